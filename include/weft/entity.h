@@ -1,0 +1,80 @@
+/* Entities and their components.
+ *
+ * In a scope, spawn, despawn, set, add and remove are staged: the arguments, the entity and `init` are checked at
+ * once, the rest at the call's turn. A call returns its own result; failures of work that its callbacks staged go
+ * to the error handler. A pointer from get is good until the next structural change is applied, or the next
+ * compaction, checkpoint save, restore or load. */
+#ifndef WEFT_ENTITY_H
+#define WEFT_ENTITY_H
+
+#include "type.h"
+
+WEFT_BEGIN_
+
+/** Creates an entity with these values, what they need, and the top state's tag. Where a type is repeated the last
+ *  value wins. In a scope the ID takes later calls at once, but is not alive until the drain. */
+WEFT_API weft_entity weft_spawn_raw(weft_world *w, const weft_value *values, size_t count);
+
+WEFT_API weft_entity weft_spawn_empty(weft_world *w);
+
+/** Spawns under a chosen ID. WEFT_ERROR_CONFLICT if its slot is in use, WEFT_ERROR_LIMIT past `max_entities`. */
+WEFT_API weft_result weft_spawn_at_raw(weft_world *w, weft_entity e, const weft_value *values, size_t count);
+
+/** Spawns a copy of `e`: its components but for its key, its edges and its enable bits. With `children`, its
+ *  descendants are copied under the copy. A staged clone reads `e` at its turn. */
+WEFT_API weft_entity weft_clone(weft_world *w, weft_entity e, bool children);
+
+/** Cleans up edges that point at `e`, fires weft_on_despawn, clears its observers, tells queries and removes it.
+ *  In a scope the event fires and the observers go at once, and later calls on `e` are dropped quietly.
+ *  Does nothing to a dead ID. */
+WEFT_API weft_result weft_despawn(weft_world *w, weft_entity e);
+
+/** True from when an entity is placed until it is removed. */
+WEFT_API bool weft_is_alive(const weft_world *w, weft_entity e);
+
+/** Whether `e` was despawned and its removal still waits. */
+WEFT_API bool weft_is_despawning(const weft_world *w, weft_entity e);
+
+/** The value, on or off; of a relationship, the first edge. NULL if `e` is dead or lacks the type. */
+WEFT_INLINE const void *weft_get_raw(const weft_world *w, weft_entity e, const weft_type *type);
+
+/** The same for writing, which shows at once; marks the column dirty. Refuses a key or a sparse relationship. */
+WEFT_INLINE void *weft_get_mut_raw(weft_world *w, weft_entity e, const weft_type *type);
+
+/** Whether `e` has the type, on or off. */
+WEFT_INLINE bool weft_has_raw(const weft_world *w, weft_entity e, const weft_type *type);
+
+/** Adds or overwrites a value (NULL: the defaults). An enable bit that exists is left as it is. */
+WEFT_INLINE weft_result weft_set_raw(weft_world *w, weft_entity e, const weft_type *type, const void *value);
+
+/** Adds a component with its defaults, and keeps a value that is already there. Refuses a relationship. */
+WEFT_API weft_result weft_add_raw(weft_world *w, weft_entity e, const weft_type *type);
+
+/** Removes a component, or every edge of a relationship. Does nothing if it is absent or `e` is dead. */
+WEFT_API weft_result weft_remove_raw(weft_world *w, weft_entity e, const weft_type *type);
+
+/** Flips an enableable component's bit and marks its column dirty. No row moves, and it shows at once, in a scope
+ *  too. WEFT_ERROR_MISSING if `e` lacks the type, unless staged work may yet add it. */
+WEFT_INLINE weft_result weft_set_enabled_raw(weft_world *w, weft_entity e, const weft_type *type, bool enabled);
+
+/** Whether `e` has the type and it is not switched off. */
+WEFT_INLINE bool weft_is_enabled_raw(const weft_world *w, weft_entity e, const weft_type *type);
+
+/** Marks the column that holds `e`'s value dirty, after a write that Weft could not see. */
+WEFT_API weft_result weft_mark_dirty_raw(weft_world *w, weft_entity e, const weft_type *type);
+
+#define weft_spawn(w, ...) weft_spawn_raw(w, WEFT_LIST_(weft_value, __VA_ARGS__))
+#define weft_spawn_at(w, e, ...) weft_spawn_at_raw(w, e, WEFT_LIST_(weft_value, __VA_ARGS__))
+#define weft_get(w, e, T) ((const T *)weft_get_sized_(w, e, WEFT_TYPE(T), sizeof(T)))
+#define weft_get_mut(w, e, T) ((T *)weft_get_mut_sized_(w, e, WEFT_TYPE(T), sizeof(T)))
+#define weft_has(w, e, T) weft_has_raw(w, e, WEFT_TYPE(T))
+#define weft_set(w, e, T, ...) weft_set_sized_(w, e, WEFT_TYPE(T), WEFT_TEMP_(T, __VA_ARGS__), sizeof(T))
+#define weft_add(w, e, T) weft_add_raw(w, e, WEFT_TYPE(T))
+#define weft_remove(w, e, T) weft_remove_raw(w, e, WEFT_TYPE(T))
+#define weft_set_enabled(w, e, T, on) weft_set_enabled_raw(w, e, WEFT_TYPE(T), on)
+#define weft_is_enabled(w, e, T) weft_is_enabled_raw(w, e, WEFT_TYPE(T))
+#define weft_mark_dirty(w, e, T) weft_mark_dirty_raw(w, e, WEFT_TYPE(T))
+
+WEFT_END_
+
+#endif

@@ -1,0 +1,344 @@
+/* Not API: the data that inline calls read, and those calls. Each handles the common case and leaves the rest,
+ * every error included, to an exported function. The layout may change with each minor version. */
+#ifndef WEFT_PRIVATE_H
+#define WEFT_PRIVATE_H
+
+#include "batch.h"
+#include "entity.h"
+#include "world.h"
+
+#include <string.h>
+
+/* Threads may cache a handle's key, or stamp a column, at the same moment. They all store the same value. */
+#if defined(__GNUC__)
+typedef uint64_t weft_shared_ __attribute__((aligned(8)));
+#define WEFT_LIKELY_(x) __builtin_expect(!!(x), 1)
+#define WEFT_COLD_ __attribute__((cold))
+#define WEFT_PREFETCH_(address) __builtin_prefetch(address)
+#define WEFT_LOAD_(place) __atomic_load_n((const weft_shared_ *)&(place), __ATOMIC_RELAXED)
+#define WEFT_STORE_(place, value) __atomic_store_n((weft_shared_ *)&(place), value, __ATOMIC_RELAXED)
+#else
+typedef uint64_t weft_shared_;
+#define WEFT_LIKELY_(x) (x)
+#define WEFT_COLD_
+#define WEFT_PREFETCH_(address) ((void)0)
+#define WEFT_LOAD_(place) (*(const volatile uint64_t *)&(place))
+#define WEFT_STORE_(place, value) (*(volatile uint64_t *)&(place) = (value))
+#endif
+
+WEFT_BEGIN_
+
+enum {
+    WEFT_SLOT_BITS_ = 22,
+    WEFT_PLACE_BITS_ = 11,
+    WEFT_MAP_BITS_ = 8,
+
+    /* Reasons for a world to leave its fast paths. */
+    WEFT_GATE_SCOPED_ = 1,  /* a scope is open */
+    WEFT_GATE_LOGGED_ = 2,  /* work is staged */
+    WEFT_GATE_VIEW_ = 4,    /* this is a job's view */
+    WEFT_GATE_SEALED_ = 8,  /* a hook that may only read is running */
+    WEFT_GATE_SHARED_ = 16, /* jobs are running, and this is the real world */
+    WEFT_GATE_FAILED_ = 32,
+    WEFT_GATE_FROZEN_ = WEFT_GATE_SEALED_ | WEFT_GATE_SHARED_ | WEFT_GATE_FAILED_,
+
+    WEFT_COLUMN_HOOKED_ = 1, /* a set is more than a copy of bytes */
+    WEFT_COLUMN_GUARDED_ = 2 /* an index depends on the values, so no pointer to write through is given out */
+};
+
+typedef struct weft_column_ {
+    weft_shared_ key; /* as cached in a handle of the right name and size */
+    weft_shared_ stamp;
+    unsigned char *data;
+    uint64_t *bits; /* enable bits, or NULL */
+    uint32_t size, flags;
+    weft_entity target; /* of a dense edge */
+    struct wf_type *type;
+    uint32_t capacity;
+} weft_column_;
+
+/* Its columns follow it in memory: entity IDs first, then one per type in key order. */
+struct weft_archetype {
+    uint32_t count, capacity;
+    uint32_t multiplier; /* spreads this archetype's keys over `map` */
+    uint32_t index;
+    uint16_t column_count, flags;
+    uint32_t route_mask;
+    weft_shared_ stamp; /* when rows last came or went, which changes every column */
+    struct wf_route **routes;
+    struct wf_archetype_info *info;
+    struct wf_store *store;
+    uint64_t id;
+    uint8_t map[1 << WEFT_MAP_BITS_];
+};
+
+/* The start of every world. A record is generation, archetype index and row, from its high bits to its low. */
+typedef struct weft_head_ {
+    uint64_t *records;
+    weft_archetype **archetypes;
+    uint32_t slots;      /* records in use */
+    uint32_t near_count; /* archetypes whose index fits in a record */
+    uint32_t gate;
+    uint64_t tick;  /* the stamp that writes get */
+    uint64_t epoch; /* grows when cursors are closed behind their owners' backs */
+} weft_head_;
+
+typedef struct weft_match_ {
+    weft_archetype *archetype;
+    int64_t group;
+} weft_match_;
+
+WEFT_API WEFT_COLD_ const void *weft_get_slow_(const weft_world *w, weft_entity e, const weft_type *type);
+WEFT_API WEFT_COLD_ void *weft_get_mut_slow_(weft_world *w, weft_entity e, const weft_type *type);
+WEFT_API weft_result weft_set_slow_(weft_world *w, weft_entity e, const weft_type *type, const void *value);
+WEFT_API weft_result weft_set_enabled_slow_(weft_world *w, weft_entity e, const weft_type *type, bool enabled);
+WEFT_API bool weft_is_enabled_slow_(const weft_world *w, weft_entity e, const weft_type *type);
+WEFT_API const void *weft_column_slow_(const weft_span *span, const weft_type *type);
+WEFT_API void *weft_column_mut_slow_(weft_span *span, const weft_type *type);
+WEFT_API weft_span *weft_cursor_next_slow_(weft_cursor *cursor);
+
+WEFT_FAST_ const weft_head_ *weft_head_of_(const weft_world *w) { return (const weft_head_ *)(const void *)w; }
+
+WEFT_FAST_ weft_column_ *weft_columns_(const weft_archetype *archetype) {
+    return (weft_column_ *)(uintptr_t)(archetype + 1);
+}
+
+/* The one column that can have this key, unless the archetype is too wide for its map. */
+WEFT_FAST_ weft_column_ *weft_probe_(const weft_archetype *archetype, uint64_t key) {
+    return weft_columns_(archetype) + archetype->map[((uint32_t)key * archetype->multiplier) >> (32 - WEFT_MAP_BITS_)];
+}
+
+/* Finds an entity's archetype and row with one comparison for staleness and range together: a wrong generation
+ * leaves high bits in the index. A free or reserved slot leads to an archetype that has no types. */
+WEFT_FAST_ bool weft_place_(const weft_world *w, weft_entity e, weft_archetype **archetype, uint32_t *row) {
+    const weft_head_ *head = weft_head_of_(w);
+    uint32_t slot = (uint32_t)e & (WEFT_MAX_SLOTS - 1);
+    if (!WEFT_LIKELY_(w && slot < head->slots)) return false;
+    uint64_t record = head->records[slot];
+    uint64_t index = (record >> WEFT_SLOT_BITS_) ^ (e >> WEFT_SLOT_BITS_ << WEFT_PLACE_BITS_);
+    if (!WEFT_LIKELY_(index < head->near_count)) return false;
+    *archetype = head->archetypes[index];
+    *row = (uint32_t)record & (WEFT_MAX_SLOTS - 1);
+    return true;
+}
+
+WEFT_FAST_ bool weft_locate_(const weft_world *w, weft_entity e, const weft_type *type, weft_column_ **column,
+                             uint32_t *row) {
+    weft_archetype *archetype;
+    if (!WEFT_LIKELY_(type && weft_place_(w, e, &archetype, row))) return false;
+    uint64_t key = WEFT_LOAD_(type->private_key);
+    *column = weft_probe_(archetype, key);
+    return WEFT_LIKELY_((*column)->key == key);
+}
+
+WEFT_FAST_ const void *weft_get_sized_(const weft_world *w, weft_entity e, const weft_type *type, size_t size) {
+    weft_column_ *column;
+    uint32_t row;
+    if (WEFT_LIKELY_(weft_locate_(w, e, type, &column, &row))) return column->data + row * size;
+    return weft_get_slow_(w, e, type);
+}
+
+WEFT_FAST_ bool weft_may_write_(const weft_world *w, weft_column_ *column) {
+    if (!WEFT_LIKELY_(!(weft_head_of_(w)->gate & WEFT_GATE_FROZEN_) && !(column->flags & WEFT_COLUMN_GUARDED_)))
+        return false;
+    WEFT_STORE_(column->stamp, weft_head_of_(w)->tick);
+    return true;
+}
+
+WEFT_FAST_ void *weft_get_mut_sized_(weft_world *w, weft_entity e, const weft_type *type, size_t size) {
+    weft_column_ *column;
+    uint32_t row;
+    if (WEFT_LIKELY_(weft_locate_(w, e, type, &column, &row) && weft_may_write_(w, column)))
+        return column->data + row * size;
+    return weft_get_mut_slow_(w, e, type);
+}
+
+WEFT_FAST_ weft_result weft_set_sized_(weft_world *w, weft_entity e, const weft_type *type, const void *value,
+                                       size_t size) {
+    weft_column_ *column;
+    uint32_t row;
+    if (WEFT_LIKELY_(weft_locate_(w, e, type, &column, &row) && !(weft_head_of_(w)->gate | column->flags))) {
+        unsigned char *place = column->data + row * size;
+        column->stamp = weft_head_of_(w)->tick;
+        memmove(place, value, size);
+        return WEFT_OK;
+    }
+    return weft_set_slow_(w, e, type, value);
+}
+
+WEFT_FAST_ const void *weft_column_sized_(const weft_span *span, const weft_type *type, size_t size) {
+    if (WEFT_LIKELY_(span && type)) {
+        uint64_t key = WEFT_LOAD_(type->private_key);
+        const weft_column_ *column = weft_probe_(span->archetype, key);
+        if (WEFT_LIKELY_(column->key == key)) return column->data + span->first_row * size;
+    }
+    return weft_column_slow_(span, type);
+}
+
+WEFT_FAST_ void *weft_column_mut_sized_(weft_span *span, const weft_type *type, size_t size) {
+    if (WEFT_LIKELY_(span && type)) {
+        uint64_t key = WEFT_LOAD_(type->private_key);
+        weft_column_ *column = weft_probe_(span->archetype, key);
+        if (WEFT_LIKELY_(column->key == key && weft_may_write_(span->world, column)))
+            return column->data + span->first_row * size;
+    }
+    return weft_column_mut_slow_(span, type);
+}
+
+WEFT_FAST_ bool weft_bit_(const uint64_t *bits, uint32_t row) { return (bits[row / 64] >> (row % 64) & 1) != 0; }
+
+WEFT_FAST_ void weft_put_bit_(uint64_t *bits, uint32_t row, bool on) {
+    bits[row / 64] = (bits[row / 64] & ~((uint64_t)1 << (row % 64))) | (uint64_t)on << (row % 64);
+}
+
+/* `word` is not 0. */
+WEFT_FAST_ uint32_t weft_lowest_bit_(uint64_t word) {
+#if defined(__GNUC__)
+    return (uint32_t)__builtin_ctzll(word);
+#else
+    uint32_t bit = 0;
+    word &= 0 - word;
+    for (uint32_t step = 32; step; step /= 2)
+        if (word >> (bit + step)) bit += step;
+    return bit;
+#endif
+}
+
+/* The state of WEFT_ROWS. A masked span has up to 64 words of row bits, and a word that tells which are not 0. */
+typedef struct weft_rows_ {
+    const uint64_t *mask;
+    uint64_t words, word;
+    uint32_t base, next, count;
+    bool once;
+} weft_rows_;
+
+WEFT_FAST_ weft_rows_ weft_rows_begin_(const weft_span *span) {
+    weft_rows_ rows = {NULL, 0, 0, 0, 0, 0, true};
+    if (!span) return rows;
+    rows.mask = span->private_mask;
+    if (rows.mask)
+        rows.words = span->private_words;
+    else
+        rows.count = span->count;
+    return rows;
+}
+
+WEFT_FAST_ bool weft_rows_next_(weft_rows_ *rows, uint32_t *row) {
+    if (!rows->word) {
+        if (!rows->words) {
+            *row = rows->next++;
+            return *row < rows->count;
+        }
+        uint32_t index = weft_lowest_bit_(rows->words);
+        rows->words &= rows->words - 1;
+        rows->word = rows->mask[index];
+        rows->base = index * 64;
+    }
+    *row = rows->base + weft_lowest_bit_(rows->word);
+    rows->word &= rows->word - 1;
+    return true;
+}
+
+WEFT_INLINE weft_world *weft_world_create(const weft_world_desc *desc) { return weft_world_create_abi(desc, WEFT_ABI); }
+
+WEFT_INLINE weft_value weft_make_value(const weft_type *type, const void *data) {
+    weft_value value = {type, data};
+    return value;
+}
+
+WEFT_INLINE const void *weft_get_raw(const weft_world *w, weft_entity e, const weft_type *type) {
+    return weft_get_sized_(w, e, type, type ? type->size : 0);
+}
+
+WEFT_INLINE void *weft_get_mut_raw(weft_world *w, weft_entity e, const weft_type *type) {
+    return weft_get_mut_sized_(w, e, type, type ? type->size : 0);
+}
+
+WEFT_INLINE bool weft_has_raw(const weft_world *w, weft_entity e, const weft_type *type) {
+    weft_column_ *column;
+    uint32_t row;
+    return weft_locate_(w, e, type, &column, &row) || weft_get_slow_(w, e, type) != NULL;
+}
+
+WEFT_INLINE weft_result weft_set_raw(weft_world *w, weft_entity e, const weft_type *type, const void *value) {
+    return type && value ? weft_set_sized_(w, e, type, value, type->size) : weft_set_slow_(w, e, type, value);
+}
+
+WEFT_INLINE weft_result weft_set_enabled_raw(weft_world *w, weft_entity e, const weft_type *type, bool enabled) {
+    weft_column_ *column;
+    uint32_t row;
+    if (WEFT_LIKELY_(weft_locate_(w, e, type, &column, &row) && column->bits &&
+                     weft_head_of_(w)->gate <= WEFT_GATE_SCOPED_)) {
+        column->stamp = weft_head_of_(w)->tick;
+        weft_put_bit_(column->bits, row, enabled);
+        return WEFT_OK;
+    }
+    return weft_set_enabled_slow_(w, e, type, enabled);
+}
+
+WEFT_INLINE bool weft_is_enabled_raw(const weft_world *w, weft_entity e, const weft_type *type) {
+    weft_column_ *column;
+    uint32_t row;
+    if (WEFT_LIKELY_(weft_locate_(w, e, type, &column, &row))) return !column->bits || weft_bit_(column->bits, row);
+    return weft_is_enabled_slow_(w, e, type);
+}
+
+WEFT_INLINE const void *weft_column_raw(const weft_span *span, const weft_type *type) {
+    return weft_column_sized_(span, type, type ? type->size : 0);
+}
+
+WEFT_INLINE void *weft_column_mut_raw(weft_span *span, const weft_type *type) {
+    return weft_column_mut_sized_(span, type, type ? type->size : 0);
+}
+
+/* Where no enable bit or change list is involved, a span is simply the next archetype that holds rows. */
+WEFT_INLINE weft_span *weft_cursor_next(weft_cursor *cursor) {
+    if (WEFT_LIKELY_(cursor && cursor->private_fast_end &&
+                     cursor->private_epoch == weft_head_of_(cursor->private_span.world)->epoch)) {
+        weft_span *span = &cursor->private_span;
+        for (const weft_match_ *match = span->private_next; match != cursor->private_fast_end; match++) {
+            weft_archetype *archetype = match->archetype;
+            if (!archetype->count) continue;
+            span->private_next = match + 1;
+            span->archetype = archetype;
+            span->entities = (const weft_entity *)(const void *)weft_columns_(archetype)->data;
+            span->count = archetype->count;
+            return span;
+        }
+        span->private_next = cursor->private_fast_end;
+    }
+    return weft_cursor_next_slow_(cursor);
+}
+
+WEFT_INLINE weft_entity weft_ids_at(weft_ids ids, uint32_t index) {
+    if (index >= ids.count) return WEFT_NONE;
+    return ids.list ? ids.list[index] : ids.first + index;
+}
+
+/* The cursor of a WEFT_EACH, closed however the loop is left. */
+typedef struct weft_guard_ {
+    weft_cursor cursor;
+#ifdef __cplusplus
+    weft_guard_() { memset(&cursor, 0, offsetof(weft_cursor, private_filter)); }
+    weft_guard_(const weft_guard_ &) = delete;
+    ~weft_guard_() { weft_cursor_close(&cursor); }
+#endif
+} weft_guard_;
+
+WEFT_FAST_ weft_guard_ *weft_guard_of_(weft_cursor *cursor) { return (weft_guard_ *)(void *)cursor; }
+
+#if defined(__GNUC__) && !defined(__cplusplus)
+static inline void weft_guard_close_(weft_guard_ *guard) { weft_cursor_close(&guard->cursor); }
+#define WEFT_GUARD_ __attribute__((cleanup(weft_guard_close_)))
+#else
+#define WEFT_GUARD_
+#endif
+
+#define WEFT_LOOP_(span, open)                                                                      \
+    for (weft_guard_ span##_guard_ WEFT_GUARD_, *span##_once_ = weft_guard_of_(open); span##_once_; \
+         weft_cursor_close(&span##_guard_.cursor), span##_once_ = NULL)                             \
+        for (weft_span * span; (span = weft_cursor_next(&span##_guard_.cursor)) != NULL;)
+
+WEFT_END_
+
+#endif

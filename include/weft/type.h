@@ -1,0 +1,229 @@
+/* Types: handles, registration, fields and values. */
+#ifndef WEFT_TYPE_H
+#define WEFT_TYPE_H
+
+#include "base.h"
+
+WEFT_BEGIN_
+
+/** A type's handle. The name is its identity, so a handle is good in every world, thread and shared library.
+ *  To make one at run time, zero it and fill in the name; with `size` and `align` left 0 it takes the world's.
+ *  Weft caches a hash in the handle: keep it in writable memory, and zero it again before renaming it. */
+struct weft_type {
+    const char *name WEFT_ZERO_;
+    uint32_t size WEFT_ZERO_, align WEFT_ZERO_;
+    uint64_t private_key WEFT_ZERO_;
+};
+
+/** Declares the handle of a type, at file or namespace scope, in a source file or a header. */
+#define WEFT_DECLARE(T) WEFT_DECLARE_AS(T, #T)
+/** The same, under another name in saves and messages. */
+#define WEFT_DECLARE_AS(T, name) \
+    WEFT_COPYABLE_(T)            \
+    WEFT_HANDLE_(T, name, sizeof(T), WEFT_ALIGN_(T))
+/** Declares a C++ type that is not trivially copyable, on the promise that `memcpy` can move it. */
+#define WEFT_DECLARE_RELOCATABLE(T) WEFT_HANDLE_(T, #T, sizeof(T), WEFT_ALIGN_(T))
+/** Declares a tag: a type with no data and no typedef. */
+#define WEFT_DECLARE_TAG(T) \
+    WEFT_TAG_(T)            \
+    WEFT_HANDLE_(T, #T, 0, 1)
+/** The handle of a declared type. */
+#define WEFT_TYPE(T) WEFT_HANDLE_OF_(T)
+
+typedef enum weft_kind { WEFT_KIND_COMPONENT, WEFT_KIND_RELATIONSHIP, WEFT_KIND_RESOURCE } weft_kind;
+
+typedef struct weft_field {
+    const char *name WEFT_ZERO_; /**< A C identifier, or several joined by dots. */
+    /** "bool", "char", "int", "int8_t" to "uint64_t", "float", "double", "entity", "string" (`const char *`),
+     *  "pointer", or an array such as "float[4]". */
+    const char *type WEFT_ZERO_;
+    uint32_t offset WEFT_ZERO_, size WEFT_ZERO_; /**< Size 0: Weft lays the field out as a C compiler would. */
+    const char *formerly WEFT_ZERO_;             /**< Its name in older saves. */
+} weft_field;
+
+/** Describes a member of a struct. */
+#define WEFT_FIELD(T, member, type) WEFT_RENAMED_FIELD(T, member, type, NULL)
+/** Describes a member that older saves know by another name. */
+#define WEFT_RENAMED_FIELD(T, member, type, formerly) \
+    { #member, type, offsetof(T, member), sizeof(((T *)0)->member), formerly }
+
+/** The bytes of one field, by name. `size` must be the field's. */
+typedef struct weft_field_value {
+    const char *name WEFT_ZERO_;
+    const void *data WEFT_ZERO_;
+    size_t size WEFT_ZERO_;
+} weft_field_value;
+
+/** Takes the bytes of a save hook. Gives false when memory has run out. */
+typedef bool weft_write_fn(void *sink, const void *data, size_t size);
+
+/** Hooks may read the world but not change it, and run on workers when a job sets a value. */
+typedef struct weft_type_desc {
+    const weft_type *type WEFT_ZERO_;
+    weft_kind kind WEFT_ZERO_;
+    weft_field fields[WEFT_MAX_FIELDS] WEFT_ZERO_;     /**< Needed to hash or save. Never a relationship's `target`. */
+    const void *defaults WEFT_ZERO_;                   /**< NULL: zero bytes. */
+    const weft_type *needs[WEFT_MAX_TERMS] WEFT_ZERO_; /**< Registered components, added along with this one. */
+    /** Normalises each value given to a set or spawn, and the defaults once. False refuses it. */
+    bool (*init)(void *value, void *ctx) WEFT_ZERO_;
+    /** Duplicates a value, the defaults included, into uninitialised memory. False means out of memory. */
+    bool (*copy)(void *to, const void *from, void *ctx) WEFT_ZERO_;
+    /** Releases a value, exactly once. Without `copy`, a successful set takes ownership, the default is zero
+     *  bytes, and whatever would duplicate a value is refused. */
+    void (*drop)(void *value, void *ctx) WEFT_ZERO_;
+    void *ctx WEFT_ZERO_;            /**< Passed to every hook. */
+    bool opaque WEFT_ZERO_;          /**< No fields, yet safe to hash and save as bytes: no padding or pointers. */
+    bool transient WEFT_ZERO_;       /**< Neither hashed nor saved. */
+    bool enableable WEFT_ZERO_;      /**< A component with an on/off bit per entity. */
+    bool starts_off WEFT_ZERO_;      /**< That bit is off when the component is added. */
+    bool exclusive WEFT_ZERO_;       /**< A relationship with one target per entity. */
+    bool sparse WEFT_ZERO_;          /**< A relationship whose targets share an archetype. Implies an index. */
+    bool reverse_index WEFT_ZERO_;   /**< A relationship that can be walked from its targets. */
+    bool cascade_delete WEFT_ZERO_;  /**< Sources die with their target. Needs `exclusive` and an index. */
+    const char *formerly WEFT_ZERO_; /**< The type's name in older saves. */
+    /** Writes a value as bytes for saves and the hash, in place of its fields. Needed where there is a `drop`. */
+    bool (*save)(const void *value, weft_write_fn *write, void *sink, void *ctx) WEFT_ZERO_;
+    /** Builds a value in zeroed memory from what `save` wrote. False refuses the bytes. */
+    bool (*load)(void *value, const void *data, size_t size, void *ctx) WEFT_ZERO_;
+    /** Defaults by field name, laid over `defaults`: for types whose layout Weft chooses. */
+    const weft_field_value *field_defaults WEFT_ZERO_;
+    size_t field_default_count WEFT_ZERO_;
+} weft_type_desc;
+
+/** Registers a type; everything in the desc is copied. Registering a name again, with no scope open and the same
+ *  layout, flags and needs, replaces its hooks and defaults. Any other difference is WEFT_ERROR_CONFLICT. */
+WEFT_API weft_result weft_register_raw(weft_world *w, const weft_type_desc *desc);
+
+/** `weft_register_component(w, Burning, .enableable = true)`: the options are weft_type_desc members. */
+#define weft_register_component(w, ...) WEFT_REGISTER_(w, WEFT_KIND_COMPONENT, __VA_ARGS__, )
+/** Registers a struct that starts with `weft_entity target`. */
+#define weft_register_relationship(w, ...) WEFT_REGISTER_(w, WEFT_KIND_RELATIONSHIP, __VA_ARGS__, )
+/** Registers a type of which the world holds one value. */
+#define weft_register_resource(w, ...) WEFT_REGISTER_(w, WEFT_KIND_RESOURCE, __VA_ARGS__, )
+
+/** The world's own handle for a name, good until the world is destroyed. NULL, with no error, if it has none. */
+WEFT_API const weft_type *weft_type_find(const weft_world *w, const char *name);
+
+/** The world's types in the order of registration; NULL past the last. */
+WEFT_API const weft_type *weft_type_at(const weft_world *w, uint32_t index);
+
+/** The element type of a field. "int" is WEFT_SCALAR_INT32. Saves store these numbers. */
+typedef enum weft_scalar {
+    WEFT_SCALAR_BOOL,
+    WEFT_SCALAR_CHAR,
+    WEFT_SCALAR_INT8,
+    WEFT_SCALAR_UINT8,
+    WEFT_SCALAR_INT16,
+    WEFT_SCALAR_UINT16,
+    WEFT_SCALAR_INT32,
+    WEFT_SCALAR_UINT32,
+    WEFT_SCALAR_INT64,
+    WEFT_SCALAR_UINT64,
+    WEFT_SCALAR_FLOAT,
+    WEFT_SCALAR_DOUBLE,
+    WEFT_SCALAR_ENTITY,
+    WEFT_SCALAR_STRING,
+    WEFT_SCALAR_POINTER
+} weft_scalar;
+
+/** A scalar's spelling in a field type, or NULL for a number that is none. */
+WEFT_API const char *weft_scalar_name(weft_scalar scalar);
+
+/** Parses a field type such as "float[4]"; `length` is 1 where it is no array. False if it is not valid. */
+WEFT_API bool weft_field_parse(const char *type, weft_scalar *scalar, uint32_t *length);
+
+typedef struct weft_field_info {
+    const char *name, *formerly;
+    weft_scalar scalar;
+    uint32_t length; /**< Elements. */
+    uint32_t offset, size;
+} weft_field_info;
+
+typedef struct weft_type_info {
+    const weft_type *type; /**< The world's handle, with the size and alignment. */
+    weft_kind kind;
+    const weft_field_info *fields; /**< As declared, after a relationship's `target`. */
+    uint32_t field_count;
+    const void *defaults;
+    const char *formerly;
+    bool opaque, transient, enableable, starts_off;
+    bool exclusive, sparse, reverse_index, cascade_delete;
+    bool has_save_hooks;
+} weft_type_info;
+
+/** How a type was registered, good until it is registered again. NULL, with no error, if it is not registered. */
+WEFT_API const weft_type_info *weft_type_describe(const weft_world *w, const weft_type *type);
+
+/** Copies the field `name` of `value` to `out`. `size` must be the field's. */
+WEFT_API weft_result weft_field_read(const weft_world *w, const weft_type *type, const void *value, const char *name,
+                                     void *out, size_t size);
+
+/** Copies `data` into the field `name` of `value`. `size` must be the field's. */
+WEFT_API weft_result weft_field_write(const weft_world *w, const weft_type *type, void *value, const char *name,
+                                      const void *data, size_t size);
+
+/** Fills `out` with the bytes of the type's defaults and then the given fields, ready for a set or spawn.
+ *  A C initialiser, by contrast, zeroes what it omits. */
+WEFT_API weft_result weft_value_build(const weft_world *w, const weft_type *type, void *out,
+                                      const weft_field_value *fields, size_t count);
+
+typedef struct weft_value {
+    const weft_type *type;
+    const void *data; /**< NULL: the type's defaults. */
+} weft_value;
+
+WEFT_INLINE weft_value weft_make_value(const weft_type *type, const void *data);
+
+/** `WEFT_VALUE(Position, {1, 2})` holds a temporary, so it is for arguments only. */
+#define WEFT_VALUE(T, ...) weft_make_value(WEFT_TYPE(T), WEFT_TEMP_(T, __VA_ARGS__))
+/** A value that points at a variable. */
+#define WEFT_REF(T, pointer) weft_make_value(WEFT_TYPE(T), 1 ? (pointer) : (const T *)0)
+/** A type's defaults, or a tag. */
+#define WEFT_DEFAULT(T) weft_make_value(WEFT_TYPE(T), NULL)
+
+WEFT_END_
+
+#define WEFT_REGISTER_(w, K, T, ...) \
+    weft_register_raw(w, WEFT_TEMP_(weft_type_desc, {.type = WEFT_TYPE(T), .kind = K, __VA_ARGS__}))
+
+#ifdef __cplusplus
+extern "C++" {
+/* A handle is found by overload on the type, so that namespaces and aliases work, and then on the last word of its
+ * spelling, so that two typedefs of one struct stay two components. */
+template <class T> struct weft_of_ {};
+template <uint64_t Word> struct weft_word_ {
+    weft_word_() = default;
+    template <uint64_t Other> weft_word_(weft_word_<Other>) {}
+};
+constexpr uint64_t weft_last_word_(const char *text, uint64_t hash = 0) {
+    return *text ? weft_last_word_(text + 1, *text == ':' ? 0 : hash * 131 + static_cast<uint64_t>(*text)) : hash;
+}
+template <class T, size_t N> const T *weft_first_(const T (&items)[N]) { return items; }
+template <class T, size_t N> char (&weft_length_(const T (&items)[N]))[N];
+}
+#define WEFT_HANDLE_(T, name, size, align)                                                                   \
+    extern "C++" {                                                                                           \
+    WEFT_UNUSED_ static inline const weft_type *weft_handle_(weft_of_<T>, weft_word_<weft_last_word_(#T)>) { \
+        static weft_type handle = {name, size, align, 0};                                                    \
+        return &handle;                                                                                      \
+    }                                                                                                        \
+    }                                                                                                        \
+    static_assert(true, "")
+#define WEFT_HANDLE_OF_(T) weft_handle_(weft_of_<T>(), weft_word_<weft_last_word_(#T)>())
+#define WEFT_COPYABLE_(T) \
+    static_assert(__is_trivially_copyable(T), "Weft moves values with memcpy: see WEFT_DECLARE_RELOCATABLE");
+#define WEFT_TAG_(T) struct T;
+#define WEFT_ALIGN_(T) alignof(T)
+#define WEFT_TEMP_(T, ...) weft_first_<T>({__VA_ARGS__})
+#define WEFT_LIST_(T, ...) weft_first_<T>({__VA_ARGS__}), sizeof(weft_length_<T>({__VA_ARGS__}))
+#else
+#define WEFT_HANDLE_(T, name, size, align) WEFT_UNUSED_ static weft_type weft_type_of_##T = {name, size, align, 0}
+#define WEFT_HANDLE_OF_(T) ((const weft_type *)&weft_type_of_##T)
+#define WEFT_COPYABLE_(T)
+#define WEFT_TAG_(T)
+#define WEFT_ALIGN_(T) _Alignof(T)
+#define WEFT_TEMP_(T, ...) ((T[1]){__VA_ARGS__})
+#define WEFT_LIST_(T, ...) (T[]){__VA_ARGS__}, sizeof((T[]){__VA_ARGS__}) / sizeof(T)
+#endif
+
+#endif

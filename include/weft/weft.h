@@ -1,0 +1,25 @@
+/* Weft, an entity component system. This header brings in every topic but JSON (<weft/json.h>). */
+#ifndef WEFT_H
+#define WEFT_H
+
+#include "archetype.h"
+#include "base.h"
+#include "batch.h"
+#include "builtin.h"
+#include "bundle.h"
+#include "entity.h"
+#include "event.h"
+#include "query.h"
+#include "relationship.h"
+#include "resource.h"
+#include "rollback.h"
+#include "save.h"
+#include "state.h"
+#include "system.h"
+#include "timing.h"
+#include "type.h"
+#include "world.h"
+
+#include "private.h"
+
+#endif
