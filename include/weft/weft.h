@@ -7,6 +7,7 @@
 #include "batch.h"
 #include "builtin.h"
 #include "bundle.h"
+#include "document.h"
 #include "entity.h"
 #include "event.h"
 #include "query.h"

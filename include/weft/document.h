@@ -1,0 +1,96 @@
+/* Documents: the content of a save as plain data, for tools that have none of the game's code.
+ * In these calls the world only lends its allocator and error handler. */
+#ifndef WEFT_DOCUMENT_H
+#define WEFT_DOCUMENT_H
+
+#include "save.h"
+
+WEFT_BEGIN_
+
+#define WEFT_SAVE_VERSION 1 /**< The format that this library writes, and the newest that it reads. */
+
+/** How a type's payload was saved. Saves store these numbers. */
+typedef enum weft_encoding {
+    WEFT_ENCODING_FIELDS, /**< As its declared fields, without pointers. */
+    WEFT_ENCODING_OPAQUE, /**< As one field, "bytes", that is an array of char. */
+    WEFT_ENCODING_HOOKS   /**< As one field, "bytes", that is a string of any bytes. No string means the defaults. */
+} weft_encoding;
+
+/** A packed value is its fields, little-endian, with no padding. A string is a uint32_t: 0 for NULL, or else one more
+ *  than its index in the document's `texts`. No text is used twice. */
+typedef struct weft_document_type {
+    const char *name;
+    weft_kind kind;
+    weft_encoding encoding;
+    bool enableable, starts_off;
+    const weft_field_info *fields; /**< Their places in a packed value. A relationship's first is `target`. */
+    uint32_t field_count;
+    uint32_t size;            /**< Of a packed value. */
+    const void *defaults;     /**< One packed value. */
+    const char *const *needs; /**< The saved types that it needed, ascending. A load adds only other needs. */
+    uint32_t need_count;
+} weft_document_type;
+
+/** The values of one component in a table, of one resource, or of one relationship's edges. */
+typedef struct weft_document_column {
+    uint32_t type;      /**< An index in the document's `types`. Lists of columns ascend by it. */
+    uint32_t count;     /**< In a table, the table's. */
+    const void *values; /**< `count` packed values. */
+    /** Of an enableable component: a bit per value, the lowest bit of a byte first. */
+    const unsigned char *enabled;
+    /** Of a relationship: each edge's source. Edges ascend by target, and those of one target are in link order. */
+    const weft_entity *sources;
+} weft_document_column;
+
+/** Entities that have the same components. A load places entities in the order of tables and rows. */
+typedef struct weft_document_table {
+    const weft_entity *entities;
+    const weft_document_column *columns;
+    uint32_t count, column_count;
+} weft_document_table;
+
+typedef struct weft_document_text {
+    const void *data;
+    size_t size;
+} weft_document_text;
+
+typedef struct weft_document {
+    const weft_document_type *types; /**< Ascending by name. */
+    const weft_document_table *tables;
+    const weft_document_column *relationships, *resources;
+    const weft_document_text *texts;
+    const weft_blob *blobs;      /**< Ascending by name. */
+    const weft_entity *free_ids; /**< The IDs that spawns will get, the last one first. */
+    uint32_t type_count, table_count, relationship_count, resource_count, text_count, blob_count, free_count;
+    uint32_t slots;      /**< Every ID's slot is below this. */
+    uint32_t generation; /**< Of the first ID in each slot that is neither an entity's nor in `free_ids`. */
+    bool has_resources;  /**< False: a load leaves the world's resources alone. */
+} weft_document;
+
+/** Checks a save and describes it, or gives NULL. The document points into `data`, which must outlive it. */
+WEFT_API const weft_document *weft_document_decode(weft_world *w, const void *data, size_t size);
+
+/** Frees a document that weft_document_decode gave. NULL does nothing. */
+WEFT_API void weft_document_destroy(const weft_document *document);
+
+/** Checks a document and writes it as a save, which the caller returns with weft_bytes_free. */
+WEFT_API weft_result weft_document_encode(weft_world *w, const weft_document *document, weft_bytes *save);
+
+/** Members that do not apply are WEFT_NONE or NULL. All is good for the call. */
+typedef struct weft_difference {
+    weft_entity entity;
+    const char *type, *field;
+    const char *message; /**< Such as "entity 7, Position.x: 1.5 != 2", with control characters escaped. */
+} weft_difference;
+
+/** False stops the comparison. */
+typedef bool weft_difference_fn(const weft_difference *difference, void *ctx);
+
+/** Visits the differences between two documents: entities by ID, then edges, resources, schemas, blobs, the order of
+ *  rows and the free IDs. Floats are compared by their bits. */
+WEFT_API weft_result weft_document_diff(weft_world *w, const weft_document *a, const weft_document *b,
+                                        weft_difference_fn *visit, void *ctx);
+
+WEFT_END_
+
+#endif

@@ -1,0 +1,32 @@
+/* Saves as JSON: the same content, exact in both directions, and fit to diff and to write by hand.
+ * These calls are in a library of their own, `weft::json`, which needs Jansson. */
+#ifndef WEFT_JSON_H
+#define WEFT_JSON_H
+
+#include "weft.h"
+
+WEFT_BEGIN_
+
+/** weft_save_memory as UTF-8 JSON. The text has no final NUL. */
+WEFT_API weft_result weft_json_save_memory(weft_world *w, weft_bytes *json, const weft_save_desc *desc);
+
+/** weft_load_memory from JSON. A type that the text does not describe takes the world's fields and defaults.
+ *  WEFT_ERROR_FORMAT comes with the line and column, or the entity, type and field. */
+WEFT_API weft_result weft_json_load_memory(weft_world *w, const void *json, size_t size, const weft_load_desc *desc);
+
+/** weft_json_save_memory, then weft_file_write. */
+WEFT_API weft_result weft_json_save_file(weft_world *w, const char *path, const weft_save_desc *desc);
+
+/** weft_file_read, then weft_json_load_memory. */
+WEFT_API weft_result weft_json_load_file(weft_world *w, const char *path, const weft_load_desc *desc);
+
+/** Converts a binary save to JSON. The world only lends its allocator and error handler. */
+WEFT_API weft_result weft_json_from_save(weft_world *w, const void *save, size_t size, weft_bytes *json);
+
+/** Converts JSON to a binary save, without changing the world. Each type must be described in the text or
+ *  registered in the world. */
+WEFT_API weft_result weft_json_to_save(weft_world *w, const void *json, size_t size, weft_bytes *save);
+
+WEFT_END_
+
+#endif
