@@ -1,0 +1,3 @@
+std = "luajit"
+max_line_length = 120
+files["**/spec/**"] = { std = "+busted" }

@@ -1,0 +1,78 @@
+# The libraries: weft::static, weft::shared, weft::weft (whichever BUILD_SHARED_LIBS picks) and weft::json.
+
+file(GLOB_RECURSE WEFT_SOURCES CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/*.c)
+file(GLOB WEFT_JSON_SOURCES CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/json/*.c)
+list(REMOVE_ITEM WEFT_SOURCES ${WEFT_JSON_SOURCES})
+if(NOT WEFT_SOURCES)
+    file(CONFIGURE OUTPUT empty.c CONTENT "typedef int weft_empty;\n")
+    set(WEFT_SOURCES ${PROJECT_BINARY_DIR}/empty.c)
+endif()
+
+# Adds the target weft_<name>, also known as weft::<name>, which builds the file lib<file>.
+function(weft_add_library name file kind)
+    set(target weft_${name})
+    add_library(${target} ${kind} ${ARGN})
+    add_library(weft::${name} ALIAS ${target})
+    # Binary compatibility holds within a minor version, so the minor version is part of the soname.
+    set_target_properties(${target} PROPERTIES
+        EXPORT_NAME ${name} OUTPUT_NAME ${file}
+        VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR}
+        C_VISIBILITY_PRESET hidden POSITION_INDEPENDENT_CODE ON)
+    target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+    target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/src)
+    target_compile_features(${target} PUBLIC c_std_11)
+    target_compile_definitions(${target} PRIVATE WEFT_BUILDING)
+    target_compile_options(${target} PRIVATE ${WEFT_FLOAT_FLAGS})
+    if(UNIX)
+        target_link_libraries(${target} PRIVATE m)
+    endif()
+    weft_warnings(${target})
+endfunction()
+
+function(weft_add_core name kind)
+    weft_add_library(${name} weft ${kind} ${WEFT_SOURCES})
+    target_include_directories(weft_${name} SYSTEM PRIVATE ${WEFT_XXHASH_DIR})
+    if(WEFT_THREADS)
+        target_link_libraries(weft_${name} PRIVATE Threads::Threads)
+    else()
+        target_compile_definitions(weft_${name} PUBLIC WEFT_NO_THREADS)
+    endif()
+    if(NOT WEFT_FILES)
+        target_compile_definitions(weft_${name} PUBLIC WEFT_NO_FILES)
+    endif()
+    # An embedding project compiles only the kind that it links.
+    if(NOT WEFT_INSTALL)
+        set_target_properties(weft_${name} PROPERTIES EXCLUDE_FROM_ALL ON)
+    endif()
+endfunction()
+
+weft_add_core(static STATIC)
+if(MSVC)
+    # weft.lib is the DLL's import library.
+    set_target_properties(weft_static PROPERTIES OUTPUT_NAME weft_static)
+endif()
+
+get_property(shared_supported GLOBAL PROPERTY TARGET_SUPPORTS_SHARED_LIBS)
+if(shared_supported)
+    weft_add_core(shared SHARED)
+    target_compile_definitions(weft_shared PUBLIC WEFT_SHARED)
+    if(NOT BUILD_SHARED_LIBS)
+        set_target_properties(weft_shared PROPERTIES WEFT_UNSANITIZED ON)
+    endif()
+endif()
+
+if(BUILD_SHARED_LIBS AND shared_supported)
+    set(default_kind shared)
+else()
+    set(default_kind static)
+endif()
+add_library(weft_weft INTERFACE)
+add_library(weft::weft ALIAS weft_weft)
+set_target_properties(weft_weft PROPERTIES EXPORT_NAME weft)
+target_link_libraries(weft_weft INTERFACE weft_${default_kind})
+
+if(WEFT_JSON AND WEFT_JSON_SOURCES)
+    string(TOUPPER ${default_kind} kind)
+    weft_add_library(json weft_json ${kind} ${WEFT_JSON_SOURCES})
+    target_link_libraries(weft_json PUBLIC weft_weft PRIVATE PkgConfig::WEFT_JANSSON)
+endif()
