@@ -5,22 +5,23 @@ export CMAKE_BUILD_PARALLEL_LEVEL = $(JOBS)
 export CTEST_PARALLEL_LEVEL = $(JOBS)
 
 NEED = scripts/need.sh
-CORE = gcc g++ cmake ninja-build pkg-config libxxhash-dev libjansson-dev
+BUILD = gcc cmake ninja-build pkg-config libxxhash-dev
+CORE = $(BUILD) g++ libjansson-dev
 ALL = $(CORE) libcmocka-dev libsdl2-dev libenet-dev luajit lua-busted clang git python3
 
 # $(call configure,FOLDER,OPTIONS) prepares build/FOLDER.
 configure = cmake -S . -B build/$(1) -G Ninja --log-level=WARNING $(2)
 CHECKED = -DCMAKE_BUILD_TYPE=Debug -DWEFT_TESTS=ON -DWEFT_WERROR=ON
+SANITIZERS = address,undefined
 CTEST = ctest --output-on-failure --no-tests=error --timeout 600
 
-.PHONY: all demo play netplay bench test test-threads lint format clean
+.PHONY: all demo play netplay bench test test-threads test-portable coverage lint format docs dist clean
 
 all:
 	@$(NEED) $(CORE)
 	$(call configure,release)
 	cmake --build build/release
 
-demo: PACKAGES =
 play: PACKAGES = libsdl2-dev
 netplay: PACKAGES = libenet-dev
 demo play netplay:
@@ -37,7 +38,7 @@ bench:
 
 test:
 	@$(NEED) $(ALL)
-	$(call configure,test,$(CHECKED) -DWEFT_EXAMPLES=ON -DWEFT_SANITIZE=address$(COMMA)undefined)
+	$(call configure,test,$(CHECKED) -DWEFT_EXAMPLES=ON -DWEFT_SANITIZE=$(SANITIZERS))
 	cmake --build build/test
 	$(CTEST) --test-dir build/test $(if $(ONLY),-R '$(ONLY)')
 
@@ -46,6 +47,20 @@ test-threads:
 	$(call configure,tsan,$(CHECKED) -DWEFT_SANITIZE=thread)
 	cmake --build build/tsan --target test_jobs
 	$(CTEST) --test-dir build/tsan -R '^test_jobs$$'
+
+test-portable:
+	@$(NEED) $(BUILD)
+	scripts/portable.sh $(PLATFORMS)
+
+# Only the cmocka suites count.
+coverage:
+	@$(NEED) $(CORE) libcmocka-dev python3 gcovr
+	$(call configure,coverage,$(CHECKED) -DCMAKE_C_COMPILER=gcc -DCMAKE_CXX_COMPILER=g++ -DWEFT_COVERAGE=ON)
+	cmake --build build/coverage --target suites
+	find build/coverage -name '*.gcda' -delete
+	$(CTEST) --test-dir build/coverage -L suite
+	gcovr -j $(JOBS) --filter src/ build/coverage/CMakeFiles --txt --html-details build/coverage/index.html \
+		--print-summary --fail-under-line 95 --fail-under-branch 90
 
 lint:
 	@$(NEED) $(ALL) clang-format clang-tidy lua-check shellcheck
@@ -56,7 +71,12 @@ format:
 	@$(NEED) clang-format git
 	git ls-files -z -co --exclude-standard '*.c' '*.h' '*.cpp' '*.hpp' | xargs -0 clang-format -i
 
+docs: PACKAGES = doxygen
+dist: PACKAGES = python3 git
+docs dist:
+	@$(NEED) $(BUILD) $(PACKAGES)
+	$(call configure,maintenance,-DWEFT_JSON=OFF -DWEFT_OUTPUT_DIR="$(CURDIR)/build")
+	cmake --build build/maintenance --target weft_$@
+
 clean:
 	rm -rf build
-
-COMMA = ,

@@ -16,12 +16,16 @@ if(support_sources)
     weft_warnings(weft_test_support)
 endif()
 
+add_custom_target(suites)
+
 # Adds one cmocka executable, and a test of the same name, from the given sources.
 function(weft_add_test name)
     add_executable(${name} ${ARGN})
     target_link_libraries(${name} PRIVATE $<TARGET_NAME_IF_EXISTS:weft_test_support> weft_test_base)
     weft_warnings(${name})
     add_test(NAME ${name} COMMAND ${name})
+    set_tests_properties(${name} PROPERTIES LABELS suite)
+    add_dependencies(suites ${name})
 endfunction()
 
 file(GLOB suites CONFIGURE_DEPENDS test_*.c test_*.cpp)
