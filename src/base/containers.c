@@ -1,0 +1,125 @@
+/* Growable arrays, the hash map and sorting. */
+#include "base/containers.h"
+
+#include "base/xxh.h"
+
+enum { SMALLEST_VEC = 4, SMALLEST_MAP = 8, FEW_UNSORTED = 16 };
+
+bool wf_vec_grow(wf_heap *heap, void *items, uint32_t *capacity, size_t needed, size_t size) {
+    if (needed > UINT32_MAX / 2) return false;
+    size_t grown = WF_MAX(WF_MAX(needed, 2 * (size_t)*capacity), SMALLEST_VEC);
+    void *block;
+    memcpy(&block, items, sizeof block);
+    block = wf_resize(heap, block, *capacity * size, wf_bytes(grown, size), WF_ALIGN);
+    if (!block) return false;
+    memcpy(items, &block, sizeof block);
+    *capacity = (uint32_t)grown;
+    return true;
+}
+
+bool wf_vec_extend(wf_heap *heap, void *items, uint32_t *count, uint32_t *capacity, size_t needed, size_t size) {
+    if (needed > *capacity && !wf_vec_grow(heap, items, capacity, needed, size)) return false;
+    unsigned char *block;
+    memcpy(&block, items, sizeof block);
+    memset(block + *count * size, 0, (needed - *count) * size);
+    *count = (uint32_t)needed;
+    return true;
+}
+
+bool wf_map_reserve(wf_heap *heap, wf_map *map, size_t total) {
+    if (total <= map->capacity / 2) return true;
+    if (total > UINT32_MAX / 4) return false;
+    wf_map grown = {NULL, 0, SMALLEST_MAP};
+    while (grown.capacity / 2 < total) grown.capacity *= 2;
+    grown.entries = wf_alloc(heap, wf_bytes(grown.capacity, sizeof *grown.entries), WF_ALIGN);
+    if (!grown.entries) return false;
+    for (uint32_t i = 0; i < map->capacity; i++)
+        if (map->entries[i].value) wf_map_put(&grown, map->entries[i].hash, map->entries[i].value);
+    wf_map_free(heap, map);
+    *map = grown;
+    return true;
+}
+
+void wf_map_put(wf_map *map, uint64_t hash, uint64_t value) {
+    uint32_t mask = map->capacity - 1, at = wf_map_home(hash) & mask;
+    while (map->entries[at].value) at = (at + 1) & mask;
+    map->entries[at] = (struct wf_map_entry){hash, value};
+    map->count++;
+}
+
+bool wf_map_add(wf_heap *heap, wf_map *map, uint64_t hash, uint64_t value) {
+    if (!wf_map_reserve(heap, map, (size_t)map->count + 1)) return false;
+    wf_map_put(map, hash, value);
+    return true;
+}
+
+void wf_map_remove(wf_map *map, uint64_t hash, uint64_t value) {
+    if (!map->count) return;
+    struct wf_map_entry *entries = map->entries;
+    uint32_t mask = map->capacity - 1, hole = wf_map_home(hash) & mask;
+    for (; entries[hole].hash != hash || entries[hole].value != value; hole = (hole + 1) & mask)
+        if (!entries[hole].value) return;
+    /* Later entries move up wherever the hole lies on their way from home, so no search is cut short. */
+    for (uint32_t at = (hole + 1) & mask; entries[at].value; at = (at + 1) & mask) {
+        if (((at - wf_map_home(entries[at].hash)) & mask) < ((at - hole) & mask)) continue;
+        entries[hole] = entries[at];
+        hole = at;
+    }
+    entries[hole] = (struct wf_map_entry){0, 0};
+    map->count--;
+}
+
+void wf_map_clear(wf_map *map) {
+    if (map->count) memset(map->entries, 0, map->capacity * sizeof *map->entries);
+    map->count = 0;
+}
+
+void wf_map_free(wf_heap *heap, wf_map *map) {
+    wf_free(heap, map->entries, map->capacity * sizeof *map->entries, WF_ALIGN);
+    *map = (wf_map){0};
+}
+
+uint64_t wf_hash_bytes(const void *data, size_t size) { return XXH3_64bits(data, size); }
+
+static void swap_items(unsigned char *a, unsigned char *b, size_t size) {
+    unsigned char held[WF_SORT_ITEM];
+    wf_copy(held, a, size);
+    wf_copy(a, b, size);
+    wf_copy(b, held, size);
+}
+
+static void sift_down(unsigned char *items, size_t at, size_t count, size_t size, wf_less_fn *less) {
+    for (size_t child; (child = 2 * at + 1) < count; at = child) {
+        if (child + 1 < count && less(items + child * size, items + (child + 1) * size)) child++;
+        if (!less(items + at * size, items + child * size)) return;
+        swap_items(items + at * size, items + child * size, size);
+    }
+}
+
+static void insert_sorted(unsigned char *items, size_t count, size_t size, wf_less_fn *less) {
+    unsigned char held[WF_SORT_ITEM];
+    size_t low = 0;
+    for (size_t high = count; low < high;) {
+        size_t middle = low + (high - low) / 2;
+        if (less(items + count * size, items + middle * size))
+            high = middle;
+        else
+            low = middle + 1;
+    }
+    memcpy(held, items + count * size, size);
+    memmove(items + (low + 1) * size, items + low * size, (count - low) * size);
+    memcpy(items + low * size, held, size);
+}
+
+void wf_sort(void *items, size_t sorted, size_t count, size_t size, wf_less_fn *less) {
+    unsigned char *bytes = items;
+    if (count - sorted <= FEW_UNSORTED) {
+        for (; sorted < count; sorted++) insert_sorted(bytes, sorted, size, less);
+        return;
+    }
+    for (size_t at = count / 2; at-- > 0;) sift_down(bytes, at, count, size, less);
+    while (count-- > 1) {
+        swap_items(bytes, bytes + count * size, size);
+        sift_down(bytes, 0, count, size, less);
+    }
+}

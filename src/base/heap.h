@@ -1,0 +1,86 @@
+/* Memory: every byte of a world comes through a heap, which counts it. Nothing here reports errors. */
+#ifndef WF_BASE_HEAP_H
+#define WF_BASE_HEAP_H
+
+#include "base/os.h"
+
+#if defined(__GNUC__)
+#define WF_NOINLINE __attribute__((noinline))
+#else
+#define WF_NOINLINE
+#endif
+
+#define WF_COUNT(array) (sizeof(array) / sizeof((array)[0]))
+#define WF_MIN(a, b) ((a) < (b) ? (a) : (b))
+#define WF_MAX(a, b) ((a) > (b) ? (a) : (b))
+
+enum { WF_ALIGN = 2 * sizeof(void *), WF_CACHE_LINE = 64, WF_SIZE_CLASSES = sizeof(size_t) * 8 };
+
+typedef struct wf_heap {
+    weft_allocator allocator;
+    size_t bytes;
+    wf_lock lock;
+    /* A scratch heap has a parent, and keeps what is freed, so short-lived buffers cost a steady frame nothing. */
+    struct wf_heap *parent;
+    void *spare[WF_SIZE_CLASSES];
+} wf_heap;
+
+/* As weft_allocator.resize. A new size of 0 frees and gives NULL. */
+void *wf_resize(wf_heap *heap, void *block, size_t old_size, size_t new_size, size_t align);
+
+/* Zeroed memory. */
+void *wf_alloc(wf_heap *heap, size_t size, size_t align);
+void wf_free(wf_heap *heap, void *block, size_t size, size_t align);
+
+#define wf_new(heap, T) ((T *)wf_alloc(heap, sizeof(T), WF_ALIGN))
+#define wf_delete(heap, pointer) wf_free(heap, pointer, sizeof *(pointer), WF_ALIGN)
+
+/* Returns a scratch heap's spare blocks to its parent. */
+void wf_heap_trim(wf_heap *heap);
+
+/* Stores a copy of `text`, which may be NULL. False if memory ran out. */
+bool wf_text_copy(wf_heap *heap, const char **copy, const char *text);
+void wf_text_free(wf_heap *heap, const char *text);
+
+/* A product that no allocation can satisfy where the true one would overflow. */
+static inline size_t wf_bytes(size_t count, size_t size) {
+    return size && count > SIZE_MAX / size ? SIZE_MAX : count * size;
+}
+
+static inline size_t wf_round_up(size_t size, size_t align) { return (size + align - 1) & ~(align - 1); }
+
+/* Copies one value, with no call for the usual sizes. `to` may equal `from`. */
+WEFT_FAST_ void wf_copy(void *to, const void *from, size_t size) {
+    unsigned char *out = to, head[16], tail[16];
+    const unsigned char *in = from;
+    if (size - 8 <= 8) {
+        memcpy(head, in, 8), memcpy(tail, in + size - 8, 8);
+        memcpy(out, head, 8), memcpy(out + size - 8, tail, 8);
+    } else if (size == 4) {
+        memmove(out, in, 4);
+    } else if (size - 16 <= 16) {
+        memcpy(head, in, 16), memcpy(tail, in + size - 16, 16);
+        memcpy(out, head, 16), memcpy(out + size - 16, tail, 16);
+    } else if (size) {
+        memmove(out, in, size);
+    }
+}
+
+/* A bump allocator whose blocks never move and are kept across resets. */
+typedef struct wf_arena {
+    struct wf_arena_block *first, *current;
+    uintptr_t next, end;
+} wf_arena;
+
+void *wf_arena_grow(wf_heap *heap, wf_arena *arena, size_t size, size_t align);
+void wf_arena_reset(wf_arena *arena);
+void wf_arena_free(wf_heap *heap, wf_arena *arena);
+
+static inline void *wf_arena_take(wf_heap *heap, wf_arena *arena, size_t size, size_t align) {
+    uintptr_t start = wf_round_up(arena->next, align);
+    if (start >= arena->end || size > arena->end - start) return wf_arena_grow(heap, arena, size, align);
+    arena->next = start + size;
+    return (void *)start;
+}
+
+#endif

@@ -1,0 +1,176 @@
+/* The clock, locks and worker threads, on POSIX and Windows. */
+#ifndef _GNU_SOURCE
+#define _GNU_SOURCE /* NOLINT(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
+#endif
+
+#include "base/heap.h"
+
+#ifdef _WIN32
+#ifndef WIN32_LEAN_AND_MEAN
+#define WIN32_LEAN_AND_MEAN
+#endif
+#include <windows.h>
+#else
+#include <time.h>
+#ifndef WEFT_NO_THREADS
+#include <pthread.h>
+#include <sched.h>
+#endif
+#endif
+
+#define NANOSECONDS 1000000000u
+
+#ifdef _WIN32
+uint64_t wf_os_now(void) {
+    LARGE_INTEGER ticks, rate;
+    QueryPerformanceCounter(&ticks);
+    QueryPerformanceFrequency(&rate);
+    return (uint64_t)(ticks.QuadPart / rate.QuadPart * NANOSECONDS +
+                      ticks.QuadPart % rate.QuadPart * NANOSECONDS / rate.QuadPart);
+}
+
+void wf_lock_take(wf_lock *lock) {
+    while (lock->needed && InterlockedExchange(&lock->held, 1)) SwitchToThread();
+}
+
+void wf_lock_release(wf_lock *lock) {
+    if (lock->needed) InterlockedExchange(&lock->held, 0);
+}
+#else
+uint64_t wf_os_now(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (uint64_t)now.tv_sec * NANOSECONDS + (uint64_t)now.tv_nsec;
+}
+
+void wf_lock_take(wf_lock *lock) {
+    while (lock->needed && __atomic_exchange_n(&lock->held, 1, __ATOMIC_ACQUIRE)) {
+#ifndef WEFT_NO_THREADS
+        sched_yield();
+#endif
+    }
+}
+
+void wf_lock_release(wf_lock *lock) {
+    if (lock->needed) __atomic_store_n(&lock->held, 0, __ATOMIC_RELEASE);
+}
+#endif
+
+#if defined(WEFT_NO_THREADS)
+struct wf_crew {
+    char unused;
+};
+
+wf_crew *wf_crew_create(wf_heap *heap, uint32_t helpers) {
+    (void)helpers;
+    return wf_new(heap, wf_crew);
+}
+
+void wf_crew_destroy(wf_heap *heap, wf_crew *crew) { wf_delete(heap, crew); }
+
+void wf_crew_run(wf_crew *crew, weft_task_fn *run, void *task, uint32_t count) {
+    (void)crew;
+    for (uint32_t i = 0; i < count; i++) run(task, i);
+}
+#else
+
+#ifdef _WIN32
+typedef HANDLE os_thread;
+typedef SRWLOCK os_mutex;
+typedef CONDITION_VARIABLE os_signal;
+#define THREAD_ENTRY DWORD WINAPI
+#define os_mutex_init(mutex) InitializeSRWLock(mutex)
+#define os_mutex_destroy(mutex) ((void)0)
+#define os_mutex_take(mutex) AcquireSRWLockExclusive(mutex)
+#define os_mutex_release(mutex) ReleaseSRWLockExclusive(mutex)
+#define os_signal_init(signal) InitializeConditionVariable(signal)
+#define os_signal_destroy(signal) ((void)0)
+#define os_signal_wait(signal, mutex) SleepConditionVariableSRW(signal, mutex, INFINITE, 0)
+#define os_signal_all(signal) WakeAllConditionVariable(signal)
+#define os_thread_start(thread, entry, argument) ((*(thread) = CreateThread(NULL, 0, entry, argument, 0, NULL)) != NULL)
+#define os_thread_join(thread) (WaitForSingleObject(thread, INFINITE), CloseHandle(thread))
+#else
+typedef pthread_t os_thread;
+typedef pthread_mutex_t os_mutex;
+typedef pthread_cond_t os_signal;
+#define THREAD_ENTRY void *
+#define os_mutex_init(mutex) pthread_mutex_init(mutex, NULL)
+#define os_mutex_destroy(mutex) pthread_mutex_destroy(mutex)
+#define os_mutex_take(mutex) pthread_mutex_lock(mutex)
+#define os_mutex_release(mutex) pthread_mutex_unlock(mutex)
+#define os_signal_init(signal) pthread_cond_init(signal, NULL)
+#define os_signal_destroy(signal) pthread_cond_destroy(signal)
+#define os_signal_wait(signal, mutex) pthread_cond_wait(signal, mutex)
+#define os_signal_all(signal) pthread_cond_broadcast(signal)
+#define os_thread_start(thread, entry, argument) (pthread_create(thread, NULL, entry, argument) == 0)
+#define os_thread_join(thread) pthread_join(thread, NULL)
+#endif
+
+struct wf_crew {
+    os_mutex mutex; /* guards everything below but the threads */
+    os_signal work_arrived, work_done;
+    weft_task_fn *run;
+    void *task;
+    uint32_t count, claimed, finished;
+    bool quitting;
+    uint32_t thread_count;
+    os_thread threads[WEFT_MAX_WORKERS];
+};
+
+/* Runs tasks until none is unclaimed. The mutex is held on entry and on return. */
+static void claim_tasks(wf_crew *crew) {
+    while (crew->claimed < crew->count) {
+        uint32_t index = crew->claimed++;
+        os_mutex_release(&crew->mutex);
+        crew->run(crew->task, index);
+        os_mutex_take(&crew->mutex);
+        if (++crew->finished == crew->count) os_signal_all(&crew->work_done);
+    }
+}
+
+static THREAD_ENTRY serve_crew(void *argument) {
+    wf_crew *crew = argument;
+    os_mutex_take(&crew->mutex);
+    for (claim_tasks(crew); !crew->quitting; claim_tasks(crew)) os_signal_wait(&crew->work_arrived, &crew->mutex);
+    os_mutex_release(&crew->mutex);
+    return 0;
+}
+
+wf_crew *wf_crew_create(wf_heap *heap, uint32_t helpers) {
+    wf_crew *crew = wf_new(heap, wf_crew);
+    if (!crew) return NULL;
+    os_mutex_init(&crew->mutex);
+    os_signal_init(&crew->work_arrived);
+    os_signal_init(&crew->work_done);
+    while (crew->thread_count < helpers && os_thread_start(&crew->threads[crew->thread_count], serve_crew, crew))
+        crew->thread_count++;
+    if (crew->thread_count == helpers) return crew;
+    wf_crew_destroy(heap, crew);
+    return NULL;
+}
+
+void wf_crew_destroy(wf_heap *heap, wf_crew *crew) {
+    if (!crew) return;
+    os_mutex_take(&crew->mutex);
+    crew->quitting = true;
+    os_signal_all(&crew->work_arrived);
+    os_mutex_release(&crew->mutex);
+    for (uint32_t i = 0; i < crew->thread_count; i++) os_thread_join(crew->threads[i]);
+    os_signal_destroy(&crew->work_done);
+    os_signal_destroy(&crew->work_arrived);
+    os_mutex_destroy(&crew->mutex);
+    wf_delete(heap, crew);
+}
+
+void wf_crew_run(wf_crew *crew, weft_task_fn *run, void *task, uint32_t count) {
+    os_mutex_take(&crew->mutex);
+    crew->run = run;
+    crew->task = task;
+    crew->count = count;
+    crew->claimed = crew->finished = 0;
+    os_signal_all(&crew->work_arrived);
+    claim_tasks(crew);
+    while (crew->finished < count) os_signal_wait(&crew->work_done, &crew->mutex);
+    os_mutex_release(&crew->mutex);
+}
+#endif
