@@ -1,0 +1,234 @@
+/* Field schemas: parsing them, laying them out and checking them against a struct. */
+#include "type/layout.h"
+
+/* A member's alignment can be smaller than _Alignof says: 32-bit x86 packs 8-byte scalars at 4. */
+#define MEMBER_ALIGN(T) \
+    (sizeof(struct {    \
+         char before;   \
+         T member;      \
+     }) -               \
+     sizeof(T))
+#define SCALAR(name, T) \
+    { name, sizeof(T), MEMBER_ALIGN(T) }
+
+static const struct {
+    const char *name;
+    uint32_t size, align;
+} scalars[] = {SCALAR("bool", bool),          SCALAR("char", char),           SCALAR("int8_t", int8_t),
+               SCALAR("uint8_t", uint8_t),    SCALAR("int16_t", int16_t),     SCALAR("uint16_t", uint16_t),
+               SCALAR("int32_t", int32_t),    SCALAR("uint32_t", uint32_t),   SCALAR("int64_t", int64_t),
+               SCALAR("uint64_t", uint64_t),  SCALAR("float", float),         SCALAR("double", double),
+               SCALAR("entity", weft_entity), SCALAR("string", const char *), SCALAR("pointer", void *)};
+
+_Static_assert(sizeof(int) == sizeof(int32_t), "the field type \"int\" is stored as int32_t");
+
+const char *weft_scalar_name(weft_scalar scalar) {
+    return (size_t)scalar < WF_COUNT(scalars) ? scalars[scalar].name : NULL;
+}
+
+uint32_t wf_scalar_size(weft_scalar scalar) { return scalars[scalar].size; }
+
+static bool is_digit(char c) { return c >= '0' && c <= '9'; }
+static bool is_letter(char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_'; }
+
+static const char *skip_spaces(const char *text) {
+    while (*text == ' ') text++;
+    return text;
+}
+
+static const char *skip_identifier(const char *text) {
+    if (is_digit(*text)) return text;
+    while (is_letter(*text) || is_digit(*text)) text++;
+    return text;
+}
+
+static bool spells(const char *start, const char *end, const char *word) {
+    return strlen(word) == (size_t)(end - start) && memcmp(start, word, strlen(word)) == 0;
+}
+
+bool weft_field_parse(const char *type, weft_scalar *scalar, uint32_t *length) {
+    if (!type || !scalar || !length) return false;
+    const char *start = skip_spaces(type), *at = skip_identifier(start);
+    size_t found = spells(start, at, "int") ? WEFT_SCALAR_INT32 : WF_COUNT(scalars);
+    for (size_t i = 0; i < WF_COUNT(scalars); i++)
+        if (spells(start, at, scalars[i].name)) found = i;
+    if (found == WF_COUNT(scalars)) return false;
+
+    /* An array of arrays is one flat array. */
+    uint64_t elements = 1;
+    for (at = skip_spaces(at); *at == '['; at = skip_spaces(at + 1)) {
+        uint64_t extent = 0;
+        at = skip_spaces(at + 1);
+        if (*at == '0') return false;
+        for (; is_digit(*at) && extent <= WEFT_MAX_SIZE; at++) extent = extent * 10 + (uint64_t)(*at - '0');
+        at = skip_spaces(at);
+        elements *= extent;
+        if (*at != ']' || !elements || elements * scalars[found].size > WEFT_MAX_SIZE) return false;
+    }
+    if (*at) return false;
+    *scalar = (weft_scalar)found;
+    *length = (uint32_t)elements;
+    return true;
+}
+
+bool wf_is_field_name(const char *name) {
+    static const char *const keywords[] = {
+        "auto",   "break",    "case",     "char",     "const", "continue", "default", "do",     "double",
+        "else",   "enum",     "extern",   "float",    "for",   "goto",     "if",      "inline", "int",
+        "long",   "register", "restrict", "return",   "short", "signed",   "sizeof",  "static", "struct",
+        "switch", "typedef",  "union",    "unsigned", "void",  "volatile", "while"};
+    for (const char *end;; name = end + 1) {
+        end = skip_identifier(name);
+        if (end == name) return false;
+        for (size_t i = 0; i < WF_COUNT(keywords); i++)
+            if (*name == *keywords[i] && spells(name, end, keywords[i])) return false;
+        if (*end != '.') return !*end;
+    }
+}
+
+#define refuse_field(env, desc, field, problem, ...)                                                 \
+    wf_refuse(env, WEFT_ERROR_ARGUMENT, "weft_register: field \"%s\" of %s " problem, (field)->name, \
+              (desc)->type->name, __VA_ARGS__)
+
+static weft_result check_field_name(const wf_env *env, const weft_type_desc *desc, const wf_layout *layout,
+                                    const weft_field *field) {
+    if (!wf_is_field_name(field->name))
+        return refuse_field(env, desc, field, "%s", "is not a C identifier or a dotted path of them; rename it");
+    if (desc->kind == WEFT_KIND_RELATIONSHIP && strcmp(field->name, "target") == 0)
+        return refuse_field(env, desc, field, "%s", "is implied in a relationship; leave it out");
+    for (uint32_t i = 0; i < layout->field_count; i++)
+        if (strcmp(layout->fields[i].name, field->name) == 0)
+            return refuse_field(env, desc, field, "%s", "is declared twice; remove one");
+    return WEFT_OK;
+}
+
+static weft_result add_field(const wf_env *env, const weft_type_desc *desc, wf_layout *layout,
+                             const weft_field *field) {
+    WF_TRY(check_field_name(env, desc, layout, field));
+    weft_field_info info = {.name = field->name, .formerly = field->formerly, .offset = field->offset};
+    if (!weft_field_parse(field->type, &info.scalar, &info.length))
+        return refuse_field(env, desc, field, "has the unknown type \"%s\"; use one such as float, int32_t or bool[4]",
+                            field->type ? field->type : "");
+    info.size = info.length * scalars[info.scalar].size;
+    if (field->size && field->size != info.size)
+        return refuse_field(env, desc, field, "is %" PRIu32 " bytes but %s is %" PRIu32 "; name the member's own type",
+                            field->size, field->type, info.size);
+    if (!field->size) info.offset = (uint32_t)wf_round_up(layout->size, scalars[info.scalar].align);
+    if ((uint64_t)info.offset + info.size > WEFT_MAX_SIZE)
+        return wf_refuse(env, WEFT_ERROR_LIMIT, "weft_register: field \"%s\" takes %s past %u bytes; make it smaller",
+                         field->name, desc->type->name, WEFT_MAX_SIZE);
+    layout->size = WF_MAX(layout->size, info.offset + info.size);
+    layout->align = WF_MAX(layout->align, scalars[info.scalar].align);
+    layout->fields[layout->field_count++] = info;
+    return WEFT_OK;
+}
+
+static bool starts_earlier(const void *a, const void *b) {
+    return (*(const weft_field_info *const *)a)->offset < (*(const weft_field_info *const *)b)->offset;
+}
+
+/* Whether a compiler could have left this gap before a member or the end of the struct. A member that is a nested
+ * struct, or has _Alignas, may be aligned more strictly than its first scalar, up to the whole type's alignment. */
+static bool is_padding(uint32_t from, uint32_t to, uint32_t least_align, uint32_t most_align) {
+    for (uint32_t align = least_align; align <= most_align; align *= 2)
+        if (wf_round_up(from, align) == to) return true;
+    return from == to;
+}
+
+static weft_result check_coverage(const wf_env *env, const weft_type_desc *desc, const wf_layout *layout,
+                                  uint32_t natural_align) {
+    const weft_field_info *order[WEFT_MAX_FIELDS + 1];
+    for (uint32_t i = 0; i < layout->field_count; i++) order[i] = &layout->fields[i];
+    wf_sort(order, 0, layout->field_count, sizeof(void *), starts_earlier);
+    uint32_t end = 0;
+    for (uint32_t i = 0; i < layout->field_count; i++) {
+        const weft_field_info *field = order[i];
+        if (i && field->offset < end)
+            return refuse_field(env, desc, field, "overlaps \"%s\"; declare each byte once", order[i - 1]->name);
+        if (field->offset + field->size > layout->size)
+            return refuse_field(env, desc, field, "ends past the type's %" PRIu32 " bytes; use WEFT_FIELD",
+                                layout->size);
+        uint32_t own = scalars[field->scalar].align;
+        bool nested = strchr(field->name, '.') || (i && strchr(order[i - 1]->name, '.'));
+        if (!is_padding(end, field->offset, own, nested || layout->align > natural_align ? layout->align : own))
+            return refuse_field(env, desc, field, "follows %" PRIu32 " bytes that are no field; declare every member",
+                                field->offset - end);
+        end = field->offset + field->size;
+    }
+    if (is_padding(end, layout->size, layout->align, layout->align)) return WEFT_OK;
+    return wf_refuse(env, WEFT_ERROR_ARGUMENT,
+                     "weft_register: the last %" PRIu32 " bytes of %s are no field; declare every member",
+                     layout->size - end, desc->type->name);
+}
+
+static weft_result check_handle(const wf_env *env, const weft_type *handle) {
+    if (handle->align > WEFT_MAX_ALIGN || handle->size > WEFT_MAX_SIZE)
+        return wf_refuse(env, WEFT_ERROR_LIMIT,
+                         "weft_register: %s is over %u bytes or aligned to over %d; make it smaller", handle->name,
+                         WEFT_MAX_SIZE, WEFT_MAX_ALIGN);
+    if (handle->align && ((handle->align & (handle->align - 1)) || handle->size % handle->align))
+        return wf_refuse(env, WEFT_ERROR_ARGUMENT,
+                         "weft_register: %s has a bad alignment; use a power of two that divides its size",
+                         handle->name);
+    return WEFT_OK;
+}
+
+weft_result wf_layout_build(const wf_env *env, const weft_type_desc *desc, wf_layout *layout) {
+    const weft_type *handle = desc->type;
+    WF_TRY(check_handle(env, handle));
+    layout->size = layout->field_count = 0;
+    layout->align = 1;
+    if (desc->kind == WEFT_KIND_RELATIONSHIP) {
+        if (wf_handle_is_sized(handle) && handle->size < sizeof(weft_entity))
+            return wf_refuse(env, WEFT_ERROR_ARGUMENT,
+                             "weft_register: %s is too small for a relationship; start it with weft_entity target",
+                             handle->name);
+        layout->size = sizeof(weft_entity);
+        layout->align = scalars[WEFT_SCALAR_ENTITY].align;
+        layout->fields[layout->field_count++] =
+            (weft_field_info){"target", NULL, WEFT_SCALAR_ENTITY, 1, 0, layout->size};
+    }
+    uint32_t declared = 0;
+    for (; declared < WEFT_MAX_FIELDS && (desc->fields[declared].name || desc->fields[declared].type); declared++) {
+        weft_field field = desc->fields[declared];
+        if (!field.name) field.name = "";
+        WF_TRY(add_field(env, desc, layout, &field));
+    }
+
+    uint32_t natural_align = layout->align;
+    if (handle->align)
+        layout->align = handle->align;
+    else if (handle->size) /* the strictest that the size allows, short of over-alignment */
+        layout->align = WF_MIN(handle->size & (0 - handle->size), declared ? natural_align : WF_ALIGN);
+    layout->size = wf_handle_is_sized(handle) ? handle->size : (uint32_t)wf_round_up(layout->size, layout->align);
+    return declared ? check_coverage(env, desc, layout, natural_align) : WEFT_OK;
+}
+
+weft_result wf_field_resolve(const wf_env *env, const char *call, const wf_type *type, const char *name, size_t size,
+                             const weft_field_info **field) {
+    if (!name) return wf_null(env, call, "the field's name");
+    for (uint32_t i = 0; i < type->info.field_count; i++) {
+        *field = &type->info.fields[i];
+        if (strcmp((*field)->name, name) != 0) continue;
+        if ((*field)->size == size) return WEFT_OK;
+        return wf_refuse(env, WEFT_ERROR_ARGUMENT, "%s: %s.%s is %" PRIu32 " bytes, not %" PRIu64 "; pass its own type",
+                         call, type->handle.name, name, (*field)->size, (uint64_t)size);
+    }
+    return wf_refuse(env, WEFT_ERROR_MISSING, "%s: %s has no field \"%s\"; weft_type_describe lists those it has", call,
+                     type->handle.name, name);
+}
+
+weft_result wf_fields_write(const wf_env *env, const char *call, const wf_type *type, void *value,
+                            const weft_field_value *fields, size_t count) {
+    const weft_field_info *field;
+    if (count && !fields) return wf_null(env, call, "the list of fields");
+    for (size_t i = 0; i < count; i++) {
+        WF_TRY(wf_field_resolve(env, call, type, fields[i].name, fields[i].size, &field));
+        if (!fields[i].data) return wf_null(env, call, "a field's data");
+    }
+    for (size_t i = 0; value && i < count; i++) {
+        WF_TRY(wf_field_resolve(env, call, type, fields[i].name, fields[i].size, &field));
+        memmove((unsigned char *)value + field->offset, fields[i].data, field->size);
+    }
+    return WEFT_OK;
+}

@@ -1,0 +1,247 @@
+/* The registry of a world's types. */
+#include "type/layout.h"
+#include "type/value.h"
+
+static const char *const kind_names[] = {"component", "relationship", "resource"};
+
+uint64_t wf_key_of_name(const char *name) {
+    uint64_t key = wf_hash_text(name);
+    return (uint32_t)key ? key : key | 1;
+}
+
+uint64_t wf_handle_cache(const weft_type *handle) {
+    uint64_t cached = wf_key_of_name(handle->name) ^ wf_handle_fold(handle);
+    if (WEFT_LOAD_(handle->private_key) != cached) WEFT_STORE_(((weft_type *)(uintptr_t)handle)->private_key, cached);
+    return cached;
+}
+
+wf_type *wf_types_find_name(const wf_types *types, const char *name) {
+    wf_type *type = wf_to_pointer(wf_map_get(&types->by_key, wf_key_of_name(name)));
+    return type && strcmp(type->handle.name, name) == 0 ? type : NULL;
+}
+
+weft_result wf_types_refuse(const wf_env *env, const char *call, const weft_type *handle, const wf_type *type,
+                            unsigned kinds) {
+    const char *wanted = kind_names[weft_lowest_bit_(kinds)];
+    if (!handle || !handle->name) return wf_null(env, call, "the type or its name");
+    if (!type)
+        return wf_refuse(env, WEFT_ERROR_MISSING, "%s: %s is not registered in this world; call weft_register_%s first",
+                         call, handle->name, wanted);
+    if (!wf_handle_fits(handle, type))
+        return wf_refuse(env, WEFT_ERROR_CONFLICT,
+                         "%s: %s is %" PRIu32 " bytes here but %" PRIu32 " in this world; use one definition of it",
+                         call, handle->name, handle->size, type->handle.size);
+    return wf_refuse(env, WEFT_ERROR_ARGUMENT, "%s: %s is a %s; this call takes a %s", call, handle->name,
+                     kind_names[type->info.kind], wanted);
+}
+
+static const char *flag_problem(const weft_type_desc *desc, const wf_layout *layout) {
+    bool hooked = desc->init || desc->copy || desc->drop || desc->save;
+    if ((size_t)desc->kind >= WF_COUNT(kind_names)) return "has an unknown kind; use a WEFT_KIND value";
+    if (desc->kind != WEFT_KIND_RELATIONSHIP &&
+        (desc->exclusive || desc->sparse || desc->reverse_index || desc->cascade_delete))
+        return "has a relationship's flags; use weft_register_relationship";
+    if (desc->cascade_delete && !(desc->exclusive && (desc->sparse || desc->reverse_index)))
+        return "has cascade_delete; also set exclusive, and sparse or reverse_index";
+    if (desc->enableable && desc->kind != WEFT_KIND_COMPONENT) return "is enableable; only a component can be";
+    if (desc->starts_off && !desc->enableable) return "has starts_off; also set enableable";
+    if (desc->kind == WEFT_KIND_RESOURCE && desc->needs[0]) return "is a resource with needs; leave them out";
+    if (desc->opaque && (desc->fields[0].name || desc->save))
+        return "is opaque and has fields or a save hook; choose one";
+    if (!desc->save != !desc->load) return "has only one of the save and load hooks; give both";
+    if (hooked && !layout->size) return "is a tag with hooks; give it data or leave them out";
+    if (desc->drop && !desc->copy && (desc->defaults || desc->field_default_count))
+        return "has defaults that its drop hook would share; give it a copy hook";
+    return NULL;
+}
+
+static void free_defaults(wf_env *env, wf_type *type) {
+    void *defaults = (void *)(uintptr_t)type->info.defaults;
+    if (defaults) wf_value_decline(env, type, defaults);
+    wf_free(env->heap, defaults, WF_MAX(type->handle.size, 1), WF_MAX(type->handle.align, WF_ALIGN));
+}
+
+static void free_type(wf_env *env, wf_type *type) {
+    free_defaults(env, type);
+    weft_field_info *fields = (weft_field_info *)(uintptr_t)type->info.fields;
+    for (uint32_t i = 0; i < type->info.field_count; i++) {
+        wf_text_free(env->heap, fields[i].name);
+        wf_text_free(env->heap, fields[i].formerly);
+    }
+    wf_free(env->heap, fields, type->info.field_count * sizeof *fields, WF_ALIGN);
+    wf_text_free(env->heap, type->handle.name);
+    wf_text_free(env->heap, type->info.formerly);
+    wf_vec_free(env->heap, &type->needs);
+    wf_delete(env->heap, type);
+}
+
+static bool copy_fields(wf_heap *heap, wf_type *type, const wf_layout *layout) {
+    if (!layout->field_count) return true;
+    weft_field_info *fields = wf_alloc(heap, layout->field_count * sizeof *fields, WF_ALIGN);
+    if (!fields) return false;
+    type->info.fields = fields;
+    type->info.field_count = layout->field_count;
+    for (uint32_t i = 0; i < layout->field_count; i++) {
+        fields[i] = layout->fields[i];
+        fields[i].formerly = NULL;
+        if (!wf_text_copy(heap, &fields[i].name, layout->fields[i].name) ||
+            !wf_text_copy(heap, &fields[i].formerly, layout->fields[i].formerly))
+            return false;
+        type->has_strings |= fields[i].scalar == WEFT_SCALAR_STRING;
+    }
+    return true;
+}
+
+static bool needs_type(const wf_type *type, const wf_type *needed) {
+    for (uint32_t i = 0; i < type->needs.count; i++)
+        if (type->needs.items[i] == needed) return true;
+    return false;
+}
+
+static weft_result gather_needs(wf_env *env, const wf_types *types, wf_type *type, const weft_type_desc *desc) {
+    for (uint32_t i = 0; i < wf_list_length(desc->needs); i++) {
+        wf_type *direct;
+        if (desc->needs[i]->name && wf_handle_key(desc->needs[i]) == type->key) continue;
+        WF_TRY(wf_types_resolve(env, types, "weft_register (needs)", desc->needs[i], WF_COMPONENTS, &direct));
+        for (uint32_t j = 0; j <= direct->needs.count; j++) {
+            wf_type *needed = j ? direct->needs.items[j - 1] : direct;
+            if (!needs_type(type, needed) && !wf_vec_push(env->heap, &type->needs, needed))
+                return wf_no_memory(env, "weft_register");
+        }
+    }
+    return WEFT_OK;
+}
+
+static weft_result make_defaults(wf_env *env, const wf_types *types, wf_type *type, const weft_type_desc *desc) {
+    const char *call = "weft_register (defaults)";
+    size_t size = WF_MAX(type->handle.size, 1), align = WF_MAX(type->handle.align, WF_ALIGN);
+    void *given = wf_alloc(env->heap, size, align);
+    if (!given) return wf_no_memory(env, call);
+    if (!wf_can_duplicate(type)) {
+        type->info.defaults = given;
+        return WEFT_OK;
+    }
+    if (desc->defaults) memcpy(given, desc->defaults, type->handle.size);
+    void *made = wf_alloc(env->heap, size, align);
+    weft_result result = made ? wf_fields_write(env, call, type, given, desc->field_defaults, desc->field_default_count)
+                              : wf_no_memory(env, call);
+    if (!result) result = wf_value_accept(env, types, call, type, made, given);
+    wf_free(env->heap, given, size, align);
+    if (result) {
+        wf_free(env->heap, made, size, align);
+        return result;
+    }
+    if (wf_is_relationship(type)) memset(made, 0, sizeof(weft_entity));
+    type->info.defaults = made;
+    return WEFT_OK;
+}
+
+static weft_result fill_type(wf_env *env, const wf_types *types, wf_type *type, const weft_type_desc *desc,
+                             const wf_layout *layout) {
+    type->handle = (weft_type){NULL, layout->size, layout->align, 0};
+    type->key = wf_key_of_name(desc->type->name);
+    type->handle.private_key = type->key ^ wf_handle_fold(&type->handle);
+    type->index = types->all.count;
+    type->hooks = (wf_hooks){desc->init, desc->copy, desc->drop, desc->save, desc->load, desc->ctx};
+    type->info = (weft_type_info){.type = &type->handle,
+                                  .kind = desc->kind,
+                                  .opaque = desc->opaque,
+                                  .transient = desc->transient,
+                                  .enableable = desc->enableable,
+                                  .starts_off = desc->starts_off,
+                                  .exclusive = desc->exclusive,
+                                  .sparse = desc->sparse,
+                                  .reverse_index = desc->reverse_index,
+                                  .cascade_delete = desc->cascade_delete,
+                                  .has_save_hooks = desc->save != NULL};
+    size_t implied = desc->kind == WEFT_KIND_RELATIONSHIP ? sizeof(weft_entity) : 0;
+    type->described = layout->size == implied || desc->fields[0].name || desc->opaque || desc->save;
+    if (!wf_text_copy(env->heap, &type->handle.name, desc->type->name) ||
+        !wf_text_copy(env->heap, &type->info.formerly, desc->formerly) || !copy_fields(env->heap, type, layout))
+        return wf_no_memory(env, "weft_register");
+    return gather_needs(env, types, type, desc);
+}
+
+static const char *first_difference(const wf_type *old, const wf_type *fresh) {
+    const weft_type_info *a = &old->info, *b = &fresh->info;
+    if (old->handle.size != fresh->handle.size || old->handle.align != fresh->handle.align) return "size or alignment";
+    if (a->kind != b->kind || a->opaque != b->opaque || a->transient != b->transient ||
+        a->enableable != b->enableable || a->starts_off != b->starts_off || a->exclusive != b->exclusive ||
+        a->sparse != b->sparse || a->reverse_index != b->reverse_index || a->cascade_delete != b->cascade_delete)
+        return "kind or flags";
+    if (a->field_count != b->field_count) return "fields";
+    for (uint32_t i = 0; i < a->field_count; i++) {
+        const weft_field_info *x = &a->fields[i], *y = &b->fields[i];
+        if (strcmp(x->name, y->name) != 0 || x->scalar != y->scalar || x->length != y->length || x->offset != y->offset)
+            return "fields";
+    }
+    for (uint32_t i = 0; i < old->needs.count; i++)
+        if (!needs_type(fresh, old->needs.items[i])) return "needs";
+    return old->needs.count == fresh->needs.count ? NULL : "needs";
+}
+
+static weft_result check_place(wf_env *env, wf_types *types, const wf_type *old, const wf_type *fresh) {
+    const char *name = fresh->handle.name;
+    if (old && strcmp(old->handle.name, name) != 0)
+        return wf_refuse(env, WEFT_ERROR_CONFLICT, "weft_register: %s and %s have the same hash; rename one", name,
+                         old->handle.name);
+    if (old && first_difference(old, fresh))
+        return wf_refuse(env, WEFT_ERROR_CONFLICT,
+                         "weft_register: %s is already registered and differs in its %s; repeat them or rename it",
+                         name, first_difference(old, fresh));
+    if (old) return WEFT_OK;
+    if (types->all.count == WEFT_MAX_TYPES)
+        return wf_refuse(env, WEFT_ERROR_LIMIT,
+                         "weft_register: %s would be one more than a world's %d types; use fewer", name,
+                         WEFT_MAX_TYPES);
+    if (!wf_vec_room(env->heap, &types->all) || !wf_map_reserve(env->heap, &types->by_key, types->all.count + 1))
+        return wf_no_memory(env, "weft_register");
+    return WEFT_OK;
+}
+
+/* The old hooks may be in code that was unloaded, so the old defaults leave with the new ones. */
+static void take_hooks(wf_type *old, wf_type *fresh) {
+    if (!old->hooks.copy)
+        WF_SWAP(wf_hooks, old->hooks, fresh->hooks);
+    else
+        old->hooks = fresh->hooks;
+    old->described = fresh->described;
+    WF_SWAP(weft_type_info, old->info, fresh->info);
+    old->info.type = &old->handle;
+}
+
+weft_result wf_types_register(wf_env *env, wf_types *types, const weft_type_desc *desc) {
+    if (!desc || !desc->type || !desc->type->name || !*desc->type->name)
+        return wf_refuse(env, WEFT_ERROR_ARGUMENT, "weft_register: the type has no name; give the desc a named handle");
+    wf_layout layout;
+    WF_TRY(wf_layout_build(env, desc, &layout));
+    const char *problem = flag_problem(desc, &layout);
+    if (problem) return wf_refuse(env, WEFT_ERROR_ARGUMENT, "weft_register: %s %s", desc->type->name, problem);
+    wf_handle_cache(desc->type);
+
+    wf_type *fresh = wf_new(env->heap, wf_type), *old = wf_types_find(types, desc->type);
+    if (!fresh) return wf_no_memory(env, "weft_register");
+    weft_result result = fill_type(env, types, fresh, desc, &layout);
+    if (!result) result = check_place(env, types, old, fresh);
+    if (!result) result = make_defaults(env, types, fresh, desc);
+    if (!result && old) take_hooks(old, fresh);
+    if (result || old) {
+        free_type(env, fresh);
+        return result;
+    }
+    wf_vec_put(&types->all, fresh);
+    wf_map_put(&types->by_key, fresh->key, wf_from_pointer(fresh));
+    return WEFT_OK;
+}
+
+void wf_types_free(wf_env *env, wf_types *types) {
+    /* Drop hooks may look types up, so every default goes before any type does. */
+    for (uint32_t i = 0; i < types->all.count; i++) {
+        free_defaults(env, types->all.items[i]);
+        types->all.items[i]->info.defaults = NULL;
+    }
+    for (uint32_t i = 0; i < types->all.count; i++) free_type(env, types->all.items[i]);
+    wf_vec_free(env->heap, &types->all);
+    wf_map_free(env->heap, &types->by_key);
+    wf_strings_sweep(env->heap, types->strings);
+}

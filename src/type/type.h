@@ -1,0 +1,108 @@
+/* Registered types: their keys, layouts and hooks. */
+#ifndef WF_TYPE_TYPE_H
+#define WF_TYPE_TYPE_H
+
+#include "base/env.h"
+#include "type/strings.h"
+
+typedef struct wf_hooks {
+    bool (*init)(void *value, void *ctx);
+    bool (*copy)(void *to, const void *from, void *ctx);
+    void (*drop)(void *value, void *ctx);
+    bool (*save)(const void *value, weft_write_fn *write, void *sink, void *ctx);
+    bool (*load)(void *value, const void *data, size_t size, void *ctx);
+    void *ctx;
+} wf_hooks;
+
+typedef struct wf_type {
+    weft_type handle; /* name, size and alignment */
+    uint64_t key;     /* the hash of the name */
+    uint32_t index;   /* order of registration, which must never influence the simulation */
+    weft_type_info info;
+    wf_hooks hooks;
+    WF_VEC(struct wf_type *) needs; /* transitively */
+    bool has_strings;
+    bool described; /* can be hashed and saved */
+    bool is_key;    /* weft_key */
+    bool is_clock;  /* a resource that is saved but not hashed */
+    bool is_list;   /* a resource of many values, which only Weft writes */
+} wf_type;
+
+typedef struct wf_types {
+    WF_VEC(wf_type *) all;
+    wf_map by_key;
+    wf_strings *strings;
+} wf_types;
+
+static inline bool wf_is_relationship(const wf_type *type) { return type->info.kind == WEFT_KIND_RELATIONSHIP; }
+static inline bool wf_is_dense(const wf_type *type) { return wf_is_relationship(type) && !type->info.sparse; }
+static inline bool wf_is_indexed(const wf_type *type) { return type->info.sparse || type->info.reverse_index; }
+static inline bool wf_is_guarded(const wf_type *type) { return type->info.sparse || type->is_key; }
+static inline bool wf_can_duplicate(const wf_type *type) { return type->hooks.copy || !type->hooks.drop; }
+
+/* Whether a value is more than its bytes. */
+static inline bool wf_has_hooks(const wf_type *type) {
+    return type->hooks.init || type->hooks.copy || type->hooks.drop || type->has_strings;
+}
+
+/* A handle caches its name's hash with its size folded into the high half, so that one comparison checks both.
+ * The low half is never 0. A handle that is only a name folds in nothing. */
+static inline bool wf_handle_is_sized(const weft_type *handle) { return (handle->size | handle->align) != 0; }
+
+static inline uint64_t wf_handle_fold(const weft_type *handle) {
+    return wf_handle_is_sized(handle) ? ((uint64_t)handle->size + 1) << 32 : 0;
+}
+
+uint64_t wf_key_of_name(const char *name);
+uint64_t wf_handle_cache(const weft_type *handle);
+
+/* The key of a handle that has a name. */
+static inline uint64_t wf_handle_key(const weft_type *handle) {
+    uint64_t cached = WEFT_LOAD_(handle->private_key);
+    return (cached ? cached : wf_handle_cache(handle)) ^ wf_handle_fold(handle);
+}
+
+static inline bool wf_handle_fits(const weft_type *handle, const wf_type *type) {
+    return handle->size == type->handle.size || !wf_handle_is_sized(handle);
+}
+
+/* The registered type of a handle, whatever its size; NULL if there is none. */
+static inline wf_type *wf_types_find(const wf_types *types, const weft_type *handle) {
+    return handle && handle->name ? wf_to_pointer(wf_map_get(&types->by_key, wf_handle_key(handle))) : NULL;
+}
+
+wf_type *wf_types_find_name(const wf_types *types, const char *name);
+
+/* Kinds that a call accepts. */
+enum {
+    WF_COMPONENTS = 1 << WEFT_KIND_COMPONENT,
+    WF_RELATIONSHIPS = 1 << WEFT_KIND_RELATIONSHIP,
+    WF_RESOURCES = 1 << WEFT_KIND_RESOURCE,
+    WF_ON_ENTITIES = WF_COMPONENTS | WF_RELATIONSHIPS,
+    WF_ANY_KIND = WF_ON_ENTITIES | WF_RESOURCES
+};
+
+WEFT_COLD_ weft_result wf_types_refuse(const wf_env *env, const char *call, const weft_type *handle,
+                                       const wf_type *type, unsigned kinds);
+
+/* Finds the type of a handle, or reports why it cannot be used. */
+static inline weft_result wf_types_resolve(const wf_env *env, const wf_types *types, const char *call,
+                                           const weft_type *handle, unsigned kinds, wf_type **type) {
+    *type = wf_types_find(types, handle);
+    if (*type && wf_handle_fits(handle, *type) && (kinds >> (*type)->info.kind & 1)) return WEFT_OK;
+    weft_result refused = wf_types_refuse(env, call, handle, *type, kinds);
+    return refused ? refused : WEFT_ERROR_ARGUMENT;
+}
+
+/* Adds a type, or gives one of the same layout new hooks and defaults. */
+weft_result wf_types_register(wf_env *env, wf_types *types, const weft_type_desc *desc);
+void wf_types_free(wf_env *env, wf_types *types);
+
+/* The length of a list in a desc. */
+static inline uint32_t wf_list_length(const weft_type *const list[WEFT_MAX_TERMS]) {
+    uint32_t length = 0;
+    while (length < WEFT_MAX_TERMS && list[length]) length++;
+    return length;
+}
+
+#endif

@@ -1,0 +1,115 @@
+/* Values: making, copying and dropping them through their types' hooks. */
+#include "type/value.h"
+
+#include "type/layout.h"
+
+enum { REPEAT_BLOCK = 4096 };
+
+static bool copy_by_hook(const wf_env *env, const wf_type *type, unsigned char *to, const unsigned char *from,
+                         size_t from_stride, uint32_t count) {
+    bool sealed = wf_seal(env);
+    uint32_t done = 0;
+    while (done < count &&
+           type->hooks.copy(to + (size_t)done * type->handle.size, from + done * from_stride, type->hooks.ctx))
+        done++;
+    wf_unseal(env, sealed);
+    if (done < count) wf_values_drop(env, type, to, done);
+    return done == count;
+}
+
+bool wf_values_copy(const wf_env *env, const wf_type *type, void *to, const void *from, uint32_t count) {
+    if (type->hooks.copy) return copy_by_hook(env, type, to, from, type->handle.size, count);
+    if (count && type->handle.size) memcpy(to, from, (size_t)count * type->handle.size);
+    return true;
+}
+
+bool wf_values_repeat(const wf_env *env, const wf_type *type, void *to, const void *from, uint32_t count) {
+    if (type->hooks.copy) return copy_by_hook(env, type, to, from, 0, count);
+    size_t size = type->handle.size, total = size * count;
+    if (!total) return true;
+    wf_copy(to, from, size);
+    /* The filled part doubles until it is a block that stays in cache, and that block is then repeated. */
+    for (size_t done = size, block = size; done < total;) {
+        size_t step = WF_MIN(block, total - done);
+        memcpy((unsigned char *)to + done, to, step);
+        done += step;
+        if (block < REPEAT_BLOCK) block = done;
+    }
+    return true;
+}
+
+void wf_values_run_drop(const wf_env *env, const wf_type *type, void *values, uint32_t count) {
+    bool sealed = wf_seal(env);
+    for (size_t i = 0; i < count; i++)
+        type->hooks.drop((unsigned char *)values + i * type->handle.size, type->hooks.ctx);
+    wf_unseal(env, sealed);
+}
+
+bool wf_values_visit(const wf_type *type, weft_scalar scalar, void *values, uint32_t count, wf_element_fn *visit,
+                     void *ctx) {
+    size_t element_size = wf_scalar_size(scalar);
+    for (uint32_t f = 0; f < type->info.field_count; f++) {
+        const weft_field_info *field = &type->info.fields[f];
+        for (size_t row = 0; field->scalar == scalar && row < count; row++) {
+            unsigned char *elements = (unsigned char *)values + row * type->handle.size + field->offset;
+            for (size_t i = 0; i < field->length; i++)
+                if (!visit(elements + i * element_size, ctx)) return false;
+        }
+    }
+    return true;
+}
+
+typedef struct interning {
+    wf_heap *heap;
+    wf_strings *strings;
+} interning;
+
+static bool intern_element(void *element, void *ctx) {
+    const interning *into = ctx;
+    const char *text;
+    memcpy(&text, element, sizeof text);
+    if (!text) return true;
+    text = wf_intern(into->heap, into->strings, text, strlen(text));
+    if (text) memcpy(element, &text, sizeof text);
+    return text != NULL;
+}
+
+static bool mark_element(void *element, void *strings) {
+    const char *text;
+    memcpy(&text, element, sizeof text);
+    wf_strings_mark(strings, text);
+    return true;
+}
+
+void wf_values_mark_strings(wf_strings *strings, const wf_type *type, const void *values, uint32_t count) {
+    if (type->has_strings)
+        wf_values_visit(type, WEFT_SCALAR_STRING, (void *)(uintptr_t)values, count, mark_element, strings);
+}
+
+weft_result wf_value_finish(const wf_env *env, const wf_types *types, const char *call, const wf_type *type,
+                            void *value) {
+    if (type->hooks.init) {
+        bool sealed = wf_seal(env), accepted = type->hooks.init(value, type->hooks.ctx);
+        wf_unseal(env, sealed);
+        if (!accepted)
+            return wf_refuse(env, WEFT_ERROR_ARGUMENT,
+                             "%s: the init hook of %s refused the value; give one that it accepts", call,
+                             type->handle.name);
+    }
+    interning into = {env->heap, types->strings};
+    if (type->has_strings && !wf_values_visit(type, WEFT_SCALAR_STRING, value, 1, intern_element, &into))
+        return wf_no_memory(env, call);
+    return WEFT_OK;
+}
+
+weft_result wf_value_accept(const wf_env *env, const wf_types *types, const char *call, const wf_type *type, void *to,
+                            const void *from) {
+    if (!wf_values_copy(env, type, to, from ? from : type->info.defaults, 1)) return wf_copy_failed(env, call, type);
+    weft_result result = from ? wf_value_finish(env, types, call, type, to) : WEFT_OK;
+    if (result) wf_value_decline(env, type, to);
+    return result;
+}
+
+void wf_value_decline(const wf_env *env, const wf_type *type, void *value) {
+    if (type->hooks.copy) wf_values_drop(env, type, value, 1);
+}

@@ -1,0 +1,50 @@
+/* Values: making, copying and dropping them through their types' hooks, which run with the world sealed. */
+#ifndef WF_TYPE_VALUE_H
+#define WF_TYPE_VALUE_H
+
+#include "type/type.h"
+
+/* Makes in `to` the value that a set or spawn was given: copied, normalised by `init`, its strings interned.
+ * A NULL `from` is the defaults. */
+weft_result wf_value_accept(const wf_env *env, const wf_types *types, const char *call, const wf_type *type, void *to,
+                            const void *from);
+
+/* The part of that after the copy. On failure the value is still the caller's to drop. */
+weft_result wf_value_finish(const wf_env *env, const wf_types *types, const char *call, const wf_type *type,
+                            void *value);
+
+/* Undoes wf_value_accept for a call that is about to fail: the caller keeps what it would have handed over. */
+void wf_value_decline(const wf_env *env, const wf_type *type, void *value);
+
+/* Duplicates an array, or one value `count` times. If a copy hook fails, nothing is left to drop. */
+bool wf_values_copy(const wf_env *env, const wf_type *type, void *to, const void *from, uint32_t count);
+bool wf_values_repeat(const wf_env *env, const wf_type *type, void *to, const void *from, uint32_t count);
+
+void wf_values_run_drop(const wf_env *env, const wf_type *type, void *values, uint32_t count);
+
+static inline void wf_values_drop(const wf_env *env, const wf_type *type, void *values, uint32_t count) {
+    if (type->hooks.drop) wf_values_run_drop(env, type, values, count);
+}
+
+/* Calls `visit` on the address of every element of the fields of one scalar. Those may be unaligned. */
+typedef bool wf_element_fn(void *element, void *ctx);
+bool wf_values_visit(const wf_type *type, weft_scalar scalar, void *values, uint32_t count, wf_element_fn *visit,
+                     void *ctx);
+
+void wf_values_mark_strings(wf_strings *strings, const wf_type *type, const void *values, uint32_t count);
+
+/* The target of a relationship's value. */
+static inline weft_entity wf_target_of(const void *edge) {
+    weft_entity target;
+    memcpy(&target, edge, sizeof target);
+    return target;
+}
+
+#define wf_copy_failed(env, call, type)                                                                       \
+    wf_refuse(env, WEFT_ERROR_MEMORY, "%s: the copy hook of %s failed; free some memory and try again", call, \
+              (type)->handle.name)
+#define wf_cannot_duplicate(env, call, type)                                                                          \
+    wf_refuse(env, WEFT_ERROR_ARGUMENT, "%s: %s has a drop hook and cannot be duplicated; give it a copy hook", call, \
+              (type)->handle.name)
+
+#endif
