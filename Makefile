@@ -5,17 +5,19 @@ export CMAKE_BUILD_PARALLEL_LEVEL = $(JOBS)
 export CTEST_PARALLEL_LEVEL = $(JOBS)
 
 NEED = scripts/need.sh
-BUILD = gcc cmake ninja-build pkg-config libxxhash-dev
+BUILD = gcc libc6-dev cmake ninja-build pkg-config libxxhash-dev
 CORE = $(BUILD) g++ libjansson-dev
-ALL = $(CORE) libcmocka-dev libsdl2-dev libenet-dev luajit lua-busted clang git python3
+TESTS = $(CORE) libcmocka-dev python3
+ALL = $(TESTS) libsdl2-dev libenet-dev luajit lua-busted clang git
 
 # $(call configure,FOLDER,OPTIONS) prepares build/FOLDER.
 configure = cmake -S . -B build/$(1) -G Ninja --log-level=WARNING $(2)
 CHECKED = -DCMAKE_BUILD_TYPE=Debug -DWEFT_TESTS=ON -DWEFT_WERROR=ON
+BENCH = -DWEFT_BENCH=ON -DWEFT_PEERS="$(abspath $(PEERS))"
 SANITIZERS = address,undefined
 CTEST = ctest --output-on-failure --no-tests=error --timeout 600
 
-.PHONY: all demo play netplay bench test test-threads test-portable coverage lint format docs dist clean
+.PHONY: all demo play netplay bench test test-threads test-portable fuzz coverage typecheck lint format docs dist clean
 
 all:
 	@$(NEED) $(CORE)
@@ -32,7 +34,7 @@ demo play netplay:
 
 bench:
 	@$(NEED) $(CORE)
-	$(call configure,bench,-DWEFT_BENCH=ON -DWEFT_PEERS="$(abspath $(PEERS))")
+	$(call configure,bench,$(BENCH))
 	cmake --build build/bench --target weft_bench
 	ROWS="$(ROWS)" build/bench/bench/weft_bench
 
@@ -43,7 +45,7 @@ test:
 	$(CTEST) --test-dir build/test $(if $(ONLY),-R '$(ONLY)')
 
 test-threads:
-	@$(NEED) $(CORE) libcmocka-dev
+	@$(NEED) $(TESTS)
 	$(call configure,tsan,$(CHECKED) -DWEFT_SANITIZE=thread)
 	cmake --build build/tsan --target test_jobs
 	$(CTEST) --test-dir build/tsan -R '^test_jobs$$'
@@ -52,9 +54,13 @@ test-portable:
 	@$(NEED) $(BUILD)
 	scripts/portable.sh $(PLATFORMS)
 
+fuzz:
+	@$(NEED) $(TESTS) clang libclang-rt-dev
+	scripts/fuzz.sh $(ARGS)
+
 # Only the cmocka suites count.
 coverage:
-	@$(NEED) $(CORE) libcmocka-dev python3 gcovr
+	@$(NEED) $(TESTS) gcovr
 	$(call configure,coverage,$(CHECKED) -DCMAKE_C_COMPILER=gcc -DCMAKE_CXX_COMPILER=g++ -DWEFT_COVERAGE=ON)
 	cmake --build build/coverage --target suites
 	find build/coverage -name '*.gcda' -delete
@@ -62,9 +68,13 @@ coverage:
 	gcovr -j $(JOBS) --filter src/ build/coverage/CMakeFiles --txt --html-details build/coverage/index.html \
 		--print-summary --fail-under-line 95 --fail-under-branch 90
 
+typecheck:
+	@$(NEED) $(CORE) clang
+	scripts/typecheck.sh
+
 lint:
-	@$(NEED) $(ALL) clang-format clang-tidy lua-check shellcheck
-	$(call configure,lint,$(CHECKED) -DWEFT_EXAMPLES=ON -DWEFT_BENCH=ON -DCMAKE_C_COMPILER=clang -DCMAKE_CXX_COMPILER=clang++)
+	@$(NEED) $(ALL) clang-format clang-tidy lua-check shellcheck flake8
+	$(call configure,lint,$(CHECKED) -DWEFT_EXAMPLES=ON $(BENCH) -DCMAKE_C_COMPILER=clang -DCMAKE_CXX_COMPILER=clang++)
 	scripts/lint.sh build/lint $(FILES)
 
 format:
