@@ -1,0 +1,201 @@
+#!/usr/bin/env bash
+# Usage: run.sh STEP
+# Runs one of the functions below in a folder of its own. CTest orders them, and sets VERSION and XXHASH_HEADER.
+set -euo pipefail
+
+checkout=$(cd "$(dirname "$0")/../.." && pwd)
+# The steps share one temporary folder, which they find through this link in the build folder.
+link=$PWD/scratch
+warnings=(-Wall -Wextra -Wpedantic -Wconversion -Wshadow -Werror)
+export CMAKE_GENERATOR=Ninja
+
+fail() {
+    echo "FAILED: $*" >&2
+    exit 1
+}
+
+# refute PATTERN WHY: fails, and shows the lines, if any line of the input matches.
+refute() {
+    if grep -E -e "$1"; then fail "$2"; fi
+}
+
+build_consumer() {
+    cmake -S "$consumer" -B . -DCMAKE_EXPORT_COMPILE_COMMANDS=ON "$@"
+    cmake --build .
+    ./game
+    ./namespaces
+}
+
+consumer_commands() {
+    grep -E '"command".*/(game\.c|namespaces\.cpp)"' compile_commands.json
+}
+
+links_shared_weft() {
+    readelf -d "$1" | grep 'NEEDED.*libweft\.so'
+}
+
+unpack() {
+    clean_up
+    ln -s "$(mktemp -d)" "$link"
+    "$checkout/scripts/dist.py" "$VERSION" "$XXHASH_HEADER" "$link"
+    tar -xzf "$link/weft-$VERSION.tar.gz" -C "$link"
+}
+
+clean_up() {
+    if [ -L "$link" ]; then rm -rf "$(readlink "$link")" "$link"; fi
+}
+
+# Moving the installed tree shows that nothing in it depends on where it was built or put.
+tarball_builds_and_installs() {
+    cmake -S "$sources" -B build -DWEFT_WERROR=ON -DCMAKE_INSTALL_LIBDIR=lib
+    cmake --build build
+    cmake --install build --prefix first
+    rm -r build
+    mv first "$prefix"
+}
+
+find_package_gives_static_and_shared() {
+    build_consumer -DCMAKE_PREFIX_PATH="$prefix"
+    cmake --build . --target game_shared
+    ./game_shared
+    links_shared_weft game_shared
+    [ "$(./save_file)" = WEFT_OK ]
+    consumer_commands | refute ' -W' "warning flags reach the consumer"
+    consumer_commands | grep 'ffp-contract=off.*game\.c'
+    consumer_commands | refute 'ffp-contract.*namespaces' "float flags reach a target that did not ask"
+    refute 'JANSSON|SDL2|CMOCKA' "a package was looked for that the consumer did not ask for" <CMakeCache.txt
+}
+
+find_package_gives_json_on_request() {
+    cmake -S "$consumer" -B . -DCMAKE_PREFIX_PATH="$prefix" -DCOMPONENTS=json
+    cmake --build . --target json
+    ./json
+}
+
+pkg_config_gives_static_and_shared() {
+    export PKG_CONFIG_PATH=$prefix/lib/pkgconfig
+    [ "$(pkg-config --modversion weft)" = "$VERSION" ]
+    pkg-config --cflags --libs weft | xargs cc "$consumer/game.c" -o shared
+    pkg-config --cflags --libs --static weft | xargs cc -static "$consumer/game.c" -o static
+    pkg-config --cflags --libs weft-json | xargs cc "$consumer/json.c" -o json
+    links_shared_weft shared
+    LD_LIBRARY_PATH=$prefix/lib ./shared
+    LD_LIBRARY_PATH=$prefix/lib ./json
+    ./static
+}
+
+command_and_lua_binding_are_installed() {
+    "$prefix/bin/weft" --version | grep -F "$VERSION"
+    LUA_PATH="$prefix/share/lua/5.1/?.lua;$prefix/share/lua/5.1/?/init.lua" luajit -e '
+        local world = require("weft").newWorld()
+        assert(world:isAlive(world:spawn()))'
+}
+
+# Every function that the headers declare, the inline ones too, and nothing else.
+shared_library_exports_the_api_alone() {
+    cc -E -P -DWEFT_SHARED -DWEFT_EXPORT_INLINE_ "$prefix/include/weft/weft.h" |
+        sed -En '/visibility\("default"\)/ { s/__attribute__[^ ]*//g; s/\(.*//; s/.*[ *]//p; }' | sort -u >declared
+    nm -D --defined-only --format=just-symbols "$prefix/lib/libweft.so" | sort >exported
+    grep -x weft_get_raw declared
+    diff declared exported
+    sed '/^weft_/d' exported | refute . "the shared library exports a name without the prefix"
+}
+
+# Each header has to stand alone, and game.c expands their macros under the optimiser's further warnings.
+headers_give_no_warnings() {
+    for header in "$prefix"/include/weft/*.h; do
+        echo "#include <weft/${header##*/}>" >"${header##*/}.c"
+    done
+    for compiler in {gcc,clang}' -x c -std=c11' {g++,clang++}' -x c++ -std=c++20'; do
+        read -ra compile <<<"$compiler"
+        compile+=("${warnings[@]}" -Wundef -I"$prefix/include")
+        "${compile[@]}" -fsyntax-only ./*.h.c
+        "${compile[@]}" -O2 -c "$consumer/game.c"
+    done
+    clang++ -std=c++20 "${warnings[@]}" -I"$prefix/include" -fsyntax-only "$consumer/namespaces.cpp"
+    g++ -std=c++20 "${warnings[@]}" -I"$prefix/include" -fsyntax-only "$consumer/namespaces.cpp"
+}
+
+# Clang stands in for MSVC, whose macros it can take on, and for a compiler that Weft has never heard of.
+headers_guard_compiler_extensions() {
+    mkdir libc
+    printf '%s\n' '#include <stddef.h>' 'void *memmove(void *, const void *, size_t), *memset(void *, int, size_t);' \
+        >libc/string.h
+    for language in '-x c -std=c11' '-x c++ -std=c++20'; do
+        for compiler in '--target=x86_64-pc-windows-msvc -DWEFT_SHARED' -fgnuc-version=0; do
+            read -ra compile <<<"clang $language $compiler -ffreestanding -nostdlibinc -isystem libc"
+            echo '#include <weft/weft.h>' >all.c
+            "${compile[@]}" -I"$prefix/include" "${warnings[@]}" -fsyntax-only all.c
+            "${compile[@]}" -I"$prefix/include" -E -dD all.c |
+                awk '/^# [0-9]+ "/ { ours = $3 ~ /include\/weft\// } ours' >expanded
+            grep -q weft_world_create expanded
+            refute '__attribute__|__builtin_|__atomic_|__typeof__|__extension__' "unguarded under $compiler" <expanded
+        done
+    done
+}
+
+mismatched_header_is_refused() {
+    cp -r "$prefix/include" .
+    sed 's/^#define WEFT_VERSION_MINOR .*/& + 1/' "$prefix/include/weft/base.h" >include/weft/base.h
+    cc -Iinclude "$consumer/save_file.c" "$prefix/lib/libweft.a" -pthread -lm -o newer
+    if ./newer 2>errors; then fail "a world was created"; fi
+    grep 'weft_world_create: .*header' errors
+}
+
+fetch_content_brings_the_library_alone() {
+    cp -r "$sources" repository
+    commit_all repository
+    build_consumer -DREPOSITORY="file://$PWD/repository"
+    consumer_commands | refute ' -W|NDEBUG' "Weft's flags or build type reach the consumer"
+    refute 'JANSSON|SDL2|CMOCKA|ENET' "a package was looked for that the consumer did not ask for" <CMakeCache.txt
+    refute 'weft-src/(tests|examples|bench|cli|src/json)/' "more than the core is configured" <compile_commands.json
+    find . -name 'libweft*.so' | refute . "the shared library was built unasked"
+    cmake --install . --prefix installed
+    [ ! -e installed ] || fail "the consumer's install includes Weft"
+}
+
+subdirectory_builds_without_threads_and_files() {
+    build_consumer -DFOLDER="$sources" -DWEFT_THREADS=OFF -DWEFT_FILES=OFF -DWEFT_WERROR=ON
+    [ "$(./save_file)" = WEFT_ERROR_IO ]
+    nm -u weft/libweft.a | refute ' (pthread_.*|f?open(64)?|rename|fsync)$' "the library still uses threads or files"
+}
+
+# A local repository with the pinned tag stands in for xxHash's own.
+missing_xxhash_is_fetched() {
+    mkdir upstream
+    { cat "$XXHASH_HEADER" && echo '/* fetched */'; } >upstream/xxhash.h
+    commit_all upstream
+    git -C upstream tag v0.8.2
+    GIT_CONFIG_COUNT=1 GIT_CONFIG_KEY_0="url.file://$PWD/upstream.insteadOf" \
+        GIT_CONFIG_VALUE_0=https://github.com/Cyan4973/xxHash.git GIT_ALLOW_PROTOCOL=file \
+        cmake -S "$consumer" -B . -DFOLDER="$sources" -DWEFT_XXHASH_HEADER=OFF
+    cmp upstream/xxhash.h weft/xxhash/xxhash.h
+}
+
+commit_all() {
+    git -C "$1" init -q -b main
+    git -C "$1" add -A
+    git -C "$1" -c user.name=test -c user.email=test@example.com -c commit.gpgsign=false commit -q -m Import
+}
+
+build_drop_in() {
+    cp "$scratch"/drop-in/* "$consumer"/{game.c,check.h} .
+    grep 'BSD 2-Clause' LICENSE.xxhash
+    "$@" "${warnings[@]}" -DDROP_IN game.c weft.c -pthread -lm -o game
+    ./game
+}
+
+drop_in_builds_with_gcc() { build_drop_in gcc -std=c11; }
+
+drop_in_builds_with_clang() { build_drop_in clang; }
+
+if [[ $1 != unpack && $1 != clean_up ]]; then
+    scratch=$(readlink "$link")
+    sources=$scratch/weft-$VERSION
+    consumer=$sources/tests/packaging/consumer
+    prefix=$scratch/prefix
+    mkdir "$scratch/$1"
+    cd "$scratch/$1"
+fi
+set -x
+"$1"

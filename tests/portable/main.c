@@ -1,0 +1,89 @@
+/* Usage: portable DATA_FOLDER
+ * Checks that this platform computes the same worlds as every other, and reads the same saves. */
+#include "scene.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+/* These change only when the scene, the hash or the save format does, and then on every platform alike. */
+#define GOLDEN_SCENE UINT64_C(0)
+#define GOLDEN_SAVE_BYTES UINT64_C(0)
+
+enum { MIDDLE_FRAME = 33, LAST_FRAME = 90, SEED = 2026 };
+
+static void stop_on_error(const weft_error *error, void *ctx) {
+    (void)ctx;
+    printf("FAILED: %s\n", error->message);
+    exit(EXIT_FAILURE);
+}
+
+static bool expect(const char *what, uint64_t actual, uint64_t golden) {
+    printf("%-6s %016" PRIx64 " %s\n", actual == golden ? "ok" : "FAILED", actual, what);
+    return actual == golden;
+}
+
+static weft_world *create_scene(uint32_t workers) {
+    weft_world *w =
+        weft_world_create(&(weft_world_desc){.workers = workers, .seed = SEED, .on_error = {stop_on_error, NULL}});
+    scene_install(w);
+    return w;
+}
+
+static weft_world *play_to_middle(uint32_t workers) {
+    weft_world *w = create_scene(workers);
+    scene_populate(w);
+    scene_play(w, 0, MIDDLE_FRAME);
+    return w;
+}
+
+/* Plays the rest of the scene, destroys the world and returns its last hash. */
+static uint64_t finish(weft_world *w) {
+    scene_play(w, MIDDLE_FRAME, LAST_FRAME);
+    weft_world_check(w);
+    uint64_t hash = 0;
+    weft_world_hash(w, &hash);
+    weft_world_destroy(w);
+    return hash;
+}
+
+static weft_world *take_a_detour(weft_world *w) {
+    weft_checkpoint *checkpoint = weft_checkpoint_create(w);
+    weft_checkpoint_save(checkpoint);
+    scene_play(w, 0, 10);
+    weft_checkpoint_restore(checkpoint);
+    weft_compact(w, NULL, NULL);
+    return w;
+}
+
+/* The second save has to replace the first, which Windows does differently. */
+static weft_world *move_through_a_file(weft_world *w) {
+    const char *path = "portable-\xc3\xa9.weft";
+    weft_world *twin = create_scene(1);
+    weft_save_file(twin, path, NULL);
+    weft_save_file(w, path, NULL);
+    weft_load_file(twin, path, NULL);
+    weft_world_destroy(w);
+    return twin;
+}
+
+/* Destroys the world and returns the FNV-1a hash of its save. */
+static uint64_t digest_of_save(weft_world *w) {
+    weft_bytes save;
+    weft_save_memory(w, &save, NULL);
+    uint64_t digest = UINT64_C(0xcbf29ce484222325);
+    for (size_t i = 0; i < save.size; i++)
+        digest = (digest ^ ((const uint8_t *)save.data)[i]) * UINT64_C(0x100000001b3);
+    weft_bytes_free(w, &save);
+    weft_world_destroy(w);
+    return digest;
+}
+
+int main(void) {
+    bool same = expect("one worker", finish(play_to_middle(1)), GOLDEN_SCENE);
+    same &= expect("four workers", finish(play_to_middle(4)), GOLDEN_SCENE);
+    same &= expect("rolled back and compacted", finish(take_a_detour(play_to_middle(1))), GOLDEN_SCENE);
+    same &= expect("saved and loaded", finish(move_through_a_file(play_to_middle(1))), GOLDEN_SCENE);
+    same &= expect("the bytes of a save", digest_of_save(play_to_middle(1)), GOLDEN_SAVE_BYTES);
+    return same ? EXIT_SUCCESS : EXIT_FAILURE;
+}
