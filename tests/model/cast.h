@@ -1,0 +1,107 @@
+/* The cast: one type for each feature that a type can have. To the reference, every value is a single number. */
+#ifndef MODEL_CAST_H
+#define MODEL_CAST_H
+
+#include "tools.h"
+
+#include <stdalign.h>
+
+enum {
+    PLAIN,
+    WIDE,
+    CHECKED, /* has `init`, and needs PLAIN */
+    NEEDY,   /* needs CHECKED and LAMP */
+    LAMP,
+    DARK, /* starts off */
+    FLAG,
+    TAG,
+    SHARED, /* has `copy` and `drop` */
+    UNIQUE, /* has `drop` alone */
+    NAME,
+    KEY,
+    AIM, /* holds an entity */
+    SCRATCH,
+    DISABLED,
+    PAUSED,
+    FIRST_STATE,
+    STATE_COUNT = 3,
+    COMPONENT_COUNT = FIRST_STATE + STATE_COUNT,
+    CHILD_OF = COMPONENT_COUNT,
+    RELATIONSHIP_MIXES = 11,
+    TYPE_COUNT = CHILD_OF + 1 + RELATIONSHIP_MIXES,
+    TREASURE = TYPE_COUNT /* a resource with `copy` and `drop` */
+};
+
+typedef uint32_t type_set;
+#define ONLY(type) ((type_set)1 << (type))
+#define COMPONENTS (ONLY(COMPONENT_COUNT) - 1)
+#define RELATIONSHIPS ((ONLY(TYPE_COUNT) - 1) & ~COMPONENTS)
+#define ENABLEABLE (ONLY(LAMP) | ONLY(DARK) | ONLY(FLAG) | ONLY(SHARED))
+/** The types whose bytes a test may write through a pointer. */
+#define WRITABLE (ONLY(PLAIN) | ONLY(WIDE) | ONLY(CHECKED) | ONLY(NEEDY) | ONLY(LAMP) | ONLY(DARK) | ONLY(SCRATCH))
+
+static inline int first_type(type_set set) { return set ? __builtin_ctz(set) : 0; }
+#define EACH_TYPE(type, set)                                                          \
+    for (type_set type##_left = (set), type##_once = 1; type##_once; type##_once = 0) \
+        for (int type; type = first_type(type##_left), type##_left; type##_left &= type##_left - 1)
+
+/** How a number is laid out as bytes. */
+typedef enum shape { SHAPE_NONE, SHAPE_NUMBER, SHAPE_WIDE, SHAPE_TOKEN, SHAPE_TEXT, SHAPE_ENTITY } shape;
+
+typedef struct role {
+    const char *name;
+    shape shape;
+    int32_t default_number;
+    type_set needs;
+    bool exclusive, sparse, reverse_index, cascade_delete;
+} role;
+
+extern const role roles[TREASURE + 1];
+extern const weft_type *handles[TREASURE + 1];
+
+static inline bool is_relationship(int type) { return (RELATIONSHIPS & ONLY(type)) != 0; }
+
+typedef struct value {
+    int type;
+    bool given; /**< Otherwise the type's defaults. */
+    int64_t number;
+    weft_entity target;
+    bool target_was_open; /**< Weft held the target to be alive or despawning when the call was made. */
+} value;
+
+/** CHECKED's `init` refuses some numbers and adds to the rest, so that running it twice shows. */
+enum { INIT_ADDS = 1000 };
+static inline bool init_refuses(int64_t number) { return number % 8 == 7; }
+
+enum { WIDE_BYTES = 64, TEXT_BYTES = 24 };
+
+/** Room for any value and its text. */
+typedef struct parcel {
+    alignas(WIDE_BYTES) unsigned char bytes[WIDE_BYTES];
+    char text[TEXT_BYTES];
+} parcel;
+
+/** Registers all but the states, starting from `first`, or from what that needs. */
+void cast_register(weft_world *w, int first);
+
+/** Builds the argument of a set or spawn. */
+weft_value pack(const value *v, parcel *p);
+
+/** Releases what Weft did not take, and spoils the rest so that a pointer kept to it shows. */
+void discard(const value *v, parcel *p, bool accepted);
+
+/** The number in a stored value, which must be whole, aligned and not yet dropped. */
+int64_t unpack(int type, const void *bytes);
+
+/** Writes the number of a value that has no hooks, and leaves a target alone. */
+void overwrite(int type, void *bytes, int64_t number);
+
+void spell(int64_t number, char text[TEXT_BYTES]);
+
+/** Whether a stored value of this type and number is waiting for its `drop`. */
+static inline bool holds_token(int type, int64_t number) { return roles[type].shape == SHAPE_TOKEN && number != 0; }
+
+/** The values that have been built and not yet dropped. */
+long live_tokens(void);
+
+#endif

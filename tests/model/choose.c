@@ -1,0 +1,298 @@
+/* Turning bytes into an episode's plan and its calls. */
+#include "game.h"
+
+enum { MAX_NUMBER = 64, MAX_SALT = 64, MAX_SPAWN_VALUES = 4 };
+
+static const struct {
+    uint32_t weight;
+    bool in_callbacks;
+} kinds[CALL_KIND_COUNT] = {
+    [CALL_SPAWN] = {60, true},
+    [CALL_SPAWN_AT] = {6, false},
+    [CALL_SPAWN_BUNDLE] = {8, true},
+    [CALL_CLONE] = {16, true},
+    [CALL_BATCH_SPAWN] = {10, true},
+    [CALL_BATCH_SPAWN_AT] = {4, false},
+    [CALL_DESPAWN] = {40, true},
+    [CALL_SET] = {160, true},
+    [CALL_ADD] = {40, true},
+    [CALL_REMOVE] = {50, true},
+    [CALL_REMOVE_EDGE] = {16, true},
+    [CALL_SET_ENABLED] = {50, true},
+    [CALL_BATCH_DESPAWN] = {3, true},
+    [CALL_BATCH_SET] = {6, true},
+    [CALL_BATCH_ADD] = {5, true},
+    [CALL_BATCH_FILL] = {4, true},
+    [CALL_BATCH_REMOVE] = {6, true},
+    [CALL_BATCH_SET_ENABLED] = {5, true},
+    [CALL_WRITE] = {20, false},
+    [CALL_SET_ROW] = {8, false},
+    [CALL_SET_RESOURCE] = {2, false},
+    [CALL_REMOVE_RESOURCE] = {1, false},
+    [CALL_OBSERVE] = {24, true},
+    [CALL_STOP_OBSERVING] = {8, true},
+    [CALL_CLEAR_OBSERVERS] = {2, false},
+    [CALL_EMIT] = {20, true},
+    [CALL_PUSH_STATE] = {3, false},
+    [CALL_POP_STATE] = {3, false},
+    [CALL_DEFER] = {12, false},
+    [CALL_COMMIT] = {2, false},
+    [CALL_OPEN_LOOP] = {10, false},
+    [CALL_PARALLEL_LOOP] = {2, false},
+    [CALL_REPLACE_QUERY] = {5, false},
+    [CALL_FRAME_END] = {8, false},
+    [CALL_RESERVE] = {1, false},
+    [CALL_CLEAR] = {1, false},
+    [CALL_COMPACT] = {2, false},
+    [CALL_CHECKPOINT] = {3, false},
+    [CALL_RESTORE] = {2, false},
+    [CALL_SAVE] = {1, false},
+    [CALL_LOAD] = {1, false},
+};
+
+static int choose_from(type_set set) {
+    for (uint32_t skip = pick((uint32_t)__builtin_popcount(set)); skip; skip--) set &= set - 1;
+    return first_type(set);
+}
+
+/** One of the episode's types that is in `allowed`, or failing that any type in it. */
+static int choose_type(type_set allowed) {
+    return choose_from(game.palette & allowed ? game.palette & allowed : allowed);
+}
+
+static uint32_t choose_population(void) {
+    enum { SMALL = 8, CHUNKS = 3 * WEFT_CHUNK_ROWS, RARE = 16, VERY_RARE = 512 };
+    if (one_in(VERY_RARE)) return MAX_POPULATION;
+    return SMALL + pick(one_in(RARE) ? CHUNKS : 5 * SMALL);
+}
+
+void choose_plan(void) {
+    ref.max_entities = choose_population();
+    ref.hears_spawns = one_in(2);
+    ref.hears_despawns = one_in(2);
+    game.has_watchers = one_in(2);
+    game.callbacks_react = !one_in(3);
+    for (uint32_t i = 2 + pick(6); i; i--) game.palette |= ONLY(choose_from(one_in(4) ? ENABLEABLE : COMPONENTS));
+    for (uint32_t i = pick(4); i; i--) game.palette |= ONLY(one_in(4) ? CHILD_OF : choose_from(RELATIONSHIPS));
+    for (int kind = 0; kind < CALL_KIND_COUNT; kind++) {
+        static const uint32_t factors[] = {1, 1, 1, 0, 0, 3};
+        game.weights[kind] = kinds[kind].weight * factors[pick(COUNT_OF(factors))];
+    }
+    game.weights[CALL_SPAWN] += kinds[CALL_SPAWN].weight / 2;
+    for (int state = 0; state < STATE_COUNT; state++)
+        for (int t = 0; t < TRANSITION_COUNT; t++)
+            ref.actions[state][t] = (weft_state_action)pick(WEFT_STATE_DESPAWN + 1);
+}
+
+call_kind choose_kind(bool in_callback) {
+    enum { CALLS_IN_A_DEFER = 12 };
+    if (!in_callback && ref.defers && one_in(CALLS_IN_A_DEFER)) return CALL_COMMIT;
+    uint32_t total = 0;
+    for (int kind = 0; kind < CALL_KIND_COUNT; kind++) total += game.weights[kind];
+    int kind = 0;
+    for (uint32_t left = pick(total); left >= game.weights[kind]; kind++) left -= game.weights[kind];
+    return in_callback && !kinds[kind].in_callbacks ? CALL_DESPAWN : (call_kind)kind;
+}
+
+/* Mostly one that takes calls; sometimes a dead, stale or made-up ID. */
+static weft_entity choose_entity(weft_entity focus) {
+    enum { TRIES = 4, RARE = 32 };
+    uint32_t way = pick(RARE);
+    if (focus && way < RARE / 3) return focus;
+    if (way >= RARE - 2 * RECENT_IDS && game.recent[way % RECENT_IDS]) return game.recent[way % RECENT_IDS];
+    const entity *e = &now.slots[pick(now.slot_count + 1) % COUNT_OF(now.slots)];
+    for (int i = 0; i < TRIES && e->life == FREE && now.used; i++) e = &now.slots[pick(now.slot_count)];
+    if (way == RARE / 2 && e->id > WEFT_MAX_SLOTS) return e->id - WEFT_MAX_SLOTS;
+    return e->id ? e->id : WEFT_MAX_SLOTS - 1;
+}
+
+static int64_t choose_number(int type) {
+    switch (roles[type].shape) {
+    case SHAPE_NONE: return 0;
+    case SHAPE_ENTITY: return (int64_t)choose_entity(WEFT_NONE);
+    case SHAPE_TEXT: return pick(type == KEY ? KEY_COUNT : MAX_NUMBER);
+    default: return 1 + pick(MAX_NUMBER);
+    }
+}
+
+static value choose_value(int type, weft_entity focus) {
+    value v = {.type = type, .given = is_relationship(type) || (roles[type].shape != SHAPE_NONE && !one_in(6))};
+    if (v.given) v.number = choose_number(type);
+    if (is_relationship(type)) v.target = choose_entity(focus);
+    return v;
+}
+
+static void give(call *c, value v) { c->values[c->value_count++] = v; }
+static void name_type(call *c, int type) { give(c, (value){.type = type}); }
+
+static type_set dense_relationships(void) {
+    type_set dense = 0;
+    EACH_TYPE(type, RELATIONSHIPS) dense |= roles[type].sparse ? 0 : ONLY(type);
+    return dense;
+}
+
+static void choose_term(filter *f, int type) {
+    type_set *lists[] = {
+        &f->include, &f->include, &f->include_any, &f->include_any,
+        &f->exclude, &f->present, &f->absent,      ENABLEABLE & ONLY(type) ? &f->disabled : &f->exclude};
+    weft_entity target =
+        dense_relationships() & ONLY(type) && !f->target && one_in(2) ? choose_entity(WEFT_NONE) : WEFT_NONE;
+    if (find_alive(target)) {
+        *(one_in(3) ? &f->not_targeting : &f->targeting) = ONLY(type);
+        f->target = target;
+    } else {
+        *lists[pick(COUNT_OF(lists))] |= ONLY(type);
+    }
+}
+
+filter choose_filter(void) {
+    filter f = {0};
+    f.logic = one_in(4);
+    f.with_disabled = one_in(3);
+    f.masked = one_in(3);
+    f.grouped = one_in(4);
+    f.watched = game.has_watchers && one_in(2);
+    type_set unused = game.palette;
+    for (uint32_t terms = pick(4); terms && unused; terms--) {
+        int type = choose_from(unused);
+        choose_term(&f, type);
+        /* With two relationship terms, the callbacks of a clean-up would depend on the order of its edges. */
+        unused &= f.watched && is_relationship(type) ? COMPONENTS : ~ONLY(type);
+    }
+    if (!f.watched && one_in(2)) f.changed = (f.include | f.present) & COMPONENTS;
+    return f;
+}
+
+static void choose_spawn_values(call *c, weft_entity focus) {
+    for (uint32_t i = pick(MAX_SPAWN_VALUES + 1); i; i--) give(c, choose_value(choose_from(game.palette), focus));
+}
+
+/* An ID that no entity has had, in a slot that is usually free. */
+static weft_entity choose_new_id(uint32_t slot) {
+    weft_entity last = slot < now.slot_count && now.slots[slot].id ? now.slots[slot].id : slot;
+    return last + (weft_entity)(1 + pick(3)) * WEFT_MAX_SLOTS;
+}
+
+static uint32_t choose_slot(void) {
+    enum { NEARBY = 8 };
+    return one_in(NEARBY) ? 1 + pick(ref.max_entities + 1) : 1 + pick(now.slot_count + NEARBY);
+}
+
+static void choose_batch_spawn(call *c) {
+    type_set types = 0;
+    for (uint32_t i = pick(MAX_SPAWN_VALUES); i; i--) types |= ONLY(choose_from(game.palette));
+    EACH_TYPE(type, types) name_type(c, type);
+    if (types & WRITABLE && one_in(2)) c->filled = ONLY(choose_from(types & WRITABLE));
+    c->count = 1 + pick(one_in(2) ? ref.max_entities - ref.max_entities / 4 : MAX_CHOSEN_IDS);
+    if (c->kind == CALL_BATCH_SPAWN) return;
+    c->count = 1 + c->count % MAX_CHOSEN_IDS;
+    c->first_id = trace.ids.count;
+    for (uint32_t i = 0, slot = choose_slot(); i < c->count; i++, slot += 1 + pick(2)) {
+        weft_entity id = choose_new_id(slot);
+        APPEND(trace.ids, id);
+    }
+}
+
+static bool choose_edge(call *c, bool writable) {
+    const entity *e = find_alive(c->subject);
+    if (!e || !e->edges.count) return false;
+    const edge *chosen = &e->edges.items[pick((uint32_t)e->edges.count)];
+    give(c, (value){.type = chosen->type, .given = writable, .number = choose_number(PLAIN), .target = chosen->target});
+    return chosen->target && (!writable || (roles[chosen->type].shape == SHAPE_NUMBER && !roles[chosen->type].sparse));
+}
+
+static bool choose_write(call *c) {
+    if (c->kind == CALL_WRITE && one_in(3)) return choose_edge(c, true);
+    int type = choose_type(c->kind == CALL_WRITE ? WRITABLE : COMPONENTS & ~ONLY(KEY) & ~ONLY(CHECKED));
+    give(c, (value){.type = type, .given = true, .number = choose_number(type)});
+    return c->kind == CALL_WRITE || (find_alive(c->subject) && roles[type].shape != SHAPE_NONE);
+}
+
+/* Which rows a batch on a `changed` query takes depends on whole archetypes, which the reference does not have. */
+static bool choose_query(call *c) {
+    c->index = (int)pick(QUERY_COUNT);
+    c->filter = ref.queries[c->index];
+    return !c->filter.changed && game.watchers[c->index].query;
+}
+
+/* Observers end somewhere inside a despawn, so those of an entity that is despawning are left alone. */
+static bool choose_address(call *c, weft_entity focus) {
+    c->index = (int)pick(LISTENERS);
+    c->subject = c->kind != CALL_CLEAR_OBSERVERS && one_in(3) ? WEFT_WORLD : choose_entity(focus);
+    c->of_despawn = c->subject && !trace.depth && one_in(3);
+    if (!c->subject) return true;
+    return (weft_is_alive(game.w, c->subject) || (!trace.depth && find(c->subject))) &&
+           !weft_is_despawning(game.w, c->subject);
+}
+
+static bool choose_for_entity(call *c, weft_entity focus) {
+    c->subject = choose_entity(focus);
+    switch (c->kind) {
+    case CALL_CLONE: c->on = c->on && !trace.depth; return true;
+    case CALL_SET: give(c, choose_value(choose_from(game.palette), focus)); return true;
+    case CALL_ADD:
+    case CALL_REMOVE: name_type(c, choose_from(game.palette)); return true;
+    case CALL_REMOVE_EDGE: return choose_edge(c, false);
+    case CALL_SET_ENABLED:
+        /* Mid-batch, whether a callback's flip reaches another row before the batch does is Weft's choice. */
+        if (trace.depth) c->subject = focus;
+        name_type(c, choose_type(ENABLEABLE));
+        return true;
+    case CALL_WRITE:
+    case CALL_SET_ROW: return choose_write(c);
+    default: return true;
+    }
+}
+
+static bool choose_for_query(call *c, weft_entity focus) {
+    switch (c->kind) {
+    case CALL_BATCH_SET: give(c, choose_value(choose_from(game.palette), focus)); break;
+    case CALL_BATCH_ADD:
+    case CALL_BATCH_REMOVE: name_type(c, choose_from(game.palette)); break;
+    case CALL_BATCH_SET_ENABLED: name_type(c, choose_type(ENABLEABLE)); break;
+    case CALL_BATCH_FILL:
+        name_type(c, choose_type(WRITABLE));
+        c->filled = ONLY(c->values[0].type);
+        break;
+    default: break;
+    }
+    return choose_query(c);
+}
+
+bool choose_arguments(call *c, weft_entity focus) {
+    uint32_t bits = pick(MAX_SALT);
+    c->on = bits % 2;
+    c->salt = bits / 2;
+    if (is_query_batch_kind(c->kind) || c->kind == CALL_PARALLEL_LOOP) return choose_for_query(c, focus);
+    switch (c->kind) {
+    case CALL_SPAWN_AT:
+        c->subject = choose_new_id(choose_slot());
+        choose_spawn_values(c, focus);
+        return true;
+    case CALL_SPAWN: choose_spawn_values(c, focus); return true;
+    case CALL_SPAWN_BUNDLE:
+        c->index = (int)pick(BUNDLE_COUNT);
+        for (int i = 0; i < BUNDLE_REQUIRES; i++) give(c, choose_value(bundle_requires[c->index][i], focus));
+        add_bundle_parts(c);
+        return true;
+    case CALL_BATCH_SPAWN:
+    case CALL_BATCH_SPAWN_AT: choose_batch_spawn(c); return true;
+    case CALL_SET_RESOURCE: give(c, choose_value(TREASURE, focus)); return true;
+    case CALL_OBSERVE:
+    case CALL_STOP_OBSERVING:
+    case CALL_CLEAR_OBSERVERS:
+    case CALL_EMIT: return choose_address(c, focus);
+    case CALL_PUSH_STATE: c->index = (int)pick(STATE_COUNT); return true;
+    case CALL_REPLACE_QUERY: c->filter = choose_filter(); /* fall through */
+    case CALL_OPEN_LOOP: c->index = (int)pick(QUERY_COUNT); return true;
+    case CALL_RESERVE:
+        c->count = pick(ref.max_entities);
+        name_type(c, choose_type(COMPONENTS));
+        return true;
+    case CALL_CHECKPOINT:
+    case CALL_RESTORE: c->index = (int)pick(CHECKPOINT_COUNT); return true;
+    case CALL_LOAD: return saved.taken;
+    case CALL_FRAME_END: return !is_staging();
+    default: return c->kind > CALL_SET_ROW || choose_for_entity(c, focus);
+    }
+}

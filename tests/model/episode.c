@@ -1,0 +1,139 @@
+/* An episode: one world, from its creation to its end. */
+#include "game.h"
+#include "model.h"
+
+enum { REACTIONS_A_CALL = 16 };
+
+game_state game;
+
+static uint32_t calls_to_a_comparison;
+
+static void count_error(const weft_error *error, void *ctx) {
+    (void)ctx;
+    if (trace.verbose) printf("%*s  (%s)\n", 4 * trace.depth, "", error->message);
+    game.error_count++;
+    game.last_error = error->code;
+}
+
+static void require_fingerprint(fingerprint wanted, const char *after) {
+    fingerprint actual = take_fingerprint();
+    REQUIRE(actual.row_order == wanted.row_order, "the rows are in another order after %s", after);
+    REQUIRE(actual.hash == wanted.hash, "the hash differs after %s", after);
+}
+
+static void play_upkeep(call *c) {
+    bool keeps_world = c->kind != CALL_CLEAR && c->kind != CALL_RESTORE && c->kind != CALL_LOAD;
+    fingerprint before = {0};
+    if (keeps_world) before = take_fingerprint();
+    if (c->kind == CALL_CHECKPOINT || c->kind == CALL_SAVE) compare_worlds();
+    make_call(c);
+    if (keeps_world) require_fingerprint(before, call_name(c->kind));
+    if (c->result) return;
+    if (c->kind == CALL_CHECKPOINT) game.checkpoint_prints[c->index] = before;
+    if (c->kind == CALL_SAVE) game.save_print = before;
+    if (c->kind == CALL_LOAD && !game.save_print.has_transient) require_fingerprint(game.save_print, "a load");
+    if (c->kind != CALL_RESTORE) return;
+    require_fingerprint(game.checkpoint_prints[c->index], "a restore");
+    for (int i = 0; i < QUERY_COUNT; i++) game.watchers[i].rows = rows_watched(i); /* A restore is silent. */
+}
+
+static void commit_all(void) {
+    while (ref.defers) make_call(&(call){.kind = CALL_COMMIT});
+}
+
+/* The reference reads the IDs of cloned children from Weft afterwards, so nothing may come after such a clone. */
+static void play_deep_clone(call *c) {
+    if (ref.loops) return;
+    game.reactions_left = 0;
+    make_call(c);
+    commit_all();
+}
+
+static void play_call(weft_entity focus);
+
+static void play_loop_body(weft_entity focus) {
+    while (one_in(2)) play_call(focus);
+}
+
+static void play_call(weft_entity focus) {
+    call c = {.kind = choose_kind(false)};
+    if (!choose_arguments(&c, focus)) return;
+    game.reactions_left = game.callbacks_react ? REACTIONS_A_CALL : 0;
+    if (c.kind == CALL_OPEN_LOOP) {
+        if (ref.loops < MAX_LOOP_DEPTH) play_loop(c.index, play_loop_body);
+    } else if (c.kind == CALL_PARALLEL_LOOP) {
+        game.reactions_left = 0;
+        if (!is_staging()) play_parallel_loop(c.index);
+    } else if (c.kind == CALL_CLONE && c.on) {
+        play_deep_clone(&c);
+    } else if (c.kind >= CALL_RESERVE && !is_staging()) {
+        play_upkeep(&c);
+    } else {
+        make_call(&c);
+    }
+    if (c.subject || c.made) compare_entity(c.made ? c.made : c.subject);
+}
+
+static void check_everything(void) {
+    compare_worlds();
+    for (int i = 0; i < QUERY_COUNT; i++) check_query(i);
+}
+
+static void open_world(void) {
+    enum { RARE = 16 };
+    choose_plan();
+    /* A comparison costs as much as the world is large, but one episode in a few can afford many. */
+    calls_to_a_comparison = (one_in(RARE) ? 1 : RARE) * (1 + ref.max_entities / 8);
+    game.uses_heap = one_in(2);
+    weft_world_desc desc = {.max_entities = ref.max_entities, .on_error = {count_error, NULL}};
+    if (game.uses_heap) desc.allocator = heap_allocator(&game.heap);
+    if (ref.max_entities > WEFT_CHUNK_ROWS) desc.workers = 1 + pick(3);
+    game.w = weft_world_create(&desc);
+    REQUIRE(game.w, "the world was refused");
+    cast_register(game.w, (int)pick(TYPE_COUNT));
+    create_states();
+    create_bundles();
+    observe_lives();
+    for (int i = 0; i < CHECKPOINT_COUNT; i++) game.checkpoints[i] = weft_checkpoint_create(game.w);
+    game.fixed_tokens = live_tokens();
+    for (int i = 0; i < QUERY_COUNT; i++)
+        make_call(&(call){.kind = CALL_REPLACE_QUERY, .index = i, .filter = choose_filter()});
+}
+
+static void close_world(void) {
+    if (game.save.data) weft_bytes_free(game.w, &game.save);
+    weft_world_destroy(game.w);
+    REQUIRE(!trace.steps.count, "destroying the world ran a callback");
+    REQUIRE(!live_tokens(), "%ld values were never dropped", live_tokens());
+    REQUIRE(!game.heap.blocks && !game.heap.misuses, "%zu blocks were never freed", game.heap.blocks);
+    free(game.job_calls.items);
+}
+
+uint64_t model_play(const uint8_t *bytes, size_t size, bool verbose) {
+    game = (game_state){0};
+    trace.verbose = verbose;
+    trace.ids.count = 0;
+    reference_reset();
+    choices_start(bytes, size);
+    bool ends_with_staged_work = one_in(8);
+    open_world();
+    for (uint32_t played = 1; choices_remain(); played++) {
+        play_call(WEFT_NONE);
+        if (played % calls_to_a_comparison == 0) check_everything();
+    }
+    if (!ends_with_staged_work) commit_all();
+    check_everything();
+    close_world();
+    return game.call_count;
+}
+
+size_t model_generate(uint64_t seed, uint8_t *bytes) {
+    enum { SIZE_CLASSES = 7, BYTES_IN_A_WORD = 8 };
+    uint64_t state = scramble(seed);
+    size_t size = (size_t)MODEL_MAX_BYTES >> state % SIZE_CLASSES;
+    for (size_t i = 0; i < size; i++) {
+        if (i % BYTES_IN_A_WORD == 0) state = scramble(state);
+        bytes[i] = (uint8_t)(state >> i % BYTES_IN_A_WORD * 8);
+    }
+    return size;
+}

@@ -1,0 +1,117 @@
+/* The Weft side of an episode: the world under test, and what is done to it. */
+#ifndef MODEL_GAME_H
+#define MODEL_GAME_H
+
+#include "reference.h"
+#include "support/heap.h"
+
+typedef struct Ping {
+    uint32_t salt;
+} Ping;
+WEFT_DECLARE(Ping);
+
+/** The design names no code for refusing a value that has `drop` and no `copy`. */
+#define CANNOT_DUPLICATE (OUTCOME(WEFT_ERROR_ARGUMENT) | OUTCOME(WEFT_ERROR_STATE))
+
+enum { KEY_COUNT = 6, RECENT_IDS = 4, MAX_LOOP_DEPTH = 3, BUNDLE_REQUIRES = 2, MAX_CHOSEN_IDS = 4 };
+
+typedef struct id_list {
+    weft_entity *items;
+    size_t count, capacity;
+} id_list;
+
+/** What a world looked like, to be compared with how it looks after it has been brought back. */
+typedef struct fingerprint {
+    uint64_t hash, row_order;
+    bool has_transient;
+} fingerprint;
+
+/** A query and what its callbacks have counted. */
+typedef struct watcher {
+    weft_query *query;
+    long rows, archetypes;
+} watcher;
+
+typedef struct game_state {
+    weft_world *w;
+    test_heap heap;
+    bool uses_heap;
+    watcher watchers[QUERY_COUNT];
+    weft_bundle *bundles[BUNDLE_COUNT];
+    weft_checkpoint *checkpoints[CHECKPOINT_COUNT];
+    weft_bytes save;
+    fingerprint checkpoint_prints[CHECKPOINT_COUNT], save_print;
+    long fixed_tokens; /**< Those that defaults and bundles hold. */
+
+    /* Each episode leaves most things out, so that the rest meet often and the fast paths stay open. */
+    type_set palette;
+    uint32_t weights[CALL_KIND_COUNT];
+    bool has_watchers, callbacks_react;
+
+    int reactions_left; /**< Calls that callbacks may still make. */
+    bool is_wiping;     /**< A clear or a load is running. */
+    weft_entity recent[RECENT_IDS];
+    LIST(call) job_calls;
+    uint64_t call_count, error_count;
+    weft_result last_error;
+} game_state;
+
+extern game_state game;
+
+/* choose.c */
+
+void choose_plan(void);
+call_kind choose_kind(bool in_callback);
+filter choose_filter(void);
+
+/** Fills in the arguments of `c->kind`, which often concern `focus`. False if there are none to be had. */
+bool choose_arguments(call *c, weft_entity focus);
+
+/* perform.c */
+
+/** Makes a call on Weft and then, unless this is a callback, on the reference. */
+void make_call(call *c);
+
+/** Makes a call that is staged in a scope, on a world or a job's view of it. */
+void perform_staged(weft_world *w, call *c);
+
+void describe_filter(const filter *f, weft_query_desc *desc);
+void create_bundles(void);
+
+/** Appends the values that a bundle adds to those it requires. */
+void add_bundle_parts(call *c);
+extern const int bundle_requires[BUNDLE_COUNT][BUNDLE_REQUIRES];
+
+/* callbacks.c */
+
+typedef struct fill_order {
+    int type;
+    uint32_t salt;
+} fill_order;
+
+void fill_rows(weft_span *span, void *ctx);
+void watch(weft_query_desc *desc, watcher *by);
+weft_observer_desc describe_listener(const call *c);
+void observe_lives(void);
+void create_states(void);
+
+/* loops.c and jobs.c */
+
+/** Walks a query and checks its rows, calling `body` between spans unless it is NULL. */
+void play_loop(int index, void (*body)(weft_entity focus));
+void check_query(int index);
+void play_parallel_loop(int index);
+void run_job(weft_span *span, void *ctx);
+void resolve_provisional(call *c, weft_entity spawned);
+
+/* compare.c */
+
+void compare_entity(weft_entity id);
+void compare_worlds(void);
+fingerprint take_fingerprint(void);
+long rows_watched(int index);
+
+/** The caller frees `items`. */
+id_list sources_of(weft_entity target, int type);
+
+#endif

@@ -1,0 +1,99 @@
+/* Parallel loops. Jobs cannot share the source of choices, so each row's calls are chosen before the loop starts. */
+#include "game.h"
+
+enum { MAX_JOB_CALLS = 16 };
+
+/* Stands, in a job's calls, for the ID that its latest spawn gave. */
+#define PROVISIONAL ((weft_entity)WEFT_MAX_SLOTS - 2)
+
+static struct row_plan {
+    size_t first, end;
+    uint32_t visits;
+} plans[MAX_POPULATION + 1];
+
+void resolve_provisional(call *c, weft_entity spawned) {
+    if (c->subject == PROVISIONAL) c->subject = spawned;
+    for (int i = 0; i < c->value_count; i++) {
+        value *v = &c->values[i];
+        if (v->target == PROVISIONAL) v->target = spawned;
+        if (v->type == AIM && v->number == (int64_t)PROVISIONAL) v->number = (int64_t)spawned;
+    }
+}
+
+void run_job(weft_span *span, void *ctx) {
+    (void)ctx;
+    WEFT_ROWS(row, span) {
+        struct row_plan *plan = &plans[slot_of(span->entities[row])];
+        weft_entity spawned = WEFT_NONE;
+        plan->visits++;
+        for (size_t i = plan->first; i < plan->end; i++) {
+            call c = game.job_calls.items[i];
+            resolve_provisional(&c, spawned);
+            perform_staged(span->world, &c);
+            REQUIRE(!c.result && (c.kind != CALL_SPAWN || c.made), "a job's %s was refused", call_name(c.kind));
+            if (c.made) spawned = c.made;
+        }
+    }
+}
+
+/* A job's errors are reported at the merge, where they would hide the drain's. */
+static bool is_sure_to_be_accepted(const call *c, const filter *f, weft_entity row) {
+    for (int i = 0; i < c->value_count; i++) {
+        const value *v = &c->values[i];
+        if ((v->target && !find_alive(v->target)) || (v->type == CHECKED && init_refuses(v->number))) return false;
+    }
+    if (c->kind == CALL_SPAWN) return ref.hears_spawns && now.used + MAX_JOB_CALLS <= ref.max_entities;
+    const entity *e = find_alive(c->subject);
+    if (!e || (c->kind == CALL_ADD && is_relationship(c->values[0].type))) return false;
+    /* Which other rows of the loop belong to the same job is Weft's choice. */
+    return c->kind != CALL_SET_ENABLED ||
+           (e->has & ONLY(c->values[0].type) && (e->id == row || !matches_structure(f, e)));
+}
+
+static void use_provisional(call *c) {
+    value *v = &c->values[0];
+    if (v->target && one_in(2))
+        v->target = PROVISIONAL;
+    else if (v->type == AIM && v->given)
+        v->number = (int64_t)PROVISIONAL;
+    else
+        c->subject = PROVISIONAL;
+}
+
+static void plan_row(const filter *f, weft_entity row) {
+    static const call_kind kinds[] = {CALL_SPAWN,  CALL_SET,         CALL_SET,         CALL_ADD,
+                                      CALL_REMOVE, CALL_REMOVE_EDGE, CALL_SET_ENABLED, CALL_DESPAWN};
+    bool has_spawned = false;
+    while (game.job_calls.count < MAX_JOB_CALLS && !one_in(3) && choices_remain()) {
+        call c = {.kind = kinds[pick(COUNT_OF(kinds))]};
+        if (!choose_arguments(&c, row) || !is_sure_to_be_accepted(&c, f, row)) continue;
+        if (has_spawned && c.kind != CALL_SPAWN && one_in(2)) use_provisional(&c);
+        has_spawned |= c.kind == CALL_SPAWN;
+        if (trace.verbose) printf("in the job of " ID ": ", ID_PARTS(row)), print_call(&c);
+        APPEND(game.job_calls, c);
+    }
+}
+
+void play_parallel_loop(int index) {
+    weft_query *query = game.watchers[index].query;
+    uint32_t spacing = 1 + weft_query_count(query) / (MAX_JOB_CALLS / 2), seen = 0;
+    game.job_calls.count = 0;
+    memset(plans, 0, now.slot_count * sizeof *plans);
+    id_list rows = {0};
+    WEFT_EACH(span, query) {
+        WEFT_ROWS(i, span) {
+            struct row_plan *plan = &plans[slot_of(span->entities[i])];
+            plan->first = game.job_calls.count;
+            if (seen++ % spacing == 0) plan_row(&ref.queries[index], span->entities[i]);
+            plan->end = game.job_calls.count;
+            APPEND(rows, span->entities[i]);
+        }
+    }
+    uint32_t slot_count = now.slot_count;
+    game.call_count += game.job_calls.count;
+    make_call(&(call){.kind = CALL_PARALLEL_LOOP, .index = index});
+    for (size_t i = 0; i < rows.count; i++) plans[slot_of(rows.items[i])].visits--;
+    for (uint32_t slot = 0; slot < slot_count; slot++)
+        REQUIRE(!plans[slot].visits, "jobs and a plain loop differ on slot %u", slot);
+    free(rows.items);
+}

@@ -1,0 +1,252 @@
+/* Making a call on Weft. */
+#include "game.h"
+
+static void list_types(const weft_type **list, type_set set) { EACH_TYPE(type, set) *list++ = handles[type]; }
+
+static int64_t group_by(const weft_archetype *archetype, void *ctx) {
+    (void)ctx;
+    type_set has = 0;
+    EACH_TYPE(type, ONLY(PLAIN) | ONLY(TAG)) has |= weft_archetype_has_raw(archetype, handles[type]) ? ONLY(type) : 0;
+    return group_of(has);
+}
+
+void describe_filter(const filter *f, weft_query_desc *desc) {
+    *desc = (weft_query_desc){.kind = f->logic ? WEFT_QUERY_LOGIC : WEFT_QUERY_PLAIN,
+                              .masked = f->masked,
+                              .with_disabled = f->with_disabled,
+                              .group_by = f->grouped ? group_by : NULL};
+    list_types(desc->include, f->include);
+    list_types(desc->include_any, f->include_any);
+    list_types(desc->exclude, f->exclude);
+    list_types(desc->disabled, f->disabled);
+    list_types(desc->present, f->present);
+    list_types(desc->absent, f->absent);
+    list_types(desc->changed, f->changed);
+    if (f->targeting) desc->targeting[0] = (weft_pair){handles[first_type(f->targeting)], f->target};
+    if (f->not_targeting) desc->not_targeting[0] = (weft_pair){handles[first_type(f->not_targeting)], f->target};
+}
+
+enum { BUNDLE_PARTS = 2 };
+static const char *const bundle_names[BUNDLE_COUNT] = {"lantern", "heir"};
+const int bundle_requires[BUNDLE_COUNT][BUNDLE_REQUIRES] = {{PLAIN, NAME}, {CHILD_OF, LAMP}};
+static const value bundle_parts[BUNDLE_COUNT][BUNDLE_PARTS] = {
+    {{.type = SHARED, .given = true, .number = 21}, {.type = NEEDY}},
+    {{.type = WIDE, .given = true, .number = 22}, {.type = SHARED, .given = true, .number = 23}},
+};
+
+static bool make_part(void *bytes, void *ctx) {
+    const value *part = ctx;
+    parcel p;
+    memcpy(bytes, pack(part, &p).data, handles[part->type]->size);
+    return true;
+}
+
+/* The first bundle holds its parts as values, and the second makes them. */
+void create_bundles(void) {
+    for (int b = 0; b < BUNDLE_COUNT; b++) {
+        weft_bundle_desc desc = {.name = bundle_names[b]};
+        parcel parcels[BUNDLE_PARTS];
+        for (int i = 0; i < BUNDLE_REQUIRES; i++) desc.required[i] = handles[bundle_requires[b][i]];
+        for (int i = 0; i < BUNDLE_PARTS; i++) {
+            const value *part = &bundle_parts[b][i];
+            desc.with[i] = (weft_bundle_part){handles[part->type], b ? NULL : pack(part, &parcels[i]).data,
+                                              b ? make_part : NULL, (void *)part};
+        }
+        game.bundles[b] = weft_bundle_create(game.w, &desc);
+        REQUIRE(game.bundles[b], "a bundle was refused");
+        for (int i = 0; !b && i < BUNDLE_PARTS; i++) discard(&bundle_parts[b][i], &parcels[i], false);
+    }
+}
+
+void add_bundle_parts(call *c) {
+    for (int i = 0; i < BUNDLE_PARTS; i++) c->values[c->value_count++] = bundle_parts[c->index][i];
+}
+
+static weft_result result_of(bool succeeded) { return succeeded ? WEFT_OK : game.last_error; }
+
+static weft_result note_made(call *c, weft_entity made) {
+    c->made = made;
+    return result_of(made);
+}
+
+static weft_result batch_spawn(call *c, weft_fill fill) {
+    weft_batch_desc desc = {.count = c->count, .fill = fill, .recycle = c->on};
+    for (int i = 0; i < c->value_count; i++) desc.types[i] = handles[c->values[i].type];
+    if (c->kind == CALL_BATCH_SPAWN_AT) {
+        weft_entity ids[MAX_CHOSEN_IDS];
+        memcpy(ids, trace.ids.items + c->first_id, c->count * sizeof *ids);
+        return weft_batch_spawn_at(game.w, ids, &desc);
+    }
+    weft_ids ids = weft_batch_spawn(game.w, &desc);
+    REQUIRE(!ids.count || ids.count == c->count, "a batch of %u gave %u IDs", c->count, ids.count);
+    c->first_id = trace.ids.count;
+    for (uint32_t i = 0; i < ids.count; i++) APPEND(trace.ids, weft_ids_at(ids, i));
+    if (ids.count) game.recent[game.call_count % RECENT_IDS] = weft_ids_at(ids, ids.count / 2);
+    return result_of(ids.count);
+}
+
+static weft_result spawn_bundle(weft_world *w, call *c, const weft_value *values) {
+    if (c->on) return note_made(c, weft_spawn_bundle_named_raw(w, bundle_names[c->index], values, BUNDLE_REQUIRES));
+    return note_made(c, weft_spawn_bundle_raw(w, game.bundles[c->index], values, BUNDLE_REQUIRES));
+}
+
+static weft_result spawn_at(weft_world *w, call *c, const weft_value *values) {
+    weft_result result = weft_spawn_at_raw(w, c->subject, values, (size_t)c->value_count);
+    if (!result) c->made = c->subject;
+    return result;
+}
+
+static weft_result perform_with(weft_world *w, call *c, const weft_value *values) {
+    const weft_type *type = values[0].type;
+    fill_order order = {first_type(c->filled), c->salt};
+    weft_fill fill = c->filled ? (weft_fill){fill_rows, &order, sizeof order} : (weft_fill){0};
+    weft_query *query = game.watchers[c->index].query;
+    switch (c->kind) {
+    case CALL_SPAWN: return note_made(c, weft_spawn_raw(w, values, (size_t)c->value_count));
+    case CALL_SPAWN_AT: return spawn_at(w, c, values);
+    case CALL_SPAWN_BUNDLE: return spawn_bundle(w, c, values);
+    case CALL_CLONE: return note_made(c, weft_clone(w, c->subject, c->on));
+    case CALL_BATCH_SPAWN:
+    case CALL_BATCH_SPAWN_AT: return batch_spawn(c, fill);
+    case CALL_DESPAWN: return weft_despawn(w, c->subject);
+    case CALL_SET: return weft_set_raw(w, c->subject, type, values[0].data);
+    case CALL_ADD: return weft_add_raw(w, c->subject, type);
+    case CALL_REMOVE: return weft_remove_raw(w, c->subject, type);
+    case CALL_REMOVE_EDGE: return weft_remove_edge_raw(w, c->subject, type, c->values[0].target);
+    case CALL_SET_ENABLED: return weft_set_enabled_raw(w, c->subject, type, c->on);
+    case CALL_BATCH_DESPAWN: return weft_batch_despawn(query);
+    case CALL_BATCH_SET: return weft_batch_set(query, values[0]);
+    case CALL_BATCH_ADD: return weft_batch_add_raw(query, type);
+    case CALL_BATCH_FILL: return weft_batch_fill_raw(query, type, fill);
+    case CALL_BATCH_REMOVE: return weft_batch_remove_raw(query, type);
+    case CALL_BATCH_SET_ENABLED: return weft_batch_set_enabled_raw(query, type, c->on);
+    case CALL_SET_RESOURCE: return weft_resource_set_raw(w, type, values[0].data);
+    default: return WEFT_ERROR_ARGUMENT;
+    }
+}
+
+void perform_staged(weft_world *w, call *c) {
+    int count = c->kind == CALL_SPAWN_BUNDLE ? BUNDLE_REQUIRES : c->value_count;
+    parcel parcels[MAX_VALUES];
+    weft_value values[MAX_VALUES] = {0};
+    for (int i = 0; i < count; i++) values[i] = pack(&c->values[i], &parcels[i]);
+    c->result = perform_with(w, c, values);
+    for (int i = 0; i < count; i++) discard(&c->values[i], &parcels[i], c->result == WEFT_OK);
+}
+
+static weft_result write_in_place(const call *c) {
+    const value *v = &c->values[0];
+    void *bytes = is_relationship(v->type) ? weft_get_edge_mut_raw(game.w, c->subject, handles[v->type], v->target)
+                                           : weft_get_mut_raw(game.w, c->subject, handles[v->type]);
+    if (bytes) overwrite(v->type, bytes, v->number);
+    return bytes ? WEFT_OK : WEFT_ERROR_MISSING;
+}
+
+static weft_result set_row(const call *c) {
+    weft_span span;
+    if (!weft_archetype_span(game.w, weft_archetype_of(game.w, c->subject), &span)) return WEFT_ERROR_ARGUMENT;
+    uint32_t row = 0;
+    while (row < span.count && span.entities[row] != c->subject) row++;
+    parcel p;
+    weft_value packed = pack(&c->values[0], &p);
+    weft_result result = weft_archetype_set_raw(span.archetype, row, packed.type, packed.data);
+    discard(&c->values[0], &p, result == WEFT_OK);
+    return result;
+}
+
+static weft_result replace_query(const call *c) {
+    watcher *by = &game.watchers[c->index];
+    weft_query_desc desc;
+    describe_filter(&c->filter, &desc);
+    if (c->filter.watched) watch(&desc, by);
+    weft_query_destroy(by->query);
+    *by = (watcher){0};
+    by->query = weft_query_create(game.w, &desc);
+    return result_of(by->query);
+}
+
+static weft_result advance_loop(call *c) {
+    c->span = weft_cursor_next(c->cursor);
+    return c->span ? WEFT_OK : weft_cursor_close(c->cursor);
+}
+
+static weft_result reserve_room(const call *c) {
+    const weft_type *type = handles[c->values[0].type];
+    return weft_reserve(game.w, c->count, &type, 1);
+}
+
+static weft_result save_world(void) {
+    weft_bytes save = {0};
+    weft_result result = weft_save_memory(game.w, &save, NULL);
+    if (result) return result;
+    if (game.save.data) weft_bytes_free(game.w, &game.save);
+    game.save = save;
+    return WEFT_OK;
+}
+
+static weft_result wipe(const call *c) {
+    game.is_wiping = true;
+    weft_result result = c->kind == CALL_CLEAR ? weft_clear_entities(game.w)
+                                               : weft_load_memory(game.w, game.save.data, game.save.size, NULL);
+    game.is_wiping = false;
+    return result;
+}
+
+static weft_result change_observers(const call *c) {
+    weft_observer_desc desc = describe_listener(c);
+    if (c->kind == CALL_OBSERVE) return weft_observe(game.w, &desc);
+    if (c->on) desc.name = NULL; /* Its function and context pick out the same observer. */
+    return weft_stop_observing(game.w, &desc);
+}
+
+static weft_result perform(call *c) {
+    weft_world *w = game.w;
+    switch (c->kind) {
+    case CALL_WRITE: return write_in_place(c);
+    case CALL_SET_ROW: return set_row(c);
+    case CALL_REMOVE_RESOURCE: return weft_resource_remove_raw(w, handles[TREASURE]);
+    case CALL_OBSERVE:
+    case CALL_STOP_OBSERVING: return change_observers(c);
+    case CALL_CLEAR_OBSERVERS: return weft_clear_observers(w, c->subject);
+    case CALL_EMIT: return weft_emit(w, c->subject, Ping, {c->salt});
+    case CALL_PUSH_STATE: return weft_state_push(w, roles[FIRST_STATE + c->index].name);
+    case CALL_POP_STATE: return weft_state_pop(w);
+    case CALL_DEFER: weft_defer(w); return WEFT_OK;
+    case CALL_COMMIT: return weft_commit(w);
+    case CALL_OPEN_LOOP: return WEFT_OK; /* Opening runs no callback, and the loop has done it. */
+    case CALL_ADVANCE_LOOP: return advance_loop(c);
+    case CALL_CLOSE_LOOP: return weft_cursor_close(c->cursor);
+    case CALL_PARALLEL_LOOP: return weft_query_parallel(game.watchers[c->index].query, run_job, NULL);
+    case CALL_REPLACE_QUERY: return replace_query(c);
+    case CALL_FRAME_END: return weft_frame_end(w);
+    case CALL_RESERVE: return reserve_room(c);
+    case CALL_COMPACT: return weft_compact(w, NULL, NULL);
+    case CALL_CHECKPOINT: return weft_checkpoint_save(game.checkpoints[c->index]);
+    case CALL_RESTORE: return weft_checkpoint_restore(game.checkpoints[c->index]);
+    case CALL_SAVE: return save_world();
+    case CALL_CLEAR:
+    case CALL_LOAD: return wipe(c);
+    default: perform_staged(w, c); return c->result;
+    }
+}
+
+static bool is_open(weft_entity e) { return e && (weft_is_alive(game.w, e) || weft_is_despawning(game.w, e)); }
+
+static void note_what_weft_says(call *c) {
+    c->subject_was_open = is_open(c->subject);
+    c->subject_had_type = c->kind == CALL_SET_ENABLED && weft_has_raw(game.w, c->subject, handles[c->values[0].type]);
+    for (int i = 0; i < c->value_count; i++) c->values[i].target_was_open = is_open(c->values[i].target);
+}
+
+void make_call(call *c) {
+    uint64_t errors_before = game.error_count;
+    note_what_weft_says(c);
+    size_t begun = trace_begin_call(c);
+    c->result = perform(c);
+    trace_end_call(begun, c);
+    REQUIRE(!c->result || c->kind == CALL_WRITE || game.error_count > errors_before, "%s failed without a report",
+            call_name(c->kind));
+    if (c->made) game.recent[game.call_count % RECENT_IDS] = c->made;
+    if (c->kind != CALL_ADVANCE_LOOP && c->kind != CALL_CLOSE_LOOP) game.call_count++;
+    if (!trace.depth) follow_trace();
+}

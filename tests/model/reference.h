@@ -1,0 +1,165 @@
+/* The reference world: an array of entities, with no archetypes, indexes or caches. */
+#ifndef MODEL_REFERENCE_H
+#define MODEL_REFERENCE_H
+
+#include "trace.h"
+
+enum { MAX_POPULATION = 6000, STAMP_BUCKETS = 64 };
+
+typedef struct edge {
+    int type;
+    weft_entity target;
+    int64_t number;
+    uint64_t linked; /**< When. Edges that one call linked tie, until their order has been seen. */
+} edge;
+
+typedef struct listener {
+    int index;
+    bool of_despawn, once;
+    uint64_t added;
+} listener;
+
+/** The observers at one address. */
+typedef struct audience {
+    listener listeners[2 * LISTENERS];
+    int count;
+} audience;
+
+typedef enum life { FREE, RESERVED, ALIVE } life;
+
+typedef struct entity {
+    weft_entity id; /**< In a free slot, the last that it held. */
+    life life;
+    bool despawning, doomed;
+    type_set has, on;
+    int64_t numbers[COMPONENT_COUNT];
+    LIST(edge) edges;
+    audience audience;
+    uint64_t freed_in;                 /**< The `round` in which it ended. */
+    uint64_t moved, flipped;           /**< Times, like `written`. */
+    uint64_t written[COMPONENT_COUNT]; /**< When the value last changed for certain. */
+} entity;
+
+/** What a checkpoint or a save holds. */
+typedef struct contents {
+    entity slots[MAX_POPULATION + 1];
+    uint32_t slot_count; /**< No slot from here up has been used. */
+    uint32_t used;       /**< Slots that are not free. */
+    int states[STATE_COUNT], state_depth;
+    int64_t treasure; /**< 0: not set. */
+} contents;
+
+typedef struct snapshot {
+    bool taken;
+    contents contents;
+} snapshot;
+
+typedef struct reference {
+    uint32_t max_entities;
+    bool hears_spawns, hears_despawns;
+    weft_state_action actions[STATE_COUNT][TRANSITION_COUNT];
+
+    filter queries[QUERY_COUNT];
+    audience audience; /**< At the world's address. */
+
+    int defers, loops, holds; /**< Open scopes: the host's two kinds, and Weft's own. */
+    int callbacks;            /**< Those that are running. */
+    LIST(call) log;
+
+    uint64_t time;  /**< Grows with every change. */
+    uint64_t round; /**< Grows whenever all is quiet. */
+    uint32_t freed_this_round;
+
+    /* Weft stamps whole columns, so a change may show on any entity that has the same types. */
+    uint64_t column_touched[STAMP_BUCKETS][COMPONENT_COUNT], rows_touched[STAMP_BUCKETS], all_touched;
+    uint64_t frame_ended, query_ran[QUERY_COUNT];
+} reference;
+
+extern reference ref;
+extern contents now;
+extern snapshot checkpoints[CHECKPOINT_COUNT], saved;
+
+#define EACH_ALIVE(e)                                                \
+    for (entity *e = now.slots; e < now.slots + now.slot_count; e++) \
+        if (e->life == ALIVE)
+
+static inline bool is_staging(void) { return ref.defers || ref.loops || ref.holds || ref.callbacks; }
+
+/* reference.c: entities and what can happen to them. */
+
+void reference_reset(void);
+entity *find(weft_entity id); /**< Reserved or alive; otherwise NULL. */
+entity *find_alive(weft_entity id);
+entity *find_key(int64_t number);
+edge *find_edge(const entity *e, int type, weft_entity target);
+const edge *next_edge(const entity *e, int type, weft_entity after);
+bool is_under(weft_entity id, int type, weft_entity ancestor); /**< Or is `ancestor` itself. */
+bool matches(const filter *f, const entity *e);
+bool matches_structure(const filter *f, const entity *e);
+int64_t group_of(type_set has);
+uint64_t digest_of(const entity *e);
+long tokens_in(const contents *c);
+int64_t stored_number(const value *v);
+
+entity *reserve(weft_entity id);
+void release(entity *e);
+void add_component(entity *e, int type);
+void put_value(entity *e, const value *v, uint64_t linked);
+void remove_type(entity *e, int type);
+void remove_edge(entity *e, int type, weft_entity target);
+void flip(entity *e, int type, bool on);
+void write_number(entity *e, int type, int64_t number);
+void copy_contents(contents *to, const contents *from);
+
+/** An entity as it was before a change, from which the change's callbacks follow. */
+typedef struct change {
+    entity *entity;
+    uint32_t watchers;
+    type_set had;
+    uint64_t digest;
+} change;
+
+change begin_change(entity *e);
+void end_change(const change *c, bool values_are_settled);
+
+void touch_column(type_set has, int type);
+bool must_show_change(const entity *e, int type, uint64_t since);
+bool may_show_change(const entity *e, int type, uint64_t since);
+
+/* notices.c: the callbacks that are due, and reading the trace. */
+
+size_t due_mark(void);
+void expect(notice n);
+
+/** Reads callbacks from the trace until all that fell due since `mark` have come. */
+void settle(size_t mark);
+
+/** Expects one callback, and reads it. */
+void hear(notice n);
+
+/** Reads what is left of the current call's callbacks, without expecting any. */
+void hear_the_rest(void);
+
+/** The next callback's first notice, or NULL. */
+const notice *peek_notice(void);
+
+/** Follows the call that has just been made on Weft, and empties the trace. */
+void follow_trace(void);
+
+/* rules.c, turns.c and upkeep.c: what each call does. */
+
+/** The results that the design allows. */
+typedef uint32_t outcomes;
+#define OUTCOME(result) ((outcomes)1 << (result))
+#define SUCCESS OUTCOME(WEFT_OK)
+
+outcomes follow(const call *c);
+outcomes follow_upkeep(const call *c);
+outcomes drain(void);
+void announce_despawn(entity *e, bool in_order);
+
+/** Why a staged call would fail if its turn came now; 0 if it would not. */
+outcomes refusals_at_turn(const call *c);
+void take_turn(const call *c);
+
+#endif

@@ -1,0 +1,314 @@
+/* What a call does at the moment it is made: its checks, its events, and whether it is staged. */
+#include "game.h"
+
+/* A callback runs in the middle of a change that the reference has already finished. Whether an entity that the
+ * change ends has gone yet is for Weft to say. */
+static bool is_going(weft_entity id, bool was_open) {
+    if (!was_open || slot_of(id) >= now.slot_count) return false;
+    const entity *e = &now.slots[slot_of(id)];
+    return e->id == id && e->life == FREE && e->freed_in == ref.round;
+}
+
+static bool takes_calls(weft_entity id, bool was_open) { return find(id) || is_going(id, was_open); }
+
+static outcomes refusals_of_values(const call *c) {
+    outcomes refusals = 0;
+    for (int i = 0; i < c->value_count; i++) {
+        const value *v = &c->values[i];
+        if (v->type == CHECKED && v->given && init_refuses(v->number)) refusals |= OUTCOME(WEFT_ERROR_ARGUMENT);
+        if (v->target && !takes_calls(v->target, v->target_was_open)) refusals |= OUTCOME(WEFT_ERROR_DEAD_ENTITY);
+    }
+    return refusals;
+}
+
+/* A slot that was given up during this round may or may not be free yet. */
+static outcomes refusals_of_room(const call *c, uint32_t wanted) {
+    uint32_t perhaps_held = c->result == WEFT_ERROR_LIMIT ? ref.freed_this_round : 0;
+    return now.used + perhaps_held + wanted > ref.max_entities ? OUTCOME(WEFT_ERROR_LIMIT) : 0;
+}
+
+static outcomes refusals_of_slot(const call *c, weft_entity id) {
+    if (slot_of(id) > ref.max_entities) return OUTCOME(WEFT_ERROR_LIMIT);
+    const entity *e = &now.slots[slot_of(id)];
+    bool perhaps_held = c->result == WEFT_ERROR_CONFLICT && e->freed_in == ref.round;
+    return e->life != FREE || perhaps_held ? OUTCOME(WEFT_ERROR_CONFLICT) : 0;
+}
+
+static outcomes refusals_of_batch_spawn(const call *c) {
+    outcomes refusals = c->kind == CALL_BATCH_SPAWN ? refusals_of_room(c, c->count) : 0;
+    for (uint32_t i = 0; c->kind == CALL_BATCH_SPAWN_AT && i < c->count; i++)
+        refusals |= refusals_of_slot(c, trace.ids.items[c->first_id + i]);
+    for (int i = 0; i < c->value_count; i++)
+        if (is_relationship(c->values[i].type) && !roles[c->values[i].type].sparse)
+            refusals |= OUTCOME(WEFT_ERROR_ARGUMENT);
+    return refusals;
+}
+
+static outcomes refusals_at_once(const call *c) {
+    int type = c->values[0].type;
+    outcomes dead = takes_calls(c->subject, c->subject_was_open) ? 0 : OUTCOME(WEFT_ERROR_DEAD_ENTITY);
+    outcomes not_component = is_relationship(type) ? OUTCOME(WEFT_ERROR_ARGUMENT) : 0;
+    switch (c->kind) {
+    case CALL_SPAWN:
+    case CALL_SPAWN_BUNDLE: return refusals_of_values(c) | refusals_of_room(c, 1);
+    case CALL_SPAWN_AT: return refusals_of_values(c) | refusals_of_slot(c, c->subject);
+    case CALL_CLONE: return dead | refusals_of_room(c, 1);
+    case CALL_BATCH_SPAWN:
+    case CALL_BATCH_SPAWN_AT: return refusals_of_batch_spawn(c);
+    case CALL_SET: return dead | refusals_of_values(c);
+    case CALL_ADD: return dead | not_component;
+    case CALL_SET_ENABLED: return dead;
+    case CALL_BATCH_ADD: return not_component;
+    case CALL_BATCH_SET:
+        return refusals_of_values(c) | (type == KEY ? OUTCOME(WEFT_ERROR_ARGUMENT) : 0) |
+               (type == UNIQUE ? CANNOT_DUPLICATE : 0);
+    default: return 0;
+    }
+}
+
+static audience *audience_at(weft_entity address) {
+    entity *e = find(address);
+    if (e) return &e->audience;
+    return address == WEFT_WORLD ? &ref.audience : NULL;
+}
+
+static listener *find_listener(audience *a, int index, bool of_despawn) {
+    for (int i = 0; a && i < a->count; i++)
+        if (a->listeners[i].index == index && a->listeners[i].of_despawn == of_despawn) return &a->listeners[i];
+    return NULL;
+}
+
+static void remove_listener(audience *a, listener *l) {
+    if (l) memmove(l, l + 1, (size_t)(a->listeners + --a->count - l) * sizeof *l);
+}
+
+static void dispatch(weft_entity address, bool of_despawn, uint64_t digest, void (*deliver)(notice)) {
+    audience at_start = *audience_at(address);
+    for (int i = 0; i < at_start.count; i++) {
+        listener *l = find_listener(audience_at(address), at_start.listeners[i].index, of_despawn);
+        if (!l || l->added != at_start.listeners[i].added) continue;
+        notice n = {of_despawn ? NOTICE_HEARD_DESPAWN : NOTICE_HEARD_PING, l->index, address, digest};
+        if (l->once) remove_listener(audience_at(address), l);
+        deliver(n);
+    }
+}
+
+void announce_despawn(entity *e, bool in_order) {
+    void (*deliver)(notice) = in_order ? hear : expect;
+    uint64_t digest = e->life == ALIVE && !ref.callbacks ? digest_of(e) : 0;
+    e->despawning = true;
+    dispatch(e->id, true, digest, deliver);
+    if (ref.hears_despawns) deliver((notice){NOTICE_DESPAWNED, 0, e->id, digest});
+    e->audience.count = 0;
+}
+
+static void call_off_spawn(const entity *e) {
+    for (size_t i = 0; i < ref.log.count; i++) {
+        call *earlier = &ref.log.items[i];
+        if (earlier->subject == e->id && !is_spawn_kind(earlier->kind)) earlier->dropped = true;
+    }
+}
+
+static void stage_despawn(const call *c, entity *e) {
+    if (e->life == RESERVED) call_off_spawn(e);
+    APPEND(ref.log, *c);
+    announce_despawn(e, true);
+}
+
+static void begin_spawn(const call *c) {
+    if (c->kind == CALL_BATCH_SPAWN || c->kind == CALL_BATCH_SPAWN_AT) {
+        for (uint32_t i = 0; i < c->count; i++) reserve(trace.ids.items[c->first_id + i]);
+        return;
+    }
+    reserve(c->made);
+    if (ref.hears_spawns) hear((notice){NOTICE_SPAWNED, 0, c->made, 0});
+}
+
+static outcomes run_turn(const call *c) {
+    if (c->dropped) return 0;
+    entity *made = find(c->made);
+    outcomes refusals = made && made->despawning ? 0 : refusals_at_turn(c);
+    if (!refusals) take_turn(c);
+    if (refusals && made) release(made);
+    return refusals;
+}
+
+outcomes drain(void) {
+    if (is_staging()) return SUCCESS;
+    outcomes allowed = SUCCESS;
+    ref.holds++;
+    for (size_t i = 0; i < ref.log.count; i++) {
+        call c = ref.log.items[i];
+        outcomes refusals = run_turn(&c);
+        if (!refusals || !(allowed & SUCCESS)) continue;
+        allowed |= refusals;
+        if (!c.may_pass_quietly) allowed &= ~SUCCESS;
+    }
+    ref.log.count = 0;
+    ref.holds--;
+    return allowed;
+}
+
+static outcomes apply_at_once(const call *c) {
+    ref.holds++;
+    if (is_spawn_kind(c->kind)) begin_spawn(c);
+    take_turn(c);
+    ref.holds--;
+    drain();
+    return SUCCESS;
+}
+
+/* Whether Weft logs a flip that has already shown depends on what else is staged. */
+static outcomes stage_flip(call *c, entity *e) {
+    int type = c->values[0].type;
+    bool shows = e && e->has & ONLY(type) && (c->subject_had_type || !ref.callbacks);
+    if (shows) flip(e, type, c->on);
+    if (!shows && c->result == WEFT_ERROR_MISSING && (!ref.log.count || ref.callbacks))
+        return OUTCOME(WEFT_ERROR_MISSING);
+    c->may_pass_quietly = true;
+    APPEND(ref.log, *c);
+    return SUCCESS;
+}
+
+static outcomes stage(call *c) {
+    entity *e = is_spawn_kind(c->kind) ? NULL : find(c->subject);
+    if (e && e->despawning) return SUCCESS;
+    if (c->kind == CALL_SET_ENABLED) return stage_flip(c, e);
+    if (c->kind == CALL_DESPAWN) {
+        if (e) stage_despawn(c, e);
+        if (is_going(c->subject, c->subject_was_open)) hear_the_rest();
+        return SUCCESS;
+    }
+    c->may_pass_quietly = is_going(c->subject, c->subject_was_open);
+    APPEND(ref.log, *c);
+    if (is_spawn_kind(c->kind)) begin_spawn(c);
+    return SUCCESS;
+}
+
+static outcomes submit(call c) {
+    outcomes refusals = refusals_at_once(&c);
+    if (!is_staging()) refusals |= refusals_at_turn(&c);
+    if (refusals) return refusals;
+    if (c.result && is_spawn_kind(c.kind)) return SUCCESS; /* There is no ID to go on with. */
+    if (now.state_depth) c.state_tag = ONLY(FIRST_STATE + now.states[now.state_depth - 1]);
+    return is_staging() ? stage(&c) : apply_at_once(&c);
+}
+
+static outcomes follow_write(const call *c) {
+    const value *v = &c->values[0];
+    entity *e = find_alive(c->subject);
+    bool is_held = e && (is_relationship(v->type) ? find_edge(e, v->type, v->target) != NULL : e->has & ONLY(v->type));
+    if (!is_held) return OUTCOME(WEFT_ERROR_MISSING);
+    if (is_relationship(v->type))
+        put_value(e, v, 0);
+    else
+        write_number(e, v->type, c->kind == CALL_WRITE ? v->number : stored_number(v));
+    return SUCCESS;
+}
+
+static outcomes follow_observer_call(const call *c) {
+    audience *a = audience_at(c->subject);
+    if (!a) { /* The address is on its way out. */
+        hear_the_rest();
+        return OUTCOME(c->result);
+    }
+    listener *l = find_listener(a, c->index, c->of_despawn);
+    switch (c->kind) {
+    case CALL_OBSERVE:
+        if (l) return OUTCOME(WEFT_ERROR_CONFLICT);
+        a->listeners[a->count++] = (listener){c->index, c->of_despawn, c->on, ++ref.time};
+        break;
+    case CALL_STOP_OBSERVING: remove_listener(a, l); break;
+    case CALL_CLEAR_OBSERVERS: a->count = 0; break;
+    default: dispatch(c->subject, false, c->salt + 1, hear); break;
+    }
+    return SUCCESS;
+}
+
+static void make_transition(int state, transition t) {
+    weft_state_action action = ref.actions[state][t];
+    if (action == WEFT_STATE_DEFAULT) action = t == EXIT ? WEFT_STATE_DESPAWN : WEFT_STATE_KEEP;
+    call batch = {.kind = CALL_BATCH_DESPAWN, .filter = {.include = ONLY(FIRST_STATE + state), .with_disabled = true}};
+    if (action == WEFT_STATE_PAUSE || action == WEFT_STATE_DISABLE) batch.kind = CALL_BATCH_ADD;
+    if (action == WEFT_STATE_RESUME || action == WEFT_STATE_ENABLE) batch.kind = CALL_BATCH_REMOVE;
+    batch.values[0].type = action == WEFT_STATE_PAUSE || action == WEFT_STATE_RESUME ? PAUSED : DISABLED;
+    if (action != WEFT_STATE_KEEP) submit(batch);
+    hear((notice){NOTICE_TRANSITION, state * TRANSITION_COUNT + (int)t, WEFT_WORLD, 0});
+}
+
+static outcomes push_state(int state) {
+    for (int i = 0; i < now.state_depth; i++)
+        if (now.states[i] == state) return OUTCOME(WEFT_ERROR_CONFLICT) | OUTCOME(WEFT_ERROR_STATE);
+    if (now.state_depth) make_transition(now.states[now.state_depth - 1], BLUR);
+    now.states[now.state_depth++] = state;
+    make_transition(state, ENTER);
+    return SUCCESS;
+}
+
+static outcomes pop_state(void) {
+    if (!now.state_depth) return OUTCOME(WEFT_ERROR_MISSING) | OUTCOME(WEFT_ERROR_STATE);
+    make_transition(now.states[now.state_depth - 1], EXIT);
+    if (--now.state_depth) make_transition(now.states[now.state_depth - 1], FOCUS);
+    return SUCCESS;
+}
+
+static outcomes close_scope(int *open) {
+    if (!*open) return SUCCESS;
+    --*open;
+    return drain();
+}
+
+static outcomes replace_query(const call *c) {
+    size_t mark = due_mark();
+    ref.queries[c->index] = c->filter;
+    ref.query_ran[c->index] = 0;
+    EACH_ALIVE(e) {
+        if (c->filter.watched && matches_structure(&c->filter, e))
+            expect((notice){NOTICE_ADDED, c->index, e->id, digest_of(e)});
+    }
+    settle(mark);
+    drain();
+    return SUCCESS;
+}
+
+/* Jobs' calls count as made in row order, in one scope. Only the spawn events tell what the provisional IDs became. */
+static outcomes merge_jobs(void) {
+    weft_entity spawned = WEFT_NONE;
+    ref.holds++;
+    for (size_t i = 0; i < game.job_calls.count; i++) {
+        call c = game.job_calls.items[i];
+        if (c.kind == CALL_SPAWN) {
+            REQUIRE(peek_notice(), "a job's spawn fired no event");
+            c.made = spawned = peek_notice()->entity;
+        }
+        resolve_provisional(&c, spawned);
+        REQUIRE(submit(c) == SUCCESS, "a job's %s should have been refused", call_name(c.kind));
+    }
+    ref.holds--;
+    return drain();
+}
+
+outcomes follow(const call *c) {
+    if (is_staged_kind(c->kind)) return submit(*c);
+    switch (c->kind) {
+    case CALL_WRITE:
+    case CALL_SET_ROW: return follow_write(c);
+    case CALL_SET_RESOURCE: now.treasure = stored_number(&c->values[0]); return SUCCESS;
+    case CALL_REMOVE_RESOURCE: now.treasure = 0; return SUCCESS;
+    case CALL_OBSERVE:
+    case CALL_STOP_OBSERVING:
+    case CALL_CLEAR_OBSERVERS:
+    case CALL_EMIT: return follow_observer_call(c);
+    case CALL_PUSH_STATE: return push_state(c->index);
+    case CALL_POP_STATE: return pop_state();
+    case CALL_DEFER: ref.defers++; return SUCCESS;
+    case CALL_COMMIT: return close_scope(&ref.defers);
+    case CALL_OPEN_LOOP: ref.loops++; return SUCCESS;
+    case CALL_ADVANCE_LOOP: return c->span ? SUCCESS : close_scope(&ref.loops);
+    case CALL_CLOSE_LOOP: return close_scope(&ref.loops);
+    case CALL_PARALLEL_LOOP: return merge_jobs();
+    case CALL_REPLACE_QUERY: return replace_query(c);
+    case CALL_FRAME_END: ref.frame_ended = ref.time; return SUCCESS;
+    default: return follow_upkeep(c);
+    }
+}

@@ -1,0 +1,80 @@
+/* Recording a trace, and printing it as it grows. */
+#include "trace.h"
+
+trace_log trace;
+
+#define AS_TEXT(name) #name,
+
+const char *call_name(call_kind kind) {
+    static const char *const names[] = {CALL_KINDS(AS_TEXT)};
+    return names[kind];
+}
+
+const char *notice_name(notice_kind kind) {
+    static const char *const names[] = {NOTICE_KINDS(AS_TEXT)};
+    return names[kind];
+}
+
+static void print_set(const char *label, type_set set) {
+    EACH_TYPE(type, set) printf(" %s:%s", label, roles[type].name);
+}
+
+static void print_filter(const filter *f) {
+    print_set("include", f->include);
+    print_set("any", f->include_any);
+    print_set("exclude", f->exclude);
+    print_set("disabled", f->disabled);
+    print_set("present", f->present);
+    print_set("absent", f->absent);
+    print_set("changed", f->changed);
+    print_set("targeting", f->targeting);
+    print_set("not_targeting", f->not_targeting);
+    if (f->target) printf("->" ID, ID_PARTS(f->target));
+    printf("%s%s%s%s%s", f->logic ? " logic" : "", f->with_disabled ? " with_disabled" : "", f->masked ? " masked" : "",
+           f->grouped ? " grouped" : "", f->watched ? " watched" : "");
+}
+
+void print_call(const call *c) {
+    printf("%*s%s", 4 * trace.depth, "", call_name(c->kind));
+    if (c->subject) printf(" " ID, ID_PARTS(c->subject));
+    for (int i = 0; i < c->value_count; i++) {
+        const value *v = &c->values[i];
+        printf(" %s", roles[v->type].name);
+        if (v->given) printf("=%lld", (long long)v->number);
+        if (v->target) printf("->" ID, ID_PARTS(v->target));
+    }
+    if (c->index) printf(" #%d", c->index);
+    if (c->count) printf(" count %u", c->count);
+    printf("%s%s", c->on ? " on" : "", c->of_despawn ? " of_despawn" : "");
+    print_set("fill", c->filled);
+    print_filter(&c->filter);
+    puts("");
+}
+
+static void print_outcome(const call *c) {
+    if (c->result) printf("%*s  = %s\n", 4 * trace.depth, "", weft_result_name(c->result));
+    if (c->made) printf("%*s  = " ID "\n", 4 * trace.depth, "", ID_PARTS(c->made));
+}
+
+size_t trace_begin_call(const call *c) {
+    if (trace.verbose) print_call(c);
+    trace.depth++;
+    size_t begun = APPEND(trace.calls, *c);
+    APPEND(trace.steps, (step){.kind = STEP_CALL, .call = begun});
+    return begun;
+}
+
+void trace_end_call(size_t begun, const call *c) {
+    trace.depth--;
+    if (trace.verbose) print_outcome(c);
+    trace.calls.items[begun] = *c;
+    APPEND(trace.steps, (step){.kind = STEP_END});
+}
+
+void trace_notice(notice n) {
+    if (trace.verbose)
+        printf("%*s%s #%d " ID "\n", 4 * trace.depth - 2, "", notice_name(n.kind), n.index, ID_PARTS(n.entity));
+    APPEND(trace.steps, (step){.kind = STEP_NOTICE, .notice = n});
+}
+
+void trace_end_callback(void) { APPEND(trace.steps, (step){.kind = STEP_END}); }

@@ -1,0 +1,114 @@
+/* Calls as data, and the trace of what Weft did with one. */
+#ifndef MODEL_TRACE_H
+#define MODEL_TRACE_H
+
+#include "cast.h"
+
+/** A query desc as sets of types. */
+typedef struct filter {
+    type_set include, include_any, exclude, disabled, present, absent, changed;
+    type_set targeting, not_targeting; /**< At most one relationship between them, with `target`. */
+    weft_entity target;
+    bool logic, with_disabled, masked, grouped;
+    bool watched; /**< Has callbacks. */
+} filter;
+
+/* The calls up to CALL_BATCH_SET_ENABLED are staged in a scope. */
+#define CALL_KINDS(X)                                                                                                 \
+    X(SPAWN)                                                                                                          \
+    X(SPAWN_AT) X(SPAWN_BUNDLE) X(CLONE) X(BATCH_SPAWN) X(BATCH_SPAWN_AT) X(DESPAWN) X(SET) X(ADD) X(REMOVE)          \
+        X(REMOVE_EDGE) X(SET_ENABLED) X(BATCH_DESPAWN) X(BATCH_SET) X(BATCH_ADD) X(BATCH_FILL) X(BATCH_REMOVE)        \
+            X(BATCH_SET_ENABLED) X(WRITE) X(SET_ROW) X(SET_RESOURCE) X(REMOVE_RESOURCE) X(OBSERVE) X(STOP_OBSERVING)  \
+                X(CLEAR_OBSERVERS) X(EMIT) X(PUSH_STATE) X(POP_STATE) X(DEFER) X(COMMIT) X(OPEN_LOOP) X(ADVANCE_LOOP) \
+                    X(CLOSE_LOOP) X(PARALLEL_LOOP) X(REPLACE_QUERY) X(FRAME_END) X(RESERVE) X(CLEAR) X(COMPACT)       \
+                        X(CHECKPOINT) X(RESTORE) X(SAVE) X(LOAD)
+
+#define AS_ENUMERATOR(name) CALL_##name,
+typedef enum call_kind { CALL_KINDS(AS_ENUMERATOR) CALL_KIND_COUNT } call_kind;
+
+static inline bool is_staged_kind(call_kind kind) { return kind <= CALL_BATCH_SET_ENABLED; }
+static inline bool is_spawn_kind(call_kind kind) { return kind <= CALL_BATCH_SPAWN_AT; }
+static inline bool is_query_batch_kind(call_kind kind) { return kind >= CALL_BATCH_DESPAWN && is_staged_kind(kind); }
+
+enum { MAX_VALUES = 5, QUERY_COUNT = 6, CHECKPOINT_COUNT = 2, BUNDLE_COUNT = 2, LISTENERS = 4 };
+
+typedef struct call {
+    call_kind kind;
+    weft_entity subject; /**< The entity, address or chosen ID. */
+    value values[MAX_VALUES];
+    int value_count;
+    int index;       /**< Of the query, bundle, state, listener or checkpoint. */
+    bool on;         /**< The bit to set; or `children`, `recycle` or `once`. */
+    bool of_despawn; /**< An observer's event, which is otherwise Ping. */
+    uint32_t count;  /**< Of a batch spawn. */
+    uint32_t salt;   /**< Decides what a fill writes, or what jobs do. */
+    type_set filled; /**< The column that a fill writes, if there is a fill. */
+    filter filter;   /**< Of the query. */
+    weft_cursor *cursor;
+
+    /* What Weft said just before the call, which counts only where a change under way leaves it open. */
+    bool subject_was_open, subject_had_type;
+
+    weft_result result;
+    weft_entity made;
+    size_t first_id; /**< Where a batch's IDs start in `trace.ids`. */
+    weft_span *span; /**< Where a loop has advanced to. */
+
+    /* The reference's notes on a call in its log. */
+    type_set state_tag;
+    bool dropped;          /**< It belongs to a spawn that was called off. */
+    bool may_pass_quietly; /**< If it fails at its turn, that need not be reported. */
+} call;
+
+#define NOTICE_KINDS(X) \
+    X(ADDED) X(REMOVED) X(FILLED) X(SPAWNED) X(DESPAWNED) X(HEARD_DESPAWN) X(HEARD_PING) X(TRANSITION)
+
+#define AS_NOTICE(name) NOTICE_##name,
+typedef enum notice_kind { NOTICE_KINDS(AS_NOTICE) } notice_kind;
+
+typedef enum transition { ENTER, EXIT, BLUR, FOCUS, TRANSITION_COUNT } transition;
+
+/** What a callback was told about one entity. */
+typedef struct notice {
+    notice_kind kind;
+    int index; /**< Of the query or listener; or a state and a transition. */
+    weft_entity entity;
+    uint64_t digest; /**< Of the values that the callback could read. 0 where they are not settled. */
+} notice;
+
+static inline uint64_t digest_of_value(int type, int64_t number) {
+    return scramble((uint64_t)number * TYPE_COUNT + (uint64_t)type);
+}
+
+static inline int64_t filled_number(uint32_t salt, weft_entity e) { return (int64_t)(scramble(salt + e) % INIT_ADDS); }
+
+/* A trace is a tree, written flat:  call = CALL callback* END,  callback = NOTICE+ call* END. */
+typedef enum step_kind { STEP_CALL, STEP_NOTICE, STEP_END } step_kind;
+
+typedef struct step {
+    step_kind kind;
+    size_t call;
+    notice notice;
+} step;
+
+typedef struct trace_log {
+    LIST(step) steps;
+    LIST(call) calls;
+    LIST(weft_entity) ids;
+    size_t read;
+    int depth;
+    bool verbose;
+} trace_log;
+
+extern trace_log trace;
+
+size_t trace_begin_call(const call *c);
+void trace_end_call(size_t begun, const call *c);
+void trace_notice(notice n);
+void trace_end_callback(void);
+
+void print_call(const call *c);
+const char *call_name(call_kind kind);
+const char *notice_name(notice_kind kind);
+
+#endif

@@ -1,0 +1,72 @@
+/* What the calls on a whole world do: clear, compact, checkpoints and saves. */
+#include "game.h"
+
+static bool any_entity_has(int type) {
+    EACH_ALIVE(e) {
+        if (e->has & ONLY(type)) return true;
+    }
+    return false;
+}
+
+static void remove_everything(void) {
+    for (entity *e = now.slots; e < now.slots + now.slot_count; e++) {
+        if (e->life == FREE) continue;
+        change before = begin_change(e);
+        release(e);
+        end_change(&before, true);
+    }
+}
+
+static void count_everything_as_changed(void) {
+    ref.all_touched = ++ref.time;
+    EACH_ALIVE(e) e->moved = ref.time;
+}
+
+static outcomes clear(void) {
+    size_t mark = due_mark();
+    ref.defers = 0;
+    ref.log.count = 0;
+    remove_everything();
+    settle(mark);
+    return SUCCESS;
+}
+
+static outcomes take(snapshot *s) {
+    copy_contents(&s->contents, &now);
+    s->taken = true;
+    return SUCCESS;
+}
+
+static outcomes restore(const snapshot *s) {
+    if (!s->taken) return OUTCOME(WEFT_ERROR_STATE) | OUTCOME(WEFT_ERROR_ARGUMENT);
+    copy_contents(&now, &s->contents);
+    count_everything_as_changed();
+    return SUCCESS;
+}
+
+static outcomes load(void) {
+    size_t mark = due_mark();
+    remove_everything();
+    copy_contents(&now, &saved.contents);
+    EACH_ALIVE(e) {
+        remove_type(e, SCRATCH);
+        e->audience.count = 0;
+        end_change(&(change){.entity = e}, true);
+    }
+    count_everything_as_changed();
+    settle(mark);
+    return SUCCESS;
+}
+
+outcomes follow_upkeep(const call *c) {
+    if (ref.loops || (ref.defers && c->kind != CALL_CLEAR)) return OUTCOME(WEFT_ERROR_STATE);
+    switch (c->kind) {
+    case CALL_RESERVE: return now.used + c->count > ref.max_entities ? OUTCOME(WEFT_ERROR_LIMIT) : SUCCESS;
+    case CALL_CLEAR: return clear();
+    case CALL_COMPACT: ref.all_touched = ++ref.time; return SUCCESS;
+    case CALL_CHECKPOINT: return any_entity_has(UNIQUE) ? CANNOT_DUPLICATE : take(&checkpoints[c->index]);
+    case CALL_RESTORE: return restore(&checkpoints[c->index]);
+    case CALL_SAVE: return take(&saved);
+    default: return load();
+    }
+}
