@@ -1,0 +1,137 @@
+/* The world that the loaders are fuzzed in, and what must hold of it afterwards. */
+#include "fuzz.h"
+
+enum { MAX_ENTITIES = 400 };
+
+static void count_error(const weft_error *error, void *ctx) {
+    REQUIRE(error->code != WEFT_OK && !strncmp(error->message, "weft_", strlen("weft_")), "a bad error: %s",
+            error->message);
+    for (const char *at = error->message; *at; at++)
+        REQUIRE((unsigned char)*at >= ' ', "an error holds a control character");
+    ((host *)ctx)->errors++;
+}
+
+static void on_added(weft_span *span, void *ctx) { ((host *)ctx)->rows += (long)span->count; }
+static void on_removed(weft_span *span, void *ctx) { ((host *)ctx)->rows -= (long)span->count; }
+
+static void draw(weft_world *w, double dt, void *ctx) {
+    (void)dt, (void)ctx;
+    weft_random_below(weft_resource_mut(w, weft_random), MAX_ENTITIES);
+}
+
+static void register_own_types(weft_world *w) {
+    weft_type scalars = {.name = "Scalars"}, bytes = {.name = "Bytes", .size = 3, .align = 1};
+    weft_type_desc desc = {&scalars, .needs = {WEFT_TYPE(Shield)}, .formerly = "Numbers"};
+    static const char *const names[] = {"a", "b", "c", "d", "e", "f", "g", "h", "i", "j", "k", "l", "m", "n", "o"};
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        desc.fields[i] = (weft_field){names[i], weft_scalar_name((weft_scalar)i), .formerly = i ? NULL : "z"};
+    desc.fields[COUNT_OF(names)] = (weft_field){"words", .type = "string[2]"};
+    desc.fields[COUNT_OF(names) + 1] = (weft_field){"code.text", .type = "char[4]"};
+    REQUIRE_OK(weft_register_raw(w, &desc));
+    REQUIRE_OK(weft_register_raw(w, &(weft_type_desc){&bytes, .opaque = true}));
+}
+
+void host_open(host *h) {
+    *h = (host){0};
+    weft_world *w = h->w = weft_world_create(&(weft_world_desc){
+        .max_entities = MAX_ENTITIES, .allocator = heap_allocator(&h->heap), .on_error = {count_error, h}});
+    REQUIRE_OK(register_common_types(w, &h->ledger));
+    register_own_types(w);
+    weft_state_create(w, &(weft_state_desc){"play", .on_blur = WEFT_STATE_PAUSE});
+    weft_state_create(w, &(weft_state_desc){.name = "menu"});
+    weft_system_add(w, &(weft_system_desc){"draw", WEFT_PHASE_FIXED_UPDATE, draw, .run_if = weft_if_every(0.02, 0.01)});
+    weft_system_add(w, &(weft_system_desc){"blink", WEFT_PHASE_UPDATE, draw, .run_if = weft_if_cooldown(0.5)});
+    weft_query_create(
+        w, &(weft_query_desc){.on_added = on_added, .on_removed = on_removed, .ctx = h, .with_disabled = true});
+    h->anchor = weft_spawn(w, WEFT_VALUE(weft_key, {"anchor"}), WEFT_VALUE(Tracked, {1, NULL}));
+    weft_spawn(w, WEFT_VALUE(weft_child_of, {h->anchor}), WEFT_VALUE(Likes, {h->anchor, 1}));
+    REQUIRE(!h->errors, "%s", weft_last_error(w)->message);
+}
+
+static void check_world(host *h) {
+    REQUIRE(!weft_world_check(h->w), "%s", weft_last_error(h->w)->message);
+    REQUIRE(h->rows == (long)weft_world_stats(h->w).entities, "added and removed rows do not balance");
+}
+
+void host_close(host *h) {
+    check_world(h);
+    weft_world_destroy(h->w);
+    REQUIRE(!h->heap.blocks && !h->heap.misuses, "%zu blocks were never freed", h->heap.blocks);
+    REQUIRE(!h->ledger.live && !h->ledger.strays, "a value was not dropped exactly once");
+}
+
+#define REQUIRE_DONE(h, call) REQUIRE((call) == WEFT_OK, "%s", weft_last_error((h)->w)->message)
+
+uint64_t host_hash(host *h) {
+    uint64_t hash;
+    REQUIRE_DONE(h, weft_world_hash(h->w, &hash));
+    return hash;
+}
+
+/* These read all that they are given, for the sanitizer to judge. */
+static void read_dropped(const char *type, const char *field, void *ctx) {
+    *(size_t *)ctx += strlen(type) + (field ? strlen(field) : 0);
+}
+
+static void read_blob(const weft_blob *blob, void *ctx) {
+    *(size_t *)ctx += strlen(blob->name);
+    for (size_t i = 0; i < blob->size; i++) *(size_t *)ctx += ((const unsigned char *)blob->data)[i];
+}
+
+static bool try_load(host *h, load_fn *load, const void *data, size_t size, weft_load_desc desc) {
+    size_t sum = 0;
+    uint64_t before = host_hash(h);
+    desc.on_dropped = read_dropped;
+    desc.on_blob = read_blob;
+    desc.ctx = &sum;
+    h->errors = 0;
+    weft_result result = load(h->w, data, size, &desc);
+    REQUIRE(h->errors == (result != WEFT_OK), "a load gave %s and %ld errors", weft_result_name(result), h->errors);
+    REQUIRE(!result || host_hash(h) == before, "a load that failed changed the world");
+    check_world(h);
+    return result == WEFT_OK;
+}
+
+static void save_and_load(host *h) {
+    weft_bytes save = {0};
+    uint64_t before = host_hash(h);
+    REQUIRE_DONE(h, weft_save_memory(h->w, &save, NULL));
+    REQUIRE_DONE(h, weft_load_memory(h->w, save.data, save.size, NULL));
+    REQUIRE(host_hash(h) == before, "a loaded world does not come back the same from its own save");
+    weft_bytes_free(h->w, &save);
+}
+
+static void play_on(host *h) {
+    weft_update(h->w, 0.05);
+    weft_spawn_empty(h->w);
+    if (weft_state_peek(h->w)) weft_state_pop(h->w);
+    check_world(h);
+    REQUIRE_DONE(h, weft_batch_despawn(weft_query_create(h->w, &(weft_query_desc){.include = {WEFT_TYPE(Position)}})));
+    REQUIRE_DONE(h, weft_compact(h->w, NULL, NULL));
+}
+
+void host_try_loading(host *h, load_fn *load, const void *data, size_t size) {
+    try_load(h, load, data, size, (weft_load_desc){.skip_unknown = true, .instantiate = true, .parent = h->anchor});
+    if (!try_load(h, load, data, size, (weft_load_desc){.skip_unknown = size % 4 != 0})) return;
+    save_and_load(h);
+    play_on(h);
+}
+
+static bool refuse_difference(const weft_difference *difference, void *ctx) {
+    (void)ctx;
+    disagree(__FILE__, __LINE__, "JSON does not keep a save: %s", difference->message);
+}
+
+void host_try_converting(host *h, const void *save, size_t size) {
+    const weft_document *original = weft_document_decode(h->w, save, size);
+    if (!original) return;
+    weft_bytes json = {0}, again = {0};
+    REQUIRE_DONE(h, weft_json_from_save(h->w, save, size, &json));
+    REQUIRE_DONE(h, weft_json_to_save(h->w, json.data, json.size, &again));
+    const weft_document *converted = weft_document_decode(h->w, again.data, again.size);
+    REQUIRE_DONE(h, weft_document_diff(h->w, original, converted, refuse_difference, NULL));
+    weft_document_destroy(original);
+    weft_document_destroy(converted);
+    weft_bytes_free(h->w, &json);
+    weft_bytes_free(h->w, &again);
+}

@@ -1,0 +1,115 @@
+/* fuzz_seeds FOLDER writes the inputs that the fuzzers start from into FOLDER/<target>/, which must exist. */
+#include "fuzz.h"
+#include "model/model.h"
+
+enum { EPISODES = 48, EPISODE_BYTES = 1024, MAX_PATH_BYTES = 4096 };
+
+static const char *folder;
+
+static void write_seed(const char *target, const void *data, size_t size) {
+    static unsigned serial;
+    char path[MAX_PATH_BYTES];
+    snprintf(path, sizeof path, "%s/%s/seed-%u", folder, target, serial++);
+    FILE *file = fopen(path, "wb");
+    REQUIRE(file && fwrite(data, 1, size, file) == size && !fclose(file), "cannot write %s", path);
+}
+
+static void write_saves(weft_world *w, const weft_save_desc *desc) {
+    weft_bytes save = {0}, json = {0};
+    REQUIRE_OK(weft_save_memory(w, &save, desc));
+    REQUIRE_OK(weft_json_save_memory(w, &json, desc));
+    write_seed("binary", save.data, save.size);
+    write_seed("json", json.data, json.size);
+    weft_bytes_free(w, &save);
+    weft_bytes_free(w, &json);
+}
+
+static void add_components(weft_world *w) {
+    weft_entity e = weft_spawn(w, WEFT_VALUE(Position, {1.5f, -2}), WEFT_VALUE(Label, {"caf\xc3\xa9 \xff"}),
+                               WEFT_DEFAULT(Burning), WEFT_DEFAULT(Shield), WEFT_VALUE(weft_key, {"hero"}));
+    weft_spawn(w, WEFT_VALUE(Aim, {e}), WEFT_DEFAULT(Stunned), WEFT_VALUE(weft_key, {"herb"}),
+               WEFT_DEFAULT(weft_disabled));
+    weft_batch_spawn(w, &(weft_batch_desc){9, .types = {WEFT_TYPE(Burning)}});
+    weft_despawn(w, weft_spawn_empty(w));
+}
+
+static void add_edges(weft_world *w) {
+    weft_entity a = weft_spawn(w, WEFT_DEFAULT(weft_transform), WEFT_DEFAULT(Position));
+    weft_entity b = weft_spawn(w, WEFT_VALUE(weft_child_of, {a}), WEFT_DEFAULT(weft_transform),
+                               WEFT_DEFAULT(weft_relative_transform));
+    weft_entity c = weft_spawn(w, WEFT_VALUE(Likes, {a, 1}), WEFT_VALUE(Likes, {b, 2}), WEFT_VALUE(PartOf, {b}));
+    weft_spawn(w, WEFT_VALUE(Follows, {c, 0.5f}), WEFT_VALUE(Owes, {a, 3}), WEFT_VALUE(Owes, {c, 4}),
+               WEFT_VALUE(weft_child_of, {b}));
+    weft_batch_spawn(w, &(weft_batch_desc){1, .types = {WEFT_TYPE(Owes)}});
+}
+
+static void add_odd_types(weft_world *w) {
+    weft_spawn(w, weft_make_value(weft_type_find(w, "Scalars"), NULL),
+               weft_make_value(weft_type_find(w, "Bytes"), "abc"));
+}
+
+static void add_time(weft_world *w) {
+    weft_state_push(w, "play");
+    weft_spawn(w, WEFT_VALUE(weft_ttl, {0.07}));
+    weft_state_push(w, "menu");
+    weft_resource_set(w, Score, {INT64_MIN});
+    weft_update(w, 0.04);
+}
+
+/* Saves from an older game: former names, other numbers, and a type and a field that have since gone. */
+static void write_old_saves(void) {
+    weft_world *w = weft_world_create(NULL);
+    weft_type numbers = {.name = "Numbers"}, position = {.name = "Position"}, gone = {.name = "Gone"};
+    weft_register_raw(w, &(weft_type_desc){&numbers, .fields = {{"z", .type = "uint8_t"},
+                                                                {"c", .type = "double"},
+                                                                {"j", .type = "int"},
+                                                                {"k", .type = "int64_t"},
+                                                                {"words", .type = "string[3]"}}});
+    weft_register_raw(w, &(weft_type_desc){&position, .fields = {{"x", .type = "double"}, {"w", .type = "float"}}});
+    weft_register_raw(w, &(weft_type_desc){&gone, .enableable = true});
+    weft_spawn(w, weft_make_value(&numbers, NULL), weft_make_value(&position, NULL), weft_make_value(&gone, NULL));
+    write_saves(w, &(weft_save_desc){.without_resources = true});
+    weft_world_destroy(w);
+}
+
+static void write_scenes(void) {
+    static void (*const scenes[])(weft_world *) = {add_components, add_edges, add_odd_types, add_time};
+    const weft_blob blobs[] = {{"title", "level", 5}, {"icon", "\0\xff", 2}};
+    for (size_t i = 0; i < COUNT_OF(scenes); i++) {
+        host h;
+        host_open(&h);
+        weft_remove(h.w, h.anchor, weft_key);
+        scenes[i](h.w);
+        write_saves(h.w, NULL);
+        write_saves(h.w, &(weft_save_desc){.blobs = blobs, .blob_count = COUNT_OF(blobs), .without_resources = true});
+        REQUIRE(!h.errors, "%s", weft_last_error(h.w)->message);
+        host_close(&h);
+    }
+}
+
+static void write_fields(void) {
+    char text[64];
+    for (weft_scalar scalar = WEFT_SCALAR_BOOL; weft_scalar_name(scalar); scalar++) {
+        const char *name = weft_scalar_name(scalar);
+        int size = snprintf(text, sizeof text, "a:char\nb.c:%s\nd: %s [2][ 3 ]\ne:int", name, name);
+        write_seed("fields", text, (size_t)size);
+    }
+}
+
+static void write_episodes(void) {
+    static uint8_t bytes[MODEL_MAX_BYTES];
+    for (uint64_t seed = 1; seed <= EPISODES; seed++) {
+        size_t size = model_generate(seed, bytes);
+        write_seed("calls", bytes, size < EPISODE_BYTES ? size : EPISODE_BYTES);
+    }
+}
+
+int main(int argc, char **argv) {
+    REQUIRE(argc == 2, "usage: fuzz_seeds FOLDER");
+    folder = argv[1];
+    write_scenes();
+    write_old_saves();
+    write_fields();
+    write_episodes();
+    return EXIT_SUCCESS;
+}
