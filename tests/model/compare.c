@@ -86,6 +86,7 @@ static size_t compare_sources(const entity *target, int type) {
         edge *link = source ? find_edge(source, type, target->id) : NULL;
         REQUIRE_OF(target, link && link->linked < first_seen, "a stray or repeated source");
         REQUIRE_OF(target, link->linked >= latest, "the order of its sources");
+        trace_digest(source->id);
         latest = link->linked;
         link->linked = ++ref.time;
     }

@@ -13,6 +13,7 @@ static void count_error(const weft_error *error, void *ctx) {
     if (trace.verbose) printf("%*s  (%s)\n", 4 * trace.depth, "", error->message);
     game.error_count++;
     game.last_error = error->code;
+    game.lacked_memory |= error->code == WEFT_ERROR_MEMORY;
 }
 
 static void require_fingerprint(fingerprint wanted, const char *after) {
@@ -27,6 +28,7 @@ static void play_upkeep(call *c) {
     if (keeps_world) before = take_fingerprint();
     if (c->kind == CALL_CHECKPOINT || c->kind == CALL_SAVE) compare_worlds();
     make_call(c);
+    if (game.is_lost) return;
     if (keeps_world) require_fingerprint(before, call_name(c->kind));
     if (c->result) return;
     if (c->kind == CALL_CHECKPOINT) game.checkpoint_prints[c->index] = before;
@@ -38,7 +40,7 @@ static void play_upkeep(call *c) {
 }
 
 static void commit_all(void) {
-    while (ref.defers) make_call(&(call){.kind = CALL_COMMIT});
+    while (ref.defers && !game.is_lost) make_call(&(call){.kind = CALL_COMMIT});
 }
 
 /* The reference reads the IDs of cloned children from Weft afterwards, so nothing may come after such a clone. */
@@ -71,26 +73,28 @@ static void play_call(weft_entity focus) {
     } else {
         make_call(&c);
     }
-    if (c.subject || c.made) compare_entity(c.made ? c.made : c.subject);
+    if (!game.is_lost && (c.subject || c.made)) compare_entity(c.made ? c.made : c.subject);
 }
 
 static void check_everything(void) {
+    if (game.is_lost) return;
     compare_worlds();
     for (int i = 0; i < QUERY_COUNT; i++) check_query(i);
 }
 
-static void open_world(void) {
+/* A twin differs in all that must not matter. */
+static void open_world(bool is_twin) {
     enum { RARE = 16 };
     choose_plan();
     /* A comparison costs as much as the world is large, but one episode in a few can afford many. */
     calls_to_a_comparison = (one_in(RARE) ? 1 : RARE) * (1 + ref.max_entities / 8);
-    game.uses_heap = one_in(2);
+    game.uses_heap = game.has_famines || one_in(2) != is_twin;
     weft_world_desc desc = {.max_entities = ref.max_entities, .on_error = {count_error, NULL}};
     if (game.uses_heap) desc.allocator = heap_allocator(&game.heap);
-    if (ref.max_entities > WEFT_CHUNK_ROWS) desc.workers = 1 + pick(3);
+    if (ref.max_entities > WEFT_CHUNK_ROWS) desc.workers = 1 + (pick(3) + is_twin) % 3;
     game.w = weft_world_create(&desc);
     REQUIRE(game.w, "the world was refused");
-    cast_register(game.w, (int)pick(TYPE_COUNT));
+    cast_register(game.w, (int)pick(TYPE_COUNT) + (is_twin ? TYPE_COUNT / 2 : 0));
     create_states();
     create_bundles();
     observe_lives();
@@ -109,21 +113,36 @@ static void close_world(void) {
     free(game.job_calls.items);
 }
 
-uint64_t model_play(const uint8_t *bytes, size_t size, bool verbose) {
-    game = (game_state){0};
-    trace.verbose = verbose;
-    trace.ids.count = 0;
-    reference_reset();
+typedef enum twist { TWIST_TWIN = 1, TWIST_FAMINES, TWIST_STAGED_END, TWIST_ODDS = 6 } twist;
+
+static twist play_episode(const uint8_t *bytes, size_t size, bool is_twin) {
+    enum { CALLS_TO_A_COMPACTION = 7 };
     choices_start(bytes, size);
-    bool ends_with_staged_work = one_in(8);
-    open_world();
+    twist chosen = (twist)pick(TWIST_ODDS);
+    game = (game_state){.has_famines = chosen == TWIST_FAMINES};
+    trace.ids.count = trace.digest = 0;
+    reference_reset();
+    open_world(is_twin);
     for (uint32_t played = 1; choices_remain(); played++) {
+        if (is_twin && played % CALLS_TO_A_COMPACTION == 0 && !is_staging())
+            REQUIRE_OK(weft_compact(game.w, NULL, NULL));
         play_call(WEFT_NONE);
         if (played % calls_to_a_comparison == 0) check_everything();
     }
-    if (!ends_with_staged_work) commit_all();
+    if (chosen != TWIST_STAGED_END) commit_all();
     check_everything();
+    if (chosen == TWIST_TWIN) trace_digest(take_fingerprint().hash);
     close_world();
+    return chosen;
+}
+
+uint64_t model_play(const uint8_t *bytes, size_t size, bool verbose) {
+    trace.verbose = verbose;
+    if (play_episode(bytes, size, false) != TWIST_TWIN) return game.call_count;
+    uint64_t digest = trace.digest;
+    if (verbose) puts("the same in a twin world:");
+    play_episode(bytes, size, true);
+    REQUIRE(trace.digest == digest, "a twin world gave other IDs, another order or another hash");
     return game.call_count;
 }
 

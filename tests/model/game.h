@@ -46,7 +46,7 @@ typedef struct game_state {
     /* Each episode leaves most things out, so that the rest meet often and the fast paths stay open. */
     type_set palette;
     uint32_t weights[CALL_KIND_COUNT];
-    bool has_watchers, callbacks_react;
+    bool has_watchers, callbacks_react, has_famines;
 
     int reactions_left; /**< Calls that callbacks may still make. */
     bool is_wiping;     /**< A clear or a load is running. */
@@ -54,6 +54,8 @@ typedef struct game_state {
     LIST(call) job_calls;
     uint64_t call_count, error_count;
     weft_result last_error;
+    bool lacked_memory; /**< That error was reported during the current call. */
+    bool is_lost;       /**< Memory ran out midway, so the reference can follow no further. */
 } game_state;
 
 extern game_state game;
@@ -103,6 +105,14 @@ void check_query(int index);
 void play_parallel_loop(int index);
 void run_job(weft_span *span, void *ctx);
 void resolve_provisional(call *c, weft_entity spawned);
+
+/* famine.c */
+
+/** Sometimes makes the allocator fail during the call that is about to be made. */
+void famine_begin(const call *c);
+
+/** Judges a call that ran out of memory and gives true; the reference is then not to follow it. */
+bool famine_end(const call *c);
 
 /* compare.c */
 

@@ -81,6 +81,7 @@ static void check_row(loop *l, const weft_span *span, uint32_t row) {
     REQUIRE(l->visits[slot_of(id)] != l->serial, "query #%d visits " ID " twice", l->index, ID_PARTS(id));
     l->visits[slot_of(id)] = l->serial;
     l->row_count++;
+    trace_digest(id);
     EACH_TYPE(type, game.palette & COMPONENTS) {
         size_t size = handles[type]->size;
         if (!size) continue;

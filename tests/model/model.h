@@ -3,7 +3,9 @@
  * An episode turns bytes into calls (choose.c) and makes each one on Weft (perform.c), which leaves a trace of its
  * result, the callbacks it ran and the calls that those made. The reference then makes the same call (rules.c,
  * reference.c) and must predict that trace. It reads from Weft only what Weft is free to choose: IDs, row order,
- * and the order of callbacks that fall due together. */
+ * and the order of callbacks that fall due together. Some episodes are played again in a twin world, with other
+ * workers, allocator, order of registration and compactions, which must make those choices alike. In others memory
+ * keeps running out (famine.c). */
 #ifndef MODEL_H
 #define MODEL_H
 

@@ -67,6 +67,7 @@ size_t trace_begin_call(const call *c) {
 void trace_end_call(size_t begun, const call *c) {
     trace.depth--;
     if (trace.verbose) print_outcome(c);
+    trace_digest(c->made + c->result);
     trace.calls.items[begun] = *c;
     APPEND(trace.steps, (step){.kind = STEP_END});
 }
@@ -74,6 +75,7 @@ void trace_end_call(size_t begun, const call *c) {
 void trace_notice(notice n) {
     if (trace.verbose)
         printf("%*s%s #%d " ID "\n", 4 * trace.depth - 2, "", notice_name(n.kind), n.index, ID_PARTS(n.entity));
+    trace_digest(n.entity + scramble((uint64_t)n.index + scramble(n.kind)));
     APPEND(trace.steps, (step){.kind = STEP_NOTICE, .notice = n});
 }
 
