@@ -1,0 +1,36 @@
+/* The game as a player meets it: pause, rewind, quick save and restart, around a world and its picture. */
+#ifndef ARENA_APP_H
+#define ARENA_APP_H
+
+#include "history.h"
+#include "view/hud.h"
+#include "view/overlay.h"
+
+/** Rewinding runs this many times as fast as play. */
+enum { REWIND_SPEED = 2 };
+
+typedef struct {
+    weft_world *world;
+    weft_checkpoint *start;
+    History history;
+    Sprites sprites;
+    Hud hud;
+    Overlay overlay;
+} App;
+
+/** Starts paused, on the title. `app` must stay where it is until it is closed. */
+void app_open(App *app, SDL_Renderer *renderer, uint64_t seed, uint32_t workers);
+void app_close(App *app);
+
+/** Lets `steps` fixed steps pass, forwards or backwards. */
+void app_play(App *app, const Input *input, uint32_t steps);
+void app_rewind(App *app, uint32_t steps);
+
+void app_draw(App *app, double dt);
+
+void app_toggle_pause(App *app);
+void app_restart(App *app, uint64_t seed);
+void app_save(App *app, const char *path);
+void app_load(App *app, const char *path);
+
+#endif

@@ -1,0 +1,53 @@
+/* Plane geometry with the same bits on every machine. Of libm it uses only functions that IEEE 754 makes exact. */
+#ifndef ARENA_VEC_H
+#define ARENA_VEC_H
+
+#include <weft/weft.h>
+
+#include <math.h>
+
+#define TURN 6.2831853f
+
+typedef struct {
+    float x, y;
+} Vec;
+
+static inline float clamp(float x, float low, float high) { return x < low ? low : x > high ? high : x; }
+
+static inline Vec vec_add(Vec a, Vec b) { return (Vec){a.x + b.x, a.y + b.y}; }
+static inline Vec vec_sub(Vec a, Vec b) { return (Vec){a.x - b.x, a.y - b.y}; }
+static inline Vec vec_scale(Vec v, float factor) { return (Vec){v.x * factor, v.y * factor}; }
+static inline Vec vec_mix(Vec from, Vec to, float share) { return vec_add(from, vec_scale(vec_sub(to, from), share)); }
+static inline float vec_dot(Vec a, Vec b) { return a.x * b.x + a.y * b.y; }
+static inline float vec_length(Vec v) { return sqrtf(vec_dot(v, v)); }
+static inline bool vec_near(Vec a, Vec b, float reach) { return vec_dot(vec_sub(a, b), vec_sub(a, b)) < reach * reach; }
+
+static inline Vec vec_resize(Vec v, float length) {
+    float old = vec_length(v);
+    return old > 0 ? vec_scale(v, length / old) : v;
+}
+
+static inline Vec vec_polar(float angle, float length) {
+    Vec v;
+    weft_sin_cos(angle, &v.y, &v.x);
+    return vec_scale(v, length);
+}
+
+/** atan2 to within a quarter of a degree. */
+static inline float vec_angle(Vec v) {
+    float x = fabsf(v.x), y = fabsf(v.y);
+    if (x + y == 0) return 0;
+    float slope = x > y ? y / x : x / y;
+    float angle = slope * (TURN / 8 + 0.273f * (1 - slope));
+    if (y > x) angle = TURN / 4 - angle;
+    if (v.x < 0) angle = TURN / 2 - angle;
+    return v.y < 0 ? -angle : angle;
+}
+
+static inline Vec position_of(const weft_transform *place) { return (Vec){place->x, place->y}; }
+
+static inline weft_transform transform_at(Vec at, float rotation) {
+    return (weft_transform){.x = at.x, .y = at.y, .rotation = rotation, .scale_x = 1, .scale_y = 1};
+}
+
+#endif
