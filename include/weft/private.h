@@ -65,7 +65,7 @@ struct weft_archetype {
     uint16_t column_count, flags;
     uint32_t route_mask;
     weft_shared_ stamp; /* when rows last came or went, which changes every column */
-    struct wf_route **routes;
+    struct wf_route *routes;
     struct wf_archetype_info *info;
     struct wf_store *store;
     uint64_t id;

@@ -20,7 +20,6 @@ typedef struct wf_image {
      * wf_record(generation, WF_FREE, its position in `free`). */
     WF_VEC(uint64_t) records;
     WF_VEC(uint32_t) free;
-    WF_VEC(uint32_t) distant;
     uint32_t fresh_generation;
     WF_VEC(wf_table) tables; /* no two with rows have the same signature */
     wf_links links;

@@ -3,13 +3,8 @@
 
 #include "type/layout.h"
 
-static bool is_little_endian(void) {
-    const uint16_t one = 1;
-    return *(const unsigned char *)&one == 1;
-}
-
 void wf_copy_little_endian(void *to, const void *from, size_t size, size_t count) {
-    if (is_little_endian()) {
+    if (wf_is_little_endian()) {
         wf_copy(to, from, size * count);
         return;
     }
@@ -34,7 +29,7 @@ size_t wf_packed_size(const wf_type *type, uint32_t reference_size) {
 }
 
 bool wf_packs_flat(const wf_type *type) {
-    if (type->hooks.save || !is_little_endian()) return false;
+    if (type->hooks.save || !wf_is_little_endian()) return false;
     if (type->info.opaque) return true;
     uint32_t end = 0;
     for (uint32_t i = 0; i < type->info.field_count; i++) {

@@ -27,6 +27,11 @@ weft_result wf_pack_check(const wf_env *env, const char *call, const wf_type *ty
 weft_result wf_pack(const wf_packer *packer, const char *call, const wf_type *type, const void *values, uint32_t count,
                     unsigned char *out);
 
+static inline bool wf_is_little_endian(void) {
+    const uint16_t one = 1;
+    return *(const unsigned char *)&one == 1;
+}
+
 /* Copies `count` scalars of `size` bytes between the machine's byte order and little-endian. */
 void wf_copy_little_endian(void *to, const void *from, size_t size, size_t count);
 

@@ -41,15 +41,24 @@ enum {
     WF_CROWDED = 32 /* its map cannot tell all its columns apart */
 };
 
+/* Where a row goes when one plain component is added to it, or removed: see world/route.h. */
+typedef struct wf_route {
+    uint64_t key; /* as cached in a handle */
+    weft_archetype *to;
+    uint32_t column; /* in whichever of the two archetypes has the component */
+    bool adds;
+} wf_route;
+
 /* What the inline calls have no use for. */
 typedef struct wf_archetype_info {
     uint64_t hash;
     wf_query_list watchers; /* in order of creation */
     uint32_t pending;       /* rows reserved past `count` by the call in progress */
     uint32_t route_count;
-    struct wf_route *no_route; /* the table of an archetype that has none */
-    bool was_filled;           /* just before a restore or load */
-    bool doomed;               /* about to be pruned */
+    wf_route no_route;             /* the table of an archetype that has none */
+    const struct wf_table *source; /* what a restore in progress will put here */
+    bool was_filled;               /* just before a clear, restore or load */
+    bool doomed;                   /* about to be pruned */
 } wf_archetype_info;
 
 weft_archetype *wf_archetype_find(const wf_store *store, const wf_term *terms, uint32_t count);
@@ -97,8 +106,9 @@ static inline weft_entity *wf_entities(const weft_archetype *archetype) {
 static inline weft_column_ *wf_column_by_key(const weft_archetype *archetype, uint64_t key) {
     weft_column_ *probed = weft_probe_(archetype, key);
     if (probed->type && probed->type->key == key) return probed;
-    if (archetype->flags & WF_CROWDED) WF_EACH_COLUMN(column, archetype)
-    if (column->type->key == key) return column;
+    if (archetype->flags & WF_CROWDED)
+        WF_EACH_COLUMN(column, archetype)
+            if (column->type->key == key) return column;
     return NULL;
 }
 

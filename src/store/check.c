@@ -76,7 +76,8 @@ weft_result wf_store_check(const wf_store *store, const char *call) {
         return wf_fail(&store->env, WEFT_ERROR_STATE, culprit,
                        "%s: %s, at entity " WF_ID "; look for a write past a column or through a stale pointer", call,
                        problem, culprit);
-    for (uint32_t i = 0; i < all->count; i++) WF_EACH_COLUMN(column, all->items[i])
-    if (wf_is_relationship(column->type)) WF_TRY(check_targets(store, call, all->items[i], column));
+    for (uint32_t i = 0; i < all->count; i++)
+        WF_EACH_COLUMN(column, all->items[i])
+            if (wf_is_relationship(column->type)) WF_TRY(check_targets(store, call, all->items[i], column));
     return WEFT_OK;
 }

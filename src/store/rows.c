@@ -82,7 +82,7 @@ bool wf_rows_shrink(wf_store *store, weft_archetype *archetype) {
 wf_column_set wf_columns_shared(const weft_archetype *to, const weft_archetype *from) {
     wf_column_set shared = {{0}};
     WF_EACH_COLUMN(column, to)
-    if (wf_column_of_edge(from, column->type, column->target)) wf_column_set_add(&shared, to, column);
+        if (wf_column_of_edge(from, column->type, column->target)) wf_column_set_add(&shared, to, column);
     return shared;
 }
 
@@ -130,8 +130,8 @@ static void drop_left_behind(const wf_store *store, const weft_archetype *from, 
                              uint32_t first, uint32_t count) {
     if (!(from->flags & WF_DROPS)) return;
     WF_EACH_COLUMN(column, from)
-    if (!wf_column_of_edge(to, column->type, column->target))
-        wf_values_drop(&store->env, column->type, wf_cell(column, first), count);
+        if (!wf_column_of_edge(to, column->type, column->target))
+            wf_values_drop(&store->env, column->type, wf_cell(column, first), count);
 }
 
 static void copy_cells(weft_column_ *to, uint32_t to_row, const weft_column_ *from, uint32_t row, uint32_t count) {

@@ -64,7 +64,7 @@ typedef struct wf_store {
     weft_archetype *nowhere;         /* has no types and no rows */
     wf_bucket all;
     wf_map by_signature, buckets;
-    uint64_t next_archetype_id;
+    uint64_t next_archetype_id, query_serial;
 
     uint64_t frame_stamp; /* stamps up to this one are clean */
     uint64_t floor_stamp; /* to readers every column has at least this one: the latest restore or load */

@@ -31,6 +31,14 @@ const char *wf_intern(wf_heap *heap, wf_strings *strings, const char *text, size
     return found ? found->text : NULL;
 }
 
+const char *wf_strings_find(wf_strings *strings, const char *text) {
+    size_t length = strlen(text);
+    wf_lock_take(&strings->lock);
+    const interned *found = find_interned(strings, wf_hash_bytes(text, length), text, length);
+    wf_lock_release(&strings->lock);
+    return found ? found->text : NULL;
+}
+
 void wf_strings_mark(wf_strings *strings, const char *text) {
     if (!text) return;
     size_t length = strlen(text);

@@ -12,6 +12,9 @@ typedef struct wf_strings {
 /* The world's copy of `length` bytes of text, or NULL if memory ran out. Safe in jobs. */
 const char *wf_intern(wf_heap *heap, wf_strings *strings, const char *text, size_t length);
 
+/* The world's copy, or NULL if it has none. Safe in jobs. */
+const char *wf_strings_find(wf_strings *strings, const char *text);
+
 /* Keeps a string through the next sweep. `text` may be NULL, or not interned. */
 void wf_strings_mark(wf_strings *strings, const char *text);
 

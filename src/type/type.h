@@ -34,6 +34,9 @@ typedef struct wf_types {
     wf_strings *strings;
 } wf_types;
 
+/* The type behind one of the world's own handles. */
+static inline wf_type *wf_type_of(const weft_type *own) { return (wf_type *)(uintptr_t)own; }
+
 static inline bool wf_is_relationship(const wf_type *type) { return type->info.kind == WEFT_KIND_RELATIONSHIP; }
 static inline bool wf_is_dense(const wf_type *type) { return wf_is_relationship(type) && !type->info.sparse; }
 static inline bool wf_is_indexed(const wf_type *type) { return type->info.sparse || type->info.reverse_index; }
@@ -97,6 +100,11 @@ static inline weft_result wf_types_resolve(const wf_env *env, const wf_types *ty
 /* Adds a type, or gives one of the same layout new hooks and defaults. */
 weft_result wf_types_register(wf_env *env, wf_types *types, const weft_type_desc *desc);
 void wf_types_free(wf_env *env, wf_types *types);
+
+/* NOLINTBEGIN(bugprone-macro-parentheses) */
+#define WF_EACH_TERM(i, list) for (uint32_t i = 0; i < WEFT_MAX_TERMS && (list)[i]; i++)
+#define WF_EACH_PAIR(i, list) for (uint32_t i = 0; i < WEFT_MAX_TERMS && (list)[i].relationship; i++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* The length of a list in a desc. */
 static inline uint32_t wf_list_length(const weft_type *const list[WEFT_MAX_TERMS]) {

@@ -1,0 +1,67 @@
+/* Scopes: while one is open, changes are staged; closing the last drains them. */
+#ifndef WF_WORLD_SCOPE_H
+#define WF_WORLD_SCOPE_H
+
+#include "world/world.h"
+
+/* The serial of the last loop opened before a scope or callback began. */
+typedef uint64_t wf_scope;
+
+static inline bool wf_is_staging(const weft_world *w) { return (w->store.head.gate & WEFT_GATE_SCOPED_) != 0; }
+
+static inline wf_scope wf_scope_open(weft_world *w) {
+    w->depth++;
+    w->store.head.gate |= WEFT_GATE_SCOPED_;
+    return w->loop_serial;
+}
+
+/* Closes one scope, and returns the first error of the drain that this may cause. */
+weft_result wf_scope_leave(weft_world *w);
+
+/* The same, after closing the loops that callbacks left open in it. */
+weft_result wf_scope_close(weft_world *w, wf_scope scope);
+
+/* Whether Weft itself holds a scope, which means that the caller is a callback. */
+bool wf_in_callback(const weft_world *w);
+
+/* Closes every weft_defer. */
+weft_result wf_commit_all(weft_world *w);
+
+/* A scope around a walk over the world; in a job or a hook, where it only reads, none. */
+#define WF_NO_SCOPE UINT64_MAX
+static inline wf_scope wf_visit_open(weft_world *w) {
+    return w->store.head.gate & WF_NOT_READING ? WF_NO_SCOPE : wf_scope_open(w);
+}
+static inline weft_result wf_visit_close(weft_world *w, wf_scope scope) {
+    return scope == WF_NO_SCOPE ? WEFT_OK : wf_scope_close(w, scope);
+}
+
+/* A scope whose staged work is dropped, and takes no IDs. */
+wf_scope wf_mute(weft_world *w);
+void wf_unmute(weft_world *w, wf_scope scope);
+
+/* Records an open loop, with a scope unless it only reads. The loop takes over one hold on its query, or its descent.
+ * Gives its serial; 0 on the real world in a job, which keeps no records. */
+weft_result wf_loop_open(weft_world *w, const char *call, weft_query *query, struct wf_descent *descent,
+                         uint64_t *serial);
+
+/* NULL once it is closed. */
+wf_loop *wf_loop_find(const weft_world *w, uint64_t serial);
+weft_result wf_loop_close(weft_world *w, wf_loop *loop);
+
+/* Reports and closes the loops opened since `scope`. `kind` and `name` say whose they were. */
+weft_result wf_loops_reap(weft_world *w, wf_scope scope, const char *kind, const char *name);
+
+void wf_callback_review(weft_world *w, wf_scope scope, const char *kind, const char *name);
+
+/* Follows each callback that may have opened a loop or staged work. */
+static inline void wf_callback_end(weft_world *w, wf_scope scope, const char *kind, const char *name) {
+    if (w->loop_serial != scope || w->wave == WEFT_MAX_NESTING) wf_callback_review(w, scope, kind, name);
+}
+
+void wf_descent_free(weft_world *w, struct wf_descent *descent);
+
+/* Frees a log and its loops, which hold no work. */
+void wf_local_free(weft_world *w);
+
+#endif

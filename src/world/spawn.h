@@ -1,0 +1,52 @@
+/* Spawning entities, one or many, all or none. */
+#ifndef WF_WORLD_SPAWN_H
+#define WF_WORLD_SPAWN_H
+
+#include "world/command.h"
+
+typedef struct wf_birth {
+    /* Reserved, or free: after wf_index_reserve, the group's IDs are wf_index_peek(0), (1), ... in order. */
+    weft_entity entity;
+    /* The world's own handles, with finished values (strings interned); a tag's data is not read. A relationship
+     * appears once per edge, and a sparse one may appear once with the target WEFT_NONE. */
+    weft_value *values;
+    uint32_t count;
+    const bool *enabled; /* by value, for the enableable ones. NULL: as registered */
+
+    weft_archetype *archetype; /* the rest is wf_spawn_group's own */
+    uint32_t row;
+    wf_column_set supplied;
+} wf_birth;
+
+typedef struct wf_edge_place {
+    uint32_t birth, value;
+} wf_edge_place;
+
+typedef struct wf_group {
+    wf_birth *births;
+    uint32_t count;
+    /* The values are taken as they are: none is repeated, no needs are added, and every target is alive or in the
+     * group, with no cycle. The top state's tag is the caller's to add. */
+    bool exact;
+    bool announces; /* fires weft_on_spawn for each ID that was not reserved */
+    /* Optional, with `exact` and without `announces`: every value that is a relationship's, in the order to link. */
+    const wf_edge_place *edges;
+    uint32_t edge_count;
+} wf_group;
+
+/* Spawns a group at once; the caller holds a scope (wf_scope_open) that is not staging anything for it. Each birth
+ * whose values the world took gets a `count` of 0, and the others' are still the caller's to drop. A failure (a key
+ * that is taken, too many types, no memory) changes nothing. Queries get `on_added` once all are placed. */
+weft_result wf_spawn_group(weft_world *w, const char *call, wf_group *group);
+
+/* weft_spawn_raw under another call's name. A chosen `e` makes it weft_spawn_at_raw. */
+weft_result wf_spawn(weft_world *w, wf_op op, weft_entity *e, const weft_value *values, size_t count);
+
+/* Spawns by a remembered recipe, under a reserved ID or, given WEFT_NONE, a new one. WEFT_NONE if none applies. */
+weft_entity wf_recipe_spawn(weft_world *w, weft_entity e, const weft_value *values, size_t count, const wf_type *tag);
+
+/* Remembers where these values, with the world's own handles, went, if spawning them involves no hook. */
+void wf_recipe_learn(weft_world *w, const weft_value *values, uint32_t count, weft_archetype *archetype);
+void wf_recipes_free(weft_world *w);
+
+#endif

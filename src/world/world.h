@@ -1,0 +1,148 @@
+/* The world: a store, with the scopes, queries and observers around it. */
+#ifndef WF_WORLD_WORLD_H
+#define WF_WORLD_WORLD_H
+
+#include "query/walk.h"
+#include "store/edges.h"
+#include "world/observers.h"
+
+/* Staged commands, in the order they were made. They and their values live in the arena. */
+typedef struct wf_log {
+    struct wf_command *first, *last;
+    wf_arena arena;
+} wf_log;
+
+/* An open cursor or traversal. */
+typedef struct wf_loop {
+    uint64_t serial;
+    weft_query *query;
+    struct wf_descent *descent;
+    bool scoped;
+} wf_loop;
+
+/* What is a view's own; the rest of it is a copy of the real world's. */
+typedef struct wf_local {
+    wf_log log;
+    WF_VEC(wf_loop) loops;
+    WF_VEC(weft_entity) batch_ids;
+} wf_local;
+
+enum { WF_CULPRIT_SIZE = 96 };
+
+struct weft_world {
+    wf_store store;
+    weft_world *real; /* itself, unless this is a job's view */
+    wf_local local;
+    uint64_t loop_serial;
+    uint32_t depth, defers; /* open scopes, and how many of them weft_defer opened */
+    uint32_t wave;          /* of the drain in progress */
+    uint32_t busy;          /* calls in progress that run the program's code outside any scope */
+    bool stepping;          /* the fixed group is running */
+    bool making;            /* a bundle's factory is running */
+
+    /* Commands are logged with no side effect, and spawns get provisional IDs: in a job, and where callbacks' work is
+     * going to be dropped. */
+    bool detached;
+    weft_entity first_provisional;
+    uint32_t provisional_count;
+    const weft_archetype *own_archetype; /* of a job, the rows that it is working on */
+    uint32_t own_first, own_end;
+
+    const wf_type *spawn_tag; /* of the state on top */
+    WF_VEC(uint32_t) marks;   /* by slot, how far a despawn has come */
+    wf_observers observers;
+    wf_map keys; /* from the address of interned text */
+    wf_map recipes;
+    const struct wf_recipe *last_recipe;
+    weft_query *first_query, *last_query;
+    bool unsettled; /* some query's matches are out of order */
+    WF_VEC(weft_bundle *) bundles;
+    WF_VEC(weft_world *) views;
+    uint32_t views_in_use;   /* their arenas hold commands of this world's log */
+    weft_result frame_error; /* the first that no caller was there to get */
+    uint32_t built_in_types, system_count;
+
+    /* The layers above, and their hooks. */
+    struct wf_schedule *schedule;
+    weft_checkpoint *checkpoints;
+    void (*mark_strings)(weft_world *w);
+    void (*resources_replaced)(weft_world *w);
+
+    /* A view has none of what follows, and reaches it through its env. */
+    wf_heap heap, scratch;
+    wf_strings strings;
+    char culprit[WF_CULPRIT_SIZE]; /* the callback that staged work in the last wave */
+};
+
+/* What a call cannot be made in, as bits of the gate and one more. */
+enum {
+    WF_STEPPING = 64,
+    WF_NOT_FROZEN = WEFT_GATE_FROZEN_,                                        /* changes that a job may make too */
+    WF_NOT_READING = WEFT_GATE_SEALED_ | WEFT_GATE_SHARED_ | WEFT_GATE_VIEW_, /* in no job or hook */
+    WF_WRITABLE = WF_NOT_READING | WEFT_GATE_FAILED_,
+    WF_QUIET = WF_NOT_READING | WEFT_GATE_SCOPED_ | WF_STEPPING, /* clear, load and restore */
+    WF_QUIET_AND_WHOLE = WF_QUIET | WEFT_GATE_FAILED_            /* compact, hash and save */
+};
+
+WEFT_COLD_ void wf_report_moment(const weft_world *w, const char *call, uint32_t reasons);
+
+/* Refuses a NULL world, or a call at the wrong moment. */
+static inline weft_result wf_require(const weft_world *w, const char *call, uint32_t forbidden) {
+    if (!w) return WEFT_ERROR_ARGUMENT;
+    uint32_t reasons = (w->store.head.gate | (w->stepping ? WF_STEPPING : 0)) & forbidden;
+    if (!reasons) return WEFT_OK;
+    wf_report_moment(w, call, reasons);
+    return WEFT_ERROR_STATE;
+}
+
+static inline weft_result wf_resolve(const weft_world *w, const char *call, const weft_type *handle, unsigned kinds,
+                                     wf_type **type) {
+    return wf_types_resolve(&w->store.env, &w->store.types, call, handle, kinds, type);
+}
+
+#define wf_dead_entity(w, call, e)                      \
+    wf_fail(&(w)->store.env, WEFT_ERROR_DEAD_ENTITY, e, \
+            "%s: entity " WF_ID " is not alive; check weft_is_alive before using a stored ID", call, e)
+
+#define wf_lacks_type(w, call, e, type)                                                                      \
+    wf_fail(&(w)->store.env, WEFT_ERROR_MISSING, e, "%s: entity " WF_ID " has no %s; add it first", call, e, \
+            (type)->handle.name)
+
+#define wf_guarded(env, call, type)                                                                                  \
+    wf_refuse(env, WEFT_ERROR_ARGUMENT, "%s: an index depends on the values of %s; change them with weft_set", call, \
+              (type)->handle.name)
+
+/* Keeps the first error of a frame, and passes `result` on. */
+static inline weft_result wf_note(weft_world *w, weft_result result) {
+    if (!w->frame_error) w->frame_error = result;
+    return result;
+}
+
+/* Finds or creates an archetype; queries and observers hear of a new one. */
+weft_result wf_world_archetype(weft_world *w, const char *call, weft_entity e, const wf_signature *signature,
+                               weft_archetype **archetype);
+
+/* Drops what was cached about archetypes and types. */
+void wf_world_forget(weft_world *w);
+
+/* Frees what this layer holds, and then the store. */
+void wf_world_free(weft_world *w);
+
+/* Keys. The text is interned, and may be NULL. */
+static inline const char *wf_key_text(const void *value) { return ((const weft_key *)value)->text; }
+weft_result wf_key_reserve(weft_world *w, const char *call, const char *text, weft_entity e);
+void wf_key_add(weft_world *w, const char *text, weft_entity e);
+void wf_key_remove(weft_world *w, const char *text, weft_entity e);
+void wf_keys_remove_rows(weft_world *w, const weft_archetype *archetype, uint32_t first, uint32_t count);
+/* Fills the map, which has room, from the rows. */
+void wf_keys_rebuild(weft_world *w);
+weft_result wf_keys_check(const weft_world *w, const char *call);
+
+void wf_bundles_mark_strings(weft_world *w);
+void wf_bundles_free(weft_world *w);
+
+static inline void wf_query_retain(weft_query *query) { query->users++; }
+void wf_query_release(weft_query *query);
+void wf_tree_free(weft_query *query);
+
+#endif
