@@ -1,0 +1,231 @@
+/* Rows: the table of them. */
+#include "rows.h"
+
+#include <math.h>
+
+/* "Flat" and "linear" allow this much more per operation at ten times the size, for the caches it outgrows. */
+#define FLAT 2.0
+
+/* clang-format off */
+#define SMALL_AND_LARGE(large_passes) .sizes = {{10000, 20}, {1000000, large_passes}}
+#define MEDIUM(passes) .sizes = {{100000, passes}}
+#define MEDIUM_AND_LARGE .sizes = {{100000, 4}, {1000000, 2}}
+#define SIX_MORE .cargo = {8, 8, 8, 8, 8, 8}
+#define EIGHT_MORE .cargo = {8, 8, 8, 8, 8, 8, 8, 8}
+#define MIXED .cargo = {1, 4, 12, 64}
+#define NO_LIMIT .without = {[LIMIT] = true}
+#define NO_PEERS .without = {[FLECS] = true, [ENTT] = true}
+#define WEFT_ALONE .without = {[FLECS] = true, [ENTT] = true, [LIMIT] = true}
+
+static const row core[] = {
+    {"frame", "7 systems, 1% respawned inside a loop, 5% flips, 1,000 reads", WORK_FRAME, MEDIUM(20),
+     .bars = {.flecs = 0.6, .entt = 0.8}, .scene = {.percent_burning = 50}, .per = "frame"},
+    {"spawn", "one at a time, two 8-byte values, reused world", WORK_SPAWN, SMALL_AND_LARGE(2),
+     .bars = {.flecs = 0.5, .entt = 0.5}},
+    {"spawn_cold", "the same in fresh memory", WORK_SPAWN_COLD, .sizes = {{1000000, 1}},
+     .bars = {.flecs = 0.5, .entt = 0.5}},
+    {"batch_spawn", "spawn and fill, reused world", WORK_BATCH_SPAWN, SMALL_AND_LARGE(2),
+     .bars = {.flecs = 0.5, .entt = 0.3}},
+    {"despawn", "one at a time, shuffled", WORK_DESPAWN, SMALL_AND_LARGE(1),
+     .bars = {.flecs = 0.5, .entt = 0.5}},
+    {"batch_despawn", "all that a query matches", WORK_BATCH_DESPAWN, SMALL_AND_LARGE(2),
+     .bars = {.flecs = 0.25, .entt = 0.25}},
+    {"iterate", "position += velocity * dt", WORK_ITERATE, .sizes = {{10000, 500}, {1000000, 20}},
+     .bars = {.flecs = 1.05, .entt = 1.0, .limit = 1.05}},
+    {"iterate_fragmented", "the same over 1,024 archetypes of 10", WORK_ITERATE, .sizes = {{10240, 200}},
+     .bars = {.flecs = 0.6}, .scene = {.archetypes = 1024}},
+    {"get", "by ID, shuffled", WORK_GET, SMALL_AND_LARGE(2),
+     .bars = {.flecs = 0.4, .entt = 1.5}},
+    {"set", "overwrite by ID, shuffled", WORK_SET, SMALL_AND_LARGE(1),
+     .bars = {.flecs = 0.5, .entt = 2.2}},
+    {"add_remove", "a component, beside 2 others", WORK_ADD_REMOVE, SMALL_AND_LARGE(2),
+     .bars = {.flecs = 0.33, .entt = 1.5}, .per = "pair"},
+    {"add_remove_wide", "the same beside 8 others", WORK_ADD_REMOVE, SMALL_AND_LARGE(2),
+     .bars = {.flecs = 0.3}, .scene = {SIX_MORE}, .per = "pair"},
+    {"add_remove_staged", "from inside a loop, drain included (EnTT: at once)", WORK_ADD_REMOVE_STAGED, SMALL_AND_LARGE(2),
+     .bars = {.flecs = 0.35}, .per = "pair"},
+    {"batch_add_remove", "on all that a query matches", WORK_BATCH_ADD_REMOVE, SMALL_AND_LARGE(2),
+     .bars = {.flecs = 0.1, .entt = 0.6}, .per = "pair"},
+    {"toggle", "flip an enable bit, shuffled (EnTT: an empty tag)", WORK_TOGGLE, SMALL_AND_LARGE(1),
+     .bars = {.flecs = 0.25, .entt = 0.6}, .per = "flip"},
+    {"iterate_half_enabled", "a random 50% on (EnTT: a view)", WORK_ITERATE_BURNING,
+     .sizes = {{10000, 100}, {1000000, 5}}, .bars = {.flecs = 0.15, .entt = 0.3}, .scene = {.percent_burning = 50}},
+    {"iterate_few_enabled", "a random 1% on (EnTT: a view)", WORK_ITERATE_BURNING,
+     .sizes = {{10000, 500}, {1000000, 20}}, .bars = {.flecs = 0.15, .entt = 0.5}, .scene = {.percent_burning = 1}},
+    {"tree_build", "4 children each (flecs: its Parent storage)", WORK_TREE, FIRST_HALF, MEDIUM(2),
+     .bars = {.flecs = 0.2}, .scene = {.children = 4}},
+    {"tree_propagate", "compose transforms down it, spawned shuffled", WORK_TREE_PROPAGATE, MEDIUM(8),
+     .bars = {.flecs = 0.8}, .scene = {.children = 4}},
+    {"tree_despawn", "cascade from its root", WORK_TREE, SECOND_HALF, MEDIUM(2),
+     .bars = {.flecs = 0.3}, .scene = {.children = 4}},
+    {"emit", "one event to one observer (EnTT: a dispatcher)", WORK_EMIT, .sizes = {{EMITS, 20}},
+     .bars = {.flecs = 0.15, .entt = 1.0}, .per = "event"},
+    {"system", "empty systems, 100 in a frame", WORK_SYSTEM, .sizes = {{SYSTEMS, 20}},
+     .bars = {.flecs = 0.15}, .per = "system"},
+    {"checkpoint_save", "all changed (EnTT: snapshot)", WORK_CHECKPOINT, FIRST_HALF, MEDIUM(6),
+     .bars = {.entt = 1.0, .limit = 1.5}},
+    {"checkpoint_restore", "the same, back", WORK_CHECKPOINT, SECOND_HALF, MEDIUM(6),
+     .bars = {.entt = 0.1, .limit = 1.5}},
+    {0},
+};
+
+static const row footprint[] = {
+    {"memory", "resident, with two 8-byte components", WORK_SPAWN_COLD, RESIDENT_BYTES, .sizes = {{1000000, 1}},
+     .bars = {.most = 38}},
+    {"empty_world", "create and destroy", WORK_EMPTY_WORLD, .sizes = {{1, 50}},
+     .bars = {.most = 50000}, .per = "world"},
+    {"empty_world_memory", "resident", WORK_EMPTY_WORLD, RESIDENT_BYTES, .sizes = {{EMPTY_WORLDS, 1}},
+     .bars = {.most = 65536}, .per = "world"},
+    {"empty_world_allocated", "held from the allocator", WORK_EMPTY_WORLD, ALLOCATED_BYTES, .sizes = {{1, 1}},
+     .bars = {.most = 65536}, .per = "world", WEFT_ALONE},
+    {"one_worker", "a compute-heavy system", WORK_PARALLEL, .sizes = {{50000, 2}},
+     .scene = {.workers = 1}},
+    {"two_workers", "the same on two threads", WORK_PARALLEL, .sizes = {{50000, 4}},
+     .bars = {.base = 1 / 1.8}, .scene = {.workers = 2}, .base_row = "one_worker", NO_LIMIT},
+    {0},
+};
+
+static const row snapshots[] = {
+    {"checkpoint_full", "10 columns, all changed", WORK_CHECKPOINT, FIRST_HALF, MEDIUM(3),
+     .scene = {EIGHT_MORE}},
+    {"checkpoint_partial", "1 column in 10 changed", WORK_CHECKPOINT_PARTIAL, MEDIUM(6),
+     .bars = {.base = 0.25}, .scene = {EIGHT_MORE}, .base_row = "checkpoint_full"},
+    {"restore_replay", "a restore and 8 steps of movement", WORK_CHECKPOINT, SECOND_HALF, MEDIUM_AND_LARGE,
+     .bars = {.smaller = FLAT}, .scene = {.steps = 8}},
+    {"hash", "the whole world", WORK_HASH, FIRST_HALF, MEDIUM_AND_LARGE,
+     .bars = {.limit = 3, .smaller = FLAT}},
+    {"save", "to memory (EnTT: snapshot)", WORK_SAVE, FIRST_HALF, MEDIUM_AND_LARGE,
+     .bars = {.limit = 5, .smaller = FLAT}},
+    {"load", "the same, back", WORK_SAVE, SECOND_HALF, MEDIUM_AND_LARGE,
+     .bars = {.limit = 15, .smaller = FLAT}},
+    {"checkpoint_size", "held by a checkpoint", WORK_CHECKPOINT, ALLOCATED_BYTES,
+     .sizes = {{100000, 1}, {1000000, 1}}, .bars = {.smaller = FLAT}, NO_PEERS},
+    {"save_size", "the length of a save", WORK_SAVE, ALLOCATED_BYTES,
+     .sizes = {{100000, 1}, {1000000, 1}}, .bars = {.smaller = FLAT}, NO_PEERS},
+    {0},
+};
+
+static const row real_programs[] = {
+    {"spawn_alternating", "4 signatures in turn", WORK_SPAWN_SCENE, MEDIUM(3), .scene = {.archetypes = 4}},
+    {"spawn_mixed", "with 4 more values of 1, 4, 12 and 64 bytes", WORK_SPAWN_SCENE, MEDIUM(2), .scene = {MIXED}},
+    {"add_remove_mixed", "beside those", WORK_ADD_REMOVE, MEDIUM(2), .scene = {MIXED}, .per = "pair"},
+    {"despawn_mixed", "with those, shuffled", WORK_DESPAWN, MEDIUM(1), .scene = {MIXED}},
+    {"spawn_200_types", "200 more types registered", WORK_SPAWN, MEDIUM(3), .scene = {.idle_types = 200}},
+    {"get_200_types", "the same", WORK_GET, MEDIUM(5), .scene = {.idle_types = 200}},
+    {"add_remove_200_types", "the same", WORK_ADD_REMOVE, MEDIUM(2), .scene = {.idle_types = 200}, .per = "pair"},
+    {"despawn_200_types", "the same", WORK_DESPAWN, MEDIUM(1), .scene = {.idle_types = 200}},
+    {"spawn_5000_archetypes", "entities dealt over 5,000 archetypes", WORK_SPAWN_SCENE, MEDIUM(2),
+     .scene = {.archetypes = 5000}},
+    {"iterate_5000_archetypes", "the same", WORK_ITERATE, MEDIUM(20), .scene = {.archetypes = 5000}},
+    {"get_5000_archetypes", "the same", WORK_GET, MEDIUM(3), .scene = {.archetypes = 5000}},
+    {"set_5000_archetypes", "the same", WORK_SET, MEDIUM(3), .scene = {.archetypes = 5000}},
+    {"add_remove_5000_archetypes", "the same", WORK_ADD_REMOVE, MEDIUM(2), .scene = {.archetypes = 5000},
+     .per = "pair"},
+    {"despawn_5000_archetypes", "the same", WORK_DESPAWN, MEDIUM(1), .scene = {.archetypes = 5000}},
+    {0},
+};
+
+static const row short_cuts[] = {
+    {"set_by_pointer", "write through get, which tells no observer", WORK_SET, MEDIUM(5), .scene = {.bare = true}},
+    {"iterate_pages", "EnTT: its storages' pages as arrays", WORK_ITERATE, MEDIUM(50), .scene = {.bare = true}},
+    {"emit_signal", "EnTT: a signal kept in a component", WORK_EMIT, .sizes = {{EMITS, 20}},
+     .scene = {.bare = true}, .per = "event"},
+    {"add_remove_sparse", "beside 2 others (flecs: its DontFragment storage)", WORK_ADD_REMOVE, MEDIUM(2),
+     .scene = {.sparse = true}, .per = "pair"},
+    {"add_remove_wide_sparse", "the same beside 8 others", WORK_ADD_REMOVE, MEDIUM(2),
+     .scene = {SIX_MORE, .sparse = true}, .per = "pair"},
+    {0},
+};
+
+static const row growth[] = {
+    {"spawn_by_entities", "n entities", WORK_SPAWN, MEDIUM_AND_LARGE,
+     .bars = {.smaller = FLAT}, NO_PEERS},
+    {"spawn_by_archetypes", "dealt over n archetypes", WORK_SPAWN_SCENE, .sizes = {{500, 2}, {5000, 2}},
+     .bars = {.smaller = FLAT}, .scene = {.entities = 50000}, .varies = ARCHETYPES},
+    {"spawn_by_queries", "beside n other queries", WORK_SPAWN, .sizes = {{100, 5}, {1000, 5}},
+     .bars = {.smaller = FLAT}, .scene = {.entities = 10000}, .varies = QUERIES, .without = {[ENTT] = true}},
+    {"query_by_archetypes", "create one beside n archetypes that it does not match", WORK_QUERY_CREATE,
+     .sizes = {{500, 3}, {5000, 3}}, .bars = {.smaller = FLAT}, .scene = {.entities = 5000}, .varies = ARCHETYPES,
+     .per = "query"},
+    {"query_by_queries", "create one beside n others", WORK_QUERY_CREATE, .sizes = {{100, 3}, {1000, 3}},
+     .bars = {.smaller = FLAT}, .scene = {.entities = 100, .archetypes = 100}, .varies = QUERIES, .per = "query"},
+    {"archetype_by_archetypes", "create n, all matched by one query", WORK_ARCHETYPE_CREATE,
+     .sizes = {{500, 3}, {5000, 2}}, .bars = {.smaller = FLAT}, .varies = ARCHETYPES, .per = "archetype"},
+    {"archetype_by_queries", "create 500 beside n queries that do not match them", WORK_ARCHETYPE_CREATE,
+     .sizes = {{100, 3}, {1000, 2}}, .bars = {.smaller = FLAT}, .scene = {.archetypes = 500}, .varies = QUERIES,
+     .per = "archetype"},
+    {"despawn_by_dense_edges", "half of a ring of n, each the target of a dense edge", WORK_DESPAWN_TARGETS,
+     .sizes = {{1000, 3}, {10000, 1}}, .bars = {.smaller = FLAT}},
+    {"despawn_by_sparse_edges", "the same with sparse edges", WORK_DESPAWN_TARGETS,
+     .sizes = {{1000, 3}, {10000, 1}}, .bars = {.smaller = FLAT}, .scene = {.sparse = true}},
+    {"staged_by_entities", "add and remove from inside a loop over n", WORK_ADD_REMOVE_STAGED, MEDIUM_AND_LARGE,
+     .bars = {.smaller = FLAT}, .per = "pair", NO_PEERS},
+    {"emit_by_observers", "beside n observers at other addresses", WORK_EMIT, .sizes = {{1000, 5}, {10000, 5}},
+     .bars = {.smaller = FLAT}, .varies = OBSERVERS, .per = "event", NO_PEERS},
+    {"chain_build", "a hierarchy n deep", WORK_TREE, FIRST_HALF, MEDIUM_AND_LARGE,
+     .bars = {.smaller = FLAT}, .scene = {.children = 1}, NO_PEERS},
+    {"chain_despawn", "cascade from its root", WORK_TREE, SECOND_HALF, MEDIUM_AND_LARGE,
+     .bars = {.smaller = FLAT}, .scene = {.children = 1}, NO_PEERS},
+    {"children_build", "one parent of n", WORK_TREE, FIRST_HALF, MEDIUM_AND_LARGE,
+     .bars = {.smaller = FLAT}, .scene = {.children = UINT32_MAX}, NO_PEERS},
+    {"children_despawn", "cascade from that parent", WORK_TREE, SECOND_HALF, MEDIUM_AND_LARGE,
+     .bars = {.smaller = FLAT}, .scene = {.children = UINT32_MAX}, NO_PEERS},
+    {0},
+};
+
+static const row statuses[] = {
+    {"flip_tag", "add or remove a tag, shuffled", WORK_TOGGLE, MEDIUM(3),
+     .scene = {.status = STATUS_TAG}, .per = "flip", WEFT_ALONE},
+    {"flip_field", "write a bool", WORK_TOGGLE, MEDIUM(3),
+     .scene = {.status = STATUS_FIELD}, .per = "flip", WEFT_ALONE},
+    {"flip_enableable", "flip an enable bit", WORK_TOGGLE, MEDIUM(3),
+     .scene = {.status = STATUS_ENABLEABLE}, .per = "flip", WEFT_ALONE},
+    {"half_tag", "move the 50% that have a tag", WORK_ITERATE_BURNING, MEDIUM(20),
+     .scene = {.status = STATUS_TAG, .percent_burning = 50}, WEFT_ALONE},
+    {"half_field", "the 50% whose bool is true", WORK_ITERATE_BURNING, MEDIUM(20),
+     .scene = {.status = STATUS_FIELD, .percent_burning = 50}, WEFT_ALONE},
+    {"half_enableable", "the 50% that are switched on", WORK_ITERATE_BURNING, MEDIUM(20),
+     .scene = {.status = STATUS_ENABLEABLE, .percent_burning = 50}, WEFT_ALONE},
+    {"few_tag", "move the 1% that have a tag", WORK_ITERATE_BURNING, MEDIUM(20),
+     .scene = {.status = STATUS_TAG, .percent_burning = 1}, WEFT_ALONE},
+    {"few_field", "the 1% whose bool is true", WORK_ITERATE_BURNING, MEDIUM(20),
+     .scene = {.status = STATUS_FIELD, .percent_burning = 1}, WEFT_ALONE},
+    {"few_enableable", "the 1% that are switched on", WORK_ITERATE_BURNING, MEDIUM(20),
+     .scene = {.status = STATUS_ENABLEABLE, .percent_burning = 1}, WEFT_ALONE},
+    {0},
+};
+
+const section sections[] = {
+    {"Core operations", core},
+    {"Memory and workers", footprint},
+    {"Rollback and saves", snapshots},
+    {"Real programs", real_programs},
+    {"The peers' short cuts", short_cuts},
+    {"Growth", growth},
+    {"Tag, field or enableable", statuses},
+    {0},
+};
+/* clang-format on */
+
+const row *row_find(const char *name) {
+    for (const section *s = sections; s->title; s++)
+        for (const row *r = s->rows; r->name; r++)
+            if (strcmp(r->name, name) == 0) return r;
+    return NULL;
+}
+
+trial row_trial(const row *r, size at) {
+    trial t = {.scene = r->scene, .measured = r->measured, .passes = at.passes, .best = INFINITY};
+    switch (r->varies) {
+    case ENTITIES: t.scene.entities = at.n; break;
+    case ARCHETYPES: t.scene.archetypes = at.n; break;
+    case QUERIES: t.scene.idle_queries = at.n; break;
+    case OBSERVERS: t.scene.idle_observers = at.n; break;
+    }
+    t.operations = t.scene.entities;
+    return t;
+}
+
+const char *row_unit(const row *r) {
+    return r->measured == RESIDENT_BYTES || r->measured == ALLOCATED_BYTES ? "bytes" : "ns";
+}
