@@ -23,6 +23,9 @@ const library_info libraries[LIBRARIES] = {
     [LIMIT] = {"limit", "raw", with_raw},
 };
 
+/* Far beyond any trial, so that work which has turned quadratic fails its row instead of stalling the run. */
+enum { TRIAL_SECONDS = 60 };
+
 typedef struct outcome {
     double best;
     uint64_t checksum;
@@ -73,6 +76,7 @@ static bool measure_in_child(const row *r, size at, const workload *load, outcom
     pid_t child = fork();
     if (child < 0) trial_fail("cannot start a process");
     if (child == 0) {
+        alarm(TRIAL_SECONDS);
         trial t = measure_once(r, at, load);
         outcome sent = {t.best, t.checksum};
         _Exit(write(ends[1], &sent, sizeof sent) == (ssize_t)sizeof sent ? EXIT_SUCCESS : EXIT_FAILURE);

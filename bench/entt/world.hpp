@@ -41,7 +41,7 @@ inline entt::id_type cargo_name(uint32_t index) { return MAX_TAGS + index; }
 
 struct world {
     // The scene's storages, with the group if the trial's way is not VIEW, and no entities.
-    explicit world(trial *t);
+    explicit world(trial *owner);
 
     // Creates the scene's entities, with the values of those numbered from `first`. `ids` may be null.
     void populate(uint32_t first, entt::entity *ids);

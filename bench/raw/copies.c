@@ -13,7 +13,7 @@ static size_t copy_state(table *to, const table *from, const scene *s) {
     bytes += copy_array(to->rows, from->rows, n * sizeof *to->rows);
     bytes += copy_array(to->position, from->position, n * sizeof(Position));
     bytes += copy_array(to->velocity, from->velocity, n * sizeof(Velocity));
-    for (uint32_t k = 0; k < cargo_count(s); k++) bytes += copy_array(to->cargo[k], from->cargo[k], n * s->cargo[k]);
+    for (uint32_t k = 0; k < to->cargo_count; k++) bytes += copy_array(to->cargo[k], from->cargo[k], n * s->cargo[k]);
     return bytes;
 }
 

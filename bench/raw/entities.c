@@ -26,7 +26,7 @@ static void despawn(trial *t) {
     const scene *s = &t->scene;
     table rows = table_filled(t);
     const uint64_t *victims = table_shuffled_ids(t, &rows);
-    uint32_t n = t->operations = victim_count(s), cargo = cargo_count(s);
+    uint32_t n = t->operations = victim_count(s), cargo = rows.cargo_count;
     while (trial_next(t)) {
         table_fill(&rows, s, 0);
         trial_start(t, WHOLE);

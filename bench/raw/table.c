@@ -5,11 +5,12 @@ const workload *const with_raw[] = {raw_entities, raw_loops, raw_copies, NULL};
 
 table table_create(trial *t) {
     uint32_t n = t->scene.entities;
-    table rows = {.ids = trial_array(t, n, sizeof(uint64_t)),
+    table rows = {.cargo_count = cargo_count(&t->scene),
+                  .ids = trial_array(t, n, sizeof(uint64_t)),
                   .rows = trial_array(t, n, sizeof(uint64_t)),
                   .position = trial_array(t, n, sizeof(Position)),
                   .velocity = trial_array(t, n, sizeof(Velocity))};
-    for (uint32_t k = 0; k < cargo_count(&t->scene); k++) rows.cargo[k] = trial_array(t, n, t->scene.cargo[k]);
+    for (uint32_t k = 0; k < rows.cargo_count; k++) rows.cargo[k] = trial_array(t, n, t->scene.cargo[k]);
     return rows;
 }
 
@@ -20,7 +21,7 @@ void table_fill(table *rows, const scene *s, uint32_t first) {
         rows->position[i] = position_of(first + i);
         rows->velocity[i] = velocity_of(first + i);
     }
-    for (uint32_t k = 0; k < cargo_count(s); k++)
+    for (uint32_t k = 0; k < rows->cargo_count; k++)
         for (uint32_t i = 0, size = s->cargo[k]; i < n; i++)
             copy_cargo(rows->cargo[k] + (size_t)i * size, cargo_of(first + i + k), size);
 }
@@ -48,7 +49,7 @@ uint64_t table_sum(const table *rows, const uint64_t *bits, const void *values, 
 void table_check(trial *t, const table *rows) {
     const scene *s = &t->scene;
     trial_check(t, table_sum(rows, NULL, rows->velocity, sizeof(Velocity)));
-    for (uint32_t k = 0; k < cargo_count(s); k++) trial_check(t, table_sum(rows, NULL, rows->cargo[k], s->cargo[k]));
+    for (uint32_t k = 0; k < rows->cargo_count; k++) trial_check(t, table_sum(rows, NULL, rows->cargo[k], s->cargo[k]));
     /* Tags follow from the ID, and so take no room. */
     for (uint32_t k = 0; k < tag_count(s); k++) {
         uint64_t *tagged = bits_create(t);

@@ -12,7 +12,7 @@ enum { WORD_BITS = 64 };
 extern const workload raw_entities[], raw_loops[], raw_copies[];
 
 typedef struct table {
-    uint32_t count;
+    uint32_t count, cargo_count;
     uint64_t *ids, *rows; /* by row, and by ID */
     Position *position;
     Velocity *velocity;
