@@ -1,0 +1,231 @@
+/* Plays the game from a script with no display, drawing into memory, and checks the world and the picture.
+ * A change to the rules or the looks changes the golden values: copy the new ones from what this prints. */
+#include "../check.h"
+#include "app.h"
+#include "game/rules.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+enum { SEED = 7, SKIPPED_STEPS = 105 * STEP_RATE, GIFT_OF_GEMS = 1500, BATTLE_STEPS = 420, STEPS_A_FRAME = 60 };
+/* Pictures are compared below the gauges and notices, which show what is not in the world. */
+enum { TOP_ROW = 120, PATCH_SIZE = 200, PATCH_COLUMNS = 6, PATCH_ROWS = 3, PATCH_TOLERANCE = 4 };
+
+static const char SAVE[] = "arena-test.weft";
+static const uint64_t GOLDEN_HASH = 0x0;
+/* The mean colour of each patch of the frame, since versions of SDL differ in single pixels. */
+static const uint32_t GOLDEN_FRAME[PATCH_ROWS][PATCH_COLUMNS] = {
+    {0},
+};
+
+typedef struct {
+    SDL_Surface *screen;
+    SDL_Renderer *renderer;
+    App app;
+} Console;
+
+typedef struct {
+    uint64_t world, picture;
+} Moment;
+
+static void console_open(Console *console, uint32_t workers) {
+    console->screen = SDL_CreateRGBSurfaceWithFormat(0, ARENA_WIDTH, ARENA_HEIGHT, 32, SDL_PIXELFORMAT_RGB888);
+    console->renderer = SDL_CreateSoftwareRenderer(console->screen);
+    CHECK(console->renderer != NULL);
+    app_open(&console->app, console->renderer, SEED, workers);
+    console->app.overlay.hidden = true;
+}
+
+static void console_close(Console *console) {
+    app_close(&console->app);
+    SDL_DestroyRenderer(console->renderer);
+    SDL_FreeSurface(console->screen);
+}
+
+static uint32_t pixel_at(const Console *console, int x, int y) {
+    return ((const uint32_t *)console->screen->pixels)[y * console->screen->pitch / 4 + x] & 0xffffff;
+}
+
+static int channel(uint32_t color, int index) { return (int)(color >> (8 * index) & 0xff); }
+
+static void draw(Console *console) {
+    app_draw(&console->app, 1.0 / STEP_RATE);
+    SDL_RenderFlush(console->renderer);
+}
+
+static Moment look(Console *console) {
+    Moment moment = {0, 0};
+    draw(console);
+    CHECK(weft_world_hash(console->app.world, &moment.world) == WEFT_OK);
+    for (int y = TOP_ROW; y < ARENA_HEIGHT; y++)
+        for (int x = 0; x < ARENA_WIDTH; x++) moment.picture = moment.picture * 1000003 + pixel_at(console, x, y);
+    return moment;
+}
+
+static bool same(Moment a, Moment b) { return a.world == b.world && a.picture == b.picture; }
+
+static uint32_t steps_played(const Console *console) { return weft_resource(console->app.world, Round)->steps; }
+
+static uint32_t count_of(const Console *console, const weft_type *type) {
+    uint32_t count = 0;
+    WEFT_EACH_MATCH(span, console->app.world, {.include = {type}}) count += span->count;
+    return count;
+}
+
+/* Flies in a circle, sweeps the gun the other way, and stuns once. */
+static Input script(uint32_t step) {
+    Vec middle = {ARENA_WIDTH / 2.0f, ARENA_HEIGHT / 2.0f};
+    float seconds = (float)step / STEP_RATE;
+    return (Input){.move = vec_polar(seconds * 2, 1),
+                   .aim = vec_add(middle, vec_polar(-seconds, ARENA_HEIGHT)),
+                   .fire = true,
+                   .pulse = step == SKIPPED_STEPS + BATTLE_STEPS - 30};
+}
+
+static void play(Console *console, uint32_t steps) {
+    for (uint32_t i = 1; i <= steps; i++) {
+        Input input = script(steps_played(console));
+        app_play(&console->app, &input, 1);
+        if (i % STEPS_A_FRAME == 0) draw(console);
+    }
+}
+
+static uint32_t patch_color(const Console *console, int row, int column) {
+    int sums[3] = {0, 0, 0};
+    for (int y = 0; y < PATCH_SIZE; y++) {
+        for (int x = 0; x < PATCH_SIZE; x++) {
+            uint32_t pixel = pixel_at(console, column * PATCH_SIZE + x, TOP_ROW + row * PATCH_SIZE + y);
+            for (int i = 0; i < 3; i++) sums[i] += channel(pixel, i);
+        }
+    }
+    uint32_t color = 0;
+    for (int i = 0; i < 3; i++) color |= (uint32_t)(sums[i] / (PATCH_SIZE * PATCH_SIZE)) << (8 * i);
+    return color;
+}
+
+static bool frame_is_golden(const Console *console) {
+    bool golden = true;
+    for (int row = 0; row < PATCH_ROWS; row++) {
+        for (int column = 0; column < PATCH_COLUMNS; column++) {
+            uint32_t color = patch_color(console, row, column);
+            printf("0x%06" PRIx32 "%s", color, column + 1 < PATCH_COLUMNS ? ", " : "\n");
+            for (int i = 0; i < 3; i++)
+                golden &= abs(channel(color, i) - channel(GOLDEN_FRAME[row][column], i)) <= PATCH_TOLERANCE;
+        }
+    }
+    return golden;
+}
+
+static void title_waits_for_the_player(Console *console) {
+    play(console, 5);
+    CHECK(game_is_in(console->app.world, "pause") && steps_played(console) == 0);
+    app_toggle_pause(&console->app);
+}
+
+/* It skips to late in the round, when the most is going on. */
+static void script_gives_the_golden_hash_and_frame(Console *console) {
+    weft_world *w = console->app.world;
+    weft_resource_mut(w, Round)->steps = SKIPPED_STEPS;
+    for (int i = 0; i < GIFT_OF_GEMS; i++) gem_drop(w, ship_position(w));
+    play(console, BATTLE_STEPS);
+
+    Moment moment = look(console);
+    printf("%u entities, hash 0x%016" PRIx64 "\n", weft_world_stats(w).entities, moment.world);
+    bool golden = frame_is_golden(console);
+    CHECK(game_is_in(w, "play") && weft_world_stats(w).entities > 20000 && weft_world_check(w) == WEFT_OK);
+    CHECK(count_of(console, WEFT_TYPE(Burning)) > 0 && count_of(console, WEFT_TYPE(Stunned)) > 0);
+    CHECK(count_of(console, WEFT_TYPE(Homing)) > 0 && count_of(console, WEFT_TYPE(Turret)) >= TOP_LEVEL - 1);
+    CHECK(moment.world == GOLDEN_HASH && golden);
+}
+
+static void only_changed_columns_are_rebuilt(Console *console) {
+    play(console, 1);
+    draw(console);
+    const Sprites *sprites = &console->app.sprites;
+    uint32_t all = count_of(console, WEFT_TYPE(Sprite)), tiles = count_of(console, WEFT_TYPE(Tile));
+    CHECK(sprites->placed > 0 && sprites->placed <= all - tiles && sprites->colored > tiles);
+}
+
+/* The second console has other workers and no vertices, so this also shows that no stale vertex is drawn. */
+static void quick_save_continues_elsewhere(Console *console) {
+    Console other;
+    console_open(&other, 1);
+    app_save(&console->app, SAVE);
+    app_load(&other.app, SAVE);
+    CHECK(remove(SAVE) == 0);
+    play(console, 10);
+    play(&other, 10);
+    Moment moment = look(console);
+    CHECK(same(look(&other), moment));
+
+    app_load(&other.app, SAVE);
+    CHECK(strcmp(other.app.hud.notice, "loaded") != 0 && same(look(&other), moment));
+    console_close(&other);
+}
+
+static void rewind_returns_exactly(Console *console) {
+    enum { TICKS = 9 };
+    Moment before = look(console);
+    play(console, TICKS * REWIND_SPEED);
+    Moment after = look(console);
+    CHECK(after.world != before.world && after.picture != before.picture);
+
+    app_rewind(&console->app, TICKS);
+    console->app.hud.rewinding = false;
+    CHECK(same(look(console), before));
+    play(console, TICKS * REWIND_SPEED);
+    CHECK(same(look(console), after));
+}
+
+static void pause_freezes_everything(Console *console) {
+    Moment before = look(console);
+    app_toggle_pause(&console->app);
+    draw(console);
+    play(console, 5);
+    draw(console);
+    CHECK(console->app.sprites.placed == 0 && console->app.sprites.colored == 0);
+    app_toggle_pause(&console->app);
+    CHECK(look(console).picture == before.picture);
+}
+
+static void rewind_undoes_a_defeat(Console *console) {
+    weft_world *w = console->app.world;
+    uint32_t steps = steps_played(console);
+    weft_get_mut(w, ship_find(w), Ship)->hull = 0;
+    play(console, 5);
+    draw(console);
+    CHECK(game_is_in(w, "lost") && steps_played(console) == steps + 1);
+
+    app_rewind(&console->app, HISTORY_STEPS);
+    uint32_t rewound = steps + 1 - steps_played(console);
+    CHECK(game_is_in(w, "play") && rewound <= HISTORY_STEPS && rewound > HISTORY_STEPS - KEYFRAME_STEPS);
+    CHECK(weft_sync_test(w, &(weft_sync_desc){.steps = 4}) == WEFT_OK);
+}
+
+static void round_is_won_and_starts_again(Console *console) {
+    weft_world *w = console->app.world;
+    weft_resource_mut(w, Round)->steps = ROUND_STEPS - 1;
+    console->app.overlay.hidden = false;
+    play(console, STEPS_A_FRAME);
+    CHECK(game_is_in(w, "won") && steps_played(console) == ROUND_STEPS);
+
+    app_restart(&console->app, SEED);
+    CHECK(game_is_in(w, "play") && steps_played(console) == 0 && count_of(console, WEFT_TYPE(Enemy)) == 0);
+}
+
+int main(int argc, char **argv) {
+    (void)argc, (void)argv;
+    Console console;
+    console_open(&console, 3);
+    title_waits_for_the_player(&console);
+    script_gives_the_golden_hash_and_frame(&console);
+    only_changed_columns_are_rebuilt(&console);
+    quick_save_continues_elsewhere(&console);
+    rewind_returns_exactly(&console);
+    pause_freezes_everything(&console);
+    rewind_undoes_a_defeat(&console);
+    round_is_won_and_starts_again(&console);
+    console_close(&console);
+    SDL_Quit();
+    return 0;
+}
