@@ -38,7 +38,7 @@ typedef struct weft_document_column {
     const void *values; /**< `count` packed values. */
     /** Of an enableable component: a bit per value, the lowest bit of a byte first. */
     const unsigned char *enabled;
-    /** Of a relationship: each edge's source. Edges ascend by target, and those of one target are in link order. */
+    /** Of a relationship: each edge's source. Edges ascend by their target's slot, then in link order. */
     const weft_entity *sources;
 } weft_document_column;
 

@@ -1,5 +1,6 @@
 /* Saves as JSON: the same content, exact in both directions, and fit to diff and to write by hand.
- * These calls are in a library of their own, `weft::json`, which needs Jansson. */
+ * These calls are in a library of their own, `weft::json`, which needs Jansson. Each converts, before or after the
+ * binary or file call that it mirrors, and an error of that call comes under that call's name. */
 #ifndef WEFT_JSON_H
 #define WEFT_JSON_H
 

@@ -1,0 +1,93 @@
+/* The sync test: steps run twice from one checkpoint must give the same hashes. */
+#include <weft/weft.h>
+
+#include <stdio.h>
+
+enum { SYNC_MESSAGE_BYTES = 512, SYNC_DIFFERENCE_BYTES = 320 };
+
+/* The world before the first step, or after one of the first pass. */
+typedef struct sync_moment {
+    weft_checkpoint *checkpoint;
+    uint64_t hash;
+} sync_moment;
+
+typedef struct sync_finding {
+    weft_entity entity;
+    char text[SYNC_DIFFERENCE_BYTES];
+} sync_finding;
+
+static bool keep_first_difference(const weft_difference *difference, void *ctx) {
+    sync_finding *finding = ctx;
+    finding->entity = difference->entity;
+    (void)snprintf(finding->text, sizeof finding->text, "%s", difference->message);
+    return false;
+}
+
+static const weft_document *describe_world(weft_world *w, weft_bytes *save) {
+    return weft_save_memory(w, save, NULL) == WEFT_OK ? weft_document_decode(w, save->data, save->size) : NULL;
+}
+
+/* Saves are made only now, so that a test that passes emits no weft_on_before_save. */
+static weft_result report_desync(weft_world *w, uint32_t index, weft_checkpoint *first_pass) {
+    sync_finding finding = {WEFT_NONE, "the hashes differ"};
+    weft_bytes first_save = {0}, second_save = {0};
+    const weft_document *second = describe_world(w, &second_save), *first = NULL;
+    if (weft_checkpoint_restore(first_pass) == WEFT_OK && second) first = describe_world(w, &first_save);
+    if (first) weft_document_diff(w, first, second, keep_first_difference, &finding);
+    weft_document_destroy(first);
+    weft_document_destroy(second);
+    weft_bytes_free(w, &first_save);
+    weft_bytes_free(w, &second_save);
+    char message[SYNC_MESSAGE_BYTES];
+    (void)snprintf(message, sizeof message,
+                   "weft_sync_test: step %lu came out differently when it was replayed: %s; keep what systems read in "
+                   "components and resources",
+                   (unsigned long)index, finding.text);
+    return weft_world_report(w, WEFT_ERROR_CONFLICT, finding.entity, message);
+}
+
+static weft_result run_sync_step(weft_world *w, const weft_sync_desc *desc, uint32_t index, uint64_t *hash) {
+    if (desc->before_step) desc->before_step(w, index, desc->ctx);
+    weft_result result = weft_step(w);
+    return result == WEFT_OK ? weft_world_hash(w, hash) : result;
+}
+
+static weft_result keep_moment(weft_world *w, sync_moment *moment) {
+    moment->checkpoint = weft_checkpoint_create(w);
+    return moment->checkpoint ? weft_checkpoint_save(moment->checkpoint) : weft_last_error(w)->code;
+}
+
+static weft_result run_sync_passes(weft_world *w, const weft_sync_desc *desc, sync_moment *moments) {
+    /* A type that cannot be hashed is refused before any step runs. */
+    weft_result result = weft_world_hash(w, &moments[0].hash);
+    if (result == WEFT_OK) result = keep_moment(w, &moments[0]);
+    for (uint32_t i = 0; result == WEFT_OK && i < desc->steps; i++) {
+        result = run_sync_step(w, desc, i, &moments[i + 1].hash);
+        if (result == WEFT_OK) result = keep_moment(w, &moments[i + 1]);
+    }
+    if (result == WEFT_OK) result = weft_checkpoint_restore(moments[0].checkpoint);
+    for (uint32_t i = 0; result == WEFT_OK && i < desc->steps; i++) {
+        uint64_t hash;
+        result = run_sync_step(w, desc, i, &hash);
+        if (result == WEFT_OK && hash != moments[i + 1].hash) return report_desync(w, i, moments[i + 1].checkpoint);
+    }
+    return result;
+}
+
+weft_result weft_sync_test(weft_world *w, const weft_sync_desc *desc) {
+    if (!w) return WEFT_ERROR_ARGUMENT;
+    if (weft_is_staging(w))
+        return weft_world_report(w, WEFT_ERROR_STATE, WEFT_NONE,
+                                 "weft_sync_test: a scope is open; end the loop or commit first");
+    weft_sync_desc settled = desc ? *desc : (weft_sync_desc){0};
+    if (!settled.steps) settled.steps = 1;
+    uint64_t size = ((uint64_t)settled.steps + 1) * sizeof(sync_moment);
+    sync_moment *moments = size <= SIZE_MAX / 2 ? weft_world_resize(w, NULL, 0, (size_t)size, sizeof(uint64_t)) : NULL;
+    if (!moments)
+        return weft_world_report(w, WEFT_ERROR_MEMORY, WEFT_NONE, "weft_sync_test: out of memory; test fewer steps");
+    memset(moments, 0, (size_t)size);
+    weft_result result = run_sync_passes(w, &settled, moments);
+    for (size_t i = 0; i <= settled.steps && moments[i].checkpoint; i++) weft_checkpoint_destroy(moments[i].checkpoint);
+    weft_world_resize(w, moments, (size_t)size, 0, sizeof(uint64_t));
+    return result;
+}
