@@ -1,0 +1,55 @@
+/* `weft info`: a summary of a save. */
+#include "cli.h"
+
+#include <inttypes.h>
+
+static void count_values(uint64_t *uses, const weft_document_column *columns, uint32_t count) {
+    for (uint32_t i = 0; i < count; i++) uses[columns[i].type] += columns[i].count;
+}
+
+static void show_fields(const weft_document_type *type) {
+    for (uint32_t i = 0; i < type->field_count; i++) {
+        const weft_field_info *field = &type->fields[i];
+        printf("%s%s ", i ? ", " : " { ", weft_scalar_name(field->scalar));
+        show_text(stdout, field->name);
+        if (field->length > 1) printf("[%" PRIu32 "]", field->length);
+    }
+    if (type->field_count) fputs(" }", stdout);
+}
+
+static void show_type(const weft_document_type *type, uint64_t uses) {
+    static const char *const kinds[] = {"component", "relationship", "resource"};
+    static const char *const encodings[] = {"", " (opaque)", " (saved by hooks)"};
+    bool tag = type->kind == WEFT_KIND_COMPONENT && !type->field_count;
+    printf("%10" PRIu64 "  %-12s  ", uses, tag ? "tag" : kinds[type->kind]);
+    show_text(stdout, type->name);
+    show_fields(type);
+    printf("%s%s\n", encodings[type->encoding], type->enableable ? " (enableable)" : "");
+}
+
+void show_info(const weft_document *document) {
+    uint64_t uses[WEFT_MAX_TYPES] = {0}, entities = 0, edges = 0;
+    for (uint32_t i = 0; i < document->table_count; i++) {
+        entities += document->tables[i].count;
+        count_values(uses, document->tables[i].columns, document->tables[i].column_count);
+    }
+    for (uint32_t i = 0; i < document->relationship_count; i++) edges += document->relationships[i].count;
+    count_values(uses, document->relationships, document->relationship_count);
+    count_values(uses, document->resources, document->resource_count);
+
+    printf("entities:  %" PRIu64 "\n", entities);
+    printf("edges:     %" PRIu64 "\n", edges);
+    printf("free IDs:  %" PRIu32 "\n", document->free_count);
+    if (document->has_resources)
+        printf("resources: %" PRIu32 "\n", document->resource_count);
+    else
+        puts("resources: not saved");
+    printf("types:     %" PRIu32 "\n", document->type_count);
+    for (uint32_t i = 0; i < document->type_count; i++) show_type(&document->types[i], uses[i]);
+    printf("blobs:     %" PRIu32 "\n", document->blob_count);
+    for (uint32_t i = 0; i < document->blob_count; i++) {
+        printf("%10" PRIu64 "  %-12s  ", (uint64_t)document->blobs[i].size, "bytes");
+        show_text(stdout, document->blobs[i].name);
+        putchar('\n');
+    }
+}

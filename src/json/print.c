@@ -1,0 +1,200 @@
+/* Printing JSON text, and packed values as JSON. */
+#include "print.h"
+
+#include <float.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+enum { FIRST_CAPACITY = 4096, NUMBER_BYTES = 48, DOUBLE_DIGITS = 17 };
+
+static void print_span(wf_printer *p, const char *text, size_t size) {
+    if (p->call->result != WEFT_OK || !size) return;
+    if (size > p->capacity - p->size) {
+        size_t capacity = 2 * p->capacity + size + FIRST_CAPACITY;
+        bool fits = p->capacity < SIZE_MAX / 4 && size < SIZE_MAX / 4;
+        char *larger = fits ? weft_world_resize(p->call->world, p->text, p->capacity, capacity, 1) : NULL;
+        if (!larger) {
+            wf_json_out_of_memory(p->call);
+            return;
+        }
+        p->text = larger;
+        p->capacity = capacity;
+    }
+    memcpy(p->text + p->size, text, size);
+    p->size += size;
+}
+
+void wf_print(wf_printer *p, const char *text) { print_span(p, text, strlen(text)); }
+
+bool wf_print_finish(wf_printer *p, weft_bytes *json) {
+    weft_world *w = p->call->world;
+    void *exact = p->call->result == WEFT_OK ? weft_world_resize(w, p->text, p->capacity, p->size, 1) : NULL;
+    if (exact) {
+        *json = (weft_bytes){exact, p->size};
+        return true;
+    }
+    if (p->text) weft_world_resize(w, p->text, p->capacity, 0, 1);
+    return wf_json_out_of_memory(p->call);
+}
+
+/* Gives the length of the character that starts at `at`, or 0 where the bytes are not UTF-8. */
+static size_t decode_character(const unsigned char *at, size_t left, uint32_t *code) {
+    static const uint32_t least[] = {0, 0, 0x80, 0x800, 0x10000};
+    size_t length = *at < 0x80 ? 1 : *at < 0xC0 ? 0 : *at < 0xE0 ? 2 : *at < 0xF0 ? 3 : *at < 0xF8 ? 4 : 0;
+    if (!length || length > left) return 0;
+    *code = length == 1 ? *at : *at & (0x7Fu >> length);
+    for (size_t i = 1; i < length; i++) {
+        if ((at[i] & 0xC0) != 0x80) return 0;
+        *code = *code << 6 | (at[i] & 0x3Fu);
+    }
+    bool surrogate = *code >= 0xD800 && *code <= 0xDFFF;
+    return *code < least[length] || *code > 0x10FFFF || surrogate ? 0 : length;
+}
+
+static bool is_text(const unsigned char *bytes, size_t size) {
+    uint32_t code = 0;
+    for (size_t i = 0, length; i < size; i += length) {
+        length = decode_character(bytes + i, size - i, &code);
+        if (!length || !code) return false;
+    }
+    return true;
+}
+
+static void print_text(wf_printer *p, const unsigned char *bytes, size_t size) {
+    static const char special[] = "\"\\\n\r\t", letters[] = "\"\\nrt";
+    uint32_t code = 0;
+    wf_print(p, "\"");
+    for (size_t i = 0, length; i < size; i += length) {
+        length = decode_character(bytes + i, size - i, &code);
+        const char *found = length == 1 ? strchr(special, (int)code) : NULL;
+        char escape[NUMBER_BYTES];
+        if (found)
+            print_span(p, (const char[]){'\\', letters[found - special]}, 2);
+        else if (code < ' ' || (code >= 0x7F && code <= 0x9F))
+            print_span(p, escape, (size_t)snprintf(escape, sizeof escape, "\\u%04x", (unsigned)code));
+        else
+            print_span(p, (const char *)bytes + i, length);
+    }
+    wf_print(p, "\"");
+}
+
+static void print_hex(wf_printer *p, const unsigned char *bytes, size_t size) {
+    static const char digits[] = "0123456789abcdef";
+    wf_print(p, "{\"hex\": \"");
+    for (size_t i = 0; i < size; i++) print_span(p, (const char[]){digits[bytes[i] >> 4], digits[bytes[i] & 15]}, 2);
+    wf_print(p, "\"}");
+}
+
+void wf_print_bytes(wf_printer *p, const void *data, size_t size) {
+    if (is_text(data, size))
+        print_text(p, data, size);
+    else
+        print_hex(p, data, size);
+}
+
+void wf_print_name(wf_printer *p, const char *name) {
+    if (is_text((const unsigned char *)name, strlen(name)))
+        print_text(p, (const unsigned char *)name, strlen(name));
+    else
+        wf_json_refuse(p->call, "the name %.100s is not UTF-8, as names in JSON must be; rename it", name);
+}
+
+static void print_signed(wf_printer *p, bool negative, uint64_t magnitude) {
+    char number[NUMBER_BYTES];
+    const char *quote = magnitude < WF_JSON_EXACT_LIMIT ? "" : "\"";
+    (void)snprintf(number, sizeof number, "%s%s%llu%s", quote, negative ? "-" : "", (unsigned long long)magnitude,
+                   quote);
+    wf_print(p, number);
+}
+
+void wf_print_integer(wf_printer *p, uint64_t value) { print_signed(p, false, value); }
+
+/* The fewest digits that come back as the same bits by way of a double, which is how they are read. */
+static void print_finite(wf_printer *p, double value, bool single) {
+    char number[NUMBER_BYTES];
+    for (int digits = single ? FLT_DIG : DBL_DIG; digits <= DOUBLE_DIGITS; digits++) {
+        (void)snprintf(number, sizeof number, "%.*g", digits, value);
+        double read = strtod(number, NULL);
+        if ((single ? (double)(float)read : read) == value) break;
+    }
+    /* The locale chooses printf's decimal point, which may take several bytes. */
+    size_t whole = strspn(number, "+-0123456789e");
+    print_span(p, number, whole);
+    if (!number[whole]) return;
+    wf_print(p, ".");
+    wf_print(p, number + whole + strcspn(number + whole, "0123456789"));
+}
+
+static void print_real(wf_printer *p, uint64_t bits, bool single) {
+    uint32_t low = (uint32_t)bits;
+    float narrow;
+    double value;
+    memcpy(&narrow, &low, sizeof narrow);
+    memcpy(&value, &bits, sizeof value);
+    if (single) value = (double)narrow;
+    char nan[NUMBER_BYTES];
+    if (bits == (single ? WF_JSON_FLOAT_NAN : WF_JSON_DOUBLE_NAN))
+        wf_print(p, "\"nan\"");
+    else if (isnan(value))
+        print_span(p, nan, (size_t)snprintf(nan, sizeof nan, "\"nan:0x%llx\"", (unsigned long long)bits));
+    else if (isinf(value))
+        wf_print(p, value < 0 ? "\"-inf\"" : "\"inf\"");
+    else if (value == 0)
+        wf_print(p, bits ? "-0.0" : "0");
+    else
+        print_finite(p, value, single);
+}
+
+static void print_element(wf_printer *p, weft_scalar scalar, const unsigned char *packed, uint32_t width) {
+    uint64_t bits = wf_json_get(packed, width);
+    if (scalar == WEFT_SCALAR_BOOL)
+        wf_print(p, bits ? "true" : "false");
+    else if (scalar == WEFT_SCALAR_FLOAT || scalar == WEFT_SCALAR_DOUBLE)
+        print_real(p, bits, scalar == WEFT_SCALAR_FLOAT);
+    else if (!bits && (scalar == WEFT_SCALAR_STRING || scalar == WEFT_SCALAR_ENTITY))
+        wf_print(p, "null");
+    else if (scalar == WEFT_SCALAR_STRING)
+        wf_print_bytes(p, p->document->texts[bits - 1].data, p->document->texts[bits - 1].size);
+    else if (wf_json_is_signed(scalar) && packed[width - 1] & 0x80)
+        print_signed(p, true, (0 - bits) & UINT64_MAX >> (64 - 8 * width));
+    else
+        wf_print_integer(p, bits);
+}
+
+/* Text always leaves room for its NUL, so that a name typed one letter too long is refused when it is read. */
+static void print_chars(wf_printer *p, const unsigned char *chars, uint32_t length, bool opaque) {
+    uint32_t used = length;
+    while (used && !chars[used - 1]) used--;
+    if (opaque || (used == length && length > 1))
+        print_hex(p, chars, length);
+    else
+        wf_print_bytes(p, chars, used);
+}
+
+void wf_print_field(wf_printer *p, const weft_document_type *type, const weft_field_info *field,
+                    const unsigned char *value) {
+    const unsigned char *packed = value + field->offset;
+    if (field->scalar == WEFT_SCALAR_CHAR) {
+        print_chars(p, packed, field->length, type->encoding == WEFT_ENCODING_OPAQUE);
+        return;
+    }
+    uint32_t width = field->size / field->length;
+    for (uint32_t i = 0; i < field->length; i++, packed += width) {
+        if (field->length > 1) wf_print(p, i ? ", " : "[");
+        print_element(p, field->scalar, packed, width);
+    }
+    if (field->length > 1) wf_print(p, "]");
+}
+
+void wf_print_value(wf_printer *p, const weft_document_column *column, uint32_t row) {
+    const weft_document_type *type = &p->document->types[column->type];
+    wf_print(p, "{");
+    for (uint32_t i = 0; i < type->field_count; i++) {
+        if (i) wf_print(p, ", ");
+        wf_print_name(p, type->fields[i].name);
+        wf_print(p, ": ");
+        wf_print_field(p, type, &type->fields[i], (const unsigned char *)column->values + (size_t)row * type->size);
+    }
+    wf_print(p, "}");
+}
