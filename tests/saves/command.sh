@@ -1,0 +1,63 @@
+#!/bin/sh
+# Usage: command.sh WEFT DATA_FOLDER
+# Runs the weft command as its users do, and checks each exit status and output.
+set -eu
+weft=$1
+sample=$2/version1.weft
+folder=$(mktemp -d)
+trap 'rm -r "$folder"' EXIT
+cp "$2/version1.json" "$folder/committed.json"
+cd "$folder"
+
+# expect STATUS TEXT ARGUMENT...: the output holds TEXT, or is empty if that is.
+expect() {
+    wanted=$1 text=$2 status=0
+    shift 2
+    "$weft" "$@" >output 2>&1 || status=$?
+    if [ -z "$text" ]; then [ ! -s output ] || status="$status and output"; else
+        grep -qF -- "$text" output || status="$status and no \"$text\""
+    fi
+    [ "$status" = "$wanted" ] && return
+    echo "weft $*: wanted status $wanted, got $status"
+    cat output
+    exit 1
+}
+
+expect 0 'weft convert IN OUT' --help
+expect 0 'weft 1.' --version
+expect 2 'no command'
+expect 2 'unknown command show' show
+expect 2 'unknown option -x' info -x
+expect 2 'wrong number of files' diff "$sample"
+
+expect 0 'entities:  17' info "$sample"
+expect 0 'Armor { int32_t rating } (enableable)' info "$sample"
+expect 0 'thumbnail' info committed.json
+
+expect 0 '' convert "$sample" a.JSON
+cmp a.JSON committed.json
+expect 0 '' convert a.JSON b.weft
+cmp b.weft "$sample"
+expect 0 '' diff a.JSON "$sample"
+# shellcheck disable=SC2002 # The input is meant to be a pipe.
+cat a.JSON | expect 0 '' diff /dev/stdin b.weft
+
+sed 's/"rating": 9/"rating": 8/' a.JSON >edited.json
+expect 1 'entity 8388610, Armor.rating: 9 != 8' diff b.weft edited.json
+echo '{"entities": []}' >empty.json
+expect 1 '... and more' diff b.weft empty.json
+
+head -c 100 b.weft >short.weft
+expect 2 'weft: short.weft: the save is truncated' diff b.weft short.weft
+expect 2 'truncated' convert short.weft b.weft
+cmp b.weft "$sample"
+expect 2 'cannot read none.weft' info none.weft
+expect 2 'cannot write none/a.json' convert b.weft none/a.json
+echo 'hello' >notes.txt
+expect 2 'not a Weft save' info notes.txt
+printf '{"entities": [\n  {"id": 1,}]}' >typo.json
+expect 2 'weft: typo.json: line 2, column 12' info typo.json
+
+printf '%s' '{"types": {"a\u001b[2J": {}}, "blobs": {"\u009b\u202e": ""}, "entities": []}' >hostile.json
+expect 0 'a\x1b[2J' info hostile.json
+expect 1 'blob \xc2\x9b\xe2\x80\xae: only in the first' diff hostile.json empty.json
