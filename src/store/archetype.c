@@ -52,6 +52,13 @@ uint64_t wf_type_stamp(const weft_archetype *archetype, const wf_type *type) {
     return latest;
 }
 
+bool wf_type_mark(const weft_archetype *archetype, const wf_type *type) {
+    weft_column_ *first = wf_column_of(archetype, type), *end = weft_columns_(archetype) + archetype->column_count;
+    for (weft_column_ *column = first; column && column != end && column->type == type; column++)
+        WEFT_STORE_(column->stamp, archetype->store->head.tick);
+    return first != NULL;
+}
+
 /* Fills the map with the archetype's multiplier. False if two types fell on one entry. */
 static bool fill_map(weft_archetype *archetype) {
     bool perfect = true;

@@ -128,6 +128,9 @@ static inline uint64_t wf_column_stamp(const weft_archetype *archetype, const we
 /* The latest stamp among a type's columns, of which a dense relationship has several; 0 if there is none. */
 uint64_t wf_type_stamp(const weft_archetype *archetype, const wf_type *type);
 
+/* Stamps those columns. False if there is none. */
+bool wf_type_mark(const weft_archetype *archetype, const wf_type *type);
+
 static inline void *wf_cell(const weft_column_ *column, size_t row) { return column->data + row * column->size; }
 
 #endif

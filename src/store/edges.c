@@ -13,7 +13,7 @@ static void stamp_links(wf_store *store, uint32_t type_index) {
     store->links.stamp = store->pools.items[type_index].stamp = store->head.tick;
 }
 
-static uint32_t link_edge(wf_store *store, const wf_type *type, weft_entity source, weft_entity target) {
+uint32_t wf_edge_link(wf_store *store, const wf_type *type, weft_entity source, weft_entity target) {
     stamp_links(store, type->index);
     return wf_link_add(&store->links, &store->types, store->head.records, type, wf_slot(source), wf_slot(target));
 }
@@ -47,7 +47,7 @@ void wf_edge_put(wf_store *store, const weft_archetype *archetype, uint32_t row,
         place = wf_edge_value(store, link);
         store->links.stamp = store->head.tick;
     } else if (!link && first && uses_pool(type)) {
-        link = link_edge(store, type, source, target);
+        link = wf_edge_link(store, type, source, target);
         if (target > wf_link_target(store, first)) {
             move_to_pool(store, type, link, value);
             return;
@@ -59,7 +59,7 @@ void wf_edge_put(wf_store *store, const weft_archetype *archetype, uint32_t row,
     wf_copy(place, value, type->handle.size);
     if (link) return;
     if (first && type->info.exclusive) wf_edge_unlink(store, first);
-    if (target) link_edge(store, type, source, target);
+    if (target) wf_edge_link(store, type, source, target);
 }
 
 void *wf_edge_value(const wf_store *store, uint32_t link) {

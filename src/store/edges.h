@@ -16,6 +16,9 @@ bool wf_edges_reserve(wf_store *store, const wf_type *type, uint32_t count, size
 void wf_edge_put(wf_store *store, const weft_archetype *archetype, uint32_t row, const wf_type *type, const void *value,
                  bool fresh);
 
+/* Indexes an edge whose value is in its column. */
+uint32_t wf_edge_link(wf_store *store, const wf_type *type, weft_entity source, weft_entity target);
+
 /* Where the value of a link is. */
 void *wf_edge_value(const wf_store *store, uint32_t link);
 

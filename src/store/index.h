@@ -91,6 +91,9 @@ static inline weft_entity wf_index_take(wf_store *store) {
     return wf_id(store->index.fresh_generation, store->head.slots++);
 }
 
+/* The same for a list. */
+void wf_index_take_all(wf_store *store, weft_entity *entities, uint32_t count);
+
 /* Marks an ID that was taken as reserved. */
 static inline void wf_index_hold(wf_store *store, weft_entity e) {
     store->head.records[wf_slot(e)] = wf_record(e >> WEFT_SLOT_BITS_, WF_RESERVED, 0);

@@ -42,8 +42,11 @@ weft_result wf_spawn_group(weft_world *w, const char *call, wf_group *group);
 /* weft_spawn_raw under another call's name. A chosen `e` makes it weft_spawn_at_raw. */
 weft_result wf_spawn(weft_world *w, wf_op op, weft_entity *e, const weft_value *values, size_t count);
 
-/* Spawns by a remembered recipe, under a reserved ID or, given WEFT_NONE, a new one. WEFT_NONE if none applies. */
-weft_entity wf_recipe_spawn(weft_world *w, weft_entity e, const weft_value *values, size_t count, const wf_type *tag);
+/* Places a reserved entity by a remembered recipe. False if none applies. */
+bool wf_recipe_place(weft_world *w, weft_entity e, const weft_value *values, size_t count);
+
+/* wf_spawn, or the recipe's shortcut where it applies. */
+weft_entity wf_spawn_new(weft_world *w, wf_op op, const weft_value *values, size_t count);
 
 /* Remembers where these values, with the world's own handles, went, if spawning them involves no hook. */
 void wf_recipe_learn(weft_world *w, const weft_value *values, uint32_t count, weft_archetype *archetype);

@@ -71,6 +71,7 @@ struct weft_world {
     /* A view has none of what follows, and reaches it through its env. */
     wf_heap heap, scratch;
     wf_strings strings;
+    const char *job_owner; /* describes the system or query whose jobs are running */
     char culprit[WF_CULPRIT_SIZE]; /* the callback that staged work in the last wave */
 };
 
@@ -111,6 +112,8 @@ static inline weft_result wf_resolve(const weft_world *w, const char *call, cons
 #define wf_guarded(env, call, type)                                                                                  \
     wf_refuse(env, WEFT_ERROR_ARGUMENT, "%s: an index depends on the values of %s; change them with weft_set", call, \
               (type)->handle.name)
+
+#define wf_not_enableable(w, call, type) wf_refuse(&(w)->store.env, WEFT_ERROR_ARGUMENT, "%s: %s has no enable bit; register it as enableable", call, (type)->handle.name)
 
 /* Keeps the first error of a frame, and passes `result` on. */
 static inline weft_result wf_note(weft_world *w, weft_result result) {

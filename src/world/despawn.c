@@ -1,0 +1,167 @@
+/* Despawning: announcing an entity, cleaning up the edges that point at it, and removing it. */
+#include "world/despawn.h"
+
+#include "world/watch.h"
+
+static bool cover_marks(weft_world *w) { return wf_vec_cover(w->store.env.heap, &w->marks, w->store.head.slots); }
+
+weft_result wf_world_fail(weft_world *w, weft_result result) {
+    w->store.head.gate |= WEFT_GATE_FAILED_;
+    if (w->marks.count) memset(w->marks.items, 0, w->marks.count * sizeof *w->marks.items);
+    return result;
+}
+
+static void announce(weft_world *w, weft_entity e) {
+    uint32_t *mark = &w->marks.items[wf_slot(e)];
+    if (*mark & WF_ANNOUNCED) return;
+    *mark |= WF_DESPAWNING | WF_ANNOUNCED;
+    weft_on_despawn event = {e};
+    if (w->observers.on_entities) wf_note(w, wf_dispatch(w, e, WEFT_TYPE(weft_on_despawn), &event));
+    if (w->observers.despawns) wf_note(w, wf_dispatch(w, WEFT_WORLD, WEFT_TYPE(weft_on_despawn), &event));
+    if (w->observers.on_entities) wf_observers_clear(&w->observers, e);
+}
+
+/* Nothing points at the entity any more. */
+static void remove_entity(weft_world *w, weft_entity e) {
+    wf_store *store = &w->store;
+    uint32_t row, slot = wf_slot(e);
+    announce(w, e);
+    weft_archetype *archetype = wf_index_find(store, e, &row);
+    if (archetype) {
+        if (wf_is_watched(archetype)) wf_tell_removed(w, &(wf_pick){.from = archetype, .entities = &e, .count = 1});
+        if (archetype->flags & WF_HAS_KEY) wf_keys_remove_rows(w, archetype, row, 1);
+        for (uint32_t link; (link = wf_ends_of(&store->links, slot).out) != 0;) wf_edge_unlink(store, link);
+        if (archetype->flags & WF_DROPS) wf_rows_drop(store, archetype, row, 1);
+        wf_row_close(store, archetype, row);
+    }
+    wf_index_release(store, e);
+    w->marks.items[slot] = 0;
+    if (archetype && wf_is_watched(archetype)) wf_tell_emptied(w, archetype);
+}
+
+/* Goes down to an entity with no sources, removes it, and returns by the slot in its mark: no stack is needed. */
+weft_result wf_teardown(weft_world *w, const char *call, weft_entity e) {
+    wf_store *store = &w->store;
+    uint32_t slot = wf_slot(e);
+    if ((slot >= w->marks.count || wf_ends_of(&store->links, slot).in) && !cover_marks(w))
+        return wf_world_fail(w, wf_no_memory(&store->env, call));
+    w->marks.items[slot] |= WF_DESPAWNING | WF_VISITING;
+    while (slot) {
+        uint32_t head = wf_ends_of(&store->links, slot).in;
+        if (!head) {
+            uint32_t above = w->marks.items[slot] >> WF_MARK_BITS;
+            remove_entity(w, wf_index_id(store, slot));
+            slot = above;
+            continue;
+        }
+        uint32_t link = wf_link_at(&store->links, head)->next, source = wf_link_at(&store->links, link)->source;
+        const wf_type *type = wf_store_type(store, wf_link_at(&store->links, link)->type);
+        if (w->marks.items[source] & WF_VISITING) {
+            wf_edge_unlink(store, link);
+        } else if (type->info.cascade_delete) {
+            w->marks.items[source] |= WF_DESPAWNING | WF_VISITING | slot << WF_MARK_BITS;
+            slot = source;
+        } else {
+            weft_result result = wf_change_cut(w, call, wf_index_id(store, source), type, wf_index_id(store, slot));
+            if (result) return wf_world_fail(w, result);
+        }
+    }
+    return WEFT_OK;
+}
+
+void wf_abandon(weft_world *w, weft_entity e) {
+    if (wf_index_place_of(&w->store, e) != WF_RESERVED) return;
+    if (wf_is_linked(&w->store.links, wf_slot(e))) {
+        if (!(w->store.head.gate & WEFT_GATE_FAILED_)) wf_teardown(w, wf_op_name(WF_OP_SPAWN), e);
+        return;
+    }
+    if (wf_is_despawning(w, e)) w->marks.items[wf_slot(e)] = 0;
+    wf_observers_clear(&w->observers, e);
+    wf_index_release(&w->store, e);
+}
+
+weft_result wf_despawn_stage(weft_world *w, wf_command *command) {
+    if (!cover_marks(w)) return wf_no_memory(&w->store.env, wf_op_name(WF_OP_DESPAWN));
+    wf_log_append(w, command);
+    announce(w, command->entity);
+    return WEFT_OK;
+}
+
+weft_result wf_despawn_apply(weft_world *w, const wf_command *command, bool staged) {
+    const char *call = wf_op_name(WF_OP_DESPAWN);
+    weft_entity e = command->entity;
+    if (staged && !(wf_index_in_use(&w->store, e) && wf_is_despawning(w, e))) return WEFT_OK;
+    return staged || cover_marks(w) ? wf_teardown(w, call, e) : wf_no_memory(&w->store.env, call);
+}
+
+static bool is_heard(const weft_world *w, const weft_archetype *archetype) {
+    return wf_is_watched(archetype) || w->observers.despawns || w->observers.on_entities;
+}
+
+/* The pick is all of its archetype, and none of its entities has an edge. */
+static void despawn_range(weft_world *w, const wf_pick *pick) {
+    weft_archetype *archetype = pick->from;
+    const weft_entity *entities = wf_entities(archetype);
+    if (is_heard(w, archetype)) {
+        for (uint32_t i = 0; i < pick->count; i++) w->marks.items[wf_slot(entities[i])] |= WF_DESPAWNING;
+        for (uint32_t i = 0; i < pick->count; i++) announce(w, entities[i]);
+        wf_tell_removed(w, pick);
+        for (uint32_t i = 0; i < pick->count; i++) w->marks.items[wf_slot(entities[i])] = 0;
+    } else if (w->store.head.gate & WEFT_GATE_LOGGED_) {
+        for (uint32_t i = 0; i < pick->count; i++)
+            if (wf_is_despawning(w, entities[i])) w->marks.items[wf_slot(entities[i])] = 0;
+    }
+    if (archetype->flags & WF_HAS_KEY) wf_keys_remove_rows(w, archetype, 0, pick->count);
+    wf_index_release_all(&w->store, entities, pick->count);
+    wf_rows_clear(&w->store, archetype);
+    wf_tell_emptied(w, archetype);
+}
+
+static bool is_range(const weft_world *w, const wf_pick *pick) {
+    if (!pick->whole || pick->from->count != pick->count) return false;
+    for (uint32_t i = 0; pick->entities && i < pick->count; i++) {
+        weft_entity e = pick->entities[i];
+        if (wf_entities(pick->from)[i] != e || wf_is_linked(&w->store.links, wf_slot(e))) return false;
+    }
+    return true;
+}
+
+weft_result wf_despawn_selection(weft_world *w, const char *call, const wf_selection *selection) {
+    bool needs_marks = selection->entities.capacity != 0;
+    for (uint32_t i = 0; i < selection->picks.count; i++) needs_marks |= is_heard(w, selection->picks.items[i].from);
+    if (needs_marks && !cover_marks(w)) return wf_no_memory(&w->store.env, call);
+    for (uint32_t i = 0; i < selection->picks.count; i++) {
+        const wf_pick *pick = &selection->picks.items[i];
+        if (is_range(w, pick)) {
+            despawn_range(w, pick);
+            continue;
+        }
+        for (uint32_t j = 0; j < pick->count; j++)
+            if (wf_index_place_of(&w->store, pick->entities[j]) >= WF_FIRST_ARCHETYPE)
+                WF_TRY(wf_teardown(w, call, pick->entities[j]));
+    }
+    return WEFT_OK;
+}
+
+static WF_NOINLINE weft_result submit_despawn(weft_world *w, weft_entity e) {
+    WF_TRY(wf_require(w, wf_op_name(WF_OP_DESPAWN), WF_NOT_FROZEN));
+    wf_command *command = wf_command_new(w, WF_OP_DESPAWN, e, NULL);
+    return command ? wf_submit(w, command) : WEFT_ERROR_MEMORY;
+}
+
+/* The shortcut assumes that nobody is listening, and that the entity is only its row. */
+weft_result weft_despawn(weft_world *w, weft_entity e) {
+    weft_archetype *archetype;
+    uint32_t row;
+    if (!WEFT_LIKELY_(weft_place_(w, e, &archetype, &row) && !w->store.head.gate && archetype->count &&
+                      !(archetype->flags & (WF_WATCHED | WF_DROPS | WF_HAS_KEY)) && !w->observers.despawns &&
+                      !wf_observers_first(&w->observers, e, 0) && !wf_is_linked(&w->store.links, wf_slot(e))))
+        return submit_despawn(w, e);
+    wf_row_close(&w->store, archetype, row);
+    wf_index_release(&w->store, e);
+    return WEFT_OK;
+}
+
+bool weft_is_despawning(const weft_world *w, weft_entity e) {
+    return w && wf_index_in_use(&w->store, e) && wf_is_despawning(w, e);
+}

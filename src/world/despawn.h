@@ -1,0 +1,30 @@
+/* Despawning: the marks that an entity carries until it is gone, and taking it apart. */
+#ifndef WF_WORLD_DESPAWN_H
+#define WF_WORLD_DESPAWN_H
+
+#include "world/selection.h"
+
+enum {
+    WF_DESPAWNING = 1,
+    WF_ANNOUNCED = 2, /* its event has fired */
+    WF_VISITING = 4,  /* a cascade is below it; the bits above hold the slot that the cascade came from */
+    WF_MARK_BITS = 3
+};
+
+/* `e` is in use. */
+static inline bool wf_is_despawning(const weft_world *w, weft_entity e) {
+    return wf_slot(e) < w->marks.count && w->marks.items[wf_slot(e)];
+}
+
+/* Despawns an entity that is in use, now, with its cascade. If memory runs out, the world has failed. */
+weft_result wf_teardown(weft_world *w, const char *call, weft_entity e);
+
+weft_result wf_despawn_selection(weft_world *w, const char *call, const wf_selection *selection);
+
+/* Frees an ID if it is reserved, since its spawn will not happen. */
+void wf_abandon(weft_world *w, weft_entity e);
+
+/* Marks the world failed, and passes `result` on. */
+weft_result wf_world_fail(weft_world *w, weft_result result);
+
+#endif

@@ -1,0 +1,165 @@
+/* Scopes and the loops that hold them, and draining the log in waves. */
+#include "world/command.h"
+
+#include <stdio.h>
+
+void wf_report_moment(const weft_world *w, const char *call, uint32_t reasons) {
+    const char *why = "a fixed step is running; call it between steps";
+    if (reasons & WEFT_GATE_SCOPED_) why = "a scope is open; call it after the loop, callback or weft_defer has ended";
+    if (reasons & WEFT_GATE_FAILED_) why = "the world ran out of memory midway; clear, load or restore it first";
+    if (reasons & WEFT_GATE_VIEW_) why = "a job cannot make this call; make it before or after the parallel loop";
+    if (reasons & WEFT_GATE_SEALED_) why = "a hook that may only read is running; make the call after it returns";
+    if (reasons & WEFT_GATE_SHARED_) why = "jobs are running; in a job, change only entities, through span->world";
+    if (w->real->job_owner)
+        (void)wf_refuse(&w->store.env, WEFT_ERROR_STATE, "%s: in %s, %s", call, w->real->job_owner, why);
+    else
+        (void)wf_refuse(&w->store.env, WEFT_ERROR_STATE, "%s: %s", call, why);
+}
+
+/* Stops at a weft_defer that a callback left open, whose commit drains the rest. */
+static weft_result drain(weft_world *w) {
+    weft_result first_error = WEFT_OK;
+    wf_log *log = &w->local.log;
+    w->culprit[0] = '\0';
+    while (log->first && w->depth == 1 && w->wave < WEFT_MAX_NESTING) {
+        wf_command *commands = log->first;
+        log->first = NULL;
+        w->wave++;
+        weft_result result = wf_commands_apply(w, commands);
+        if (!first_error) first_error = result;
+    }
+    if (log->first && w->depth == 1) {
+        weft_result result = wf_refuse(&w->store.env, WEFT_ERROR_LIMIT,
+                                       "weft_commit: %s still stages work after %d waves, which is skipped; stop it "
+                                       "from triggering itself",
+                                       w->culprit[0] ? w->culprit : "a callback", WEFT_MAX_NESTING);
+        if (!first_error) first_error = result;
+        wf_log_discard(w);
+    }
+    w->wave = 0;
+    return wf_note(w, first_error);
+}
+
+weft_result wf_scope_leave(weft_world *w) {
+    weft_result result = w->depth == 1 && w->local.log.first ? drain(w) : WEFT_OK;
+    if (--w->depth) return result;
+    w->store.head.gate &= ~(uint32_t)(WEFT_GATE_SCOPED_ | WEFT_GATE_LOGGED_);
+    wf_arena_reset(&w->local.log.arena);
+    while (w->views_in_use) wf_arena_reset(&w->views.items[--w->views_in_use]->local.log.arena);
+    return result;
+}
+
+weft_result wf_scope_close(weft_world *w, wf_scope scope) {
+    weft_result left_open = w->loop_serial != scope ? wf_loops_reap(w, scope, "a callback", NULL) : WEFT_OK;
+    weft_result result = wf_scope_leave(w);
+    return left_open ? left_open : result;
+}
+
+bool wf_in_callback(const weft_world *w) {
+    uint32_t held = w->defers;
+    for (uint32_t i = 0; i < w->local.loops.count; i++) held += w->local.loops.items[i].scoped;
+    return w->depth > held;
+}
+
+weft_result wf_commit_all(weft_world *w) {
+    weft_result first_error = WEFT_OK;
+    for (uint32_t rounds = 0; w->defers && rounds < WEFT_MAX_NESTING; rounds++) {
+        w->depth -= w->defers - 1;
+        w->defers = 0;
+        weft_result result = wf_scope_leave(w);
+        if (!first_error) first_error = result;
+    }
+    return first_error;
+}
+
+wf_scope wf_mute(weft_world *w) {
+    w->detached = true;
+    w->first_provisional = (weft_entity)1 << 63;
+    w->provisional_count = 0;
+    return wf_scope_open(w);
+}
+
+void wf_unmute(weft_world *w, wf_scope scope) {
+    wf_loops_reap(w, scope, "a callback", NULL);
+    wf_log_discard(w);
+    w->detached = false;
+    w->depth -= w->defers;
+    w->defers = 0;
+    wf_scope_leave(w);
+}
+
+weft_result wf_loop_open(weft_world *w, const char *call, weft_query *query, struct wf_descent *descent,
+                         uint64_t *serial) {
+    *serial = 0;
+    if (w->store.head.gate & WEFT_GATE_SHARED_) return WEFT_OK;
+    if (!wf_vec_room(w->store.env.heap, &w->local.loops)) return wf_no_memory(&w->store.env, call);
+    bool scoped = !(w->store.head.gate & WF_NOT_READING);
+    if (scoped) wf_scope_open(w);
+    *serial = ++w->loop_serial;
+    wf_vec_put(&w->local.loops, (wf_loop){*serial, query, descent, scoped});
+    return WEFT_OK;
+}
+
+wf_loop *wf_loop_find(const weft_world *w, uint64_t serial) {
+    for (uint32_t i = w->local.loops.count; i-- > 0;)
+        if (w->local.loops.items[i].serial == serial) return &w->local.loops.items[i];
+    return NULL;
+}
+
+static bool forget_loop(weft_world *w, wf_loop *loop) {
+    wf_loop closed = *loop;
+    for (const wf_loop *last = w->local.loops.items + --w->local.loops.count; loop != last; loop++) loop[0] = loop[1];
+    if (closed.query) wf_query_release(closed.query);
+    if (closed.descent) wf_descent_free(w, closed.descent);
+    return closed.scoped;
+}
+
+weft_result wf_loop_close(weft_world *w, wf_loop *loop) {
+    if (loop->scoped) WF_TRY(wf_require(w, "weft_cursor_close", WF_NOT_READING));
+    return forget_loop(w, loop) ? wf_scope_leave(w) : WEFT_OK;
+}
+
+weft_result wf_loops_reap(weft_world *w, wf_scope scope, const char *kind, const char *name) {
+    weft_result result = WEFT_OK;
+    while (w->local.loops.count && w->local.loops.items[w->local.loops.count - 1].serial > scope) {
+        wf_loop *loop = &w->local.loops.items[w->local.loops.count - 1];
+        uint64_t serial = loop->serial;
+        result = wf_refuse(&w->store.env, WEFT_ERROR_STATE, "%s: %s%s%s left %s%s open; close it before returning",
+                           loop->query ? "weft_cursor_open" : "weft_traversal_open", kind, name ? " " : "",
+                           name ? name : "", loop->query ? "a cursor over query " : "a traversal",
+                           loop->query ? wf_query_name(loop->query) : "");
+        w->store.head.epoch++;
+        loop = wf_loop_find(w, serial);
+        if (loop && forget_loop(w, loop)) wf_scope_leave(w);
+    }
+    return wf_note(w, result);
+}
+
+void wf_callback_review(weft_world *w, wf_scope scope, const char *kind, const char *name) {
+    if (w->store.head.gate & WF_NOT_READING) return;
+    wf_loops_reap(w, scope, kind, name);
+    if (w->wave == WEFT_MAX_NESTING && w->local.log.first && !w->culprit[0])
+        (void)snprintf(w->culprit, sizeof w->culprit, "%s %s", kind, name ? name : "");
+}
+
+void wf_local_free(weft_world *w) {
+    while (w->local.loops.count) forget_loop(w, &w->local.loops.items[w->local.loops.count - 1]);
+    wf_vec_free(w->store.env.heap, &w->local.loops);
+    wf_vec_free(w->store.env.heap, &w->local.batch_ids);
+    wf_arena_free(w->store.env.heap, &w->local.log.arena);
+}
+
+void weft_defer(weft_world *w) {
+    if (wf_require(w, "weft_defer", WEFT_GATE_SEALED_ | WEFT_GATE_SHARED_)) return;
+    w->defers++;
+    wf_scope_open(w);
+}
+
+weft_result weft_commit(weft_world *w) {
+    WF_TRY(wf_require(w, "weft_commit", WEFT_GATE_SEALED_ | WEFT_GATE_SHARED_));
+    if (!w->defers) return WEFT_OK;
+    w->defers--;
+    return wf_scope_leave(w);
+}
+
+bool weft_is_staging(const weft_world *w) { return w && wf_is_staging(w); }
