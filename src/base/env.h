@@ -39,7 +39,8 @@ typedef struct wf_env {
 WEFT_COLD_ WF_PRINTF(3, 4) void wf_report(const wf_env *env, weft_error error, const char *format, ...);
 
 /* Reports an error and evaluates to its code. */
-#define wf_fail(env, code, entity, ...) (wf_report(env, (weft_error){code, NULL, entity}, __VA_ARGS__), (weft_result)(code))
+#define wf_fail(env, code, entity, ...) \
+    (wf_report(env, (weft_error){code, NULL, entity}, __VA_ARGS__), (weft_result)(code))
 #define wf_refuse(env, code, ...) wf_fail(env, code, WEFT_NONE, __VA_ARGS__)
 
 #define wf_no_memory(env, call) \

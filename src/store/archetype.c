@@ -227,7 +227,7 @@ void wf_archetypes_prune(wf_store *store) {
     /* From the top, so that the lowest indices, which records can hold, are reused first. */
     for (uint32_t i = store->directory.count; i-- > 0;)
         if (store->directory.items[i]->info->doomed) delist_archetype(store, store->directory.items[i]);
-    store->index.stamp = store->moved_stamp = store->head.tick;
+    store->index.stamp = store->pruned_stamp = store->head.tick;
 }
 
 bool wf_archetypes_init(wf_store *store) {

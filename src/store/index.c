@@ -84,7 +84,8 @@ void wf_index_take_all(wf_store *store, weft_entity *entities, uint32_t count) {
     const uint64_t *records = store->head.records;
     const uint32_t *free = store->index.free.items;
     uint32_t top = store->index.free.count, reused = WF_MIN(count, top);
-    for (uint32_t i = 0; i < reused; i++) entities[i] = wf_id(wf_record_generation(records[free[top - 1 - i]]), free[top - 1 - i]);
+    for (uint32_t i = 0; i < reused; i++)
+        entities[i] = wf_id(wf_record_generation(records[free[top - 1 - i]]), free[top - 1 - i]);
     store->index.free.count -= reused;
     for (uint32_t i = reused; i < count; i++) entities[i] = wf_index_take(store);
 }

@@ -66,9 +66,10 @@ typedef struct wf_store {
     wf_map by_signature, buckets;
     uint64_t next_archetype_id, query_serial;
 
-    uint64_t frame_stamp; /* stamps up to this one are clean */
-    uint64_t floor_stamp; /* to readers every column has at least this one: the latest restore or load */
-    uint64_t moved_stamp; /* when a column last changed its address */
+    uint64_t frame_stamp;  /* stamps up to this one are clean */
+    uint64_t floor_stamp;  /* to readers every column has at least this one: the latest restore or load */
+    uint64_t moved_stamp;  /* when a column last changed its address */
+    uint64_t pruned_stamp; /* when archetypes, and their stamps with them, were last freed */
 } wf_store;
 
 /* `store` is zeroed but for its env and strings. */

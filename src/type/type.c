@@ -234,12 +234,14 @@ weft_result wf_types_register(wf_env *env, wf_types *types, const weft_type_desc
     return WEFT_OK;
 }
 
-void wf_types_free(wf_env *env, wf_types *types) {
-    /* Drop hooks may look types up, so every default goes before any type does. */
+void wf_types_drop_defaults(wf_env *env, wf_types *types) {
     for (uint32_t i = 0; i < types->all.count; i++) {
         free_defaults(env, types->all.items[i]);
         types->all.items[i]->info.defaults = NULL;
     }
+}
+
+void wf_types_free(wf_env *env, wf_types *types) {
     for (uint32_t i = 0; i < types->all.count; i++) free_type(env, types->all.items[i]);
     wf_vec_free(env->heap, &types->all);
     wf_map_free(env->heap, &types->by_key);

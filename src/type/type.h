@@ -22,10 +22,11 @@ typedef struct wf_type {
     wf_hooks hooks;
     WF_VEC(struct wf_type *) needs; /* transitively */
     bool has_strings;
-    bool described; /* can be hashed and saved */
-    bool is_key;    /* weft_key */
-    bool is_clock;  /* a resource that is saved but not hashed */
-    bool is_list;   /* a resource of many values, which only Weft writes */
+    bool described;  /* can be hashed and saved */
+    bool is_key;     /* weft_key */
+    bool is_clock;   /* a resource that is saved but not hashed */
+    bool is_list;    /* a resource of many values */
+    bool is_private; /* a resource that only Weft writes */
 } wf_type;
 
 typedef struct wf_types {
@@ -99,6 +100,9 @@ static inline weft_result wf_types_resolve(const wf_env *env, const wf_types *ty
 
 /* Adds a type, or gives one of the same layout new hooks and defaults. */
 weft_result wf_types_register(wf_env *env, wf_types *types, const weft_type_desc *desc);
+
+/* The first step of freeing them, which runs the last drop hooks. */
+void wf_types_drop_defaults(wf_env *env, wf_types *types);
 void wf_types_free(wf_env *env, wf_types *types);
 
 /* NOLINTBEGIN(bugprone-macro-parentheses) */

@@ -86,8 +86,16 @@ void wf_values_mark_strings(wf_strings *strings, const wf_type *type, const void
         wf_values_visit(type, WEFT_SCALAR_STRING, (void *)(uintptr_t)values, count, mark_element, strings);
 }
 
-weft_result wf_value_finish(const wf_env *env, const wf_types *types, const char *call, const wf_type *type,
+weft_result wf_value_intern(const wf_env *env, const wf_types *types, const char *call, const wf_type *type,
                             void *value) {
+    interning into = {env->heap, types->strings};
+    if (type->has_strings && !wf_values_visit(type, WEFT_SCALAR_STRING, value, 1, intern_element, &into))
+        return wf_no_memory(env, call);
+    return WEFT_OK;
+}
+
+static weft_result finish_value(const wf_env *env, const wf_types *types, const char *call, const wf_type *type,
+                                void *value) {
     if (type->hooks.init) {
         bool sealed = wf_seal(env), accepted = type->hooks.init(value, type->hooks.ctx);
         wf_unseal(env, sealed);
@@ -96,16 +104,13 @@ weft_result wf_value_finish(const wf_env *env, const wf_types *types, const char
                              "%s: the init hook of %s refused the value; give one that it accepts", call,
                              type->handle.name);
     }
-    interning into = {env->heap, types->strings};
-    if (type->has_strings && !wf_values_visit(type, WEFT_SCALAR_STRING, value, 1, intern_element, &into))
-        return wf_no_memory(env, call);
-    return WEFT_OK;
+    return wf_value_intern(env, types, call, type, value);
 }
 
 weft_result wf_value_accept(const wf_env *env, const wf_types *types, const char *call, const wf_type *type, void *to,
                             const void *from) {
     if (!wf_values_copy(env, type, to, from ? from : type->info.defaults, 1)) return wf_copy_failed(env, call, type);
-    weft_result result = from ? wf_value_finish(env, types, call, type, to) : WEFT_OK;
+    weft_result result = from ? finish_value(env, types, call, type, to) : WEFT_OK;
     if (result) wf_value_decline(env, type, to);
     return result;
 }

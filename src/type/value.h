@@ -9,8 +9,8 @@
 weft_result wf_value_accept(const wf_env *env, const wf_types *types, const char *call, const wf_type *type, void *to,
                             const void *from);
 
-/* The part of that after the copy. On failure the value is still the caller's to drop. */
-weft_result wf_value_finish(const wf_env *env, const wf_types *types, const char *call, const wf_type *type,
+/* Points a value's strings at the world's copies. On failure it is still the caller's to drop. */
+weft_result wf_value_intern(const wf_env *env, const wf_types *types, const char *call, const wf_type *type,
                             void *value);
 
 /* Undoes wf_value_accept for a call that is about to fail: the caller keeps what it would have handed over. */

@@ -82,7 +82,8 @@ weft_result wf_batch_apply(weft_world *w, wf_command *command) {
                   !wf_index_in_use(&w->store, wf_target_of(command->value));
     wf_selection selection;
     /* Cleaning up edges moves rows, so then the entities are listed first. */
-    weft_result result = wf_select(w, call, command->query, lapsed || (despawns && has_links(&w->store, command->query)), &selection);
+    weft_result result =
+        wf_select(w, call, command->query, lapsed || (despawns && has_links(&w->store, command->query)), &selection);
     if (!result && selection.total) {
         if (despawns)
             result = wf_despawn_selection(w, call, &selection);
@@ -95,7 +96,8 @@ weft_result wf_batch_apply(weft_world *w, wf_command *command) {
     return result;
 }
 
-static weft_result begin_batch(weft_query *query, wf_op op, const weft_type *handle, unsigned kinds, wf_command **command) {
+static weft_result begin_batch(weft_query *query, wf_op op, const weft_type *handle, unsigned kinds,
+                               wf_command **command) {
     if (!query) return WEFT_ERROR_ARGUMENT;
     wf_type *type = NULL;
     WF_TRY(wf_require(query->world, wf_op_name(op), WF_WRITABLE));
@@ -124,7 +126,8 @@ weft_result weft_batch_set(weft_query *query, weft_value value) {
     const wf_env *env = &query->world->store.env;
     if (!wf_can_duplicate(command->type)) return wf_cannot_duplicate(env, call, command->type);
     if (command->type->is_key)
-        return wf_refuse(env, WEFT_ERROR_ARGUMENT, "%s: a weft_key is unique; set it on one entity with weft_set", call);
+        return wf_refuse(env, WEFT_ERROR_ARGUMENT, "%s: a weft_key is unique; set it on one entity with weft_set",
+                         call);
     WF_TRY(wf_command_accept(query->world, WF_OP_BATCH_SET, command->type, value.data, &command->value));
     command->count = 1;
     return submit_batch(command);
@@ -158,7 +161,8 @@ weft_result weft_batch_remove_raw(weft_query *query, const weft_type *type) {
 weft_result weft_batch_set_enabled_raw(weft_query *query, const weft_type *type, bool enabled) {
     wf_command *command;
     WF_TRY(begin_batch(query, WF_OP_BATCH_FLIP, type, WF_COMPONENTS, &command));
-    if (!command->type->info.enableable) return wf_not_enableable(query->world, wf_op_name(WF_OP_BATCH_FLIP), command->type);
+    if (!command->type->info.enableable)
+        return wf_not_enableable(query->world, wf_op_name(WF_OP_BATCH_FLIP), command->type);
     command->on = enabled;
     return submit_batch(command);
 }

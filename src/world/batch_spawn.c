@@ -2,10 +2,6 @@
 #include "world/despawn.h"
 #include "world/watch.h"
 
-static weft_entity litter_id(const wf_litter *litter, uint32_t index) {
-    return litter->list ? litter->list[index] : litter->first + index;
-}
-
 static weft_result check_chosen(weft_world *w, const char *call, const weft_entity *ids, uint32_t count) {
     uint32_t slots = 0;
     for (uint32_t i = 0; i < count; i++) {
@@ -34,7 +30,9 @@ static weft_result reserve_litter_ids(weft_world *w, const wf_command *command) 
         return wf_index_grow(store, store->head.slots + count) ? WEFT_OK : wf_no_memory(&store->env, call);
     WF_TRY(wf_index_reserve(store, call, count));
     litter->list = wf_log_take(w, count * sizeof *litter->list, sizeof *litter->list);
-    return litter->list && wf_vec_reserve(store->env.heap, &w->local.batch_ids, count) ? WEFT_OK : wf_no_memory(&store->env, call);
+    return litter->list && wf_vec_reserve(store->env.heap, &w->local.batch_ids, count)
+               ? WEFT_OK
+               : wf_no_memory(&store->env, call);
 }
 
 static void take_litter_ids(wf_store *store, const wf_command *command) {
@@ -53,7 +51,7 @@ weft_result wf_litter_stage(weft_world *w, wf_command *command) {
     if (!w->detached) {
         WF_TRY(reserve_litter_ids(w, command));
         take_litter_ids(&w->store, command);
-        for (uint32_t i = 0; i < command->count; i++) wf_index_hold(&w->store, litter_id(command->litter, i));
+        for (uint32_t i = 0; i < command->count; i++) wf_index_hold(&w->store, wf_litter_id(command->litter, i));
     } else if (command->op == WF_OP_BATCH_SPAWN) {
         WF_TRY(wf_provisional_take(w, wf_op_name(command->op), command->count, &command->litter->first));
     }
@@ -61,7 +59,8 @@ weft_result wf_litter_stage(weft_world *w, wf_command *command) {
     return WEFT_OK;
 }
 
-static weft_result litter_archetype(weft_world *w, const char *call, const wf_litter *litter, weft_archetype **archetype) {
+static weft_result litter_archetype(weft_world *w, const char *call, const wf_litter *litter,
+                                    weft_archetype **archetype) {
     wf_signature signature;
     wf_signature_clear(&signature);
     for (uint32_t i = 0; i < litter->type_count; i++)
@@ -74,7 +73,8 @@ weft_result wf_litter_apply(weft_world *w, wf_command *command, bool staged) {
     const wf_litter *litter = command->litter;
     uint32_t count = command->count;
     if (!staged) WF_TRY(reserve_litter_ids(w, command));
-    for (uint32_t i = 0; staged && w->marks.count && i < command->count; i++) count -= wf_is_despawning(w, litter_id(litter, i));
+    for (uint32_t i = 0; staged && w->marks.count && i < command->count; i++)
+        count -= wf_is_despawning(w, wf_litter_id(litter, i));
     if (!count) return WEFT_OK;
     weft_archetype *archetype;
     WF_TRY(litter_archetype(w, call, litter, &archetype));
@@ -85,7 +85,7 @@ weft_result wf_litter_apply(weft_world *w, wf_command *command, bool staged) {
     weft_entity *entities = wf_entities(archetype) + first, first_id = litter->first;
     if (count < command->count) {
         for (uint32_t i = 0; i < command->count; i++)
-            if (!wf_is_despawning(w, litter_id(litter, i))) *entities++ = litter_id(litter, i);
+            if (!wf_is_despawning(w, wf_litter_id(litter, i))) *entities++ = wf_litter_id(litter, i);
     } else if (litter->list) {
         memcpy(entities, litter->list, count * sizeof *entities);
     } else {
@@ -107,7 +107,8 @@ static weft_result resolve_batch_type(weft_world *w, const char *call, const wef
                      (*type)->handle.name);
 }
 
-static weft_result submit_litter(weft_world *w, wf_op op, const weft_entity *ids, const weft_batch_desc *desc, wf_litter **made) {
+static weft_result submit_litter(weft_world *w, wf_op op, const weft_entity *ids, const weft_batch_desc *desc,
+                                 wf_litter **made) {
     const char *call = wf_op_name(op);
     WF_TRY(wf_require(w, call, WF_NOT_FROZEN));
     if (!desc || (op == WF_OP_BATCH_SPAWN_AT && desc->count && !ids))
@@ -139,7 +140,8 @@ weft_ids weft_batch_spawn(weft_world *w, const weft_batch_desc *desc) {
     uint32_t count = desc ? desc->count : 0;
     if (submit_litter(w, WF_OP_BATCH_SPAWN, NULL, desc, &litter)) return (weft_ids){0};
     if (!litter->list) return (weft_ids){count, litter->first, NULL};
-    /* Copied last, since a callback may have spawned a batch of its own. The log's memory is intact until the next call. */
+    /* Copied last, since a callback may have spawned a batch of its own. The log's memory is intact until the next
+     * call. */
     memcpy(w->local.batch_ids.items, litter->list, count * sizeof *litter->list);
     return (weft_ids){count, WEFT_NONE, w->local.batch_ids.items};
 }
@@ -163,7 +165,8 @@ weft_result weft_reserve(weft_world *w, uint32_t count, const weft_type *const *
     wf_store *store = &w->store;
     WF_TRY(wf_index_reserve(store, call, count));
     /* A batch takes slots that were never used, even while there are free ones. */
-    if (!wf_index_grow(store, WF_MIN(store->head.slots + count, store->index.limit))) return wf_no_memory(&store->env, call);
+    if (!wf_index_grow(store, WF_MIN(store->head.slots + count, store->index.limit)))
+        return wf_no_memory(&store->env, call);
     if (!type_count) return WEFT_OK;
     if (w->spawn_tag) wf_signature_add(&signature, wf_type_of(&w->spawn_tag->handle), WEFT_NONE);
     weft_archetype *archetype;

@@ -160,7 +160,8 @@ static WF_NOINLINE weft_result change_entity(weft_world *w, wf_command *command)
     const wf_type *type = command->type;
     weft_entity e = command->entity;
     if (command->op == WF_OP_REMOVE_EDGE) return wf_change_cut(w, call, e, type, command->other);
-    wf_change change = {.call = call, .type = type, .kind = command->op == WF_OP_REMOVE ? WF_CHANGE_REMOVE : WF_CHANGE_ADD};
+    wf_change change = {
+        .call = call, .type = type, .kind = command->op == WF_OP_REMOVE ? WF_CHANGE_REMOVE : WF_CHANGE_ADD};
     if (command->op == WF_OP_SET) {
         change.values = command->value;
         change.stride = type->handle.size;

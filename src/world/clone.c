@@ -23,7 +23,8 @@ static weft_result copy_into_birth(weft_world *w, wf_birth *birth, bool *enabled
 }
 
 /* A sparse relationship's edge after the one in the column, or after `link`. */
-static uint32_t next_pooled(const wf_store *store, const weft_column_ *column, uint32_t row, weft_entity e, uint32_t link) {
+static uint32_t next_pooled(const wf_store *store, const weft_column_ *column, uint32_t row, weft_entity e,
+                            uint32_t link) {
     if (!column->type->info.sparse || column->type->info.exclusive) return 0;
     weft_entity after = link ? wf_link_target(store, link) : wf_target_of(wf_cell(column, row));
     return wf_link_after(&store->links, store->head.records, column->type, wf_slot(e), after);
@@ -35,7 +36,7 @@ static weft_result copy_entity(cloning *job, weft_entity e, weft_entity copy, we
     const weft_archetype *archetype = wf_index_find(&w->store, e, &row);
     size_t most = archetype->column_count;
     WF_EACH_COLUMN(column, archetype)
-    for (uint32_t link = 0; (link = next_pooled(&w->store, column, row, e, link)) != 0;) most++;
+        for (uint32_t link = 0; (link = next_pooled(&w->store, column, row, e, link)) != 0;) most++;
     weft_value *values = wf_log_take(w, most * sizeof *values, sizeof(void *));
     bool *enabled = wf_log_take(w, most, 1);
     wf_birth fresh = {.entity = copy, .values = values, .enabled = enabled};
@@ -50,17 +51,20 @@ static weft_result copy_entity(cloning *job, weft_entity e, weft_entity copy, we
         for (uint32_t link = 0; (link = next_pooled(&w->store, column, row, e, link)) != 0;)
             WF_TRY(copy_into_birth(w, birth, enabled, type, wf_edge_value(&w->store, link), true));
     }
-    return job->tag && !wf_column_of(archetype, job->tag) ? copy_into_birth(w, birth, enabled, job->tag, job, true) : WEFT_OK;
+    return job->tag && !wf_column_of(archetype, job->tag) ? copy_into_birth(w, birth, enabled, job->tag, job, true)
+                                                          : WEFT_OK;
 }
 
 static weft_result copy_subtree(cloning *job, wf_command *command, bool staged) {
     wf_store *store = &job->w->store;
     uint32_t root = wf_slot(command->other), depth = 0, fresh = !staged, taken = 0;
-    for (uint32_t link = 0; command->on && (link = wf_link_descend(store, job->child_of, root, link, &depth)) != 0;) fresh++;
+    for (uint32_t link = 0; command->on && (link = wf_link_descend(store, job->child_of, root, link, &depth)) != 0;)
+        fresh++;
     WF_TRY(wf_index_reserve(store, clone_call(), fresh));
     weft_entity original = command->other, copy = staged ? command->entity : wf_index_peek(store, taken++);
     for (uint32_t link = depth = 0;; copy = wf_index_peek(store, taken++)) {
-        if (!wf_vec_cover(store->env.scratch, &job->ancestors, depth + 1)) return wf_no_memory(&store->env, clone_call());
+        if (!wf_vec_cover(store->env.scratch, &job->ancestors, depth + 1))
+            return wf_no_memory(&store->env, clone_call());
         job->ancestors.items[depth] = copy;
         WF_TRY(copy_entity(job, original, copy, depth ? job->ancestors.items[depth - 1] : WEFT_NONE));
         if (taken == fresh) return WEFT_OK;
@@ -84,7 +88,8 @@ weft_result wf_clone_apply(weft_world *w, wf_command *command, bool staged) {
         const wf_birth *birth = &job.births.items[i];
         if (!result && !i) command->entity = birth->entity;
         for (uint32_t j = 0; j < birth->count; j++)
-            wf_values_drop(&w->store.env, wf_type_of(birth->values[j].type), (void *)(uintptr_t)birth->values[j].data, 1);
+            wf_values_drop(&w->store.env, wf_type_of(birth->values[j].type), (void *)(uintptr_t)birth->values[j].data,
+                           1);
     }
     wf_vec_free(w->store.env.scratch, &job.births);
     wf_vec_free(w->store.env.scratch, &job.ancestors);

@@ -2,11 +2,26 @@
 #include "world/despawn.h"
 
 const char *wf_op_name(unsigned op) {
-    static const char *const names[] = {
-        "weft_set",         "weft_add",          "weft_remove",       "weft_remove_edge",       "weft_set_enabled",
-        "weft_despawn",     "weft_spawn",        "weft_spawn_at",     "weft_spawn_bundle",      "weft_clone",
-        "weft_batch_spawn", "weft_batch_spawn_at", "weft_batch_set",  "weft_batch_add",         "weft_batch_fill",
-        "weft_batch_remove", "weft_batch_set_enabled", "weft_batch_despawn", "weft_emit",       "weft_world_report"};
+    static const char *const names[] = {"weft_set",
+                                        "weft_add",
+                                        "weft_remove",
+                                        "weft_remove_edge",
+                                        "weft_set_enabled",
+                                        "weft_despawn",
+                                        "weft_spawn",
+                                        "weft_spawn_at",
+                                        "weft_spawn_bundle",
+                                        "weft_clone",
+                                        "weft_batch_spawn",
+                                        "weft_batch_spawn_at",
+                                        "weft_batch_set",
+                                        "weft_batch_add",
+                                        "weft_batch_fill",
+                                        "weft_batch_remove",
+                                        "weft_batch_set_enabled",
+                                        "weft_batch_despawn",
+                                        "weft_emit",
+                                        "weft_world_report"};
     return names[op];
 }
 
@@ -113,7 +128,7 @@ static void skip(weft_world *w, const wf_command *command) {
         w->marks.items[wf_slot(command->entity)] = 0;
     if (op >= WF_OP_DESPAWN && op <= WF_OP_CLONE) wf_abandon(w, command->entity);
     for (uint32_t i = 0; wf_op_has_litter(op) && i < command->count; i++)
-        wf_abandon(w, command->litter->list ? command->litter->list[i] : command->litter->first + i);
+        wf_abandon(w, wf_litter_id(command->litter, i));
 }
 
 weft_result wf_commands_apply(weft_world *w, wf_command *first) {

@@ -37,6 +37,10 @@ typedef struct wf_litter {
     const wf_type *types[WEFT_MAX_TERMS + 1];
 } wf_litter;
 
+static inline weft_entity wf_litter_id(const wf_litter *litter, uint32_t index) {
+    return litter->list ? litter->list[index] : litter->first + index;
+}
+
 typedef struct wf_message {
     weft_type type;
     const void *event;

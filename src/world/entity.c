@@ -31,7 +31,8 @@ static void *cell_to_write(weft_world *w, const char *call, const weft_archetype
 
 const void *weft_get_slow_(const weft_world *w, weft_entity e, const weft_type *type) {
     uint32_t row;
-    const weft_column_ *column = w ? column_for(&w->store.env, "weft_get", wf_index_find(&w->store, e, &row), type) : NULL;
+    const weft_column_ *column =
+        w ? column_for(&w->store.env, "weft_get", wf_index_find(&w->store, e, &row), type) : NULL;
     return column ? wf_cell(column, row) : NULL;
 }
 
@@ -42,7 +43,8 @@ void *weft_get_mut_slow_(weft_world *w, weft_entity e, const weft_type *type) {
 }
 
 const void *weft_column_slow_(const weft_span *span, const weft_type *type) {
-    const weft_column_ *column = span ? column_for(&span->world->store.env, "weft_column", span->archetype, type) : NULL;
+    const weft_column_ *column =
+        span ? column_for(&span->world->store.env, "weft_column", span->archetype, type) : NULL;
     return column ? wf_cell(column, span->first_row) : NULL;
 }
 
@@ -96,11 +98,13 @@ static WF_NOINLINE weft_result submit_change(weft_world *w, wf_op op, weft_entit
     return wf_submit(w, command);
 }
 
-WEFT_FAST_ weft_result change_by_route(weft_world *w, wf_op op, weft_entity e, const weft_type *type, const void *value) {
+WEFT_FAST_ weft_result change_by_route(weft_world *w, wf_op op, weft_entity e, const weft_type *type,
+                                       const void *value) {
     weft_archetype *archetype;
     uint32_t row;
-    if (WEFT_LIKELY_(type && weft_place_(w, e, &archetype, &row) && !w->store.head.gate &&
-                     wf_route_take(&w->store, archetype, row, e, WEFT_LOAD_(type->private_key), op != WF_OP_REMOVE, value)))
+    if (WEFT_LIKELY_(
+            type && weft_place_(w, e, &archetype, &row) && !w->store.head.gate &&
+            wf_route_take(&w->store, archetype, row, e, WEFT_LOAD_(type->private_key), op != WF_OP_REMOVE, value)))
         return WEFT_OK;
     return submit_change(w, op, e, type, value);
 }

@@ -27,6 +27,7 @@ typedef struct wf_observers {
     uint32_t free, stopped; /* a stopped node keeps its `next` until no dispatch is running */
     uint32_t on_entities, nesting;
     uint64_t serial;
+    bool runaway;          /* the nesting limit was hit, and the outermost dispatch has yet to return */
     bool spawns, despawns; /* whether the world's address has observers of these */
 } wf_observers;
 
@@ -40,6 +41,9 @@ static inline uint32_t wf_observers_first(const wf_observers *observers, weft_en
 bool wf_observers_reserve(wf_heap *heap, wf_observers *observers, uint32_t count, uint32_t slots);
 void wf_observers_append(wf_observers *observers, wf_observer observer);
 void wf_observers_stop(wf_observers *observers, uint32_t node);
+
+/* Frees the nodes of stopped observers, once no dispatch is running. */
+void wf_observers_recycle(wf_observers *observers);
 
 /* Stops the observers of an entity, or of the world's address. */
 void wf_observers_clear(wf_observers *observers, weft_entity address);

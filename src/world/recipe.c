@@ -79,7 +79,8 @@ WEFT_FAST_ weft_entity follow_recipe(weft_world *w, weft_entity e, const weft_va
     bool complete = count + 1 == archetype->column_count && !(flags & (WF_HAS_BITS | WF_HAS_EDGES));
     for (size_t i = 0; i < count; i++) {
         const weft_column_ *column = recipe->steps[i].column;
-        wf_copy(wf_cell(column, row), WEFT_LIKELY_(values[i].data) ? values[i].data : column->type->info.defaults, column->size);
+        wf_copy(wf_cell(column, row), WEFT_LIKELY_(values[i].data) ? values[i].data : column->type->info.defaults,
+                column->size);
     }
     if (!complete) finish_row(store, recipe, values, count, row);
     return e;
@@ -90,7 +91,8 @@ bool wf_recipe_place(weft_world *w, weft_entity e, const weft_value *values, siz
 }
 
 WEFT_FAST_ weft_entity spawn_new(weft_world *w, wf_op op, const weft_value *values, size_t count) {
-    if (WEFT_LIKELY_(w && (values || !count) && !w->store.head.gate && !w->observers.spawns && wf_index_has_room(&w->store))) {
+    if (WEFT_LIKELY_(w && (values || !count) && !w->store.head.gate && !w->observers.spawns &&
+                     wf_index_has_room(&w->store))) {
         weft_entity e = follow_recipe(w, WEFT_NONE, values, count, w->spawn_tag);
         if (WEFT_LIKELY_(e)) return e;
     }
@@ -119,7 +121,8 @@ static bool is_plain(const weft_archetype *archetype, const weft_value *values, 
         if (*edge != NO_EDGE || !type->info.sparse || !type->info.exclusive) return false;
         *edge = (uint16_t)i;
     }
-    WF_EACH_COLUMN(column, archetype) if (column->type->hooks.copy) return false;
+    WF_EACH_COLUMN(column, archetype)
+        if (column->type->hooks.copy) return false;
     return true;
 }
 

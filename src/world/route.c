@@ -33,7 +33,8 @@ void wf_route_learn(wf_heap *heap, weft_archetype *from, weft_archetype *to, con
     /* A route is only a shortcut, so having no memory for one is no error. */
     if (2 * (from->info->route_count + 1) > from->route_mask + 1 && !grow_routes(heap, from)) return;
     const weft_archetype *holder = adds ? to : from;
-    *wf_route_entry(from, key) = (wf_route){key, to, (uint32_t)(wf_column_of(holder, type) - weft_columns_(holder)), adds};
+    *wf_route_entry(from, key) =
+        (wf_route){key, to, (uint32_t)(wf_column_of(holder, type) - weft_columns_(holder)), adds};
     from->info->route_count++;
 }
 

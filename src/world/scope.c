@@ -100,12 +100,6 @@ weft_result wf_loop_open(weft_world *w, const char *call, weft_query *query, str
     return WEFT_OK;
 }
 
-wf_loop *wf_loop_find(const weft_world *w, uint64_t serial) {
-    for (uint32_t i = w->local.loops.count; i-- > 0;)
-        if (w->local.loops.items[i].serial == serial) return &w->local.loops.items[i];
-    return NULL;
-}
-
 static bool forget_loop(weft_world *w, wf_loop *loop) {
     wf_loop closed = *loop;
     for (const wf_loop *last = w->local.loops.items + --w->local.loops.count; loop != last; loop++) loop[0] = loop[1];

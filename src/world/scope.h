@@ -46,7 +46,18 @@ weft_result wf_loop_open(weft_world *w, const char *call, weft_query *query, str
                          uint64_t *serial);
 
 /* NULL once it is closed. */
-wf_loop *wf_loop_find(const weft_world *w, uint64_t serial);
+static inline wf_loop *wf_loop_find(const weft_world *w, uint64_t serial) {
+    for (uint32_t i = w->local.loops.count; i-- > 0;)
+        if (w->local.loops.items[i].serial == serial) return &w->local.loops.items[i];
+    return NULL;
+}
+
+/* Whether a loop's rows are still where they were. One that only reads must not outlive its job or hook. */
+static inline bool wf_loop_holds(const weft_world *w, uint64_t serial) {
+    const wf_loop *loop = serial ? wf_loop_find(w, serial) : NULL;
+    return (loop && loop->scoped) || ((loop || !serial) && w->store.head.gate & WF_NOT_READING);
+}
+
 weft_result wf_loop_close(weft_world *w, wf_loop *loop);
 
 /* Reports and closes the loops opened since `scope`. `kind` and `name` say whose they were. */

@@ -17,7 +17,8 @@ weft_result wf_select(weft_world *w, const char *call, weft_query *query, bool l
     wf_query_settle(query);
     for (uint32_t i = 0; i < query->matches.count; i++) {
         weft_archetype *archetype = query->matches.items[i].archetype;
-        uint32_t count = archetype->count && wf_query_changes(query, archetype) ? wf_query_count_rows(query, archetype) : 0;
+        uint32_t count =
+            archetype->count && wf_query_changes(query, archetype) ? wf_query_count_rows(query, archetype) : 0;
         if (!count) continue;
         wf_pick pick = {.from = archetype, .count = count, .whole = count == archetype->count};
         if (!wf_vec_push(w->store.env.scratch, &selection->picks, pick)) return wf_no_memory(&w->store.env, call);

@@ -60,7 +60,8 @@ weft_result wf_change_cut(weft_world *w, const char *call, weft_entity e, const 
 weft_result wf_change_lapse(weft_world *w, const char *call, weft_entity e, const wf_type *type);
 
 /* Refuses an edge that would close a cycle of a cascading relationship. */
-weft_result wf_check_cycle(weft_world *w, const char *call, const wf_type *type, weft_entity source, weft_entity target);
+weft_result wf_check_cycle(weft_world *w, const char *call, const wf_type *type, weft_entity source,
+                           weft_entity target);
 
 void wf_fill_run(weft_world *w, const weft_fill *fill, weft_archetype *archetype, uint32_t first, uint32_t count);
 

@@ -16,7 +16,8 @@ static weft_entity target_at(const wf_birth *birth, uint32_t index) {
 static bool is_superseded(const wf_group *group, const wf_birth *birth, uint32_t index) {
     const wf_type *type = type_at(birth, index);
     for (uint32_t later = index + 1; !group->exact && later < birth->count; later++)
-        if (type_at(birth, later) == type && (type->info.exclusive || target_at(birth, later) == target_at(birth, index)))
+        if (type_at(birth, later) == type &&
+            (type->info.exclusive || target_at(birth, later) == target_at(birth, index)))
             return true;
     return false;
 }
@@ -81,10 +82,10 @@ static bool reserve_group_edges(wf_store *store, const wf_group *group) {
         for (uint32_t i = 0; i < birth->count; i++) edges += wf_is_relationship(type_at(birth, i));
     }
     EACH_BIRTH(birth, group)
-    for (uint32_t i = 0; edges && i < birth->count; i++)
-        if (wf_is_relationship(type_at(birth, i)) &&
-            !wf_edges_reserve(store, type_at(birth, i), edges, edges, slots - store->head.slots))
-            return false;
+        for (uint32_t i = 0; edges && i < birth->count; i++)
+            if (wf_is_relationship(type_at(birth, i)) &&
+                !wf_edges_reserve(store, type_at(birth, i), edges, edges, slots - store->head.slots))
+                return false;
     return true;
 }
 
@@ -114,13 +115,15 @@ static weft_result claim_ids(weft_world *w, const char *call, const wf_group *gr
         if (birth->row) wf_index_claim(&w->store, birth->entity);
     }
     if (!group->announces || !w->observers.spawns) return WEFT_OK;
-    EACH_BIRTH(birth, group) if (birth->row) announce_spawn(w, birth->entity);
+    EACH_BIRTH(birth, group)
+        if (birth->row) announce_spawn(w, birth->entity);
     bool cancelled = false;
     EACH_BIRTH(birth, group) cancelled |= birth->archetype && wf_is_despawning(w, birth->entity);
     if (!cancelled) return WEFT_OK;
     unplan(w, group, group->count);
     weft_result result = plan(w, call, group);
-    EACH_BIRTH(birth, group) if (result) wf_abandon(w, birth->entity);
+    EACH_BIRTH(birth, group)
+        if (result) wf_abandon(w, birth->entity);
     return result;
 }
 
@@ -145,7 +148,8 @@ static void place_edge(weft_world *w, const wf_birth *birth, uint32_t index) {
 }
 
 static void place(weft_world *w, const wf_group *group) {
-    EACH_BIRTH(birth, group) if (birth->archetype) place_row(w, group, birth);
+    EACH_BIRTH(birth, group)
+        if (birth->archetype) place_row(w, group, birth);
     for (uint32_t i = 0; group->edges && i < group->edge_count; i++)
         place_edge(w, &group->births[group->edges[i].birth], group->edges[i].value);
     EACH_BIRTH(birth, group) {
@@ -160,7 +164,8 @@ static void place(weft_world *w, const wf_group *group) {
 
 static void tell_group(weft_world *w, const wf_group *group) {
     uint64_t newest = w->store.query_serial;
-    EACH_BIRTH(birth, group) if (birth->archetype) wf_tell_filled(w, birth->archetype, birth->row);
+    EACH_BIRTH(birth, group)
+        if (birth->archetype) wf_tell_filled(w, birth->archetype, birth->row);
     for (uint32_t i = 0, run; i < group->count; i += run) {
         const wf_birth *birth = &group->births[i];
         for (run = 1; i + run < group->count && birth[run].archetype == birth->archetype;) run++;

@@ -47,6 +47,7 @@ struct weft_world {
     uint32_t provisional_count;
     const weft_archetype *own_archetype; /* of a job, the rows that it is working on */
     uint32_t own_first, own_end;
+    bool lost_error; /* there was no memory to log one */
 
     const wf_type *spawn_tag; /* of the state on top */
     WF_VEC(uint32_t) marks;   /* by slot, how far a despawn has come */
@@ -57,6 +58,7 @@ struct weft_world {
     weft_query *first_query, *last_query;
     bool unsettled; /* some query's matches are out of order */
     WF_VEC(weft_bundle *) bundles;
+    wf_map bundles_by_name;
     WF_VEC(weft_world *) views;
     uint32_t views_in_use;   /* their arenas hold commands of this world's log */
     weft_result frame_error; /* the first that no caller was there to get */
@@ -71,7 +73,7 @@ struct weft_world {
     /* A view has none of what follows, and reaches it through its env. */
     wf_heap heap, scratch;
     wf_strings strings;
-    const char *job_owner; /* describes the system or query whose jobs are running */
+    const char *job_owner;         /* describes the system or query whose jobs are running */
     char culprit[WF_CULPRIT_SIZE]; /* the callback that staged work in the last wave */
 };
 
@@ -113,7 +115,9 @@ static inline weft_result wf_resolve(const weft_world *w, const char *call, cons
     wf_refuse(env, WEFT_ERROR_ARGUMENT, "%s: an index depends on the values of %s; change them with weft_set", call, \
               (type)->handle.name)
 
-#define wf_not_enableable(w, call, type) wf_refuse(&(w)->store.env, WEFT_ERROR_ARGUMENT, "%s: %s has no enable bit; register it as enableable", call, (type)->handle.name)
+#define wf_not_enableable(w, call, type)                                                                         \
+    wf_refuse(&(w)->store.env, WEFT_ERROR_ARGUMENT, "%s: %s has no enable bit; register it as enableable", call, \
+              (type)->handle.name)
 
 /* Keeps the first error of a frame, and passes `result` on. */
 static inline weft_result wf_note(weft_world *w, weft_result result) {
@@ -127,6 +131,9 @@ weft_result wf_world_archetype(weft_world *w, const char *call, weft_entity e, c
 
 /* Drops what was cached about archetypes and types. */
 void wf_world_forget(weft_world *w);
+
+/* Removes every entity, with its key and observers, telling nobody. A failed world recovers. */
+void wf_world_empty(weft_world *w);
 
 /* Frees what this layer holds, and then the store. */
 void wf_world_free(weft_world *w);

@@ -1,0 +1,84 @@
+/* Cursors: a walk over a query, with the scope that keeps its rows still. */
+#include "world/scope.h"
+
+enum {
+    CURSOR_OPEN = 1,
+    CURSOR_CONSUMES = 2, /* reaching the end uses up the query's changes */
+    CURSOR_HOLDS = 4,    /* it has a query of its own, and no record to free that */
+    CURSOR_RESULT_SHIFT = 8
+};
+
+static weft_cursor *shut(weft_cursor *cursor, weft_result result) {
+    cursor->private_fast_end = NULL;
+    cursor->private_flags = (uint32_t)result << CURSOR_RESULT_SHIFT;
+    return cursor;
+}
+
+/* `fresh` is a query that was made for this cursor. */
+static weft_cursor *open_cursor(weft_cursor *cursor, weft_query *query, const int64_t *group, bool fresh) {
+    weft_world *w = query->world;
+    bool reads = (w->store.head.gate & WF_NOT_READING) != 0;
+    weft_result result = wf_loop_open(w, "weft_cursor_open", query, NULL, &cursor->private_scope);
+    if (result && fresh) wf_query_release(query);
+    if (result) return shut(cursor, result);
+    if (cursor->private_scope && !fresh) wf_query_retain(query);
+
+    wf_query_settle(query);
+    const weft_match_ *first = query->matches.items, *end = first ? first + query->matches.count : NULL;
+    if (group) first = wf_query_seek(query, *group, false), end = wf_query_seek(query, *group, true);
+    wf_walk_begin(cursor, w, query, first, end);
+    if (!reads && !query->has_bits && !query->desc.changed[0]) cursor->private_fast_end = end;
+    cursor->private_epoch = w->store.head.epoch;
+    cursor->private_flags = CURSOR_OPEN | (!reads && !group && query->desc.changed[0] ? CURSOR_CONSUMES : 0u) |
+                            (fresh && !cursor->private_scope ? CURSOR_HOLDS : 0u);
+    return cursor;
+}
+
+weft_cursor *weft_cursor_open(weft_cursor *cursor, weft_query *query) {
+    if (!cursor) return NULL;
+    return query ? open_cursor(cursor, query, NULL, false) : shut(cursor, WEFT_ERROR_ARGUMENT);
+}
+
+weft_cursor *weft_cursor_open_group(weft_cursor *cursor, weft_query *query, int64_t group) {
+    if (!cursor) return NULL;
+    return query ? open_cursor(cursor, query, &group, false) : shut(cursor, WEFT_ERROR_ARGUMENT);
+}
+
+weft_cursor *weft_cursor_open_desc(weft_cursor *cursor, weft_world *w, const weft_query_desc *desc) {
+    const char *call = "weft_cursor_open_desc";
+    if (!cursor) return NULL;
+    if (!w || !desc) return shut(cursor, w ? wf_null(&w->store.env, call, "the desc") : WEFT_ERROR_ARGUMENT);
+    weft_query *query;
+    weft_result result = wf_query_create(&w->store, w->store.env.scratch, call, desc, true, &query);
+    if (result) return shut(cursor, result);
+    query->world = w;
+    return open_cursor(cursor, query, NULL, true);
+}
+
+weft_result weft_cursor_close(weft_cursor *cursor) {
+    if (!cursor) return WEFT_ERROR_ARGUMENT;
+    uint32_t flags = cursor->private_flags;
+    if (!(flags & CURSOR_OPEN)) return (weft_result)(flags >> CURSOR_RESULT_SHIFT);
+    weft_world *w = cursor->private_span.world;
+    /* Shut first: the drain runs callbacks, which may reach this cursor. */
+    shut(cursor, WEFT_OK);
+    if (flags & CURSOR_HOLDS) wf_query_release((weft_query *)(uintptr_t)cursor->private_span.private_query);
+    wf_loop *loop = cursor->private_scope ? wf_loop_find(w, cursor->private_scope) : NULL;
+    weft_result result = loop ? wf_loop_close(w, loop) : WEFT_OK;
+    shut(cursor, result);
+    return result;
+}
+
+weft_span *weft_cursor_next_slow_(weft_cursor *cursor) {
+    if (!cursor || !(cursor->private_flags & CURSOR_OPEN)) return NULL;
+    weft_world *w = cursor->private_span.world;
+    weft_span *span = NULL;
+    if (wf_loop_holds(w, cursor->private_scope)) {
+        cursor->private_epoch = w->store.head.epoch;
+        span = wf_walk_next(cursor);
+        if (!span && cursor->private_flags & CURSOR_CONSUMES && !(w->store.head.gate & WF_NOT_READING))
+            ((weft_query *)(uintptr_t)cursor->private_span.private_query)->last_run = wf_store_tick(&w->store);
+    }
+    if (!span) weft_cursor_close(cursor);
+    return span;
+}

@@ -1,0 +1,167 @@
+/* Observing and emitting events. */
+#include "world/despawn.h"
+
+static uint32_t event_size(const weft_type *type) { return wf_handle_is_sized(type) ? type->size : WF_UNSIZED; }
+
+static bool sizes_agree(uint32_t a, uint32_t b) { return a == b || a == WF_UNSIZED || b == WF_UNSIZED; }
+
+static WEFT_COLD_ weft_result refuse_size(const weft_world *w, const char *call, const weft_type *type, uint32_t size) {
+    return wf_refuse(&w->store.env, WEFT_ERROR_CONFLICT,
+                     "%s: %s is %" PRIu32 " bytes here but %" PRIu32 " to its observers; use one definition of it",
+                     call, type->name, type->size, size);
+}
+
+/* Observers that each emit twice would take for ever to reach the limit on every branch, so once it is hit, nothing
+ * more is dispatched until they have all returned. */
+static WEFT_COLD_ weft_result refuse_nesting(weft_world *w, weft_entity address, const weft_type *type) {
+    if (w->observers.runaway) return WEFT_ERROR_LIMIT;
+    w->observers.runaway = true;
+    return wf_fail(&w->store.env, WEFT_ERROR_LIMIT, address,
+                   "weft_emit: %s is nested deeper than %d events; stop its observers from emitting it again",
+                   type->name, WEFT_MAX_NESTING);
+}
+
+static uint32_t first_observer(const weft_world *w, weft_entity address, uint64_t event) {
+    return !address || wf_index_in_use(&w->store, address) ? wf_observers_first(&w->observers, address, event) : 0;
+}
+
+WEFT_FAST_ weft_result dispatch(weft_world *w, weft_entity address, const weft_type *type, const void *event) {
+    wf_observers *observers = &w->observers;
+    uint64_t key = wf_handle_key(type), newest = observers->serial;
+    uint32_t node = first_observer(w, address, key);
+    if (!node) return WEFT_OK;
+    if (observers->nesting == WEFT_MAX_NESTING || observers->runaway) return refuse_nesting(w, address, type);
+    weft_result result = WEFT_OK;
+    observers->nesting++;
+    do {
+        const wf_observer *observer = &observers->nodes.items[node];
+        weft_observer_fn *run = observer->run;
+        if (observer->event != key || !run || observer->serial > newest) continue;
+        if (!WEFT_LIKELY_(observer->size == type->size) && !sizes_agree(observer->size, event_size(type))) {
+            result = refuse_size(w, "weft_emit", type, observer->size);
+            break;
+        }
+        if (observer->once) wf_observers_stop(observers, node);
+        wf_scope scope = w->loop_serial;
+        run(w, address, event, observer->ctx);
+        wf_callback_end(w, scope, "an observer of", type->name);
+    } while ((node = observers->nodes.items[node].next) != 0);
+    if (--observers->nesting) return result;
+    observers->runaway = false;
+    if (observers->stopped) wf_observers_recycle(observers);
+    return result;
+}
+
+weft_result wf_dispatch(weft_world *w, weft_entity address, const weft_type *type, const void *event) {
+    return dispatch(w, address, type, event);
+}
+
+static weft_result log_emit(weft_world *w, weft_entity address, const weft_type *type, const void *event) {
+    const char *call = wf_op_name(WF_OP_EMIT);
+    const wf_type *registered = wf_types_find(&w->store.types, type);
+    const weft_type *layout = registered && !wf_handle_is_sized(type) ? &registered->handle : type;
+    if (event && !wf_handle_is_sized(layout))
+        return wf_refuse(&w->store.env, WEFT_ERROR_ARGUMENT,
+                         "%s: a job's event is copied, and %s has no size; give its handle one", call, type->name);
+    wf_command *command =
+        wf_command_new(w, WF_OP_EMIT, address, registered && wf_handle_fits(layout, registered) ? registered : NULL);
+    if (!command) return WEFT_ERROR_MEMORY;
+    size_t name_size = strlen(type->name) + 1;
+    size_t align = layout->size ? WF_MIN(layout->size & (0 - layout->size), WEFT_MAX_ALIGN) : 1;
+    wf_message *message = wf_log_take(w, sizeof *message + name_size, _Alignof(wf_message));
+    void *copy = event ? wf_log_take(w, layout->size, align) : NULL;
+    if (!message || (event && !copy)) return wf_no_memory(&w->store.env, call);
+    if (event) memcpy(copy, event, layout->size);
+    *message = (wf_message){{memcpy(message + 1, type->name, name_size), layout->size, layout->align, 0}, copy};
+    command->message = message;
+    wf_log_append(w, command);
+    return WEFT_OK;
+}
+
+static WF_NOINLINE weft_result emit_with_care(weft_world *w, weft_entity address, const weft_type *type,
+                                              const void *event) {
+    const char *call = wf_op_name(WF_OP_EMIT);
+    WF_TRY(wf_require(w, call, WF_NOT_FROZEN));
+    if (!type || !type->name) return wf_null(&w->store.env, call, "the event's type or its name");
+    if (type->size && !event) return wf_null(&w->store.env, call, "the event");
+    return log_emit(w, address, type, event);
+}
+
+weft_result weft_emit_raw(weft_world *w, weft_entity address, const weft_type *type, const void *event) {
+    if (WEFT_LIKELY_(w && !(w->store.head.gate & WF_WRITABLE) && type && type->name && (event || !type->size)))
+        return dispatch(w, address, type, event);
+    return emit_with_care(w, address, type, event);
+}
+
+/* The first observer of an event from `node` on. */
+static uint32_t seek_observer(const weft_world *w, uint32_t node, uint64_t event) {
+    while (node && w->observers.nodes.items[node].event != event) node = w->observers.nodes.items[node].next;
+    return node;
+}
+
+bool weft_has_observers_raw(const weft_world *w, weft_entity address, const weft_type *type) {
+    if (!w || !type || !type->name) return false;
+    return seek_observer(w, first_observer(w, address, wf_handle_key(type)), wf_handle_key(type)) != 0;
+}
+
+static weft_result read_observer_desc(const weft_world *w, const char *call, const weft_observer_desc *desc,
+                                      wf_observer *observer) {
+    WF_TRY(wf_require(w, call, WF_NOT_READING));
+    if (!desc || !desc->event || !desc->event->name) return wf_null(&w->store.env, call, "the desc or its event");
+    *observer = (wf_observer){.event = wf_handle_key(desc->event),
+                              .run = desc->run,
+                              .ctx = desc->ctx,
+                              .size = event_size(desc->event),
+                              .once = desc->once,
+                              .name = desc->name ? wf_key_of_name(desc->name) : 0,
+                              .address = desc->address};
+    return WEFT_OK;
+}
+
+weft_result weft_observe(weft_world *w, const weft_observer_desc *desc) {
+    const char *call = "weft_observe";
+    wf_observer fresh;
+    WF_TRY(read_observer_desc(w, call, desc, &fresh));
+    weft_entity address = desc->address;
+    if (!desc->run) return wf_null(&w->store.env, call, "the observer's `run`");
+    if (wf_is_provisional(w, address) || weft_is_despawning(w, address)) return WEFT_OK;
+    if (address && !wf_index_in_use(&w->store, address)) return wf_dead_entity(w, call, address);
+    uint32_t node = seek_observer(w, first_observer(w, address, fresh.event), fresh.event);
+    if (node && !sizes_agree(w->observers.nodes.items[node].size, fresh.size))
+        return refuse_size(w, call, desc->event, w->observers.nodes.items[node].size);
+    for (; fresh.name && node; node = seek_observer(w, w->observers.nodes.items[node].next, fresh.event)) {
+        wf_observer *old = &w->observers.nodes.items[node];
+        if (old->name != fresh.name) continue;
+        if (!desc->replace)
+            return wf_fail(&w->store.env, WEFT_ERROR_CONFLICT, address,
+                           "%s: \"%s\" observes %s at this address already; stop it, or set replace", call, desc->name,
+                           desc->event->name);
+        old->run = fresh.run, old->ctx = fresh.ctx, old->once = fresh.once;
+        return WEFT_OK;
+    }
+    if (!wf_observers_reserve(w->store.env.heap, &w->observers, 1, address ? wf_slot(address) + 1 : 0))
+        return wf_no_memory(&w->store.env, call);
+    wf_observers_append(&w->observers, fresh);
+    return WEFT_OK;
+}
+
+weft_result weft_stop_observing(weft_world *w, const weft_observer_desc *desc) {
+    const char *call = "weft_stop_observing";
+    wf_observer wanted;
+    WF_TRY(read_observer_desc(w, call, desc, &wanted));
+    if (!desc->name && !desc->run) return wf_null(&w->store.env, call, "the observer's name, like its `run`,");
+    uint32_t next = first_observer(w, desc->address, wanted.event);
+    for (uint32_t node; (node = seek_observer(w, next, wanted.event)) != 0;) {
+        const wf_observer *observer = &w->observers.nodes.items[node];
+        next = observer->next;
+        if (wanted.name ? observer->name == wanted.name : observer->run == wanted.run && observer->ctx == wanted.ctx)
+            wf_observers_stop(&w->observers, node);
+    }
+    return WEFT_OK;
+}
+
+weft_result weft_clear_observers(weft_world *w, weft_entity address) {
+    WF_TRY(wf_require(w, "weft_clear_observers", WF_NOT_READING));
+    if (!address || wf_index_in_use(&w->store, address)) wf_observers_clear(&w->observers, address);
+    return WEFT_OK;
+}

@@ -1,0 +1,209 @@
+/* The parent-first walk. Its order and its pointers are caches, each good until the stamps that it rests on move. */
+#include "world/scope.h"
+
+typedef struct wf_tree {
+    const wf_type *relationship, *value, *input;
+    uint64_t ordered, pointed; /* when each was built; 0 if it is not */
+    bool running;
+    WF_VEC(weft_entity) entities, parents;
+    WF_VEC(void *) values;
+    WF_VEC(const void *) parent_values, inputs;
+    wf_map homes; /* the parents' archetypes */
+} wf_tree;
+
+static const char tree_call[] = "weft_query_parent_first";
+
+void wf_tree_free(weft_query *query) {
+    wf_tree *tree = query->tree;
+    if (!tree) return;
+    wf_vec_free(query->heap, &tree->entities);
+    wf_vec_free(query->heap, &tree->parents);
+    wf_vec_free(query->heap, &tree->values);
+    wf_vec_free(query->heap, &tree->parent_values);
+    wf_vec_free(query->heap, &tree->inputs);
+    wf_map_free(query->heap, &tree->homes);
+    wf_delete(query->heap, tree);
+    query->tree = NULL;
+}
+
+static bool order_holds(const wf_store *store, const weft_query *query) {
+    const wf_tree *tree = query->tree;
+    if (!tree->ordered || store->floor_stamp > tree->ordered ||
+        wf_pool_of(store, tree->relationship)->stamp > tree->ordered || store->pruned_stamp > tree->ordered)
+        return false;
+    for (uint32_t i = 0; i < query->matches.count; i++) {
+        const weft_archetype *archetype = query->matches.items[i].archetype;
+        if (archetype->stamp > tree->ordered) return false;
+        WF_EACH_COLUMN(column, archetype)
+            if (query->has_bits && column->bits && column->stamp > tree->ordered) return false;
+    }
+    return true;
+}
+
+static weft_entity parent_of(const wf_store *store, const wf_type *relationship, weft_entity e) {
+    uint32_t link = wf_link_first(store, relationship, e);
+    return link ? wf_link_target(store, link) : WEFT_NONE;
+}
+
+/* Takes the matches in loop order, each after those of its ancestors that have not been taken. `path` has room for
+ * every edge, so filling it means a cycle. */
+static weft_result order_matches(const wf_store *store, wf_tree *tree, const weft_entity *matches, uint32_t count,
+                                 uint64_t *wanted, uint64_t *seen, weft_entity *path) {
+    for (uint32_t i = 0; i < count; i++) weft_put_bit_(wanted, wf_slot(matches[i]), true);
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t depth = 0;
+        weft_entity above = matches[i];
+        for (; above && !weft_bit_(seen, wf_slot(above)); above = parent_of(store, tree->relationship, above)) {
+            if (depth > store->links.live)
+                return wf_fail(&store->env, WEFT_ERROR_CONFLICT, above,
+                               "%s: entity " WF_ID " is its own ancestor by %s; remove an edge of the cycle", tree_call,
+                               above, tree->relationship->handle.name);
+            path[depth++] = above;
+        }
+        for (; depth-- > 0; above = path[depth]) {
+            weft_put_bit_(seen, wf_slot(path[depth]), true);
+            if (!weft_bit_(wanted, wf_slot(path[depth]))) continue;
+            wf_vec_put(&tree->entities, path[depth]);
+            wf_vec_put(&tree->parents, above);
+        }
+    }
+    return WEFT_OK;
+}
+
+static weft_result build_order(wf_store *store, weft_query *query) {
+    wf_tree *tree = query->tree;
+    uint32_t count = 0;
+    tree->ordered = tree->pointed = tree->entities.count = tree->parents.count = 0;
+    for (uint32_t i = 0; i < query->matches.count; i++)
+        count += wf_query_count_rows(query, query->matches.items[i].archetype);
+    if (!count) return WEFT_OK;
+    size_t words = wf_bit_words(store->head.slots),
+           size = (2 * words + count + store->links.live + 1) * sizeof(uint64_t);
+    bool ready =
+        wf_vec_reserve(query->heap, &tree->entities, count) && wf_vec_reserve(query->heap, &tree->parents, count) &&
+        wf_vec_reserve(query->heap, &tree->values, count) && wf_vec_reserve(query->heap, &tree->parent_values, count) &&
+        wf_vec_reserve(query->heap, &tree->inputs, count);
+    uint64_t *block = ready ? wf_resize(store->env.scratch, NULL, 0, size, WF_ALIGN) : NULL;
+    if (!block) return wf_no_memory(&store->env, tree_call);
+    memset(block, 0, 2 * words * sizeof *block);
+    weft_entity *matches = block + 2 * words, *end = matches;
+    for (uint32_t i = 0; i < query->matches.count; i++)
+        end = wf_query_list_rows(query, query->matches.items[i].archetype, end);
+    weft_result result = order_matches(store, tree, matches, count, block, block + words, end);
+    wf_free(store->env.scratch, block, size, WF_ALIGN);
+    return result;
+}
+
+/* The latest stamp of the parents' rows or, with a type, of their values. */
+static uint64_t parents_stamp(const wf_tree *tree, const wf_type *type) {
+    uint64_t latest = 0;
+    for (uint32_t i = 0; i < tree->homes.capacity; i++) {
+        const weft_archetype *home = wf_to_pointer(tree->homes.entries[i].value);
+        uint64_t stamp = !home ? 0 : type ? wf_type_stamp(home, type) : home->stamp;
+        latest = WF_MAX(latest, stamp);
+    }
+    return latest;
+}
+
+static void *cell_in(const weft_archetype *archetype, uint32_t row, const wf_type *type) {
+    const weft_column_ *column = archetype && type ? wf_column_of(archetype, type) : NULL;
+    return column ? wf_cell(column, row) : NULL;
+}
+
+static bool build_pointers(const wf_store *store, weft_query *query) {
+    wf_tree *tree = query->tree;
+    const weft_archetype *known = NULL;
+    tree->pointed = 0;
+    wf_map_clear(&tree->homes);
+    for (uint32_t i = 0, row; i < tree->entities.count; i++) {
+        const weft_archetype *archetype = wf_index_find(store, tree->entities.items[i], &row);
+        tree->values.items[i] = cell_in(archetype, row, tree->value);
+        tree->inputs.items[i] = cell_in(archetype, row, tree->input);
+        archetype = wf_index_find(store, tree->parents.items[i], &row);
+        tree->parent_values.items[i] = cell_in(archetype, row, tree->value);
+        if (!archetype || archetype == known) continue;
+        uint64_t home = wf_from_pointer(known = archetype);
+        if (!wf_map_get(&tree->homes, home) && !wf_map_add(query->heap, &tree->homes, home, home)) return false;
+    }
+    return true;
+}
+
+/* Brings the caches up to date, and tells whether the walk has anything new to see. */
+static weft_result refresh_tree(wf_store *store, weft_query *query, bool *changed) {
+    wf_tree *tree = query->tree;
+    if (!order_holds(store, query)) WF_TRY(build_order(store, query));
+    *changed = !tree->pointed || store->moved_stamp > tree->pointed || parents_stamp(tree, NULL) > tree->pointed;
+    if (*changed && !build_pointers(store, query)) return wf_no_memory(&store->env, tree_call);
+    tree->ordered = tree->pointed = wf_store_tick(store);
+    *changed = *changed || parents_stamp(tree, tree->value) > query->last_run;
+    for (uint32_t i = 0; !*changed && i < query->matches.count; i++)
+        *changed =
+            query->matches.items[i].archetype->count && wf_query_changes(query, query->matches.items[i].archetype);
+    *changed |= !query->desc.changed[0];
+    return WEFT_OK;
+}
+
+static bool is_required(const weft_query_desc *desc, const wf_type *type) {
+    const weft_type *const *lists[] = {desc->include, desc->present, desc->disabled};
+    for (size_t list = 0; list < WF_COUNT(lists); list++)
+        WF_EACH_TERM(i, lists[list])
+            if (lists[list][i] == &type->handle) return true;
+    return false;
+}
+
+static weft_result adopt_tree_desc(weft_query *query, const weft_tree_desc *desc) {
+    const weft_world *w = query->world;
+    const wf_env *env = &w->store.env;
+    wf_type *relationship, *value, *input = NULL;
+    WF_TRY(wf_require(w, tree_call, WF_WRITABLE));
+    if (!desc || !desc->run) return wf_null(env, tree_call, "the desc or its `run`");
+    WF_TRY(wf_resolve(w, tree_call, desc->relationship ? desc->relationship : WEFT_TYPE(weft_child_of),
+                      WF_RELATIONSHIPS, &relationship));
+    WF_TRY(wf_resolve(w, tree_call, desc->value, WF_COMPONENTS, &value));
+    if (desc->input) WF_TRY(wf_resolve(w, tree_call, desc->input, WF_ON_ENTITIES, &input));
+    if (!relationship->info.exclusive || !wf_is_indexed(relationship))
+        return wf_refuse(env, WEFT_ERROR_ARGUMENT,
+                         "%s: %s does not form a tree; register it as exclusive, with sparse or reverse_index",
+                         tree_call, relationship->handle.name);
+    if (wf_is_guarded(value)) return wf_guarded(env, tree_call, value);
+    if (!is_required(&query->desc, value))
+        return wf_refuse(env, WEFT_ERROR_ARGUMENT, "%s: query %s does not require %s; add it to `include`", tree_call,
+                         wf_query_name(query), value->handle.name);
+    if (!query->tree) query->tree = wf_new(query->heap, wf_tree);
+    wf_tree *tree = query->tree;
+    if (!tree) return wf_no_memory(env, tree_call);
+    if (tree->running)
+        return wf_refuse(env, WEFT_ERROR_STATE, "%s: query %s is being walked already; use a second query", tree_call,
+                         wf_query_name(query));
+    if (tree->relationship != relationship || tree->value != value || tree->input != input) tree->ordered = 0;
+    tree->relationship = relationship, tree->value = value, tree->input = input;
+    return WEFT_OK;
+}
+
+weft_result weft_query_parent_first(weft_query *query, const weft_tree_desc *desc) {
+    if (!query) return WEFT_ERROR_ARGUMENT;
+    weft_world *w = query->world;
+    bool changed;
+    WF_TRY(adopt_tree_desc(query, desc));
+    wf_query_settle(query);
+    WF_TRY(refresh_tree(&w->store, query, &changed));
+    if (!changed) return WEFT_OK;
+    wf_tree *tree = query->tree;
+    for (uint32_t i = 0; i < query->matches.count; i++)
+        if (query->matches.items[i].archetype->count) wf_type_mark(query->matches.items[i].archetype, tree->value);
+    weft_tree rows = {w,
+                      tree->entities.count,
+                      tree->entities.items,
+                      tree->parents.items,
+                      tree->values.items,
+                      tree->parent_values.items,
+                      tree->inputs.items};
+    wf_query_retain(query);
+    wf_scope scope = wf_scope_open(w);
+    tree->running = true;
+    desc->run(&rows, desc->ctx);
+    tree->running = false;
+    query->last_run = wf_store_tick(&w->store);
+    wf_query_release(query);
+    return wf_scope_close(w, scope);
+}

@@ -1,0 +1,72 @@
+/* Registering types in a world, and reflection. */
+#include "type/layout.h"
+#include "world/world.h"
+
+weft_result weft_register_raw(weft_world *w, const weft_type_desc *desc) {
+    const char *call = "weft_register";
+    WF_TRY(wf_require(w, call, WF_NOT_READING));
+    wf_store *store = &w->store;
+    const wf_type *old = desc ? wf_types_find(&store->types, desc->type) : NULL;
+    /* Staged values were made by the old hooks. */
+    if (old) WF_TRY(wf_require(w, call, WEFT_GATE_SCOPED_));
+    if (old && (old->is_key || old->is_private))
+        return wf_refuse(&store->env, WEFT_ERROR_CONFLICT, "%s: %s is Weft's own; give your type another name", call,
+                         old->handle.name);
+    if (!old && !wf_vec_cover(&w->heap, &store->pools, store->types.all.count + 1))
+        return wf_no_memory(&store->env, call);
+    WF_TRY(wf_types_register(&store->env, &store->types, desc));
+    if (!old) return WEFT_OK;
+    wf_world_forget(w);
+    for (uint32_t i = 0; i < store->all.archetypes.count; i++) wf_archetype_refresh(store->all.archetypes.items[i]);
+    return WEFT_OK;
+}
+
+const weft_type *weft_type_find(const weft_world *w, const char *name) {
+    const wf_type *type = w && name ? wf_types_find_name(&w->store.types, name) : NULL;
+    return type ? &type->handle : NULL;
+}
+
+const weft_type *weft_type_at(const weft_world *w, uint32_t index) {
+    return w && index < w->store.types.all.count ? &wf_store_type(&w->store, index)->handle : NULL;
+}
+
+const weft_type_info *weft_type_describe(const weft_world *w, const weft_type *handle) {
+    const wf_type *type = w ? wf_types_find(&w->store.types, handle) : NULL;
+    return type ? &type->info : NULL;
+}
+
+static weft_result resolve_for_value(const weft_world *w, const char *call, const weft_type *handle, const void *value,
+                                     wf_type **type) {
+    if (!w) return WEFT_ERROR_ARGUMENT;
+    WF_TRY(wf_resolve(w, call, handle, WF_ANY_KIND, type));
+    return value ? WEFT_OK : wf_null(&w->store.env, call, "the value or the buffer");
+}
+
+weft_result weft_field_read(const weft_world *w, const weft_type *handle, const void *value, const char *name,
+                            void *out, size_t size) {
+    const char *call = "weft_field_read";
+    wf_type *type;
+    const weft_field_info *field;
+    WF_TRY(resolve_for_value(w, call, handle, out ? value : NULL, &type));
+    WF_TRY(wf_field_resolve(&w->store.env, call, type, name, size, &field));
+    memmove(out, (const unsigned char *)value + field->offset, size);
+    return WEFT_OK;
+}
+
+weft_result weft_field_write(const weft_world *w, const weft_type *handle, void *value, const char *name,
+                             const void *data, size_t size) {
+    const char *call = "weft_field_write";
+    wf_type *type;
+    WF_TRY(resolve_for_value(w, call, handle, value, &type));
+    return wf_fields_write(&w->store.env, call, type, value, &(weft_field_value){name, data, size}, 1);
+}
+
+weft_result weft_value_build(const weft_world *w, const weft_type *handle, void *out, const weft_field_value *fields,
+                             size_t count) {
+    const char *call = "weft_value_build";
+    wf_type *type;
+    WF_TRY(resolve_for_value(w, call, handle, out, &type));
+    WF_TRY(wf_fields_write(&w->store.env, call, type, NULL, fields, count));
+    memcpy(out, type->info.defaults, type->handle.size);
+    return wf_fields_write(&w->store.env, call, type, out, fields, count);
+}
