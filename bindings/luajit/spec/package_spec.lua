@@ -1,0 +1,44 @@
+local C = require("weft.library")
+
+local ROOT = debug.getinfo(1, "S").source:match("^@(.-)spec[/\\][^/\\]*$")
+
+---@param command string
+---@return string output
+local function run(command)
+    local pipe = assert(io.popen(command .. " 2>&1"))
+    local output = pipe:read("*a")
+    pipe:close()
+    return output
+end
+
+describe("the package", function()
+    it("declares only functions that the library exports", function()
+        local count = 0
+        for statement in require("weft.declarations"):gsub("%b{}", ""):gmatch("%s*([^;]+);") do
+            local name = not statement:find("^typedef") and statement:match("(weft_[%w_]+)%(")
+            if name then
+                assert.equal("cdata", type(C[name]))
+                count = count + 1
+            end
+        end
+        assert.is_true(count > 100)
+    end)
+
+    it("lists every module in its rockspec, under the library's version", function()
+        local version, rockspec = require("weft").version, {}
+        setfenv(assert(loadfile(("%sweft-%s-1.rockspec"):format(ROOT, version))), rockspec)()
+        local modules = {}
+        for path in run(("cd '%s.' && ls weft.lua weft/*.lua"):format(ROOT)):gmatch("weft[%w/]*%.lua") do
+            modules[path:gsub("%.lua$", ""):gsub("/", ".")] = path
+        end
+        assert.same(modules, rockspec.build.modules)
+        assert.equal(version .. "-1", rockspec.version)
+    end)
+
+    it("says how to supply a library that it cannot load", function()
+        local script = ([[package.path = "%s?.lua" require("weft")]]):format(ROOT)
+        local output = run(("WEFT_LIBRARY=/nowhere/libweft.so luajit -e '%s'"):format(script))
+        assert.matches("set WEFT_LIBRARY", output, 1, true)
+        assert.matches("/nowhere/libweft.so", output, 1, true)
+    end)
+end)

@@ -1,0 +1,105 @@
+-- Types and helpers that the specs share. Busted loads this first, so the binding is loaded once.
+
+local assert = require("luassert")
+local tecs = require("weft")
+
+local support = {}
+
+---@param name string
+---@param fields string[] names of floats
+---@param extra? table more options
+---@return weft.Component
+function support.floats(name, fields, extra)
+    local config = extra or {}
+    config.name, config.container, config.fields = name, {}, {}
+    for i, field in ipairs(fields) do config.fields[i] = { field, "float" } end
+    return tecs.newFFIComponent(config)
+end
+
+support.Position = support.floats("Position", { "x", "y" })
+support.Velocity = support.floats("Velocity", { "x", "y" })
+support.Burning = support.floats("Burning", { "damage" }, { enableable = true })
+support.Health = tecs.newScalarComponent({ name = "Health", kind = "number", default = 100 })
+support.Frozen = tecs.newTagComponent({ name = "Frozen" })
+support.Inventory = tecs.newComponent({ name = "Inventory", fields = { "owner", "items" }, defaults = { "", {} } })
+support.Likes = tecs.newRelationship({ name = "Likes", reverseIndex = true })
+support.Hit = tecs.newEvent({ name = "Hit", fields = { "damage" } })
+
+---Stand-ins for the types of a renderer.
+support.gfx = {
+    Renderable2D = tecs.newTagComponent({ name = "gfx.Renderable2D" }),
+    Sprite = tecs.newComponent({ name = "gfx.Sprite", fields = { "image" } }),
+    Material = support.floats("gfx.Material", { "gloss" }),
+    PointLight2D = support.floats("gfx.PointLight2D", { "radius" }),
+}
+
+---The entities that a loop visits, ascending.
+---@param iterator weft.Iterator
+---@return weft.Entity[]
+function support.visited(iterator)
+    local list = {}
+    for _, length, entities in iterator do
+        for row = 1, length do list[#list + 1] = entities[row] end
+    end
+    table.sort(list)
+    return list
+end
+
+---@param world weft.World
+---@param descriptor weft.QueryDescriptor
+---@return weft.Entity[]
+function support.matches(world, descriptor)
+    return support.visited(world:query(descriptor):iter())
+end
+
+---The first results of an iterator, as a list.
+---@param iterator function
+---@return any[]
+function support.collect(iterator)
+    local list = {}
+    for item in iterator do list[#list + 1] = item end
+    return list
+end
+
+---@param world weft.World
+---@param id weft.Entity
+---@return weft.Archetype
+function support.archetypeOf(world, id)
+    local found
+    world:forEachArchetype(function(archetype)
+        for row = 1, archetype:count() do
+            if archetype.entities[row] == id then found = archetype end
+        end
+    end)
+    return found
+end
+
+---Asserts that `fn` raises an error that holds `text` and is placed at one of its own lines.
+---@param text string
+---@param fn function
+function support.fails(text, fn)
+    local ok, message = pcall(fn)
+    assert(not ok, "expected an error with: " .. text)
+    assert(message:find(text, 1, true), ("expected %q in: %s"):format(text, message))
+    local source = debug.getinfo(fn, "S")
+    local file, line = message:match("^(.-):(%d+): ")
+    assert(file == source.short_src, "the error is not in the caller's file: " .. message)
+    line = tonumber(line)
+    assert(line >= source.linedefined and line <= source.lastlinedefined, "the error is at another line: " .. message)
+end
+
+---Asserts that no scope is open, by whether a spawn shows at once.
+---@param world weft.World
+function support.assertQuiet(world)
+    local id = world:spawn()
+    assert(world:isAlive(id), "a scope is still open")
+    world:despawn(id)
+    world:check()
+end
+
+---Collects until finalizers have run and what they held has gone too.
+function support.collectAll()
+    for _ = 1, 4 do collectgarbage() end
+end
+
+return support

@@ -1,0 +1,50 @@
+-- Weft for LuaJIT: `local tecs = require("weft")`.
+
+if not jit then error("Weft's Lua binding needs LuaJIT; run it with luajit", 2) end
+
+local ffi = require("ffi")
+local C = require("weft.library")
+local World = require("weft.world")
+local builtins = require("weft.builtins")
+
+require("weft.batches")
+require("weft.bundles")
+require("weft.entities")
+require("weft.events")
+require("weft.queries")
+require("weft.relationships")
+require("weft.rollback")
+require("weft.saves")
+require("weft.states")
+require("weft.systems")
+
+---@class weft.Module
+---@field newFFIComponent fun(config: weft.TypeConfig): weft.Component a C struct
+---@field newComponent fun(config: weft.TypeConfig): weft.Component a Lua table
+---@field newScalarComponent fun(config: weft.TypeConfig): weft.Component a number, boolean or string
+---@field newTagComponent fun(config: weft.TypeConfig): weft.Component
+---@field newFFIRelationship fun(config: weft.TypeConfig): weft.Component an edge with a C struct
+---@field newRelationship fun(config: weft.TypeConfig): weft.Component an edge alone, or with a Lua table
+---@field newEvent fun(config: weft.TypeConfig): weft.Component
+---@field newFFIEvent fun(config: weft.TypeConfig): weft.Component
+---@field ecs weft.Module the module itself
+local weft = {
+    version = ffi.string(C.weft_version()),
+    newWorld = World.create,
+    builtins = builtins,
+    phases = require("weft.phases"),
+    runif = require("weft.conditions").runif,
+}
+weft.ecs = weft
+
+---A key for `world.resources` that equals no other.
+---@param name? string for debugging
+---@return table
+function weft.newKey(name)
+    return { name = name }
+end
+
+for name, constructor in pairs(require("weft.declare").constructors) do weft[name] = constructor end
+for name, container in pairs(builtins) do weft[name] = container end
+
+return weft

@@ -1,0 +1,309 @@
+-- Archetypes: their columns, with rows that count from 1, and dirty tracking.
+
+local ffi = require("ffi")
+local C = require("weft.library")
+local callbacks = require("weft.callbacks")
+local calls = require("weft.calls")
+local convert = require("weft.convert")
+local errors = require("weft.errors")
+local handles = require("weft.handles")
+local types = require("weft.types")
+local values = require("weft.values")
+
+local cast, check = ffi.cast, errors.check
+local ADDRESS = ffi.typeof("intptr_t")
+
+---An archetype, or a window on a run of its rows.
+---@class weft.Archetype
+---@field id integer never reused within a world
+---@field entities weft.Entity[] read-only
+---@field _c ffi.cdata*
+---@field _world weft.World
+---@field _whole weft.Archetype itself, unless this is a window
+---@field _first integer rows before a window's first
+---@field _count? integer rows in a window
+---@field _span ffi.cdata* a weft_span of all rows
+---@field _columns table<weft.TypeInfo, weft.Column>
+local Archetype = {}
+Archetype.__index = Archetype
+
+---@class weft.Column
+---@field address ffi.cdata* one pointer: where the column was last seen
+---@field rows any what was given out for it
+
+local archetypes = {}
+
+---@return integer rows
+function Archetype:count()
+    local count = C.weft_archetype_count(self._whole._c)
+    return self._count and math.max(0, math.min(self._count, count - self._first)) or count
+end
+
+---An array of an archetype's rows that looks each one up when asked, so that it is never stale.
+---@param archetype weft.Archetype
+---@param read fun(row: integer): any gets a row of the whole archetype, from 0
+---@param write fun(row: integer, value: any)
+---@return userdata
+local function proxy(archetype, read, write)
+    local rows = newproxy(true)
+    local metatable = getmetatable(rows)
+    function metatable.__index(_, row)
+        if type(row) == "number" and row >= 1 and row <= archetype:count() then
+            return read(archetype._first + row - 1)
+        end
+    end
+    function metatable.__newindex(_, row, value) write(row, value) end
+    function metatable.__len() return archetype:count() end
+    return rows
+end
+
+---@param archetype weft.Archetype
+---@return weft.Archetype
+local function withEntities(archetype)
+    archetype.entities = proxy(archetype, function(row)
+        local whole = archetype._whole
+        return tonumber(C.weft_archetype_span(whole._world._c, whole._c, whole._span).entities[row])
+    end, function() errors.fail("an archetype's entities are read-only") end)
+    return setmetatable(archetype, Archetype)
+end
+
+---The one object that stands for an archetype.
+---@param world weft.World
+---@param pointer ffi.cdata*
+---@return weft.Archetype
+function archetypes.wrap(world, pointer)
+    local id = tonumber(C.weft_archetype_id(pointer))
+    local archetype = world._archetypes[id]
+    if archetype then return archetype end
+    archetype = { id = id, _c = cast("weft_archetype *", pointer), _world = world, _first = 0, _columns = {} }
+    archetype._whole, archetype._span = archetype, ffi.new("weft_span")
+    C.weft_archetype_span(world._c, archetype._c, archetype._span)
+    world._archetypes[id] = archetype
+    return handles.adopt(world, withEntities(archetype))
+end
+
+---Aims a window, or a new one, at some rows of an archetype.
+---@param window? weft.Archetype
+---@param whole weft.Archetype
+---@param first integer from 0
+---@param count integer
+---@return weft.Archetype
+function archetypes.window(window, whole, first, count)
+    window = window or withEntities({ _columns = {} })
+    window.id, window._whole, window._first, window._count = whole.id, whole, first, count
+    return window
+end
+
+---What a callback gets for a span: the archetype, the first and last row, and their number.
+---@param world weft.World
+---@param span ffi.cdata*
+---@return weft.Archetype, integer, integer, integer
+function archetypes.range(world, span)
+    return archetypes.wrap(world, span.archetype), span.first_row + 1, span.first_row + span.count, span.count
+end
+
+---Looks a column up, and gives 0 if it is where it was. With no branch, this always compiles, and then it allocates
+---nothing for the pointer, even under a caller that is interpreted.
+---@param find ffi.cdata* weft_column_raw or weft_column_mut_raw
+---@param span ffi.cdata*
+---@param handle ffi.cdata*
+---@param address ffi.cdata*
+---@return number
+local function locate(find, span, handle, address)
+    local before, now = cast(ADDRESS, address[0]), find(span, handle)
+    address[0] = now
+    return tonumber(cast(ADDRESS, now) - before) --[[@as number]]
+end
+
+---@param info weft.TypeInfo
+---@return boolean
+local function needsProxy(info)
+    return not info.ctype or info.isBoxed or info.scalar == "string"
+end
+
+---@param archetype weft.Archetype
+---@param info weft.TypeInfo
+---@return userdata
+local function proxyColumn(archetype, info)
+    return proxy(archetype, function(row)
+        local whole = archetype._whole
+        if not C.weft_archetype_has_raw(whole._c, info.handle) then return nil end
+        if not info.ctype then return info.container end
+        return values.decode(whole._world, info, cast(info.pointer, C.weft_column_raw(whole._span, info.handle)) + row)
+    end, function(row, value)
+        if info.scalar and type(value) ~= "table" then return archetype:set(row, info.container, value) end
+        if types.split(value) ~= info then errors.fail("a column of %s cannot hold another type", info.name) end
+        archetype:set(row, value)
+    end)
+end
+
+---@param archetype weft.Archetype
+---@param container weft.Component
+---@param find ffi.cdata*
+---@return any
+local function columnOf(archetype, container, find)
+    local whole, info = archetype._whole, types.of(container)
+    local handle = types.known(whole._world, info)
+    if not (C.weft_archetype_has_raw(whole._c, handle) and handle) then return nil end
+    local column = archetype._columns[info]
+    if not column then
+        column = { address = ffi.new("const void *[1]"), rows = needsProxy(info) and proxyColumn(archetype, info) }
+        archetype._columns[info] = column
+    end
+    local moved = locate(find, whole._span, handle, column.address) ~= 0
+    check()
+    if not needsProxy(info) and (moved or not column.rows or archetype._count) then
+        column.rows = cast(info.pointer, column.address[0]) + (archetype._first - 1)
+    end
+    return column.rows
+end
+
+---A column to read, indexed by row; nil if the archetype lacks the type. That of an FFI type, or of a number or
+---boolean scalar, is a pointer into Weft's storage, good until the next structural change is applied.
+---@param container weft.Component
+---@return any
+function Archetype:get(container)
+    return columnOf(self, container, C.weft_column_raw)
+end
+
+---The same column, marked dirty.
+---@param container weft.Component
+---@return any
+function Archetype:getMut(container)
+    return columnOf(self, container, C.weft_column_mut_raw)
+end
+
+---Overwrites one row's value at once, and marks the column dirty.
+---@param row integer
+---@param value weft.Instance
+---@param scalar? any
+function Archetype:set(row, value, scalar)
+    local whole = self._whole
+    local world, info, instance = whole._world, types.split(value)
+    row = self._first + convert.integer(row, "the row", 1, self:count()) - 1
+    local handle, data = types.use(world, info), values.encode(world, 1, info, instance, scalar)
+    calls.guarded(world, C.weft_archetype_set_raw, whole._c, row, handle, data)
+    check()
+end
+
+---@param archetype weft.Archetype
+---@param container weft.Component
+---@param test ffi.cdata*
+---@return boolean
+local function ask(archetype, container, test)
+    local pointer, handle = archetype._whole._c, types.known(archetype._whole._world, types.of(container))
+    local answer = handle ~= nil and test(pointer, handle)
+    check()
+    return answer
+end
+
+---@param container weft.Component
+---@return boolean
+function Archetype:has(container)
+    return ask(self, container, C.weft_archetype_has_raw)
+end
+
+---@param container weft.Component
+---@return boolean
+function Archetype:isComponentDirty(container)
+    return ask(self, container, C.weft_is_dirty_raw)
+end
+
+---@return boolean
+function Archetype:anyComponentDirty()
+    return C.weft_is_any_dirty(self._whole._c)
+end
+
+---@param container weft.Component
+function Archetype:markComponentDirty(container)
+    C.weft_archetype_mark_dirty_raw(self._whole._c, types.use(self._whole._world, types.of(container)))
+    check()
+end
+
+function Archetype:markAllComponentsDirty()
+    C.weft_archetype_mark_all_dirty(self._whole._c)
+    check()
+end
+
+---@generic T
+---@param list T[]
+---@return fun(): T?
+function archetypes.iterate(list)
+    local index = 0
+    return function()
+        index = index + 1
+        return list[index]
+    end
+end
+
+---Iterates over the archetype's types. A dense relationship comes once for each target.
+---@return fun(): weft.Component?
+function Archetype:components()
+    local whole, list = self._whole, {}
+    for i = 0, C.WEFT_MAX_ENTITY_TYPES do
+        local handle = C.weft_archetype_type_at(whole._c, i, nil)
+        if handle == nil then break end
+        list[#list + 1] = types.containerOf(whole._world, handle)
+    end
+    return archetypes.iterate(list)
+end
+
+local dirtyTypes = ffi.new("const weft_type *[?]", C.WEFT_MAX_ENTITY_TYPES)
+
+---@return fun(): weft.Component?
+function Archetype:dirtyComponents()
+    local whole, list = self._whole, {}
+    for i = 0, C.weft_archetype_dirty_types(whole._c, dirtyTypes, C.WEFT_MAX_ENTITY_TYPES) - 1 do
+        list[#list + 1] = types.containerOf(whole._world, dirtyTypes[i])
+    end
+    return archetypes.iterate(list)
+end
+
+local function visit(entry, span)
+    entry.visit(archetypes.wrap(entry.world, span.archetype))
+end
+
+local onVisit = callbacks.define("void (*)(weft_span *, int)", function(span, id)
+    local entry = callbacks.entries[id]
+    entry.failed = entry.failed or not callbacks.run(entry.world, visit, entry, span)
+end)
+
+---Runs one of Weft's walks over archetypes.
+---@param world weft.World
+---@param fn fun(archetype: weft.Archetype)
+---@param walk ffi.cdata*
+---@param handle? ffi.cdata* for a walk that takes a type
+function archetypes.each(world, fn, walk, handle)
+    local entry = callbacks.register(world, { visit = fn })
+    if handle then
+        calls.interpreted(walk, world._c, handle, onVisit(), entry.ctx)
+    else
+        calls.interpreted(walk, world._c, onVisit(), entry.ctx)
+    end
+    callbacks.entries[entry.id] = nil
+    check()
+end
+
+---The same, as a list.
+---@param world weft.World
+---@param walk ffi.cdata*
+---@param handle? ffi.cdata*
+---@return weft.Archetype[]
+function archetypes.list(world, walk, handle)
+    local list = {}
+    archetypes.each(world, function(archetype) list[#list + 1] = archetype end, walk, handle)
+    return list
+end
+
+---Revokes the objects of archetypes that Weft has freed.
+---@param world weft.World
+function archetypes.prune(world)
+    local remaining = {}
+    archetypes.each(world, function(archetype) remaining[archetype.id] = archetype end, C.weft_archetypes_each)
+    for id, archetype in pairs(world._archetypes) do
+        if not remaining[id] then handles.revoke(archetype, "this archetype was freed when its world was compacted") end
+    end
+    world._archetypes = remaining
+end
+
+return archetypes

@@ -1,0 +1,342 @@
+-- Generated from include/weft by generate.lua. Do not edit.
+return [[
+enum { WEFT_VERSION_MAJOR = 1 };
+enum { WEFT_VERSION_MINOR = 0 };
+enum { WEFT_VERSION_PATCH = 0 };
+enum { WEFT_ABI = (WEFT_VERSION_MAJOR * 1000 + WEFT_VERSION_MINOR) };
+enum { WEFT_MAX_SLOTS = (1 << 22) };
+enum { WEFT_MAX_TYPES = 4096 };
+enum { WEFT_MAX_ENTITY_TYPES = 255 };
+enum { WEFT_MAX_FIELDS = 64 };
+enum { WEFT_MAX_TERMS = 32 };
+enum { WEFT_MAX_ALIGN = 128 };
+enum { WEFT_MAX_SIZE = (1 << 24) };
+enum { WEFT_MAX_NESTING = 64 };
+enum { WEFT_CHUNK_ROWS = 128 };
+typedef struct weft_world weft_world;
+typedef struct weft_archetype weft_archetype;
+typedef struct weft_query weft_query;
+typedef struct weft_type weft_type;
+typedef uint64_t weft_entity;
+typedef int weft_result;
+enum { WEFT_OK = 0, WEFT_ERROR_ARGUMENT, WEFT_ERROR_DEAD_ENTITY, WEFT_ERROR_MISSING, WEFT_ERROR_CONFLICT,
+    WEFT_ERROR_LIMIT, WEFT_ERROR_STATE, WEFT_ERROR_MEMORY, WEFT_ERROR_FORMAT, WEFT_ERROR_IO };
+typedef struct weft_error { weft_result code; const char *message; weft_entity entity; } weft_error;
+typedef struct weft_error_handler { void (*report)(const weft_error *error, void *ctx); void *ctx; } weft_error_handler;
+typedef struct weft_allocator { void *(*resize)(void *ctx, void *block, size_t old_size, size_t new_size, size_t align);
+    void *ctx; } weft_allocator;
+typedef struct weft_bytes { void *data; size_t size; } weft_bytes;
+const char *weft_version(void);
+const char *weft_result_name(weft_result result);
+struct weft_type { const char *name; uint32_t size, align; uint64_t private_key; };
+typedef int weft_kind;
+enum { WEFT_KIND_COMPONENT, WEFT_KIND_RELATIONSHIP, WEFT_KIND_RESOURCE };
+typedef struct weft_field { const char *name; const char *type; uint32_t offset, size; const char *formerly; }
+    weft_field;
+typedef struct weft_field_value { const char *name; const void *data; size_t size; } weft_field_value;
+typedef bool weft_write_fn(void *sink, const void *data, size_t size);
+typedef struct weft_type_desc { const weft_type *type; weft_kind kind; weft_field fields[WEFT_MAX_FIELDS]; const void
+    *defaults; const weft_type *needs[WEFT_MAX_TERMS]; bool (*init)(void *value, void *ctx); bool (*copy)(void *to,
+    const void *from, void *ctx); void (*drop)(void *value, void *ctx); void *ctx; bool opaque; bool transient; bool
+    enableable; bool starts_off; bool exclusive; bool sparse; bool reverse_index; bool cascade_delete; const char
+    *formerly; bool (*save)(const void *value, weft_write_fn *write, void *sink, void *ctx); bool (*load)(void *value,
+    const void *data, size_t size, void *ctx); const weft_field_value *field_defaults; size_t field_default_count; }
+    weft_type_desc;
+weft_result weft_register_raw(weft_world *w, const weft_type_desc *desc);
+const weft_type *weft_type_find(const weft_world *w, const char *name);
+const weft_type *weft_type_at(const weft_world *w, uint32_t index);
+typedef int weft_scalar;
+enum { WEFT_SCALAR_BOOL, WEFT_SCALAR_CHAR, WEFT_SCALAR_INT8, WEFT_SCALAR_UINT8, WEFT_SCALAR_INT16, WEFT_SCALAR_UINT16,
+    WEFT_SCALAR_INT32, WEFT_SCALAR_UINT32, WEFT_SCALAR_INT64, WEFT_SCALAR_UINT64, WEFT_SCALAR_FLOAT, WEFT_SCALAR_DOUBLE,
+    WEFT_SCALAR_ENTITY, WEFT_SCALAR_STRING, WEFT_SCALAR_POINTER };
+const char *weft_scalar_name(weft_scalar scalar);
+bool weft_field_parse(const char *type, weft_scalar *scalar, uint32_t *length);
+typedef struct weft_field_info { const char *name, *formerly; weft_scalar scalar; uint32_t length; uint32_t offset,
+    size; } weft_field_info;
+typedef struct weft_type_info { const weft_type *type; weft_kind kind; const weft_field_info *fields; uint32_t
+    field_count; const void *defaults; const char *formerly; bool opaque, transient, enableable, starts_off; bool
+    exclusive, sparse, reverse_index, cascade_delete; bool has_save_hooks; } weft_type_info;
+const weft_type_info *weft_type_describe(const weft_world *w, const weft_type *type);
+weft_result weft_field_read(const weft_world *w, const weft_type *type, const void *value, const char *name, void *out,
+    size_t size);
+weft_result weft_field_write(const weft_world *w, const weft_type *type, void *value, const char *name, const void
+    *data, size_t size);
+weft_result weft_value_build(const weft_world *w, const weft_type *type, void *out, const weft_field_value *fields,
+    size_t count);
+typedef struct weft_value { const weft_type *type; const void *data; } weft_value;
+weft_value weft_make_value(const weft_type *type, const void *data);
+typedef struct weft_span { weft_world *world; weft_archetype *archetype; const weft_entity *entities; uint32_t
+    first_row, count; const uint64_t *private_mask; uint64_t private_words; const struct weft_match_ *private_next;
+    const weft_query *private_query; uint32_t private_changed; } weft_span;
+typedef void weft_span_fn(weft_span *span, void *ctx);
+const void *weft_column_raw(const weft_span *span, const weft_type *type);
+void *weft_column_mut_raw(weft_span *span, const weft_type *type);
+uint32_t weft_span_next_row(const weft_span *span, uint32_t from);
+weft_archetype *weft_archetype_of(const weft_world *w, weft_entity e);
+uint64_t weft_archetype_id(const weft_archetype *archetype);
+uint32_t weft_archetype_count(const weft_archetype *archetype);
+weft_span *weft_archetype_span(weft_world *w, weft_archetype *archetype, weft_span *span);
+const weft_type *weft_archetype_type_at(const weft_archetype *archetype, uint32_t index, weft_entity *target);
+bool weft_archetype_has_raw(const weft_archetype *archetype, const weft_type *type);
+weft_result weft_archetype_set_raw(weft_archetype *archetype, uint32_t row, const weft_type *type, const void *value);
+weft_result weft_archetypes_each(weft_world *w, weft_span_fn *visit, void *ctx);
+weft_result weft_archetypes_with_raw(weft_world *w, const weft_type *type, weft_span_fn *visit, void *ctx);
+weft_result weft_archetypes_dirty(weft_world *w, weft_span_fn *visit, void *ctx);
+bool weft_is_dirty_raw(const weft_archetype *archetype, const weft_type *type);
+bool weft_is_any_dirty(const weft_archetype *archetype);
+uint32_t weft_archetype_dirty_types(const weft_archetype *archetype, const weft_type **types, uint32_t capacity);
+weft_result weft_archetype_mark_dirty_raw(weft_archetype *archetype, const weft_type *type);
+weft_result weft_archetype_mark_all_dirty(weft_archetype *archetype);
+weft_result weft_frame_end(weft_world *w);
+typedef int weft_query_kind;
+enum { WEFT_QUERY_PLAIN, WEFT_QUERY_LOGIC, WEFT_QUERY_RENDER };
+typedef struct weft_pair { const weft_type *relationship; weft_entity target; } weft_pair;
+typedef void weft_archetype_fn(const weft_archetype *archetype, void *ctx);
+typedef struct weft_query_desc { const char *name; const weft_type *include[WEFT_MAX_TERMS]; const weft_type
+    *include_any[WEFT_MAX_TERMS]; const weft_type *exclude[WEFT_MAX_TERMS]; const weft_type *disabled[WEFT_MAX_TERMS];
+    const weft_type *present[WEFT_MAX_TERMS]; const weft_type *absent[WEFT_MAX_TERMS]; const weft_type
+    *changed[WEFT_MAX_TERMS]; weft_pair targeting[WEFT_MAX_TERMS]; weft_query_kind kind; bool temp; bool masked; int64_t
+    (*group_by)(const weft_archetype *archetype, void *ctx); weft_span_fn *on_added, *on_removed; void *ctx;
+    weft_archetype_fn *on_activated, *on_deactivated; weft_pair not_targeting[WEFT_MAX_TERMS]; bool with_disabled; }
+    weft_query_desc;
+weft_query *weft_query_create(weft_world *w, const weft_query_desc *desc);
+void weft_query_destroy(weft_query *query);
+const weft_query_desc *weft_query_describe(const weft_query *query);
+uint32_t weft_query_count(const weft_query *query);
+uint32_t weft_query_count_group(const weft_query *query, int64_t group);
+uint32_t weft_query_groups(const weft_query *query, int64_t *groups, uint32_t capacity);
+bool weft_query_group_of(const weft_query *query, const weft_archetype *archetype, int64_t *group);
+int64_t weft_span_group(const weft_span *span);
+bool weft_span_changed_raw(const weft_span *span, const weft_type *type);
+typedef struct weft_filter_ { uint8_t on, off, any; uint8_t columns[4 * WEFT_MAX_TERMS + 1]; } weft_filter_;
+typedef struct weft_cursor { weft_span private_span; const struct weft_match_ *private_fast_end, *private_end; uint64_t
+    private_epoch, private_scope; uint32_t private_row, private_row_end, private_flags; weft_filter_ private_filter;
+    uint64_t private_mask[64]; } weft_cursor;
+weft_cursor *weft_cursor_open(weft_cursor *cursor, weft_query *query);
+weft_cursor *weft_cursor_open_group(weft_cursor *cursor, weft_query *query, int64_t group);
+weft_cursor *weft_cursor_open_desc(weft_cursor *cursor, weft_world *w, const weft_query_desc *desc);
+weft_span *weft_cursor_next(weft_cursor *cursor);
+weft_result weft_cursor_close(weft_cursor *cursor);
+weft_result weft_query_parallel(weft_query *query, weft_span_fn *run, void *ctx);
+typedef struct weft_fill { weft_span_fn *run; void *ctx; size_t ctx_size; } weft_fill;
+typedef struct weft_batch_desc { uint32_t count; const weft_type *types[WEFT_MAX_TERMS]; weft_fill fill; bool recycle; }
+    weft_batch_desc;
+typedef struct weft_ids { uint32_t count; weft_entity first; const weft_entity *list; } weft_ids;
+weft_ids weft_batch_spawn(weft_world *w, const weft_batch_desc *desc);
+weft_result weft_batch_spawn_at(weft_world *w, const weft_entity *ids, const weft_batch_desc *desc);
+weft_entity weft_ids_at(weft_ids ids, uint32_t index);
+weft_result weft_batch_despawn(weft_query *query);
+weft_result weft_batch_set(weft_query *query, weft_value value);
+weft_result weft_batch_add_raw(weft_query *query, const weft_type *type);
+weft_result weft_batch_fill_raw(weft_query *query, const weft_type *type, weft_fill fill);
+weft_result weft_batch_remove_raw(weft_query *query, const weft_type *type);
+weft_result weft_batch_set_enabled_raw(weft_query *query, const weft_type *type, bool enabled);
+typedef struct weft_name { const char *text; } weft_name;
+typedef struct weft_key { const char *text; } weft_key;
+weft_entity weft_key_find(const weft_world *w, const char *text);
+typedef struct weft_child_of { weft_entity target; } weft_child_of;
+typedef struct weft_ttl { double remaining; } weft_ttl;
+typedef struct weft_transform { float x, y, z; int32_t layer; float rotation, scale_x, scale_y; } weft_transform;
+typedef struct weft_relative_transform { float x, y, z; float rotation, scale_x, scale_y; } weft_relative_transform;
+void weft_sin_cos(float radians, float *sine, float *cosine);
+typedef struct weft_random { uint64_t state[4]; } weft_random;
+void weft_random_seed(weft_random *random, uint64_t seed);
+uint64_t weft_random_next(weft_random *random);
+uint32_t weft_random_below(weft_random *random, uint32_t bound);
+float weft_random_float(weft_random *random);
+typedef struct weft_bundle weft_bundle;
+typedef struct weft_bundle_part { const weft_type *type; const void *value; bool (*make)(void *value, void *ctx); void
+    *ctx; } weft_bundle_part;
+typedef struct weft_bundle_desc { const char *name; const weft_type *required[WEFT_MAX_TERMS]; weft_bundle_part
+    with[WEFT_MAX_TERMS]; } weft_bundle_desc;
+weft_bundle *weft_bundle_create(weft_world *w, const weft_bundle_desc *desc);
+weft_bundle *weft_bundle_find(const weft_world *w, const char *name);
+weft_bundle *weft_bundle_at(const weft_world *w, uint32_t index);
+const weft_bundle_desc *weft_bundle_describe(const weft_bundle *bundle);
+weft_entity weft_spawn_bundle_raw(weft_world *w, const weft_bundle *bundle, const weft_value *values, size_t count);
+weft_entity weft_spawn_bundle_named_raw(weft_world *w, const char *name, const weft_value *values, size_t count);
+typedef struct weft_blob { const char *name; const void *data; size_t size; } weft_blob;
+typedef struct weft_save_desc { weft_query *filter; const weft_blob *blobs; size_t blob_count; bool without_resources; }
+    weft_save_desc;
+typedef struct weft_load_desc { bool skip_unknown; bool instantiate; weft_entity parent; void (*on_dropped)(const char
+    *type, const char *field, void *ctx); void (*on_entity)(weft_entity saved, weft_entity loaded, void *ctx); void
+    (*on_blob)(const weft_blob *blob, void *ctx); void *ctx; } weft_load_desc;
+weft_result weft_save_memory(weft_world *w, weft_bytes *save, const weft_save_desc *desc);
+weft_result weft_load_memory(weft_world *w, const void *data, size_t size, const weft_load_desc *desc);
+weft_result weft_save_file(weft_world *w, const char *path, const weft_save_desc *desc);
+weft_result weft_load_file(weft_world *w, const char *path, const weft_load_desc *desc);
+weft_result weft_file_read(weft_world *w, const char *path, weft_bytes *bytes);
+weft_result weft_file_write(weft_world *w, const char *path, const void *data, size_t size);
+enum { WEFT_SAVE_VERSION = 1 };
+typedef int weft_encoding;
+enum { WEFT_ENCODING_FIELDS, WEFT_ENCODING_OPAQUE, WEFT_ENCODING_HOOKS };
+typedef struct weft_document_type { const char *name; weft_kind kind; weft_encoding encoding; bool enableable,
+    starts_off; const weft_field_info *fields; uint32_t field_count; uint32_t size; const void *defaults; const char
+    *const *needs; uint32_t need_count; } weft_document_type;
+typedef struct weft_document_column { uint32_t type; uint32_t count; const void *values; const unsigned char *enabled;
+    const weft_entity *sources; } weft_document_column;
+typedef struct weft_document_table { const weft_entity *entities; const weft_document_column *columns; uint32_t count,
+    column_count; } weft_document_table;
+typedef struct weft_document_text { const void *data; size_t size; } weft_document_text;
+typedef struct weft_document { const weft_document_type *types; const weft_document_table *tables; const
+    weft_document_column *relationships, *resources; const weft_document_text *texts; const weft_blob *blobs; const
+    weft_entity *free_ids; uint32_t type_count, table_count, relationship_count, resource_count, text_count, blob_count,
+    free_count; uint32_t slots; uint32_t generation; bool has_resources; } weft_document;
+const weft_document *weft_document_decode(weft_world *w, const void *data, size_t size);
+void weft_document_destroy(const weft_document *document);
+weft_result weft_document_encode(weft_world *w, const weft_document *document, weft_bytes *save);
+typedef struct weft_difference { weft_entity entity; const char *type, *field; const char *message; } weft_difference;
+typedef bool weft_difference_fn(const weft_difference *difference, void *ctx);
+weft_result weft_document_diff(weft_world *w, const weft_document *a, const weft_document *b, weft_difference_fn *visit,
+    void *ctx);
+weft_entity weft_spawn_raw(weft_world *w, const weft_value *values, size_t count);
+weft_entity weft_spawn_empty(weft_world *w);
+weft_result weft_spawn_at_raw(weft_world *w, weft_entity e, const weft_value *values, size_t count);
+weft_entity weft_clone(weft_world *w, weft_entity e, bool children);
+weft_result weft_despawn(weft_world *w, weft_entity e);
+bool weft_is_alive(const weft_world *w, weft_entity e);
+bool weft_is_despawning(const weft_world *w, weft_entity e);
+const void *weft_get_raw(const weft_world *w, weft_entity e, const weft_type *type);
+void *weft_get_mut_raw(weft_world *w, weft_entity e, const weft_type *type);
+bool weft_has_raw(const weft_world *w, weft_entity e, const weft_type *type);
+weft_result weft_set_raw(weft_world *w, weft_entity e, const weft_type *type, const void *value);
+weft_result weft_add_raw(weft_world *w, weft_entity e, const weft_type *type);
+weft_result weft_remove_raw(weft_world *w, weft_entity e, const weft_type *type);
+weft_result weft_set_enabled_raw(weft_world *w, weft_entity e, const weft_type *type, bool enabled);
+bool weft_is_enabled_raw(const weft_world *w, weft_entity e, const weft_type *type);
+weft_result weft_mark_dirty_raw(weft_world *w, weft_entity e, const weft_type *type);
+typedef void weft_observer_fn(weft_world *w, weft_entity address, const void *event, void *ctx);
+typedef struct weft_observer_desc { weft_entity address; const weft_type *event; weft_observer_fn *run; void *ctx; const
+    char *name; bool once; bool replace; } weft_observer_desc;
+weft_result weft_observe(weft_world *w, const weft_observer_desc *desc);
+weft_result weft_emit_raw(weft_world *w, weft_entity address, const weft_type *type, const void *event);
+bool weft_has_observers_raw(const weft_world *w, weft_entity address, const weft_type *type);
+weft_result weft_stop_observing(weft_world *w, const weft_observer_desc *desc);
+weft_result weft_clear_observers(weft_world *w, weft_entity address);
+typedef struct weft_on_spawn { weft_entity entity; } weft_on_spawn;
+typedef struct weft_on_despawn { weft_entity entity; } weft_on_despawn;
+typedef struct weft_on_archetype_created { const weft_archetype *archetype; } weft_on_archetype_created;
+const void *weft_get_edge_raw(const weft_world *w, weft_entity e, const weft_type *type, weft_entity target);
+void *weft_get_edge_mut_raw(weft_world *w, weft_entity e, const weft_type *type, weft_entity target);
+const void *weft_next_edge_raw(const weft_world *w, weft_entity e, const weft_type *type, weft_entity after);
+weft_result weft_remove_edge_raw(weft_world *w, weft_entity e, const weft_type *type, weft_entity target);
+typedef bool weft_visit_fn(weft_entity e, uint32_t depth, void *ctx);
+weft_result weft_sources_raw(weft_world *w, weft_entity target, const weft_type *type, weft_visit_fn *visit, void *ctx);
+weft_result weft_traverse_raw(weft_world *w, weft_entity root, const weft_type *type, weft_visit_fn *visit, void *ctx);
+weft_result weft_walk_up_raw(weft_world *w, weft_entity e, const weft_type *type, uint32_t max_depth, weft_visit_fn
+    *visit, void *ctx);
+typedef struct weft_traversal { weft_entity entity; uint32_t depth; weft_result private_result; weft_world
+    *private_world; struct wf_descent *private_descent; uint64_t private_scope; } weft_traversal;
+weft_traversal *weft_traversal_open_raw(weft_traversal *traversal, weft_world *w, weft_entity root, const weft_type
+    *type);
+bool weft_traversal_next(weft_traversal *traversal);
+weft_result weft_traversal_close(weft_traversal *traversal);
+typedef struct weft_tree { weft_world *world; uint32_t count; const weft_entity *entities; const weft_entity *parents;
+    void *const *values; const void *const *parent_values; const void *const *inputs; } weft_tree;
+typedef struct weft_tree_desc { const weft_type *relationship; const weft_type *value; const weft_type *input; void
+    (*run)(const weft_tree *tree, void *ctx); void *ctx; } weft_tree_desc;
+weft_result weft_query_parent_first(weft_query *query, const weft_tree_desc *desc);
+weft_result weft_resource_set_raw(weft_world *w, const weft_type *type, const void *value);
+const void *weft_resource_raw(const weft_world *w, const weft_type *type);
+void *weft_resource_mut_raw(weft_world *w, const weft_type *type);
+weft_result weft_resource_remove_raw(weft_world *w, const weft_type *type);
+typedef struct weft_checkpoint weft_checkpoint;
+weft_result weft_world_hash(weft_world *w, uint64_t *hash);
+weft_checkpoint *weft_checkpoint_create(weft_world *w);
+weft_result weft_checkpoint_save(weft_checkpoint *checkpoint);
+weft_result weft_checkpoint_restore(weft_checkpoint *checkpoint);
+void weft_checkpoint_destroy(weft_checkpoint *checkpoint);
+typedef struct weft_sync_desc { uint32_t steps; void (*before_step)(weft_world *w, uint32_t index, void *ctx); void
+    *ctx; } weft_sync_desc;
+weft_result weft_sync_test(weft_world *w, const weft_sync_desc *desc);
+typedef int weft_state_action;
+enum { WEFT_STATE_DEFAULT, WEFT_STATE_KEEP, WEFT_STATE_PAUSE, WEFT_STATE_RESUME, WEFT_STATE_DISABLE, WEFT_STATE_ENABLE,
+    WEFT_STATE_DESPAWN };
+typedef void weft_state_fn(weft_world *w, const char *state, void *ctx);
+typedef struct weft_state_desc { const char *name; weft_state_action on_enter, on_exit, on_blur, on_focus; weft_state_fn
+    *entered, *exited, *blurred, *focused; void *ctx; bool replace; } weft_state_desc;
+const weft_type *weft_state_create(weft_world *w, const weft_state_desc *desc);
+weft_result weft_state_push(weft_world *w, const char *name);
+weft_result weft_state_pop(weft_world *w);
+const char *weft_state_peek(const weft_world *w);
+typedef struct weft_on_state_enter { const char *state, *other; } weft_on_state_enter;
+typedef struct weft_on_state_exit { const char *state, *other; } weft_on_state_exit;
+typedef struct weft_on_state_blur { const char *state, *other; } weft_on_state_blur;
+typedef struct weft_on_state_focus { const char *state, *other; } weft_on_state_focus;
+enum { WEFT_MAX_CONDITIONS = 16 };
+typedef uint32_t weft_phase;
+enum { WEFT_PHASE_STARTUP = 1, WEFT_PHASE_FIXED_UPDATE, WEFT_PHASE_UPDATE, WEFT_PHASE_RENDER, WEFT_PHASE_LAST,
+    WEFT_PHASE_PRE_STARTUP, WEFT_PHASE_POST_STARTUP, WEFT_PHASE_FIRST, WEFT_PHASE_PRE_UPDATE, WEFT_PHASE_FIXED_FIRST,
+    WEFT_PHASE_FIXED_PRE_UPDATE, WEFT_PHASE_FIXED_POST_UPDATE, WEFT_PHASE_FIXED_LAST, WEFT_PHASE_POST_UPDATE,
+    WEFT_PHASE_RENDER_FIRST, WEFT_PHASE_PRE_RENDER, WEFT_PHASE_POST_RENDER, WEFT_PHASE_RENDER_LAST,
+    WEFT_PHASE_PRE_SHUTDOWN, WEFT_PHASE_SHUTDOWN, WEFT_PHASE_POST_SHUTDOWN, WEFT_PHASE_STARTUP_GROUP,
+    WEFT_PHASE_MAIN_GROUP, WEFT_PHASE_FIXED_GROUP, WEFT_PHASE_RENDER_GROUP, WEFT_PHASE_SHUTDOWN_GROUP };
+typedef struct weft_phase_desc { const char *name; weft_phase parent; weft_phase before; weft_phase after; }
+    weft_phase_desc;
+weft_phase weft_phase_register(weft_world *w, const weft_phase_desc *desc);
+const char *weft_phase_name(const weft_world *w, weft_phase phase);
+weft_result weft_phase_set_enabled(weft_world *w, weft_phase phase, bool enabled);
+bool weft_phase_is_enabled(const weft_world *w, weft_phase phase);
+weft_result weft_phase_run(weft_world *w, weft_phase phase, double dt);
+typedef bool weft_test_fn(weft_world *w, double dt, void *ctx);
+typedef struct weft_clause_ { uint32_t kind, length; double seconds, jitter; const char *state; weft_test_fn *test; void
+    *ctx; } weft_clause_;
+typedef struct weft_condition { weft_clause_ private_clauses[WEFT_MAX_CONDITIONS]; } weft_condition;
+weft_condition weft_if(weft_test_fn *test, void *ctx);
+weft_condition weft_if_after(double seconds);
+weft_condition weft_if_every(double seconds, double jitter);
+weft_condition weft_if_cooldown(double seconds);
+weft_condition weft_if_state(const char *name);
+weft_condition weft_if_not(weft_condition condition);
+weft_condition weft_if_and(weft_condition first, weft_condition second);
+weft_condition weft_if_or(weft_condition first, weft_condition second);
+typedef struct weft_system_desc { const char *name; weft_phase phase; void (*run)(weft_world *w, double dt, void *ctx);
+    weft_query *query; void (*each)(weft_span *span, double dt, void *ctx); bool parallel; const char
+    *before[WEFT_MAX_TERMS], *after[WEFT_MAX_TERMS]; void *ctx; weft_condition run_if; bool replace; } weft_system_desc;
+weft_result weft_system_add(weft_world *w, const weft_system_desc *desc);
+weft_result weft_system_remove(weft_world *w, const char *name);
+weft_result weft_startup(weft_world *w);
+weft_result weft_update(weft_world *w, double dt);
+weft_result weft_update_frame(weft_world *w, double dt);
+weft_result weft_step(weft_world *w);
+weft_result weft_shutdown(weft_world *w);
+typedef struct weft_time { double timestep; uint64_t step; uint64_t frame; double elapsed; double fraction; double
+    dropped; } weft_time;
+weft_time weft_world_time(const weft_world *w);
+typedef weft_result weft_plugin_fn(weft_world *w, void *ctx);
+weft_result weft_plugin_add(weft_world *w, weft_plugin_fn *plugin, void *ctx);
+typedef struct weft_system_info { const char *name; weft_phase phase; uint64_t runs; double last_seconds, total_seconds;
+    } weft_system_info;
+bool weft_system_at(const weft_world *w, uint32_t index, weft_system_info *info);
+weft_result weft_timing_set_enabled(weft_world *w, bool enabled);
+typedef struct weft_profiler { void (*begin)(const char *system, void *ctx); void (*end)(const char *system, void *ctx);
+    void *ctx; } weft_profiler;
+weft_result weft_profiler_set(weft_world *w, const weft_profiler *profiler);
+weft_result weft_trace_start(weft_world *w, uint32_t capacity);
+weft_result weft_trace_stop(weft_world *w, weft_bytes *json);
+enum { WEFT_MAX_WORKERS = 256 };
+typedef void weft_task_fn(void *task, uint32_t index);
+typedef struct weft_task_system { void *(*enqueue)(weft_task_fn *run, void *task, uint32_t count, void *ctx); void
+    (*wait)(void *ticket, void *ctx); void *ctx; } weft_task_system;
+typedef struct weft_world_desc { double timestep; uint32_t max_entities; uint32_t max_fixed_steps; uint32_t workers;
+    uint64_t seed; weft_allocator allocator; weft_error_handler on_error; weft_task_system tasks; void
+    (*frame)(weft_world *w, double dt, void *ctx); void *ctx; } weft_world_desc;
+typedef struct weft_stats { uint32_t entities; uint32_t archetypes; uint32_t components; uint32_t systems; size_t bytes;
+    } weft_stats;
+weft_world *weft_world_create(const weft_world_desc *desc);
+weft_world *weft_world_create_abi(const weft_world_desc *desc, uint32_t abi);
+void weft_world_destroy(weft_world *w);
+weft_stats weft_world_stats(const weft_world *w);
+weft_result weft_world_check(weft_world *w);
+bool weft_world_failed(const weft_world *w);
+void *weft_world_resize(weft_world *w, void *block, size_t old_size, size_t new_size, size_t align);
+weft_result weft_world_report(weft_world *w, weft_result code, weft_entity entity, const char *message);
+const weft_error *weft_last_error(const weft_world *w);
+void weft_bytes_free(weft_world *w, weft_bytes *bytes);
+weft_result weft_reserve(weft_world *w, uint32_t count, const weft_type *const *types, size_t type_count);
+weft_result weft_clear_entities(weft_world *w);
+weft_result weft_compact(weft_world *w, uint32_t *pruned, uint32_t *shrunk);
+void weft_defer(weft_world *w);
+weft_result weft_commit(weft_world *w);
+bool weft_is_staging(const weft_world *w);
+]]

@@ -1,0 +1,155 @@
+-- What the binding knows of each declared type, and how a world comes to know it: on first use.
+
+local ffi = require("ffi")
+local C = require("weft.library")
+local boxes = require("weft.boxes")
+local calls = require("weft.calls")
+local convert = require("weft.convert")
+local errors = require("weft.errors")
+
+---A type's container: call it to make an instance. A tag is its own.
+---@class weft.Component
+---@field componentName string
+---@field componentType weft.Component
+---@field new fun(values: table): weft.Instance
+---@operator call: weft.Instance
+
+---A value of a type: a struct or a table whose `componentType` is the container.
+---@alias weft.Instance any
+
+---@class weft.TypeInfo
+---@field name string
+---@field container weft.Component
+---@field handle ffi.cdata* a pointer to its weft_type
+---@field ctype? ffi.ctype* of a stored value; a tag has none
+---@field pointer? ffi.ctype*
+---@field fields weft.Field[]
+---@field flags table<string, any> members of its weft_type_desc
+---@field needs weft.TypeInfo[]
+---@field defaults? ffi.cdata*
+---@field blank function makes an instance that holds the defaults
+---@field construct function
+---@field instanceMetatable? table
+---@field scalar? "number"|"boolean"|"string"
+---@field isRelationship? boolean
+---@field isBoxed? boolean its values are Lua tables
+---@field isNative? boolean Weft registers it
+---@field readEvent? fun(world: weft.World, event: ffi.cdata*): table of an event that Weft emits
+
+local types = {}
+
+---@type table<weft.Component, weft.TypeInfo>
+local infos = {}
+
+---The latest declaration of each name.
+---@type table<string, weft.TypeInfo>
+types.declared = {}
+
+---Gives `info` its handle, and makes its container known.
+---@param info weft.TypeInfo
+function types.add(info)
+    local size, align = 0, 1
+    if info.ctype then size, align = ffi.sizeof(info.ctype), ffi.alignof(info.ctype) end
+    info.handle = ffi.new("weft_type", info.name, size, align)
+    infos[info.container] = info
+end
+
+---@param info weft.TypeInfo
+function types.forget(info)
+    infos[info.container] = nil
+end
+
+---@param container any
+---@return weft.TypeInfo?
+function types.find(container)
+    return infos[container]
+end
+
+---@param container any
+---@return weft.TypeInfo
+function types.of(container)
+    return infos[container] or errors.fail("expected a declared type, not %s", convert.show(container))
+end
+
+---The type of a container or an instance, and the instance if it is one.
+---@param value any
+---@return weft.TypeInfo
+---@return weft.Instance?
+function types.split(value)
+    local kind = type(value)
+    if kind == "table" and infos[value] then return infos[value], nil end
+    local info = (kind == "table" or kind == "cdata") and infos[value.componentType]
+    if not info then errors.fail("expected a component or its type, not %s", convert.show(value)) end
+    return info, value
+end
+
+---The type of a container or an instance, and the target if it is an edge.
+---@param value any
+---@return weft.TypeInfo
+---@return weft.Entity?
+function types.splitEdge(value)
+    local info, instance = types.split(value)
+    return info, instance and info.isRelationship and convert.entity(instance.target) or nil
+end
+
+---@param info weft.TypeInfo
+---@return ffi.cdata* desc a weft_type_desc without needs or hooks
+function types.describe(info)
+    local desc = ffi.new("weft_type_desc", info.flags)
+    desc.type, desc.defaults = info.handle, info.defaults
+    desc.kind = info.isRelationship and C.WEFT_KIND_RELATIONSHIP or C.WEFT_KIND_COMPONENT
+    if info.isBoxed then return desc end
+    local implied = info.isRelationship and 1 or 0
+    for i = implied + 1, #info.fields do
+        local field = info.fields[i]
+        desc.fields[i - implied - 1] = { field.name, field.type, field.offset, field.size, field.formerly }
+    end
+    return desc
+end
+
+---@param world weft.World
+---@param info weft.TypeInfo
+local function register(world, info)
+    local entry = true
+    if not info.isNative then
+        local desc = types.describe(info)
+        for i, needed in ipairs(info.needs) do desc.needs[i - 1] = types.use(world, needed) end
+        if info.isBoxed then
+            entry = boxes.hook(world, info, desc)
+            calls.addHook(world)
+        end
+        calls.interpreted(C.weft_register_raw, world._c, desc)
+        errors.check()
+    end
+    world._registered[info], world._named[info.name] = entry, info
+end
+
+---The handle of a type that is about to be written or queried.
+---@param world weft.World
+---@param info weft.TypeInfo
+---@return ffi.cdata*
+function types.use(world, info)
+    if not world._registered[info] then register(world, info) end
+    return info.handle
+end
+
+---The handle of a type that is about to be read; nil if the world has never had one of that name.
+---@param world weft.World
+---@param info weft.TypeInfo
+---@return ffi.cdata*?
+function types.known(world, info)
+    if world._registered[info] or info.isNative then return info.handle end
+    return world._named[info.name] and types.use(world, info)
+end
+
+---The container of one of Weft's handles.
+---@param world weft.World
+---@param handle ffi.cdata*
+---@return weft.Component?
+function types.containerOf(world, handle)
+    local name = ffi.string(handle.name)
+    local info = world._named[name] or types.declared[name]
+    return info and info.container
+end
+
+return types

@@ -1,0 +1,229 @@
+-- Worlds: their life, upkeep and scopes. The other modules add the methods of their topics.
+
+local ffi = require("ffi")
+local C = require("weft.library")
+local archetypes = require("weft.archetypes")
+local callbacks = require("weft.callbacks")
+local calls = require("weft.calls")
+local convert = require("weft.convert")
+local errors = require("weft.errors")
+local handles = require("weft.handles")
+local scopes = require("weft.scopes")
+local types = require("weft.types")
+
+local check = errors.check
+
+---@class weft.World
+---@field resources table<any, any> by keys from `newKey`
+---@field _c ffi.cdata*
+---@field _hooks integer reasons for which Weft may call Lua from any change
+---@field _depth integer callbacks that are running
+---@field _defers integer that the running callback has left open
+---@field _loops weft.Loop[] that are open
+---@field _spareLoops weft.Loop[]
+---@field _registered table<weft.TypeInfo, true|weft.Entry>
+---@field _named table<string, weft.TypeInfo>
+---@field _archetypes table<integer, weft.Archetype>
+---@field _arguments table<integer, any> that C may be pointing at
+---@field _cells table<integer, ffi.cdata*>
+---@field _lists table<integer, ffi.cdata*>
+---@field _boxes (table|false)[]
+---@field _freeBoxes integer[]
+---@field _children table<table, true> objects that end with the world
+---@field _unused table[]
+---@field _kept table<any, any> entries that C uses
+---@field _fills weft.Entry[] that may be staged
+---@field _systems table<string, table>
+---@field _phases table<weft.Phase, integer>
+---@field _bundles table<string, weft.Bundle>
+---@field _observers weft.Observers
+---@field _event? weft.Instance that is being emitted
+local World = {}
+World.__index = World
+
+---@class weft.WorldConfig
+---@field timestep? number seconds in a fixed step; 1/60
+---@field maxEntities? integer 2^20
+---@field maxFixedSteps? integer in one update; 8
+---@field seed? integer
+---@field pipelineFactory? fun(timestep: number, runPhase: fun(phase: weft.Phase, dt?: number)): weft.Pipeline
+
+---@class weft.Pipeline
+---@field update fun(self: weft.Pipeline, dt: number, world: weft.World) replaces the order of a frame
+
+local checkConfig = convert.options("newWorld", "timestep maxEntities maxFixedSteps seed pipelineFactory")
+
+local TABLES = {
+    "resources", "_loops", "_spareLoops", "_registered", "_named", "_archetypes", "_arguments", "_cells", "_lists",
+    "_boxes", "_freeBoxes", "_unused", "_kept", "_fills", "_systems", "_phases", "_bundles",
+}
+
+local onFrame = callbacks.define("void (*)(int, double, int)", function(_, dt, id)
+    local entry = callbacks.entries[id]
+    callbacks.run(entry.world, entry.pipeline.update, entry.pipeline, dt, entry.world)
+end)
+
+---The collector may run this while another world's error is waiting.
+---@param pointer ffi.cdata*
+local function collect(pointer)
+    local earlier = errors.take()
+    calls.interpreted(C.weft_world_destroy, pointer)
+    errors.take()
+    errors.put(earlier)
+end
+
+---@param config weft.WorldConfig
+---@return ffi.cdata* desc a weft_world_desc
+local function describe(config)
+    local desc = ffi.new("weft_world_desc", { on_error = { C.weft_error_keep, errors.kept } })
+    if convert.optional(config.timestep, "number", "timestep") == 0 then errors.fail("timestep must be above 0") end
+    desc.timestep = config.timestep or 0
+    desc.max_entities = config.maxEntities and convert.count(config.maxEntities, "maxEntities", 1) or 0
+    desc.max_fixed_steps = config.maxFixedSteps and convert.count(config.maxFixedSteps, "maxFixedSteps", 1) or 0
+    desc.seed = convert.integer(config.seed or 0, "seed", 0, 2 ^ 53)
+    return desc
+end
+
+---@param config? weft.WorldConfig
+---@return weft.World
+function World.create(config)
+    config = checkConfig(config or {})
+    local world = setmetatable({ _hooks = 0, _depth = 0, _defers = 0 }, World)
+    for _, name in ipairs(TABLES) do world[name] = {} end
+    world._children = setmetatable({}, { __mode = "k" })
+    world._observers = { byAddress = {}, count = 0, limit = 0 }
+
+    local desc, entry = describe(config), nil
+    if convert.optional(config.pipelineFactory, "function", "pipelineFactory") then
+        entry = callbacks.register(world, {})
+        world._kept[entry], desc.frame, desc.ctx = true, onFrame(), entry.ctx
+    end
+    local pointer = C.weft_world_create_abi(desc, C.WEFT_ABI)
+    check()
+    world._c = ffi.gc(pointer, collect)
+
+    if entry then
+        local pipeline = config.pipelineFactory(world:getTime().timestep, function(...) world:runPhase(...) end)
+        convert.expect(type(pipeline) == "table" and pipeline.update or nil, "function", "a pipeline's update")
+        entry.pipeline = pipeline
+    end
+    return world
+end
+
+---Makes a call that needs every scope closed, once the loops that a `break` or an error left have been.
+---@param fn ffi.cdata*
+---@param ... any
+function World:_callQuietly(fn, ...)
+    scopes.reclaim(self)
+    check()
+    calls.interpreted(fn, ...)
+    check()
+end
+
+---Frees the world now, rather than when it is collected. Any later use of it is an error.
+function World:destroy()
+    scopes.reclaim(self)
+    if self._depth > 0 or #self._loops > 0 then
+        errors.fail("a world cannot be destroyed inside one of its loops, systems or callbacks")
+    end
+    self:_callQuietly(C.weft_world_destroy, self._c)
+    ffi.gc(self._c, nil)
+    for child in pairs(self._children) do handles.revoke(child, "this belongs to a world that was destroyed") end
+    for key in pairs(self) do self[key] = nil end
+    handles.revoke(self, "this world was destroyed")
+end
+
+---Opens a scope: changes are staged until the last scope closes.
+function World:defer()
+    C.weft_defer(self._c)
+    check()
+    self._defers = self._defers + 1
+end
+
+---Closes one `defer`, and any loop that a `break` or an error left.
+function World:commit()
+    self._defers = math.max(0, self._defers - 1)
+    if #self._loops > 0 then scopes.reclaim(self) end
+    calls.guarded(self, C.weft_commit, self._c)
+    check()
+end
+
+---Removes every entity, and keeps systems, queries, bundles and the world's observers.
+function World:clearEntities()
+    self:_callQuietly(C.weft_clear_entities, self._c)
+end
+
+---Frees archetypes whose targets died, and spare capacity.
+---@return integer pruned
+---@return integer shrunk
+function World:compact()
+    local counts = ffi.new("uint32_t[2]")
+    self:_callQuietly(C.weft_compact, self._c, counts, counts + 1)
+    handles.sweep(self)
+    if counts[0] > 0 then archetypes.prune(self) end
+    return counts[0], counts[1]
+end
+
+---Raises an error if an invariant is broken, such as by a target that was overwritten through a column.
+function World:check()
+    self:_callQuietly(C.weft_world_check, self._c)
+end
+
+---@class weft.Stats
+---@field entities integer
+---@field archetypes integer
+---@field components integer types in use
+---@field systems integer
+---@field bytes integer held by Weft
+
+---@param fill? table
+---@return weft.Stats
+function World:getStats(fill)
+    local stats = C.weft_world_stats(self._c)
+    fill = convert.optional(fill, "table", "the table to fill") or {}
+    fill.entities, fill.archetypes, fill.components = stats.entities, stats.archetypes, stats.components
+    fill.systems, fill.bytes = stats.systems, tonumber(stats.bytes)
+    return fill
+end
+
+---Visits every archetype, empty ones too, inside a scope.
+---@param callback fun(archetype: weft.Archetype)
+function World:forEachArchetype(callback)
+    archetypes.each(self, convert.expect(callback, "function", "the callback"), C.weft_archetypes_each)
+end
+
+---Iterates over the archetypes that have a type and hold rows. Opens no scope.
+---@param container weft.Component
+---@return weft.Iterator
+function World:findArchetypes(container)
+    local handle = types.known(self, types.of(container))
+    local step = archetypes.iterate(handle and archetypes.list(self, C.weft_archetypes_with_raw, handle) or {})
+    return function()
+        local archetype = step()
+        if archetype then return archetype, archetype:count(), archetype.entities end
+    end
+end
+
+---Iterates over the archetypes that changed since the last update ended.
+---@return fun(): weft.Archetype?
+function World:dirtyArchetypes()
+    return archetypes.iterate(archetypes.list(self, C.weft_archetypes_dirty))
+end
+
+local RANDOM = ffi.new("weft_type", { name = "weft_random" })
+
+---As `math.random`, from the generator that hashes, checkpoints and saves cover.
+---@param least? integer
+---@param most? integer
+---@return number
+function World:random(least, most)
+    local generator = C.weft_resource_mut_raw(self._c, RANDOM)
+    check()
+    if least == nil then return C.weft_random_float(generator) end
+    if most == nil then least, most = 1, least end
+    convert.integer(least, "the lower bound", -2 ^ 52, 2 ^ 52)
+    convert.integer(most, "the upper bound", least, least + 2 ^ 32 - 2)
+    return least + C.weft_random_below(generator, most - least + 1)
+end
+
+return World
