@@ -35,6 +35,19 @@ describe("the package", function()
         assert.equal(version .. "-1", rockspec.version)
     end)
 
+    it("has a manual whose snippets run, one after another", function()
+        local file = assert(io.open(ROOT .. "../../docs/lua.md"))
+        local page, snippets = file:read("*a"), 0
+        file:close()
+        -- The prose becomes empty lines, so that an error names the page's own.
+        local program = (page .. "```lua\n```"):gsub("(.-```lua\n)(.-)```", function(prose, code)
+            snippets = snippets + 1
+            return prose:gsub("[^\n]", "") .. code
+        end)
+        assert.is_true(snippets > 3)
+        assert(loadstring(program, "@docs/lua.md"))()
+    end)
+
     it("says how to supply a library that it cannot load", function()
         local script = ([[package.path = "%s?.lua" require("weft")]]):format(ROOT)
         local output = run(("WEFT_LIBRARY=/nowhere/libweft.so luajit -e '%s'"):format(script))

@@ -28,8 +28,8 @@ describe("the pipeline", function()
         world:startup()
         assert.equal("PreStartup Startup PostStartup", take())
         world:update(0.25)
-        assert.equal("First PreUpdate FixedFirst FixedPreUpdate FixedUpdate FixedPostUpdate FixedLast Update PostUpdate "
-            .. "RenderFirst PreRender Render PostRender RenderLast Last", take())
+        assert.equal("First PreUpdate FixedFirst FixedPreUpdate FixedUpdate FixedPostUpdate FixedLast Update "
+            .. "PostUpdate RenderFirst PreRender Render PostRender RenderLast Last", take())
         world:shutdown()
         assert.equal("PreShutdown Shutdown PostShutdown", take())
     end)

@@ -10,7 +10,7 @@ describe("a query", function()
     before_each(function() world = tecs.newWorld() end)
 
     it("gives columns, lengths and IDs, with rows from 1", function()
-        local descriptor = { name = "Movers", include = { Transform2D, Velocity }, exclude = { Frozen }, type = "logic" }
+        local descriptor = { name = "Go", include = { Transform2D, Velocity }, exclude = { Frozen }, type = "logic" }
         local movers = world:newQuery(descriptor)
         local slow, fast = world:spawn(Transform2D(1), Velocity(2)), world:spawn(Transform2D(1), Velocity(8), Health)
         local stuck = world:spawn(Transform2D(1), Velocity(2), Frozen)

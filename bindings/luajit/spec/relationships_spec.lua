@@ -84,7 +84,8 @@ describe("relationships", function()
 
             it("refuse a declared target, bad flags and a dead or missing target", function()
                 local Trails = declare(payload({}))
-                fails("is implied", function() declare({ name = "A", container = {}, fields = { { "target", "int" } } }) end)
+                local targeted = { name = "A", container = {}, fields = { { "target", "int" } } }
+                fails("is implied", function() declare(targeted) end)
                 fails("cascade_delete", function() declare(payload({ cascadeDelete = true })) end)
                 world:despawn(rival)
                 fails("Trails", function() world:set(id, Trails(rival)) end)
