@@ -117,3 +117,5 @@ weft_result on_path(fixture *f, test_fn *calls) {
     calls(f->w, f);
     return f->path == PATH_STAGED ? weft_commit(f->w) : WEFT_OK;
 }
+
+void no_calls(UNUSED weft_world *w, UNUSED fixture *f) {}

@@ -77,6 +77,9 @@ weft_result on_path(fixture *f, test_fn *calls);
 /** Makes `calls` from a job, whatever the fixture's path. The first use spawns one disabled entity to run on. */
 weft_result in_job(fixture *f, test_fn *calls);
 
+/** Makes no call: `on_path(f, no_calls)` spawns what the path itself needs. */
+void no_calls(weft_world *w, fixture *f);
+
 /** Claims the oldest error: it has this code, starts with `call` and a colon, and contains `subject`. */
 #define assert_error(f, code, call, subject) claim_error(&(f)->log, code, call, subject, __FILE__, __LINE__)
 

@@ -3,6 +3,7 @@
 #define TEST_SUPPORT_H
 
 #include "fixture.h"
+#include "moments.h"
 #include "probes.h"
 
 #include <stdio.h>
