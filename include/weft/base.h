@@ -100,6 +100,19 @@ typedef struct weft_error_handler {
     void *ctx WEFT_ZERO_;
 } weft_error_handler;
 
+#define WEFT_MAX_MESSAGE 512 /**< Bytes in an error's message, its NUL included. */
+
+/** Where weft_error_keep stores an error. Set `code` back to WEFT_OK to make room for the next. */
+typedef struct weft_kept_error {
+    weft_result code;
+    weft_entity entity;
+    char message[WEFT_MAX_MESSAGE];
+} weft_kept_error;
+
+/** A handler that prints nothing and copies the first error into `kept`, a weft_kept_error: for programs and
+ *  bindings that would rather look after a call than be called back. */
+WEFT_API void weft_error_keep(const weft_error *error, void *kept);
+
 typedef struct weft_allocator {
     /** Allocates (`block` is NULL), resizes, or frees (`new_size` is 0). NULL means out of memory, with `block`
      *  untouched. A block keeps its `align`, a power of two. One world never makes two calls at once. */
@@ -107,7 +120,8 @@ typedef struct weft_allocator {
     void *ctx WEFT_ZERO_;
 } weft_allocator;
 
-/** Bytes that a world allocated for the caller, who returns them with weft_bytes_free. */
+/** Bytes that a world allocated for the caller, who returns them with weft_bytes_free. An add-on makes
+ *  them with weft_world_resize and an alignment of 1. */
 typedef struct weft_bytes {
     void *data WEFT_ZERO_;
     size_t size WEFT_ZERO_;

@@ -20,7 +20,7 @@ typedef struct weft_batch_desc {
     uint32_t count WEFT_ZERO_;
     /** A sparse relationship has the target WEFT_NONE until it is set; a dense one is refused. */
     const weft_type *types[WEFT_MAX_TERMS] WEFT_ZERO_;
-    weft_fill fill WEFT_ZERO_; /**< Optional. The rows hold defaults when it runs. */
+    weft_fill fill WEFT_ZERO_; /**< Optional. Called once, with all the rows, which hold defaults. */
     bool recycle WEFT_ZERO_;   /**< Use freed slots first, giving up a contiguous range. */
 } weft_batch_desc;
 

@@ -44,8 +44,15 @@ typedef struct weft_relative_transform {
     float rotation, scale_x, scale_y;
 } weft_relative_transform;
 
+/** A transform with a scale of 1, where an initialiser that omits the scale would give 0. */
+WEFT_API weft_transform weft_transform_at(float x, float y, float rotation);
+WEFT_API weft_relative_transform weft_relative_transform_at(float x, float y, float rotation);
+
 /** Sine and cosine with the same bits on every platform, which those of libm do not promise. */
 WEFT_API void weft_sin_cos(float radians, float *sine, float *cosine);
+
+/** The angle of (x, y), from -pi to pi, with the same bits on every platform. 0 at the origin. */
+WEFT_API float weft_atan2(float y, float x);
 
 /** A random generator (xoshiro256**). Each world has one as a resource, seeded from its desc:
  *  `weft_random_float(weft_resource_mut(w, weft_random))`. A job seeds one of its own. */

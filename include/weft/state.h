@@ -41,6 +41,9 @@ WEFT_API weft_result weft_state_pop(weft_world *w);
 /** The name of the state on top, or NULL. */
 WEFT_API const char *weft_state_peek(const weft_world *w);
 
+/** Whether the state on top has this name. */
+WEFT_API bool weft_state_is(const weft_world *w, const char *name);
+
 /** At the world's address. `other` is the state below, or NULL. */
 typedef struct weft_on_state_enter {
     const char *state, *other;

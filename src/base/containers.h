@@ -26,6 +26,10 @@ bool wf_vec_extend(wf_heap *heap, void *items, uint32_t *count, uint32_t *capaci
 #define wf_vec_cover(heap, vec, total) \
     ((total) <= (vec)->count ||        \
      wf_vec_extend(heap, &(vec)->items, &(vec)->count, &(vec)->capacity, total, wf_vec_item_size(vec)))
+/* Overwrites an array, which has room, with another. */
+#define wf_vec_copy(to, from)     \
+    ((to)->count = (from)->count, \
+     (to)->count ? (void)memcpy((to)->items, (from)->items, (to)->count * wf_vec_item_size(to)) : (void)0)
 /* Removes an item and keeps the order. */
 #define wf_vec_erase(vec, index) \
     memmove((vec)->items + (index), (vec)->items + (index) + 1, (--(vec)->count - (index)) * wf_vec_item_size(vec))

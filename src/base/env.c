@@ -19,7 +19,7 @@ void wf_report(const wf_env *shared_env, weft_error error, const char *format, .
     wf_env *env = (wf_env *)(uintptr_t)shared_env;
     /* The handler's own mistakes must not overwrite the error that it is reading. */
     if (env->reporting) return;
-    char message[WF_MESSAGE_SIZE];
+    char message[WEFT_MAX_MESSAGE];
     va_list arguments;
     va_start(arguments, format);
     (void)vsnprintf(message, sizeof message, format, arguments); /* NOLINT(clang-analyzer-valist.Uninitialized) */
@@ -43,6 +43,14 @@ weft_result wf_report_withheld(wf_env *env) {
     env->withheld = false;
     call_handler(env);
     return env->last.code;
+}
+
+void weft_error_keep(const weft_error *error, void *kept) {
+    weft_kept_error *first = kept;
+    if (!error || !first || first->code != WEFT_OK) return;
+    first->code = error->code;
+    first->entity = error->entity;
+    (void)snprintf(first->message, sizeof first->message, "%s", error->message ? error->message : "");
 }
 
 #define SPELL(x) #x

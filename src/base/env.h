@@ -23,8 +23,6 @@
 
 #define WF_ID "%" PRIu64
 
-enum { WF_MESSAGE_SIZE = 512 };
-
 typedef struct wf_env {
     wf_heap *heap, *scratch;
     uint32_t *gate;
@@ -32,7 +30,7 @@ typedef struct wf_env {
     bool reporting;
     bool withheld; /* `last` came from a job's call on the real world, and the handler has yet to see it */
     weft_error last;
-    char message[WF_MESSAGE_SIZE];
+    char message[WEFT_MAX_MESSAGE];
 } wf_env;
 
 /* Gives the handler one sentence, "call: what happened; the way out". Errors are not world state, hence const. */

@@ -31,6 +31,12 @@ bool wf_table_init(wf_heap *heap, wf_table *table, const wf_term *terms, uint32_
 void wf_table_free(const wf_env *env, wf_table *table);
 void wf_image_free(const wf_store *store, wf_image *image);
 
+/* Finds or creates a table's archetype, as its `home`. */
+weft_result wf_table_house(weft_world *w, const char *call, wf_table *table);
+
+/* Copies the image's slots into a store that has room for them. */
+void wf_image_copy_index(const wf_image *image, wf_store *store);
+
 /* Replaces the world's entities with a valid image's, whose keys are unique and whose slots are within the world's
  * limit. With `resources`, those that are not transient are replaced too, and built-in ones that the image lacks
  * start afresh. Queries are told, entities' observers end and a failed world recovers; no event is emitted.

@@ -55,10 +55,10 @@ typedef struct wf_archetype_info {
     wf_query_list watchers; /* in order of creation */
     uint32_t pending;       /* rows reserved past `count` by the call in progress */
     uint32_t route_count;
-    wf_route no_route;             /* the table of an archetype that has none */
-    const struct wf_table *source; /* what a restore in progress will put here */
-    bool was_filled;               /* just before a clear, restore or load */
-    bool doomed;                   /* about to be pruned */
+    wf_route no_route;       /* the table of an archetype that has none */
+    struct wf_table *source; /* what a restore in progress will put here */
+    bool was_filled;         /* just before a clear, restore or load */
+    bool doomed;             /* about to be pruned */
 } wf_archetype_info;
 
 weft_archetype *wf_archetype_find(const wf_store *store, const wf_term *terms, uint32_t count);

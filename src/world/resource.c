@@ -10,12 +10,13 @@ static weft_result resource_to_write(weft_world *w, const char *call, const weft
                      (*type)->handle.name);
 }
 
-weft_result weft_resource_set_raw(weft_world *w, const weft_type *handle, const void *value) {
-    const char *call = "weft_resource_set";
+static weft_result set_resource(weft_world *w, const char *call, const weft_type *handle, const void *value,
+                                bool keeps) {
     wf_type *type;
     WF_TRY(resource_to_write(w, call, handle, &type));
     const wf_env *env = &w->store.env;
     wf_pool *pool = wf_pool_of(&w->store, type);
+    if (keeps && pool->count) return WEFT_OK;
     size_t size = WF_MAX(type->handle.size, 1);
     void *accepted =
         wf_pool_reserve(env->heap, pool, type, 1) ? wf_alloc(env->scratch, size, type->handle.align) : NULL;
@@ -28,6 +29,14 @@ weft_result weft_resource_set_raw(weft_world *w, const weft_type *handle, const 
     }
     wf_free(env->scratch, accepted, size, type->handle.align);
     return result;
+}
+
+weft_result weft_resource_set_raw(weft_world *w, const weft_type *type, const void *value) {
+    return set_resource(w, "weft_resource_set", type, value, false);
+}
+
+weft_result weft_resource_add_raw(weft_world *w, const weft_type *type) {
+    return set_resource(w, "weft_resource_add", type, NULL, true);
 }
 
 static void *resource_value(const weft_world *w, const wf_type *type) {

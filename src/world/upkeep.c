@@ -45,7 +45,7 @@ const weft_error *weft_last_error(const weft_world *w) {
 
 void weft_bytes_free(weft_world *w, weft_bytes *bytes) {
     if (!w || !bytes) return;
-    wf_free(w->store.env.heap, bytes->data, bytes->size, WF_ALIGN);
+    wf_free(w->store.env.heap, bytes->data, bytes->size, 1);
     *bytes = (weft_bytes){0};
 }
 
@@ -135,15 +135,17 @@ weft_result weft_compact(weft_world *w, uint32_t *pruned, uint32_t *shrunk) {
     return WEFT_OK;
 }
 
-void wf_world_free(weft_world *w) {
+void wf_world_drop_values(weft_world *w) {
     wf_log_discard(w);
     wf_world_forget(w);
     if (w->store.head.records) wf_world_empty(w);
     wf_bundles_free(w);
-    /* Drop hooks may run loops, so whatever those use outlives the last value. */
     for (uint32_t i = w->store.types.all.count; i-- > 0;)
         wf_pool_clear(&w->store.env, &w->store.pools.items[i], wf_store_type(&w->store, i));
     wf_types_drop_defaults(&w->store.env, &w->store.types);
+}
+
+void wf_world_free(weft_world *w) {
     wf_local_free(w);
     wf_views_free(w);
     while (w->last_query) {

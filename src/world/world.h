@@ -135,6 +135,9 @@ void wf_world_forget(weft_world *w);
 /* Removes every entity, with its key and observers, telling nobody. A failed world recovers. */
 void wf_world_empty(weft_world *w);
 
+/* Drops staged work, entities and then resources. Their hooks may read anything, so nothing is freed before this. */
+void wf_world_drop_values(weft_world *w);
+
 /* Frees what this layer holds, and then the store. */
 void wf_world_free(weft_world *w);
 

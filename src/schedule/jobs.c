@@ -1,0 +1,107 @@
+/* Jobs: cutting a query's rows, by their counts alone, and running the pieces on views. */
+#include "schedule/schedule.h"
+#include "world/view.h"
+
+#include <stdio.h>
+
+/* Fewer rows than this are not worth another thread. */
+enum { SMALLEST_JOB = 4 * WEFT_CHUNK_ROWS, OWNER_SIZE = 128 };
+
+typedef struct job_cut {
+    uint32_t match, row;
+} job_cut;
+
+typedef struct job_plan {
+    weft_query *query;
+    wf_each_fn *each;
+    weft_span_fn *run;
+    void *ctx;
+    double dt;
+    WF_VEC(uint32_t) changes; /* by match, read before any job can stamp a column */
+    uint32_t count;
+    job_cut cuts[WF_MOST_JOBS + 1]; /* where each job starts, and where the last ends */
+} job_plan;
+
+static void cut_jobs(job_plan *plan) {
+    const weft_query *query = plan->query;
+    uint32_t total = 0, wanted = 0;
+    for (uint32_t i = 0; i < query->matches.count; i++) total += query->matches.items[i].archetype->count;
+    uint32_t share = (uint32_t)WF_MAX(wf_round_up(total / (WF_MOST_JOBS - 1) + 1, WEFT_CHUNK_ROWS), SMALLEST_JOB);
+    for (uint32_t i = 0; i < query->matches.count; i++) {
+        uint32_t rows = query->matches.items[i].archetype->count;
+        for (uint32_t row = 0, taken; row < rows; row += taken, wanted -= WF_MIN(wanted, taken)) {
+            if (!wanted) {
+                plan->cuts[plan->count++] = (job_cut){i, row};
+                wanted = share;
+            }
+            taken = WF_MIN(rows - row, (uint32_t)wf_round_up(wanted, WEFT_CHUNK_ROWS));
+        }
+    }
+    plan->cuts[plan->count] = (job_cut){query->matches.count, 0};
+}
+
+static void run_job(void *task, uint32_t index) {
+    const job_plan *plan = task;
+    weft_world *view = plan->query->world->views.items[index];
+    job_cut first = plan->cuts[index], last = plan->cuts[index + 1];
+    weft_cursor cursor;
+    wf_walk_begin(&cursor, view, plan->query, NULL, NULL);
+    for (uint32_t i = first.match; i < last.match + (last.row != 0); i++) {
+        const weft_match_ *match = &plan->query->matches.items[i];
+        if (!plan->changes.items[i]) continue;
+        view->own_archetype = match->archetype;
+        view->own_first = i == first.match ? first.row : 0;
+        view->own_end = i == last.match ? last.row : match->archetype->count;
+        wf_walk_enter(&cursor, match, view->own_first, view->own_end, plan->changes.items[i]);
+        for (weft_span *span; (span = wf_walk_cut(&cursor)) != NULL;) {
+            if (plan->each)
+                plan->each(span, plan->dt, plan->ctx);
+            else
+                plan->run(span, plan->ctx);
+        }
+    }
+    wf_view_finish(view);
+}
+
+static void run_plan(const wf_schedule *schedule, job_plan *plan) {
+    const weft_task_system *tasks = &schedule->desc.tasks;
+    if (plan->count > 1 && tasks->enqueue)
+        tasks->wait(tasks->enqueue(run_job, plan, plan->count, tasks->ctx), tasks->ctx);
+    else if (plan->count > 1 && schedule->crew)
+        wf_crew_run(schedule->crew, run_job, plan, plan->count);
+    else
+        for (uint32_t i = 0; i < plan->count; i++) run_job(plan, i);
+}
+
+weft_result wf_jobs_run(weft_query *query, const wf_system *system, weft_span_fn *run, void *ctx, double dt) {
+    const char *call = "weft_query_parallel";
+    weft_world *w = query->world;
+    WF_TRY(wf_require(w, call, WF_WRITABLE));
+    job_plan plan = {.query = query, .each = system ? system->each : NULL, .run = run, .ctx = ctx, .dt = dt};
+    if (!wf_vec_reserve(&w->scratch, &plan.changes, query->matches.count)) return wf_no_memory(&w->store.env, call);
+    wf_query_settle(query);
+    uint32_t any_changes = 0;
+    for (uint32_t i = 0; i < query->matches.count; i++)
+        any_changes |= wf_vec_put(&plan.changes, wf_query_changes(query, query->matches.items[i].archetype));
+    if (any_changes) cut_jobs(&plan);
+
+    char owner[OWNER_SIZE];
+    (void)snprintf(owner, sizeof owner, "%s %s", system ? "system" : "query",
+                   system ? system->name : wf_query_name(query));
+    wf_scope scope = wf_scope_open(w);
+    weft_result result = wf_views_open(w, call, owner, plan.count);
+    if (!result) {
+        run_plan(w->schedule, &plan);
+        query->last_run = wf_store_tick(&w->store);
+        result = wf_views_merge(w, plan.count);
+    }
+    wf_vec_free(&w->scratch, &plan.changes);
+    weft_result drained = wf_scope_close(w, scope);
+    return result ? result : drained;
+}
+
+weft_result weft_query_parallel(weft_query *query, weft_span_fn *run, void *ctx) {
+    if (!query) return WEFT_ERROR_ARGUMENT;
+    return run ? wf_jobs_run(query, NULL, run, ctx, 0)
+               : wf_null(&query->world->store.env, "weft_query_parallel", "the callback");
+}

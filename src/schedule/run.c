@@ -1,0 +1,219 @@
+/* Running systems, phases, fixed steps and frames. */
+#include "schedule/schedule.h"
+
+/* Past this many steps, a double cannot count them. */
+#define COUNTLESS_STEPS 1e15
+
+static void call_system(weft_world *w, const wf_system *system, double dt) {
+    if (system->run) {
+        system->run(w, dt, system->ctx);
+    } else if (system->parallel) {
+        wf_note(w, wf_jobs_run(system->query, system, NULL, system->ctx, dt));
+    } else {
+        wf_each_fn *each = system->each;
+        void *ctx = system->ctx;
+        weft_cursor cursor;
+        weft_cursor_open(&cursor, system->query);
+        for (weft_span *span; (span = weft_cursor_next(&cursor)) != NULL;) each(span, dt, ctx);
+        wf_note(w, weft_cursor_close(&cursor));
+    }
+}
+
+static WF_NOINLINE void run_with_care(weft_world *w, wf_system *system, double dt) {
+    wf_schedule *schedule = w->schedule;
+    weft_phase phase = system->phase;
+    if (system->clauses && (!wf_condition_holds(w, system, dt) || system->phase != phase)) return;
+    weft_profiler profiler = schedule->profiler;
+    bool timing = schedule->timing, timed = timing || schedule->trace;
+    const char *name = system->name;
+    if (profiler.begin) profiler.begin(name, profiler.ctx);
+    uint64_t start = timed ? wf_os_now() : 0;
+    call_system(w, system, dt);
+    uint64_t end = timed ? wf_os_now() : 0;
+    if (profiler.end) profiler.end(name, profiler.ctx);
+    if (timed) wf_trace_record(w, name, start, end);
+    if (!timing) return;
+    system->runs++;
+    system->total_nanoseconds += system->last_nanoseconds = end - start;
+}
+
+static void run_systems(weft_world *w, weft_phase id, wf_phase *phase, double dt) {
+    const wf_schedule *schedule = w->schedule;
+    if (phase->stale) wf_vec_copy(&phase->order, &phase->planned);
+    phase->stale = false;
+    wf_scope scope = w->loop_serial;
+    for (uint32_t i = 0, count = phase->order.count; i < count; i++) {
+        wf_system *system = phase->order.items[i];
+        if (!WEFT_LIKELY_(system->phase == id)) continue;
+        if (WEFT_LIKELY_(system->run && !system->clauses && !schedule->observed))
+            system->run(w, dt, system->ctx);
+        else
+            run_with_care(w, system, dt);
+        if (WEFT_LIKELY_(w->loop_serial == scope)) continue;
+        wf_loops_reap(w, scope, "system", system->name);
+        scope = w->loop_serial;
+    }
+}
+
+static void run_due_steps(weft_world *w, double dt);
+
+/* NOLINTBEGIN(misc-no-recursion): as deep as the tree of phases */
+static void run_phase(weft_world *w, weft_phase id, double dt) {
+    const wf_schedule *schedule = w->schedule;
+    wf_phase *phase = wf_phase_at(schedule, id);
+    phase->running = true;
+    if (phase->planned.count) run_systems(w, id, phase, dt);
+    for (weft_phase child = phase->first_child; child && !phase->off;) {
+        const wf_phase *next = wf_phase_at(schedule, child);
+        if (child == WEFT_PHASE_FIXED_GROUP)
+            run_due_steps(w, dt);
+        else if (!next->off && (next->planned.count || next->first_child))
+            run_phase(w, child, dt);
+        child = next->next;
+    }
+    phase->running = false;
+}
+
+static void run_step(weft_world *w) {
+    uint64_t start = w->schedule->trace ? wf_os_now() : 0;
+    wf_commit_all(w);
+    w->stepping = true;
+    run_phase(w, WEFT_PHASE_FIXED_GROUP, w->schedule->desc.timestep);
+    wf_commit_all(w);
+    w->stepping = false;
+    wf_steps(w)->step++;
+    if (start) wf_trace_record(w, "weft_step", start, wf_os_now());
+}
+
+static void run_due_steps(weft_world *w, double dt) {
+    const weft_world_desc *desc = &w->schedule->desc;
+    if (w->schedule->without_steps || !weft_phase_is_enabled(w, WEFT_PHASE_FIXED_GROUP)) return;
+    wf_frame_clock *clock = wf_frames(w);
+    double time = (clock->accumulated > -desc->timestep ? clock->accumulated : 0) + dt;
+    double due = time / desc->timestep + WF_TOLERANCE;
+    bool countable = due < COUNTLESS_STEPS;
+    if (countable) due = (double)(int64_t)due;
+    uint32_t steps = due < desc->max_fixed_steps ? (uint32_t)due : desc->max_fixed_steps;
+    clock->accumulated = countable ? time - due * desc->timestep : 0;
+    clock->dropped += (due - steps) * desc->timestep;
+    while (steps-- > 0 && weft_phase_is_enabled(w, WEFT_PHASE_FIXED_GROUP)) run_step(w);
+}
+/* NOLINTEND(misc-no-recursion) */
+
+static bool is_under(const wf_schedule *schedule, weft_phase phase, weft_phase group) {
+    while (phase && phase != group) phase = wf_phase_at(schedule, phase)->parent;
+    return phase != 0;
+}
+
+/* NOLINTNEXTLINE(misc-no-recursion): as deep as the tree of phases */
+static bool has_running(const wf_schedule *schedule, weft_phase id) {
+    const wf_phase *phase = wf_phase_at(schedule, id);
+    for (weft_phase child = phase->first_child; child; child = wf_phase_at(schedule, child)->next)
+        if (has_running(schedule, child)) return true;
+    return phase->running;
+}
+
+static weft_result check_dt(const weft_world *w, const char *call, double dt) {
+    WF_TRY(wf_require(w, call, WF_WRITABLE));
+    if (wf_is_duration(dt)) return WEFT_OK;
+    return wf_refuse(&w->store.env, WEFT_ERROR_ARGUMENT,
+                     "%s: dt is %g; pass the seconds that have passed, finite and not negative", call, dt);
+}
+
+/* Starts a run, and gives the error that an enclosing one has so far. */
+static weft_result begin_run(weft_world *w) {
+    weft_result outer = w->frame_error;
+    w->frame_error = WEFT_OK;
+    w->schedule->running++;
+    w->busy++;
+    return outer;
+}
+
+static weft_result end_run(weft_world *w, weft_result outer) {
+    weft_result result = w->frame_error;
+    if (outer) w->frame_error = outer;
+    w->schedule->running--;
+    w->busy--;
+    if (w->schedule->retired) wf_systems_bury(w);
+    return result;
+}
+
+static weft_result run_alone(weft_world *w, const char *call, weft_phase phase, double dt) {
+    WF_TRY(check_dt(w, call, dt));
+    WF_TRY(wf_phase_check(w, call, phase));
+    const wf_schedule *schedule = w->schedule;
+    if (has_running(schedule, phase))
+        return wf_refuse(&w->store.env, WEFT_ERROR_STATE,
+                         "%s: phase \"%s\" is running already; run it from outside itself", call,
+                         weft_phase_name(w, phase));
+    /* A step commits, so nothing but a weft_defer may hold a scope. */
+    if (is_under(schedule, WEFT_PHASE_FIXED_GROUP, phase) && w->depth != w->defers)
+        return wf_require(w, call, WEFT_GATE_SCOPED_);
+    if (!weft_phase_is_enabled(w, phase)) return WEFT_OK;
+    weft_result outer = begin_run(w);
+    bool stepping = w->stepping;
+    if (phase == WEFT_PHASE_FIXED_GROUP) {
+        run_due_steps(w, dt);
+    } else {
+        w->stepping |= is_under(schedule, phase, WEFT_PHASE_FIXED_GROUP);
+        run_phase(w, phase, dt);
+    }
+    w->stepping = stepping;
+    return end_run(w, outer);
+}
+
+weft_result weft_phase_run(weft_world *w, weft_phase phase, double dt) {
+    return run_alone(w, "weft_phase_run", phase, dt);
+}
+
+weft_result weft_startup(weft_world *w) { return run_alone(w, "weft_startup", WEFT_PHASE_STARTUP_GROUP, 0); }
+
+weft_result weft_shutdown(weft_world *w) { return run_alone(w, "weft_shutdown", WEFT_PHASE_SHUTDOWN_GROUP, 0); }
+
+static weft_result begin_outermost(weft_world *w, const char *call, double dt) {
+    WF_TRY(check_dt(w, call, dt));
+    if (w->schedule->running || wf_in_callback(w))
+        return wf_refuse(
+            &w->store.env, WEFT_ERROR_STATE,
+            "%s: a system or callback is running, and updates and steps never nest; call it from the main loop", call);
+    begin_run(w);
+    if (w->local.loops.count) wf_loops_reap(w, 0, "the caller of", call);
+    if (w->defers) wf_commit_all(w);
+    return WEFT_OK;
+}
+
+weft_result weft_step(weft_world *w) {
+    WF_TRY(begin_outermost(w, "weft_step", 0));
+    if (weft_phase_is_enabled(w, WEFT_PHASE_FIXED_GROUP)) run_step(w);
+    return end_run(w, WEFT_OK);
+}
+
+static weft_result run_frame(weft_world *w, const char *call, double dt, bool without_steps) {
+    WF_TRY(begin_outermost(w, call, dt));
+    wf_schedule *schedule = w->schedule;
+    uint64_t start = schedule->trace ? wf_os_now() : 0;
+    schedule->without_steps = without_steps;
+    wf_frames(w)->elapsed += dt;
+    if (schedule->desc.frame)
+        schedule->desc.frame(w, dt, schedule->desc.ctx);
+    else if (!wf_phase_at(schedule, WEFT_PHASE_MAIN_GROUP)->off)
+        run_phase(w, WEFT_PHASE_MAIN_GROUP, dt);
+    schedule->without_steps = false;
+    wf_frames(w)->frame++;
+    weft_frame_end(w);
+    if (start) wf_trace_record(w, "weft_update", start, wf_os_now());
+    return end_run(w, WEFT_OK);
+}
+
+weft_result weft_update(weft_world *w, double dt) { return run_frame(w, "weft_update", dt, false); }
+
+weft_result weft_update_frame(weft_world *w, double dt) { return run_frame(w, "weft_update_frame", dt, true); }
+
+weft_time weft_world_time(const weft_world *w) {
+    if (!w) return (weft_time){0};
+    const wf_frame_clock *clock = wf_frames(w);
+    double timestep = w->schedule->desc.timestep, fraction = clock->accumulated / timestep;
+    return (weft_time){
+        timestep,      wf_steps(w)->step, clock->frame, clock->elapsed, fraction > 0 && fraction < 1 ? fraction : 0,
+        clock->dropped};
+}

@@ -1,0 +1,80 @@
+/* Setting a schedule up, with the resources that hold its state, and taking it down. */
+#include "schedule/schedule.h"
+
+enum { AS_LIST = 1, AS_CLOCK = 2 };
+
+static weft_result register_private(weft_world *w, weft_type_desc *desc, unsigned flags, const wf_type **registered) {
+    desc->kind = WEFT_KIND_RESOURCE;
+    WF_TRY(weft_register_raw(w, desc));
+    if (!(flags & AS_LIST)) WF_TRY(weft_resource_add_raw(w, desc->type));
+    wf_type *type = wf_types_find(&w->store.types, desc->type);
+    type->is_private = true;
+    type->is_list = (flags & AS_LIST) != 0;
+    type->is_clock = (flags & AS_CLOCK) != 0;
+    *registered = type;
+    return WEFT_OK;
+}
+
+#define PRIVATE_TYPE(name, T) (&(weft_type){name, sizeof(T), _Alignof(T), 0})
+
+static weft_result register_state(weft_world *w, wf_schedule *schedule) {
+    wf_step_clock start = {0, schedule->desc.seed};
+    weft_type_desc desc = {
+        .type = PRIVATE_TYPE("weft.step_clock", wf_step_clock),
+        .fields = {WEFT_FIELD(wf_step_clock, step, "uint64_t"), WEFT_FIELD(wf_step_clock, seed, "uint64_t")},
+        .defaults = &start};
+    WF_TRY(register_private(w, &desc, 0, &schedule->step_clock));
+    desc = (weft_type_desc){
+        .type = PRIVATE_TYPE("weft.frame_clock", wf_frame_clock),
+        .fields = {WEFT_FIELD(wf_frame_clock, frame, "uint64_t"), WEFT_FIELD(wf_frame_clock, elapsed, "double"),
+                   WEFT_FIELD(wf_frame_clock, accumulated, "double"), WEFT_FIELD(wf_frame_clock, dropped, "double")}};
+    WF_TRY(register_private(w, &desc, AS_CLOCK, &schedule->frame_clock));
+    desc = (weft_type_desc){.type = PRIVATE_TYPE("weft.step_timers", wf_timer),
+                            .fields = {WEFT_FIELD(wf_timer, system, "string"), WEFT_FIELD(wf_timer, clause, "uint32_t"),
+                                       WEFT_FIELD(wf_timer, firings, "uint32_t"),
+                                       WEFT_FIELD(wf_timer, elapsed, "double")}};
+    WF_TRY(register_private(w, &desc, AS_LIST, &schedule->step_timers));
+    desc.type = PRIVATE_TYPE("weft.frame_timers", wf_timer);
+    WF_TRY(register_private(w, &desc, AS_LIST | AS_CLOCK, &schedule->frame_timers));
+    desc = (weft_type_desc){.type = PRIVATE_TYPE("weft.states", const char *),
+                            .fields = {{.name = "name", .type = "string"}}};
+    return register_private(w, &desc, AS_LIST, &schedule->stack);
+}
+
+weft_result wf_schedule_init(weft_world *w, const weft_world_desc *desc) {
+    const char *call = "weft_world_create";
+    w->schedule = wf_new(&w->heap, wf_schedule);
+    if (!w->schedule || !wf_phases_init(w)) return wf_no_memory(&w->store.env, call);
+    w->schedule->desc = *desc;
+    WF_TRY(register_state(w, w->schedule));
+    if (desc->workers < 2 || desc->tasks.enqueue) return WEFT_OK;
+    w->schedule->crew = wf_crew_create(&w->heap, desc->workers - 1);
+    if (w->schedule->crew) return WEFT_OK;
+    return wf_refuse(&w->store.env, WEFT_ERROR_MEMORY,
+                     "%s: out of memory or threads for %" PRIu32 " workers; ask for fewer", call, desc->workers);
+}
+
+void wf_schedule_resync(weft_world *w) {
+    wf_timers_resync(w);
+    wf_states_resync(w);
+}
+
+void wf_schedule_free(weft_world *w) {
+    if (!w->schedule) return;
+    wf_crew_destroy(&w->heap, w->schedule->crew);
+    wf_trace_free(w);
+    wf_states_free(w);
+    wf_systems_free(w);
+    wf_phases_free(w);
+    wf_delete(&w->heap, w->schedule);
+    w->schedule = NULL;
+}
+
+weft_result weft_plugin_add(weft_world *w, weft_plugin_fn *plugin, void *ctx) {
+    WF_TRY(wf_require(w, "weft_plugin_add", WF_NOT_READING));
+    if (!plugin) return wf_null(&w->store.env, "weft_plugin_add", "the plugin");
+    w->busy++;
+    weft_result result = plugin(w, ctx);
+    w->busy--;
+    return result;
+}

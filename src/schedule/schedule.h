@@ -1,0 +1,141 @@
+/* The schedule: phases, the systems in them, clocks, states and jobs. */
+#ifndef WF_SCHEDULE_SCHEDULE_H
+#define WF_SCHEDULE_SCHEDULE_H
+
+#include "world/scope.h"
+
+typedef void wf_each_fn(weft_span *span, double dt, void *ctx);
+
+typedef struct wf_system {
+    weft_phase phase; /* 0 once it is removed */
+    void (*run)(weft_world *w, double dt, void *ctx);
+    void *ctx;
+    weft_clause_ *clauses; /* NULL: it always runs */
+    wf_each_fn *each;
+    weft_query *query;
+    bool parallel;
+    const char *name;
+    WF_VEC(struct wf_constraint) constraints;
+    uint32_t position; /* among its phase's systems, while they are being ordered */
+    uint64_t runs, last_nanoseconds, total_nanoseconds;
+    struct wf_system *next_retired;
+} wf_system;
+
+/* The system runs before, or after, the one whose name has this hash. */
+typedef struct wf_constraint {
+    uint64_t name;
+    bool before;
+} wf_constraint;
+
+typedef WF_VEC(wf_system *) wf_systems;
+
+typedef struct wf_phase {
+    const char *name;
+    weft_phase parent, first_child, next;
+    bool off, running;
+    bool stale; /* `planned` becomes `order`, which has room for it, when the phase next starts */
+    wf_systems order, planned;
+} wf_phase;
+
+typedef struct wf_state {
+    weft_state_desc desc;
+    const wf_type *tag;
+    weft_query *members;
+} wf_state;
+
+/* The built-in resources. Saves know their names and fields. */
+typedef struct wf_step_clock {
+    uint64_t step, seed;
+} wf_step_clock;
+
+typedef struct wf_frame_clock {
+    uint64_t frame;
+    double elapsed, accumulated, dropped;
+} wf_frame_clock;
+
+/* One of a list that ascends by system and clause. */
+typedef struct wf_timer {
+    const char *system;
+    uint32_t clause, firings;
+    double elapsed;
+} wf_timer;
+
+typedef struct wf_schedule {
+    weft_world_desc desc; /* with the defaults filled in */
+    WF_VEC(wf_phase) phases;
+    wf_systems systems; /* in the order added */
+    wf_map systems_by_name;
+    wf_system *retired; /* kept until nothing is running */
+    uint32_t unnamed, running;
+    bool without_steps;
+    WF_VEC(wf_state *) states;
+    bool leaving;     /* a state is being blurred or exited */
+    uint32_t turning; /* enters and focuses in progress */
+    const wf_type *step_clock, *frame_clock, *step_timers, *frame_timers, *stack;
+    wf_crew *crew;
+
+    bool observed; /* by timing, a profiler or a trace */
+    bool timing;
+    weft_profiler profiler;
+    struct wf_trace *trace;
+} wf_schedule;
+
+/* Time that falls short of a deadline by this share of it has reached it, so that rounding loses no tick. */
+#define WF_TOLERANCE 1e-6
+
+/* On failure the world still needs wf_schedule_free. */
+weft_result wf_schedule_init(weft_world *w, const weft_world_desc *desc);
+void wf_schedule_free(weft_world *w);
+
+/* Follows a restore or a load, whose resources may hold anything. */
+void wf_schedule_resync(weft_world *w);
+
+static inline wf_step_clock *wf_steps(const weft_world *w) {
+    return (wf_step_clock *)(void *)wf_pool_of(&w->store, w->schedule->step_clock)->data;
+}
+
+static inline wf_frame_clock *wf_frames(const weft_world *w) {
+    return (wf_frame_clock *)(void *)wf_pool_of(&w->store, w->schedule->frame_clock)->data;
+}
+
+/* Whether a name is one of Weft's own. */
+static inline bool wf_is_built_in(const char *name) { return strncmp(name, "weft.", sizeof "weft." - 1) == 0; }
+
+static inline bool wf_is_duration(double seconds) { return seconds >= 0 && seconds - seconds == 0; }
+
+/* Registered phases are numbered from here, which leaves room for more built-in ones. */
+enum { WF_BUILT_IN_PHASES = WEFT_PHASE_SHUTDOWN_GROUP + 1, WF_FIRST_OWN_PHASE = 64 };
+
+/* The phase exists. */
+static inline wf_phase *wf_phase_at(const wf_schedule *schedule, weft_phase phase) {
+    return &schedule->phases
+                .items[phase < WF_FIRST_OWN_PHASE ? phase : phase - WF_FIRST_OWN_PHASE + WF_BUILT_IN_PHASES];
+}
+
+bool wf_phases_init(weft_world *w);
+void wf_phases_free(weft_world *w);
+weft_result wf_phase_check(const weft_world *w, const char *call, weft_phase phase);
+
+/* Orders a phase's systems into a list on the scratch heap. `culprit` is the one that may have closed a cycle. */
+weft_result wf_order_phase(weft_world *w, const char *call, weft_phase phase, const wf_system *culprit,
+                           wf_systems *order);
+void wf_systems_bury(weft_world *w);
+void wf_systems_free(weft_world *w);
+
+/* Checks a condition and copies it into a system. */
+weft_result wf_condition_copy(weft_world *w, const char *call, wf_system *system, const weft_condition *condition);
+void wf_condition_free(weft_world *w, wf_system *system);
+bool wf_condition_holds(weft_world *w, const wf_system *system, double dt);
+void wf_timers_remove(weft_world *w, const char *system);
+void wf_timers_resync(weft_world *w);
+
+void wf_states_resync(weft_world *w);
+void wf_states_free(weft_world *w);
+
+/* Runs a system's `each`, or `run` with the system NULL, over a query as jobs. */
+weft_result wf_jobs_run(weft_query *query, const wf_system *system, weft_span_fn *run, void *ctx, double dt);
+
+void wf_trace_record(weft_world *w, const char *name, uint64_t start, uint64_t end);
+void wf_trace_free(weft_world *w);
+
+#endif

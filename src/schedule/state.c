@@ -1,0 +1,197 @@
+/* States. The stack is a resource that lists their names, so it can name one that this world has not created. */
+#include "schedule/schedule.h"
+
+static const char tag_prefix[] = "state.";
+
+static wf_pool *stack_of(const weft_world *w) { return wf_pool_of(&w->store, w->schedule->stack); }
+static const char **names_in(const wf_pool *stack) { return (const char **)(void *)stack->data; }
+
+static wf_state *find_state(const weft_world *w, const char *name) {
+    for (uint32_t i = 0; name && i < w->schedule->states.count; i++)
+        if (strcmp(w->schedule->states.items[i]->desc.name, name) == 0) return w->schedule->states.items[i];
+    return NULL;
+}
+
+/* The name `below` places under the top, or NULL. A created state's own copy outlives any compaction. */
+static const char *name_at(const weft_world *w, uint32_t below) {
+    const wf_pool *stack = stack_of(w);
+    const char *name = below < stack->count ? names_in(stack)[stack->count - 1 - below] : NULL;
+    const wf_state *state = find_state(w, name);
+    return state ? state->desc.name : name;
+}
+
+const char *weft_state_peek(const weft_world *w) { return w ? name_at(w, 0) : NULL; }
+
+bool weft_state_is(const weft_world *w, const char *name) {
+    const wf_pool *stack = w && name ? stack_of(w) : NULL;
+    return stack && stack->count && strcmp(names_in(stack)[stack->count - 1], name) == 0;
+}
+
+void wf_states_resync(weft_world *w) {
+    wf_pool *stack = stack_of(w);
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < stack->count; i++)
+        if (names_in(stack)[i]) names_in(stack)[kept++] = names_in(stack)[i];
+    stack->count = kept;
+    const wf_state *top = find_state(w, name_at(w, 0));
+    w->spawn_tag = top ? top->tag : NULL;
+}
+
+static weft_result register_tag(weft_world *w, const char *call, const char *name, const wf_type **tag) {
+    size_t size = sizeof tag_prefix + strlen(name);
+    char *text = wf_alloc(&w->scratch, size, 1);
+    if (!text) return wf_no_memory(&w->store.env, call);
+    memcpy(text, tag_prefix, sizeof tag_prefix);
+    memcpy(text + sizeof tag_prefix - 1, name, strlen(name) + 1);
+    weft_type handle = {text, 0, 1, 0};
+    weft_result result = weft_register_raw(w, &(weft_type_desc){.type = &handle});
+    *tag = wf_types_find(&w->store.types, &handle);
+    wf_free(&w->scratch, text, size, 1);
+    return result;
+}
+
+static weft_result add_state(weft_world *w, const char *call, const char *name, wf_state **added) {
+    wf_state *state = wf_vec_room(&w->heap, &w->schedule->states) ? wf_new(&w->heap, wf_state) : NULL;
+    if (!state) return wf_no_memory(&w->store.env, call);
+    weft_result result = register_tag(w, call, name, &state->tag);
+    if (!result) {
+        state->desc.name = state->tag->handle.name + sizeof tag_prefix - 1;
+        state->members = weft_query_create(w, &(weft_query_desc){.name = state->tag->handle.name,
+                                                                 .include = {&state->tag->handle},
+                                                                 .with_disabled = true});
+    }
+    if (!state->members) {
+        wf_delete(&w->heap, state);
+        return result ? result : WEFT_ERROR_MEMORY;
+    }
+    wf_vec_put(&w->schedule->states, *added = state);
+    wf_states_resync(w);
+    return WEFT_OK;
+}
+
+static weft_result create_state(weft_world *w, const weft_state_desc *desc, wf_state **state) {
+    const char *call = "weft_state_create";
+    WF_TRY(wf_require(w, call, WF_NOT_READING));
+    if (!desc || !desc->name || !*desc->name) return wf_null(&w->store.env, call, "the desc or its name");
+    const weft_state_action actions[] = {desc->on_enter, desc->on_exit, desc->on_blur, desc->on_focus};
+    for (size_t i = 0; i < WF_COUNT(actions); i++)
+        if ((unsigned)actions[i] > WEFT_STATE_DESPAWN)
+            return wf_refuse(&w->store.env, WEFT_ERROR_ARGUMENT,
+                             "%s: \"%s\" has an unknown action; use a WEFT_STATE value", call, desc->name);
+    *state = find_state(w, desc->name);
+    if (*state && !desc->replace)
+        return wf_refuse(&w->store.env, WEFT_ERROR_CONFLICT,
+                         "%s: there is a state \"%s\" already; choose another name, or set replace", call, desc->name);
+    if (!*state) WF_TRY(add_state(w, call, desc->name, state));
+    const char *name = (*state)->desc.name;
+    (*state)->desc = *desc;
+    (*state)->desc.name = name;
+    if (!desc->on_exit) (*state)->desc.on_exit = WEFT_STATE_DESPAWN;
+    return WEFT_OK;
+}
+
+const weft_type *weft_state_create(weft_world *w, const weft_state_desc *desc) {
+    wf_state *state;
+    return create_state(w, desc, &state) ? NULL : &state->tag->handle;
+}
+
+void wf_states_free(weft_world *w) {
+    for (uint32_t i = 0; i < w->schedule->states.count; i++) wf_delete(&w->heap, w->schedule->states.items[i]);
+    wf_vec_free(&w->heap, &w->schedule->states);
+}
+
+static weft_result apply_action(weft_query *members, weft_state_action action) {
+    switch (action) {
+    case WEFT_STATE_PAUSE: return weft_batch_add(members, weft_paused);
+    case WEFT_STATE_RESUME: return weft_batch_remove(members, weft_paused);
+    case WEFT_STATE_DISABLE: return weft_batch_add(members, weft_disabled);
+    case WEFT_STATE_ENABLE: return weft_batch_remove(members, weft_disabled);
+    case WEFT_STATE_DESPAWN: return weft_batch_despawn(members);
+    default: return WEFT_OK;
+    }
+}
+
+typedef enum state_turn { TURN_ENTER, TURN_FOCUS, TURN_EXIT, TURN_BLUR } state_turn;
+
+/* Runs one transition of the state on top, if there is one that this world knows. */
+static weft_result turn_state(weft_world *w, state_turn turn, const char *other) {
+    const wf_state *state = find_state(w, name_at(w, 0)), *known = find_state(w, other);
+    if (!state) return WEFT_OK;
+    const weft_state_desc *desc = &state->desc;
+    const struct {
+        weft_state_action action;
+        weft_state_fn *callback;
+        const weft_type *event;
+    } turns[] = {{desc->on_enter, desc->entered, WEFT_TYPE(weft_on_state_enter)},
+                 {desc->on_focus, desc->focused, WEFT_TYPE(weft_on_state_focus)},
+                 {desc->on_exit, desc->exited, WEFT_TYPE(weft_on_state_exit)},
+                 {desc->on_blur, desc->blurred, WEFT_TYPE(weft_on_state_blur)}};
+    weft_on_state_enter event = {desc->name, known ? known->desc.name : NULL};
+    void *ctx = desc->ctx;
+    w->busy++;
+    w->schedule->leaving = turn >= TURN_EXIT;
+    weft_result result = apply_action(state->members, turns[turn].action);
+    if (!result && turns[turn].callback) turns[turn].callback(w, event.state, ctx);
+    if (!result) wf_note(w, wf_dispatch(w, WEFT_WORLD, turns[turn].event, &event));
+    w->schedule->leaving = false;
+    w->busy--;
+    return result;
+}
+
+static weft_result may_change_stack(const weft_world *w, const char *call) {
+    WF_TRY(wf_require(w, call, WF_WRITABLE));
+    if (w->schedule->leaving)
+        return wf_refuse(&w->store.env, WEFT_ERROR_STATE,
+                         "%s: a state is being blurred or exited; change the stack from an enter or focus", call);
+    if (w->schedule->turning < WEFT_MAX_NESTING) return WEFT_OK;
+    return wf_refuse(&w->store.env, WEFT_ERROR_LIMIT,
+                     "%s: changes of state are nested deeper than %d; stop the callbacks from undoing each other", call,
+                     WEFT_MAX_NESTING);
+}
+
+/* The name to put on the stack, which has room for it; NULL if memory ran out. */
+static const char *reserve_place(weft_world *w, const wf_state *state) {
+    if (!wf_pool_reserve(&w->heap, stack_of(w), w->schedule->stack, (size_t)stack_of(w)->count + 1)) return NULL;
+    return wf_intern(&w->heap, &w->strings, state->desc.name, strlen(state->desc.name));
+}
+
+static weft_result finish_turn(weft_world *w, state_turn turn, const char *other) {
+    wf_states_resync(w);
+    w->schedule->turning++;
+    weft_result result = turn_state(w, turn, other);
+    w->schedule->turning--;
+    return result;
+}
+
+weft_result weft_state_push(weft_world *w, const char *name) {
+    const char *call = "weft_state_push";
+    WF_TRY(may_change_stack(w, call));
+    const wf_env *env = &w->store.env;
+    if (!name) return wf_null(env, call, "the name");
+    const wf_state *state = find_state(w, name);
+    if (!state)
+        return wf_refuse(env, WEFT_ERROR_MISSING, "%s: there is no state \"%s\"; call weft_state_create first", call,
+                         name);
+    for (uint32_t i = 0; i < stack_of(w)->count; i++)
+        if (strcmp(names_in(stack_of(w))[i], name) == 0)
+            return wf_refuse(env, WEFT_ERROR_CONFLICT, "%s: \"%s\" is on the stack already; pop it first", call, name);
+    if (!reserve_place(w, state)) return wf_no_memory(env, call);
+    WF_TRY(turn_state(w, TURN_BLUR, state->desc.name));
+    /* Again, since the blur may have compacted or loaded. */
+    const char *interned = reserve_place(w, state);
+    if (!interned) return wf_no_memory(env, call);
+    wf_pool *stack = stack_of(w);
+    names_in(stack)[stack->count++] = interned;
+    return finish_turn(w, TURN_ENTER, name_at(w, 1));
+}
+
+weft_result weft_state_pop(weft_world *w) {
+    WF_TRY(may_change_stack(w, "weft_state_pop"));
+    if (!stack_of(w)->count)
+        return wf_refuse(&w->store.env, WEFT_ERROR_STATE,
+                         "weft_state_pop: the stack of states is empty; push one first");
+    const wf_state *top = find_state(w, name_at(w, 0));
+    WF_TRY(turn_state(w, TURN_EXIT, name_at(w, 1)));
+    stack_of(w)->count -= stack_of(w)->count != 0;
+    return finish_turn(w, TURN_FOCUS, top ? top->desc.name : NULL);
+}
