@@ -6,14 +6,19 @@
 
 #define PLACED UINT32_MAX
 
+typedef struct order_edge {
+    uint32_t first, then;
+    bool pulls;
+} order_edge;
+
+typedef struct order_node {
+    uint32_t rank, waiting; /* waiting for this many, or PLACED */
+} order_node;
+
 typedef struct ordering {
     wf_systems members;
-    WF_VEC(struct order_edge {
-        uint32_t first, then;
-        bool pulls;
-    })
-    edges;
-    WF_VEC(struct order_node { uint32_t rank, waiting; }) nodes; /* waiting for this many, or PLACED */
+    WF_VEC(order_edge) edges;
+    WF_VEC(order_node) nodes;
 } ordering;
 
 static bool gather_constraints(weft_world *w, weft_phase phase, ordering *graph) {
@@ -23,7 +28,7 @@ static bool gather_constraints(weft_world *w, weft_phase phase, ordering *graph)
         if (system->phase != phase) continue;
         system->position = graph->members.count;
         if (!wf_vec_push(&w->scratch, &graph->members, system) ||
-            !wf_vec_push(&w->scratch, &graph->nodes, (struct order_node){system->position, 0}))
+            !wf_vec_push(&w->scratch, &graph->nodes, (order_node){system->position, 0}))
             return false;
     }
     for (uint32_t i = 0; i < graph->members.count; i++) {
@@ -32,8 +37,8 @@ static bool gather_constraints(weft_world *w, weft_phase phase, ordering *graph)
             wf_constraint constraint = system->constraints.items[j];
             const wf_system *other = wf_to_pointer(wf_map_get(&schedule->systems_by_name, constraint.name));
             if (!other || other->phase != phase) continue;
-            struct order_edge edge = {constraint.before ? i : other->position, constraint.before ? other->position : i,
-                                      constraint.before};
+            order_edge edge = {constraint.before ? i : other->position, constraint.before ? other->position : i,
+                               constraint.before};
             if (!wf_vec_push(&w->scratch, &graph->edges, edge)) return false;
             graph->nodes.items[edge.then].waiting++;
         }
@@ -42,11 +47,11 @@ static bool gather_constraints(weft_world *w, weft_phase phase, ordering *graph)
 }
 
 static void pull_ranks(ordering *graph) {
-    struct order_node *nodes = graph->nodes.items;
+    order_node *nodes = graph->nodes.items;
     for (bool moved = true; moved;) {
         moved = false;
         for (uint32_t i = 0; i < graph->edges.count; i++) {
-            struct order_edge edge = graph->edges.items[i];
+            order_edge edge = graph->edges.items[i];
             if (!edge.pulls || nodes[edge.first].rank <= nodes[edge.then].rank) continue;
             nodes[edge.first].rank = nodes[edge.then].rank;
             moved = true;
@@ -56,7 +61,7 @@ static void pull_ranks(ordering *graph) {
 
 /* False if those that are left all wait for each other. */
 static bool place_next(ordering *graph, wf_systems *order) {
-    struct order_node *nodes = graph->nodes.items;
+    order_node *nodes = graph->nodes.items;
     uint32_t best = PLACED;
     for (uint32_t i = 0; i < graph->nodes.count; i++)
         if (!nodes[i].waiting && (best == PLACED || nodes[i].rank < nodes[best].rank)) best = i;
@@ -75,7 +80,7 @@ static weft_result refuse_cycle(const weft_world *w, const char *call, const ord
     const char *nearest = NULL;
     uint32_t at = culprit->position;
     do {
-        const struct order_edge *edge = graph->edges.items;
+        const order_edge *edge = graph->edges.items;
         while (edge->then != at || graph->nodes.items[edge->first].waiting == PLACED) edge++;
         at = edge->first;
         if (!nearest) nearest = graph->members.items[at]->name;

@@ -5,14 +5,15 @@
 
 enum { DEFAULT_RUNS = 1 << 16, PIECE_SIZE = 160 };
 
+typedef struct traced_run {
+    uint64_t start, duration;
+    uint32_t name;
+} traced_run;
+
 typedef struct wf_trace {
     uint64_t origin;
     uint32_t limit;
-    WF_VEC(struct traced_run {
-        uint64_t start, duration;
-        uint32_t name;
-    })
-    runs;
+    WF_VEC(traced_run) runs;
     WF_VEC(char) names; /* copied, since a system may be removed */
     wf_map by_name;     /* to 1 + the name's offset */
 } wf_trace;
@@ -86,7 +87,7 @@ void wf_trace_record(weft_world *w, const char *name, uint64_t start, uint64_t e
         memcpy(trace->names.items + trace->names.count, name, size);
         trace->names.count += (uint32_t)size;
     }
-    wf_vec_put(&trace->runs, (struct traced_run){start - trace->origin, end - start, (uint32_t)place - 1});
+    wf_vec_put(&trace->runs, (traced_run){start - trace->origin, end - start, (uint32_t)place - 1});
 }
 
 /* With no data it only measures. */
@@ -129,7 +130,7 @@ static void put_trace(weft_bytes *out, const wf_trace *trace) {
     static const char opening[] = "{\"traceEvents\":[", naming[] = ",\n{\"name\":\"", closing[] = "\n]}\n";
     put_text(out, opening, sizeof opening - 1);
     for (uint32_t i = 0; i < trace->runs.count; i++) {
-        const struct traced_run *run = &trace->runs.items[i];
+        const traced_run *run = &trace->runs.items[i];
         char piece[PIECE_SIZE];
         put_text(out, naming + !i, sizeof naming - 1 - !i);
         put_escaped(out, trace->names.items + run->name);
