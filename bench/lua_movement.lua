@@ -105,5 +105,5 @@ local ratio = weftTime / rawTime
 print(("%s, %d entities, the best of %d rounds of %d frames"):format(jit.version, COUNT, ROUNDS, FRAMES))
 print(("Weft, a whole update  %6.2f ns an entity"):format(weftTime))
 print(("raw FFI arrays        %6.2f ns an entity"):format(rawTime))
-print(("ratio                 %6.2f, which %s the bar of %.1f"):format(ratio, ratio <= BAR and "meets" or "MISSES", BAR))
+print(("ratio                 %6.2f, %s the bar of %.1f"):format(ratio, ratio <= BAR and "within" or "OVER", BAR))
 print(("garbage               %6.1f bytes a frame, after %d frames"):format(garbage(weft)))

@@ -45,16 +45,6 @@ function boxes.write(info, place, instance, box)
     value.box = box
 end
 
----Writes a value that Weft will own as it is, without calling the copy hook.
----@param world weft.World
----@param info weft.TypeInfo
----@param place ffi.cdata*
----@param instance table
-function boxes.handOver(world, info, place, instance)
-    boxes.write(info, place, instance, 0)
-    ffi.cast(info.pointer, place).box = keep(world, instance)
-end
-
 ---@param world weft.World
 ---@param info weft.TypeInfo
 ---@param value ffi.cdata* of the type's `pointer`

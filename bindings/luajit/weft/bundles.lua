@@ -2,7 +2,6 @@
 
 local ffi = require("ffi")
 local C = require("weft.library")
-local boxes = require("weft.boxes")
 local callbacks = require("weft.callbacks")
 local calls = require("weft.calls")
 local convert = require("weft.convert")
@@ -45,15 +44,8 @@ end
 ---@param entry weft.Entry
 ---@param place ffi.cdata*
 local function make(entry, place)
-    local world, info = entry.world, entry.info
-    -- The entry keeps a string alive until Weft has copied it.
-    entry.made = entry.factory()
-    local data = encode(world, 1, info, entry.made)
-    if info.isBoxed then
-        boxes.handOver(world, info, place, data and entry.made or info.blank())
-    elseif data then
-        ffi.copy(place, data, ffi.sizeof(info.ctype))
-    end
+    local data = encode(entry.world, entry.index, entry.info, entry.value())
+    if data then ffi.copy(place, data, ffi.sizeof(entry.info.ctype)) end
 end
 
 local onMake = callbacks.define("bool (*)(void *, int)", function(place, id)
@@ -91,7 +83,7 @@ function World:newBundle(name, config)
         local slot = desc.with[i - 1]
         slot.type = types.use(self, part.info)
         if type(part.value) == "function" then
-            part.factory = part.value
+            part.index = i
             slot.make, slot.ctx = onMake(), callbacks.register(self, part).ctx
             calls.addHook(self)
         else

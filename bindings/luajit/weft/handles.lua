@@ -29,7 +29,7 @@ function handles.adopt(world, object)
     return object
 end
 
----Frees what the collector found unused.
+---Frees what the collector found unused. Not for use in a hook that may only read.
 ---@param world weft.World
 function handles.sweep(world)
     local unused = world._unused

@@ -32,7 +32,6 @@ Checkpoint.__index = Checkpoint
 function World:newCheckpoint()
     local pointer = C.weft_checkpoint_create(self._c)
     check()
-    handles.sweep(self)
     local checkpoint = { _c = handles.own(self, pointer, C.weft_checkpoint_destroy), _world = self }
     checkpoint._observers = { byAddress = {} }
     return handles.adopt(self, setmetatable(checkpoint, Checkpoint))
@@ -43,6 +42,7 @@ end
 function Checkpoint:save()
     self._world:_callQuietly(C.weft_checkpoint_save, self._c)
     self._observers = observers.snapshot(self._world)
+    handles.sweep(self._world)
     return self
 end
 
