@@ -17,7 +17,8 @@ BENCH = -DWEFT_BENCH=ON -DWEFT_PEERS="$(abspath $(PEERS))"
 SANITIZERS = address,undefined
 CTEST = ctest --output-on-failure --no-tests=error --timeout 600
 
-.PHONY: all demo play netplay bench test test-threads test-portable fuzz coverage typecheck lint format docs dist clean
+.PHONY: all demo play netplay bench bench-lua test test-threads test-model test-portable fuzz coverage typecheck lint
+.PHONY: format docs dist clean
 
 all:
 	@$(NEED) $(CORE)
@@ -36,11 +37,16 @@ bench:
 	@$(NEED) $(CORE)
 	$(call configure,bench,$(BENCH))
 	cmake --build build/bench --target weft_bench
-	ROWS="$(ROWS)" build/bench/bench/weft_bench
+	ROWS="$(ROWS)" ROUNDS="$(ROUNDS)" build/bench/bench/weft_bench build/bench.json
+
+bench-lua:
+	@$(NEED) $(CORE) luajit
+	$(call configure,bench,$(BENCH))
+	cmake --build build/bench --target weft_bench_lua
 
 test:
 	@$(NEED) $(ALL)
-	$(call configure,test,$(CHECKED) -DWEFT_EXAMPLES=ON -DWEFT_SANITIZE=$(SANITIZERS))
+	$(call configure,test,$(CHECKED) -DWEFT_EXAMPLES=ON -DWEFT_BENCH=ON -DWEFT_SANITIZE=$(SANITIZERS))
 	cmake --build build/test
 	$(CTEST) --test-dir build/test $(if $(ONLY),-R '$(ONLY)')
 
@@ -49,6 +55,12 @@ test-threads:
 	$(call configure,tsan,$(CHECKED) -DWEFT_SANITIZE=thread)
 	cmake --build build/tsan --target test_jobs
 	$(CTEST) --test-dir build/tsan -R '^test_jobs$$'
+
+test-model:
+	@$(NEED) $(TESTS)
+	$(call configure,model,-DWEFT_TESTS=ON)
+	cmake --build build/model --target test_model
+	build/model/tests/model/test_model $(or $(ARGS),100000000)
 
 test-portable:
 	@$(NEED) $(BUILD)

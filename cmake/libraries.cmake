@@ -3,10 +3,6 @@
 file(GLOB_RECURSE WEFT_SOURCES CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/*.c)
 file(GLOB WEFT_JSON_SOURCES CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/json/*.c)
 list(REMOVE_ITEM WEFT_SOURCES ${WEFT_JSON_SOURCES})
-if(NOT WEFT_SOURCES)
-    file(CONFIGURE OUTPUT empty.c CONTENT "typedef int weft_empty;\n")
-    set(WEFT_SOURCES ${PROJECT_BINARY_DIR}/empty.c)
-endif()
 
 # Adds the target weft_<name>, also known as weft::<name>, which builds the file lib<file>.
 function(weft_add_library name file kind)
@@ -81,7 +77,7 @@ add_library(weft::weft ALIAS weft_weft)
 set_target_properties(weft_weft PROPERTIES EXPORT_NAME weft)
 target_link_libraries(weft_weft INTERFACE weft_${default_kind})
 
-if(WEFT_JSON AND WEFT_JSON_SOURCES)
+if(WEFT_JSON)
     string(TOUPPER ${default_kind} kind)
     weft_add_library(json weft_json ${kind} ${WEFT_JSON_SOURCES})
     target_link_libraries(weft_json PUBLIC weft_weft PRIVATE PkgConfig::WEFT_JANSSON)

@@ -1,5 +1,10 @@
 # Each test_<topic>.c or .cpp is one cmocka executable, linked with Weft and everything in support/.
 
+if(NOT (WEFT_JSON AND WEFT_FILES AND WEFT_THREADS))
+    message(FATAL_ERROR "WEFT_TESTS needs WEFT_JSON, WEFT_FILES and WEFT_THREADS. The packaging tests make their own "
+        "builds without them.")
+endif()
+
 pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
 find_package(Threads REQUIRED)
 
@@ -7,21 +12,19 @@ add_library(weft_test_base INTERFACE)
 target_include_directories(weft_test_base INTERFACE ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_definitions(weft_test_base INTERFACE WEFT_TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data")
 target_link_libraries(weft_test_base INTERFACE
-    $<TARGET_NAME_IF_EXISTS:weft_json> weft::weft weft::deterministic PkgConfig::CMOCKA Threads::Threads m)
+    weft::json weft::weft weft::deterministic PkgConfig::WEFT_JANSSON PkgConfig::CMOCKA Threads::Threads m)
 
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
-if(support_sources)
-    add_library(weft_test_support STATIC ${support_sources})
-    target_link_libraries(weft_test_support PUBLIC weft_test_base)
-    weft_warnings(weft_test_support)
-endif()
+add_library(weft_test_support STATIC ${support_sources})
+target_link_libraries(weft_test_support PUBLIC weft_test_base)
+weft_warnings(weft_test_support)
 
 add_custom_target(suites)
 
 # Adds one cmocka executable, and a test of the same name, from the given sources.
 function(weft_add_test name)
     add_executable(${name} ${ARGN})
-    target_link_libraries(${name} PRIVATE $<TARGET_NAME_IF_EXISTS:weft_test_support> weft_test_base)
+    target_link_libraries(${name} PRIVATE weft_test_support)
     weft_warnings(${name})
     add_test(NAME ${name} COMMAND ${name})
     set_tests_properties(${name} PROPERTIES LABELS suite)
