@@ -27,7 +27,7 @@ void app_close(App *app) {
 void app_play(App *app, const Input *input, uint32_t steps) {
     app->hud.rewinding = false;
     for (uint32_t i = 0; i < steps; i++) {
-        if (game_is_in(app->world, "play"))
+        if (weft_state_is(app->world, "play"))
             history_step(&app->history, input);
         else
             game_step(app->world, input);
@@ -45,9 +45,9 @@ void app_draw(App *app, double dt) {
 }
 
 void app_toggle_pause(App *app) {
-    if (game_is_in(app->world, "play"))
+    if (weft_state_is(app->world, "play"))
         weft_state_push(app->world, "pause");
-    else if (game_is_in(app->world, "pause"))
+    else if (weft_state_is(app->world, "pause"))
         weft_state_pop(app->world);
 }
 

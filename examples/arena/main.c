@@ -8,7 +8,7 @@ enum { MOST_WORKERS = 4, MOST_STEPS_A_FRAME = 4 };
 static const char QUICK_SAVE[] = "arena.weft";
 
 static void press_key(App *app, SDL_Window *window, SDL_Scancode key) {
-    bool over = game_is_in(app->world, "won") || game_is_in(app->world, "lost");
+    bool over = weft_state_is(app->world, "won") || weft_state_is(app->world, "lost");
     Uint32 fullscreen = SDL_GetWindowFlags(window) & SDL_WINDOW_FULLSCREEN_DESKTOP;
     switch (key) {
     case SDL_SCANCODE_RETURN:
@@ -30,7 +30,7 @@ static void press_key(App *app, SDL_Window *window, SDL_Scancode key) {
 /* False once the player has quit. SDL gives the mouse in the arena's coordinates, whatever the window's size. */
 static bool handle_events(App *app, SDL_Window *window, Input *input) {
     for (SDL_Event event; SDL_PollEvent(&event);) {
-        bool paused = game_is_in(app->world, "pause"), playing = game_is_in(app->world, "play");
+        bool paused = weft_state_is(app->world, "pause"), playing = weft_state_is(app->world, "play");
         switch (event.type) {
         case SDL_QUIT: return false;
         case SDL_MOUSEMOTION: input->aim = (Vec){(float)event.motion.x, (float)event.motion.y}; break;

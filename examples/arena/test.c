@@ -118,7 +118,7 @@ static bool frame_is_golden(const Console *console) {
 
 static void title_waits_for_the_player(Console *console) {
     play(console, 5);
-    CHECK(game_is_in(console->app.world, "pause") && steps_played(console) == 0);
+    CHECK(weft_state_is(console->app.world, "pause") && steps_played(console) == 0);
     app_toggle_pause(&console->app);
 }
 
@@ -132,7 +132,7 @@ static void script_gives_the_golden_hash_and_frame(Console *console) {
     Moment moment = look(console);
     printf("%u entities, hash 0x%016" PRIx64 "\n", weft_world_stats(w).entities, moment.world);
     bool golden = frame_is_golden(console);
-    CHECK(game_is_in(w, "play") && weft_world_stats(w).entities > 20000 && weft_world_check(w) == WEFT_OK);
+    CHECK(weft_state_is(w, "play") && weft_world_stats(w).entities > 20000 && weft_world_check(w) == WEFT_OK);
     CHECK(count_of(console, WEFT_TYPE(Burning)) > 0 && count_of(console, WEFT_TYPE(Stunned)) > 0);
     CHECK(count_of(console, WEFT_TYPE(Homing)) > 0 && count_of(console, WEFT_TYPE(Turret)) >= TOP_LEVEL - 1);
     CHECK(moment.world == GOLDEN_HASH && golden);
@@ -194,11 +194,11 @@ static void rewind_undoes_a_defeat(Console *console) {
     weft_get_mut(w, ship_find(w), Ship)->hull = 0;
     play(console, 5);
     draw(console);
-    CHECK(game_is_in(w, "lost") && steps_played(console) == steps + 1);
+    CHECK(weft_state_is(w, "lost") && steps_played(console) == steps + 1);
 
     app_rewind(&console->app, HISTORY_STEPS);
     uint32_t rewound = steps + 1 - steps_played(console);
-    CHECK(game_is_in(w, "play") && rewound <= HISTORY_STEPS && rewound > HISTORY_STEPS - KEYFRAME_STEPS);
+    CHECK(weft_state_is(w, "play") && rewound <= HISTORY_STEPS && rewound > HISTORY_STEPS - KEYFRAME_STEPS);
     CHECK(weft_sync_test(w, &(weft_sync_desc){.steps = 4}) == WEFT_OK);
 }
 
@@ -207,10 +207,10 @@ static void round_is_won_and_starts_again(Console *console) {
     weft_resource_mut(w, Round)->steps = ROUND_STEPS - 1;
     console->app.overlay.hidden = false;
     play(console, STEPS_A_FRAME);
-    CHECK(game_is_in(w, "won") && steps_played(console) == ROUND_STEPS);
+    CHECK(weft_state_is(w, "won") && steps_played(console) == ROUND_STEPS);
 
     app_restart(&console->app, SEED);
-    CHECK(game_is_in(w, "play") && steps_played(console) == 0 && count_of(console, WEFT_TYPE(Enemy)) == 0);
+    CHECK(weft_state_is(w, "play") && steps_played(console) == 0 && count_of(console, WEFT_TYPE(Enemy)) == 0);
 }
 
 int main(int argc, char **argv) {

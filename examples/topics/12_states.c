@@ -3,8 +3,6 @@
 
 #include "../check.h"
 
-#include <string.h>
-
 typedef struct {
     int32_t steps;
 } Walker;
@@ -49,7 +47,7 @@ int main(void) {
     /* Leaving a state despawns what was spawned in it. */
     weft_state_pop(w);
     weft_step(w);
-    CHECK(strcmp(weft_state_peek(w), "game") == 0);
+    CHECK(weft_state_is(w, "game"));
     CHECK(weft_get(w, hero, Walker)->steps == 2 && weft_key_find(w, "resume") == WEFT_NONE);
 
     weft_state_pop(w);

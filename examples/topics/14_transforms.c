@@ -12,17 +12,16 @@ static bool is_at(const weft_world *w, weft_entity e, float x, float y) {
     return fabsf(place->x - x) < 0.001f && fabsf(place->y - y) < 0.001f;
 }
 
-/* An initialiser zeroes what it omits, so the scale is spelled out. */
 static weft_entity attach(weft_world *w, weft_entity parent, float ahead) {
     return weft_spawn(w, WEFT_VALUE(weft_child_of, {parent}),
-                      WEFT_VALUE(weft_relative_transform, {.x = ahead, .scale_x = 1, .scale_y = 1}));
+                      WEFT_VALUE(weft_relative_transform, weft_relative_transform_at(ahead, 0, 0)));
 }
 
 int main(void) {
     weft_world *w = weft_world_create(&(weft_world_desc){.timestep = 0.25});
     CHECK(w != NULL);
 
-    weft_entity tank = weft_spawn(w, WEFT_VALUE(weft_transform, {.x = 100, .y = 50, .scale_x = 1, .scale_y = 1}));
+    weft_entity tank = weft_spawn(w, WEFT_VALUE(weft_transform, weft_transform_at(100, 50, 0)));
     weft_entity turret = attach(w, tank, 10);
     weft_entity flash = attach(w, turret, 5);
     weft_set(w, flash, weft_ttl, {0.6});

@@ -2,8 +2,6 @@
 #include "../../check.h"
 #include "rules.h"
 
-#include <string.h>
-
 weft_result add_systems(weft_world *w, weft_phase phase, weft_system_desc *systems, size_t count) {
     weft_result result = WEFT_OK;
     for (size_t i = 0; i < count && result == WEFT_OK; i++) {
@@ -51,7 +49,7 @@ static weft_result round_plugin(weft_world *w, void *ctx) {
     weft_state_create(w, &(weft_state_desc){.name = "pause"});
     weft_state_create(w, &(weft_state_desc){.name = "won"});
     weft_state_create(w, &(weft_state_desc){.name = "lost", .entered = wreck_ship});
-    weft_resource_set(w, Round, {0});
+    weft_resource_add(w, Round);
 
     weft_query *movers = LOGIC_QUERY(w, WEFT_TYPE(weft_transform), WEFT_TYPE(Velocity));
     weft_system_desc first = {.name = "move", .query = movers, .each = move, .parallel = true};
@@ -76,9 +74,4 @@ weft_world *game_create(uint64_t seed, uint32_t workers) {
 void game_step(weft_world *w, const Input *input) {
     weft_resource_set(w, Input, *input);
     CHECK(weft_step(w) == WEFT_OK);
-}
-
-bool game_is_in(const weft_world *w, const char *state) {
-    const char *top = weft_state_peek(w);
-    return top && strcmp(top, state) == 0;
 }

@@ -12,8 +12,6 @@ weft_world *game_create(uint64_t seed, uint32_t workers);
 
 void game_step(weft_world *w, const Input *input);
 
-bool game_is_in(const weft_world *w, const char *state);
-
 weft_entity ship_find(const weft_world *w);
 
 /** The gems that it takes to leave a level. */

@@ -81,7 +81,7 @@ Vec grid_pressure(const Grid *grid, Vec at) {
 weft_result grid_plugin(weft_world *w, void *ctx) {
     (void)ctx;
     weft_register_resource(w, Grid, .transient = true);
-    weft_resource_set_raw(w, WEFT_TYPE(Grid), NULL);
+    weft_resource_add(w, Grid);
     weft_system_desc system = {
         .name = "grid", .run = rebuild, .after = {"move"}, .ctx = LOGIC_QUERY(w, WEFT_TYPE(Enemy))};
     return add_systems(w, WEFT_PHASE_FIXED_PRE_UPDATE, &system, 1);

@@ -33,21 +33,10 @@ static inline Vec vec_polar(float angle, float length) {
     return vec_scale(v, length);
 }
 
-/** atan2 to within a quarter of a degree. */
-static inline float vec_angle(Vec v) {
-    float x = fabsf(v.x), y = fabsf(v.y);
-    if (x + y == 0) return 0;
-    float slope = x > y ? y / x : x / y;
-    float angle = slope * (TURN / 8 + 0.273f * (1 - slope));
-    if (y > x) angle = TURN / 4 - angle;
-    if (v.x < 0) angle = TURN / 2 - angle;
-    return v.y < 0 ? -angle : angle;
-}
+static inline float vec_angle(Vec v) { return weft_atan2(v.y, v.x); }
 
 static inline Vec position_of(const weft_transform *place) { return (Vec){place->x, place->y}; }
 
-static inline weft_transform transform_at(Vec at, float rotation) {
-    return (weft_transform){.x = at.x, .y = at.y, .rotation = rotation, .scale_x = 1, .scale_y = 1};
-}
+static inline weft_transform transform_at(Vec at, float rotation) { return weft_transform_at(at.x, at.y, rotation); }
 
 #endif

@@ -91,7 +91,7 @@ static void home_in(weft_span *span, double dt, void *ctx) {
 void turret_mount(weft_world *w, weft_entity parent, Vec offset, bool hostile) {
     float wait = random_between(w, 0, hostile ? HOSTILE_TURRET_SECONDS : TURRET_SECONDS);
     weft_spawn(w, WEFT_VALUE(Turret, {wait, hostile}), WEFT_VALUE(weft_child_of, {parent}),
-               WEFT_VALUE(weft_relative_transform, {.x = offset.x, .y = offset.y, .scale_x = 1, .scale_y = 1}),
+               WEFT_VALUE(weft_relative_transform, weft_relative_transform_at(offset.x, offset.y, 0)),
                WEFT_VALUE(Sprite, {SHAPE_TURRET, hostile ? 10 : 7}), WEFT_REF(Tint, hostile ? &RED : &CYAN));
 }
 

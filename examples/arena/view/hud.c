@@ -95,7 +95,7 @@ static void draw_pause(weft_world *w, double dt, void *ctx) {
 static void draw_result(weft_world *w, double dt, void *ctx) {
     (void)dt;
     const Round *round = weft_resource(w, Round);
-    bool won = game_is_in(w, "won");
+    bool won = weft_state_is(w, "won");
     Pen pen = open_panel(ctx, 200, won ? "you survived" : "ship lost", won ? GREEN : RED);
     pen_print(&pen, "%u points, %u enemies destroyed", round->score, round->kills);
     pen.y += MARGIN;

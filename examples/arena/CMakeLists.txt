@@ -1,0 +1,17 @@
+pkg_check_modules(WEFT_SDL2 ${needed} IMPORTED_TARGET sdl2>=2.0.20)
+if(NOT WEFT_SDL2_FOUND)
+    return()
+endif()
+
+file(GLOB parts CONFIGURE_DEPENDS game/*.c view/*.c)
+add_library(arena STATIC app.c history.c ${parts})
+target_link_libraries(arena PUBLIC weft::weft weft::deterministic PkgConfig::WEFT_SDL2)
+weft_warnings(arena)
+
+weft_add_example(weft_play main.c)
+target_link_libraries(weft_play PRIVATE arena)
+
+if(WEFT_TESTS)
+    weft_add_example(example_arena test.c)
+    target_link_libraries(example_arena PRIVATE arena)
+endif()
