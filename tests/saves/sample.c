@@ -153,8 +153,8 @@ weft_bytes sample_make(weft_world *w) {
         weft_set_enabled(w, crowd + i, Armor, i % 3 != 0);
         weft_set_enabled(w, crowd + i, Alert, i % 4 == 0);
     }
-    weft_set(w, shield, weft_child_of, {hero});
     weft_set(w, sword, weft_child_of, {hero});
+    weft_set(w, shield, weft_child_of, {hero});
     weft_set(w, hero, Bond, {guard, 0.5f});
     weft_set(w, hero, Bond, {bare, 0.25f});
     weft_set(w, guard, Debt, {guard, 1});
@@ -218,7 +218,7 @@ void sample_check(weft_world *w) {
         assert_int_equal(weft_is_enabled(w, crowd + i, Armor), i % 3 != 0);
         assert_int_equal(weft_is_enabled(w, crowd + i, Alert), i % 4 == 0);
     }
-    assert_sources(w, hero, weft_child_of, shield, sword);
+    assert_sources(w, hero, weft_child_of, sword, shield);
     assert_sources(w, sword, Debt, guard, hero);
     assert_exactly(weft_get_edge(w, hero, Bond, guard)->strength, 0.5);
     assert_exactly(FIELD(w, hero, Bond, strength), 0.25);

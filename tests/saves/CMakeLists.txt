@@ -1,0 +1,33 @@
+# Saves, their JSON form, their files and the weft command.
+
+add_library(weft_test_saves STATIC saves.c sample.c)
+target_link_libraries(weft_test_saves PUBLIC weft_test_support)
+target_include_directories(weft_test_saves SYSTEM PRIVATE ${WEFT_XXHASH_DIR})
+weft_warnings(weft_test_saves)
+
+if(NOT WEFT_FILES)
+    return()
+endif()
+
+weft_add_test(test_saves main.c
+    round_trips.c refusals.c migration.c damage.c instantiate.c documents.c sync.c version1.c)
+target_link_libraries(test_saves PRIVATE weft_test_saves)
+
+if(TARGET weft_json)
+    weft_add_test(test_save_json main.c json.c)
+    target_link_libraries(test_save_json PRIVATE weft_test_saves)
+endif()
+
+# Only calls from a static library can be wrapped, and these are glibc's names for them.
+if(CMAKE_SYSTEM_NAME STREQUAL "Linux" AND NOT BUILD_SHARED_LIBS)
+    weft_add_test(test_save_files files.c)
+    target_link_libraries(test_save_files PRIVATE weft_test_saves)
+    foreach(call open64 stat64 fstat64 access readlink flock fchmod ftruncate64 fsync rename write read)
+        target_link_options(test_save_files PRIVATE LINKER:--wrap=${call})
+    endforeach()
+endif()
+
+if(TARGET weft_cli AND UNIX)
+    add_test(NAME weft_command
+        COMMAND sh ${CMAKE_CURRENT_SOURCE_DIR}/command.sh $<TARGET_FILE:weft_cli> ${PROJECT_SOURCE_DIR}/tests/data)
+endif()
