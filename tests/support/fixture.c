@@ -19,7 +19,7 @@ weft_error_handler error_log_handler(error_log *log) { return (weft_error_handle
 
 static bool names_call(const char *message, const char *call) {
     size_t length = strlen(call);
-    return strncmp(message, call, length) == 0 && message[length] == ':';
+    return strncmp(message, call, length) == 0 && (message[length] == ':' || message[length] == ' ');
 }
 
 void claim_error(error_log *log, weft_result code, const char *call, const char *subject, const char *file, int line) {
@@ -55,6 +55,7 @@ weft_world *fixture_open(fixture *f, const weft_world_desc *desc) {
     weft_result result = register_common_types(fixture_open_bare(f, desc), &f->ledger);
     assert_no_errors(&f->log);
     assert_ok(result);
+    f->defaults = f->ledger.live;
     return f->w;
 }
 

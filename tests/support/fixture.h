@@ -44,6 +44,7 @@ typedef struct fixture {
     test_heap heap;
     error_log log;
     test_ledger ledger;
+    int64_t defaults; /**< The ledger's values that are the defaults of registered types. */
     test_path path;
     weft_query *driver; /**< Matches the one row on which PATH_JOB runs. */
 
@@ -80,7 +81,7 @@ weft_result in_job(fixture *f, test_fn *calls);
 /** Makes no call: `on_path(f, no_calls)` spawns what the path itself needs. */
 void no_calls(weft_world *w, fixture *f);
 
-/** Claims the oldest error: it has this code, starts with `call` and a colon, and contains `subject`. */
+/** Claims the oldest error: it has this code, starts with the word `call`, and contains `subject`. */
 #define assert_error(f, code, call, subject) claim_error(&(f)->log, code, call, subject, __FILE__, __LINE__)
 
 /** `result` is `code`, and that error was reported. */
@@ -91,6 +92,9 @@ void no_calls(weft_world *w, fixture *f);
 #define assert_nothing(f, result, code, call, subject) (assert_true(!(result)), assert_error(f, code, call, subject))
 
 #define assert_ok(result) assert_int_equal(result, WEFT_OK)
+
+/** The world holds this many of the ledger's values, defaults aside. */
+#define assert_live(f, count) assert_int_equal((f)->ledger.live - (f)->defaults, count)
 
 void claim_error(error_log *log, weft_result code, const char *call, const char *subject, const char *file, int line);
 

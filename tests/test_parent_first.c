@@ -1,0 +1,188 @@
+/* A query's matches, walked parent first. */
+#include "support/support.h"
+
+/* Health becomes the parent's plus the entity's own Burning. */
+static void accumulate(const weft_tree *tree, void *ctx) {
+    fixture *f = ctx;
+    f->calls++;
+    assert_true(tree->world == f->w && weft_is_staging(f->w));
+    for (uint32_t i = 0; i < tree->count; i++) {
+        const Health *above = tree->parent_values[i];
+        const Burning *own = tree->inputs[i];
+        assert_ptr_equal(tree->values[i], weft_get(f->w, tree->entities[i], Health));
+        assert_ptr_equal(above, weft_get(f->w, tree->parents[i], Health));
+        assert_ptr_equal(own, weft_get(f->w, tree->entities[i], Burning));
+        ((Health *)tree->values[i])->points = (above ? above->points : 0) + (own ? own->damage : 0);
+    }
+}
+
+static weft_result walk(fixture *f, const weft_type *relationship) {
+    return weft_query_parent_first(
+        f->query, &(weft_tree_desc){relationship, WEFT_TYPE(Health), WEFT_TYPE(Burning), accumulate, f});
+}
+
+static weft_entity spawn_node(weft_world *w, int32_t own) {
+    return weft_spawn(w, WEFT_DEFAULT(Health), WEFT_VALUE(Burning, {own}));
+}
+
+/* `a` is under `b`, which is under `c`: children lie before their parents. */
+static void spawn_chain(fixture *f) {
+    f->a = spawn_node(f->w, 1);
+    f->b = spawn_node(f->w, 10);
+    f->c = spawn_node(f->w, 100);
+    assert_ok(weft_set(f->w, f->a, weft_child_of, {f->b}));
+    assert_ok(weft_set(f->w, f->b, weft_child_of, {f->c}));
+}
+
+TEST(parents_come_before_children_in_a_random_forest) {
+    enum { COUNT = 400 };
+    const weft_type *relationships[] = {NULL, WEFT_TYPE(Follows)};
+    for (size_t r = 0; r < COUNT_OF(relationships); r++) {
+        w = fixture_reopen(f, NULL);
+        f->query = QUERY_OF(w, Health);
+        int32_t depths[COUNT + 1];
+        for (int i = 0; i < COUNT; i++) spawn_node(w, 1);
+        for (uint32_t e = COUNT; e > 0; e--) {
+            uint32_t parent = e + 1 + weft_random_below(weft_resource_mut(w, weft_random), 20);
+            depths[e] = parent > COUNT ? 1 : depths[parent] + 1;
+            if (parent <= COUNT)
+                assert_ok(weft_set_raw(w, e, r ? relationships[r] : WEFT_TYPE(weft_child_of), &(Follows){parent, 0}));
+            if (e % 3 == 0) assert_ok(weft_add(w, e, Frozen));
+        }
+        assert_ok(walk(f, relationships[r]));
+        for (uint32_t e = 1; e <= COUNT; e++) assert_int_equal(FIELD(w, e, Health, points), depths[e]);
+        assert_int_equal(f->calls, 1);
+    }
+}
+
+TEST(parent_need_not_match_nor_have_the_value) {
+    spawn_chain(f);
+    f->query = QUERY(w, .include = {WEFT_TYPE(Health)}, .exclude = {WEFT_TYPE(Frozen)});
+    assert_ok(weft_add(w, f->b, Frozen));
+    assert_ok(walk(f, NULL));
+    assert_int_equal(FIELD(w, f->a, Health, points), FULL_HEALTH + 1);
+    assert_ok(weft_remove(w, f->b, Health));
+    assert_ok(weft_remove(w, f->c, Burning));
+    assert_ok(walk(f, NULL));
+    assert_int_equal(FIELD(w, f->a, Health, points), 1);
+    assert_int_equal(FIELD(w, f->c, Health, points), 0);
+}
+
+TEST(cached_order_follows_every_change_of_shape_or_address) {
+    spawn_chain(f);
+    f->query = QUERY(w, .include = {WEFT_TYPE(Health), WEFT_TYPE(Burning)});
+    weft_entity outsider = weft_spawn(w, WEFT_VALUE(Health, {1000}));
+    weft_checkpoint *checkpoint = weft_checkpoint_create(w);
+    assert_ok(weft_checkpoint_save(checkpoint));
+    const int32_t wanted[] = {111, 101, 1101, 1101, 1101, 1101, 1101, 8, 8, 111};
+    for (size_t change = 0; change < COUNT_OF(wanted); change++) {
+        switch (change) {
+        case 1: weft_set(w, f->a, weft_child_of, {f->c}); break;
+        case 2: weft_set(w, f->c, weft_child_of, {outsider}); break;
+        case 3: BATCH(w, 500, WEFT_TYPE(Health)); break;
+        case 4: weft_add(w, outsider, Frozen); break;
+        case 5: weft_reserve(w, 5000, (const weft_type *[]){WEFT_TYPE(Health), WEFT_TYPE(Frozen)}, 2); break;
+        case 6: weft_compact(w, NULL, NULL); break;
+        case 7:
+            weft_set_enabled(w, f->c, Burning, false);
+            weft_set(w, f->c, Health, {7});
+            break;
+        case 8: weft_despawn(w, f->b); break;
+        case 9: weft_checkpoint_restore(checkpoint); break;
+        default: break;
+        }
+        assert_ok(walk(f, NULL));
+        assert_int_equal(FIELD(w, f->a, Health, points), wanted[change]);
+    }
+}
+
+TEST(walk_marks_its_value_dirty_and_allocates_nothing_the_second_time) {
+    spawn_chain(f);
+    f->query = QUERY_OF(w, Health);
+    assert_ok(walk(f, NULL));
+    assert_ok(weft_frame_end(w));
+    uint64_t requests = f->heap.requests;
+    assert_ok(walk(f, NULL));
+    assert_int_equal(f->heap.requests, requests);
+    assert_true(weft_is_dirty(weft_archetype_of(w, f->a), Health) &&
+                !weft_is_dirty(weft_archetype_of(w, f->a), Burning));
+}
+
+TEST(changed_list_skips_the_walk_until_an_input_a_parent_or_the_shape_changes) {
+    spawn_chain(f);
+    f->query = QUERY(w, .include = {WEFT_TYPE(Health), WEFT_TYPE(weft_child_of)}, .changed = {WEFT_TYPE(Burning)});
+    const int32_t wanted[] = {FULL_HEALTH + 11, FULL_HEALTH + 21, 26, 6};
+    for (int change = 0; change < 4; change++) {
+        if (change == 1) assert_ok(weft_set(w, f->b, Burning, {20}));
+        if (change == 2) assert_ok(weft_set(w, f->c, Health, {5}));
+        if (change == 3) assert_ok(weft_set(w, f->a, weft_child_of, {f->c}));
+        assert_ok(walk(f, NULL));
+        assert_ok(walk(f, NULL));
+        assert_int_equal(f->calls, change + 1);
+        assert_int_equal(FIELD(w, f->a, Health, points), wanted[change]);
+    }
+}
+
+static void count_without_inputs(const weft_tree *tree, void *ctx) {
+    for (uint32_t i = 0; i < tree->count; i++) assert_true(!tree->inputs[i] && !tree->parents[i]);
+    *(int *)ctx += (int)tree->count;
+}
+
+TEST(one_query_can_be_walked_with_different_descs) {
+    spawn_chain(f);
+    f->query = QUERY_OF(w, Health);
+    int rows = 0;
+    assert_ok(walk(f, NULL));
+    assert_ok(weft_query_parent_first(
+        f->query, &(weft_tree_desc){WEFT_TYPE(Follows), WEFT_TYPE(Health), NULL, count_without_inputs, &rows}));
+    assert_ok(walk(f, NULL));
+    assert_int_equal(rows, 3);
+}
+
+TEST(cycle_among_the_matches_is_refused) {
+    spawn_chain(f);
+    f->query = QUERY_OF(w, Health);
+    assert_ok(weft_set(w, f->a, Follows, {f->b, 0}));
+    assert_ok(weft_set(w, f->b, Follows, {f->a, 0}));
+    for (int i = 0; i < 2; i++)
+        assert_refused(f, walk(f, WEFT_TYPE(Follows)), WEFT_ERROR_CONFLICT, "weft_query_parent_first", "Follows");
+    assert_int_equal(f->calls, 0);
+    assert_ok(weft_remove(w, f->b, Follows));
+    assert_ok(walk(f, WEFT_TYPE(Follows)));
+    assert_int_equal(FIELD(w, f->a, Health, points), 11);
+}
+
+TEST(desc_that_cannot_work_is_refused) {
+    f->query = QUERY(w, .include = {WEFT_TYPE(Health), WEFT_TYPE(weft_key)});
+    const char *call = "weft_query_parent_first";
+    assert_refused(f, walk(f, WEFT_TYPE(Owes)), WEFT_ERROR_ARGUMENT, call, "Owes");
+    assert_refused(f, walk(f, WEFT_TYPE(Likes)), WEFT_ERROR_ARGUMENT, call, "Likes");
+    assert_refused(f, walk(f, WEFT_TYPE(Health)), WEFT_ERROR_ARGUMENT, call, "Health");
+    assert_refused(
+        f, weft_query_parent_first(f->query, &(weft_tree_desc){.value = WEFT_TYPE(Position), .run = accumulate}),
+        WEFT_ERROR_ARGUMENT, call, "Position");
+    assert_refused(
+        f, weft_query_parent_first(f->query, &(weft_tree_desc){.value = WEFT_TYPE(weft_key), .run = accumulate}),
+        WEFT_ERROR_ARGUMENT, call, "weft_key");
+    assert_refused(f,
+                   weft_query_parent_first(
+                       f->query, &(weft_tree_desc){NULL, WEFT_TYPE(Health), WEFT_TYPE(Hit), .run = accumulate}),
+                   WEFT_ERROR_MISSING, call, "Hit");
+    assert_refused(f, weft_query_parent_first(f->query, &(weft_tree_desc){.value = WEFT_TYPE(Health)}),
+                   WEFT_ERROR_ARGUMENT, call, "NULL");
+}
+
+static void despawn_all_and_the_query(const weft_tree *tree, void *ctx) {
+    weft_query_destroy(((fixture *)ctx)->query);
+    for (uint32_t i = 0; i < tree->count; i++) assert_ok(weft_despawn(tree->world, tree->entities[i]));
+}
+
+TEST(callback_may_despawn_and_destroy_the_query) {
+    spawn_chain(f);
+    f->query = QUERY_OF(w, Health);
+    assert_ok(weft_query_parent_first(
+        f->query, &(weft_tree_desc){.value = WEFT_TYPE(Health), .run = despawn_all_and_the_query, .ctx = f}));
+    assert_int_equal(weft_world_stats(w).entities, 0);
+}
+
+int main(int argc, char **argv) { return run_suite(argc, argv); }
