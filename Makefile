@@ -80,9 +80,9 @@ coverage:
 	gcovr -j $(JOBS) --filter src/ build/coverage/CMakeFiles --txt --html-details build/coverage/index.html \
 		--print-summary --fail-under-line 95 --fail-under-branch 90
 
-typecheck:
+typecheck: dist
 	@$(NEED) $(CORE) clang
-	scripts/typecheck.sh
+	scripts/typecheck.sh build/dist/drop-in/weft.c
 
 lint:
 	@$(NEED) $(ALL) clang-format clang-tidy lua-check shellcheck flake8
