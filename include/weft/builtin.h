@@ -48,7 +48,8 @@ typedef struct weft_relative_transform {
 WEFT_API weft_transform weft_transform_at(float x, float y, float rotation);
 WEFT_API weft_relative_transform weft_relative_transform_at(float x, float y, float rotation);
 
-/** Sine and cosine with the same bits on every platform, which those of libm do not promise. */
+/** Sine and cosine with the same bits on every platform, which those of libm do not promise.
+ *  An angle that is not finite, or is beyond 10^15, counts as 0. */
 WEFT_API void weft_sin_cos(float radians, float *sine, float *cosine);
 
 /** The angle of (x, y), from -pi to pi, with the same bits on every platform. 0 at the origin. */

@@ -23,7 +23,8 @@ typedef struct weft_observer_desc {
 WEFT_API weft_result weft_observe(weft_world *w, const weft_observer_desc *desc);
 
 /** Calls the observers at `address` now, in a scope too; in a job, when the jobs are merged.
- *  WEFT_ERROR_LIMIT when nested deeper than WEFT_MAX_NESTING. */
+ *  Outside a job `event` is not copied, so it must stay valid throughout. WEFT_ERROR_LIMIT when nested deeper than
+ * WEFT_MAX_NESTING. */
 WEFT_API weft_result weft_emit_raw(weft_world *w, weft_entity address, const weft_type *type, const void *event);
 
 WEFT_API bool weft_has_observers_raw(const weft_world *w, weft_entity address, const weft_type *type);

@@ -29,7 +29,7 @@ typedef struct weft_query_desc {
     const weft_type *present[WEFT_MAX_TERMS] WEFT_ZERO_;     /**< Has each, on or off. */
     const weft_type *absent[WEFT_MAX_TERMS] WEFT_ZERO_;      /**< Does not have any at all. */
     /** Keeps the archetypes where one of these columns changed since a loop over this query last ran to its end,
-     *  that loop's direct writes aside. */
+     *  that loop's direct writes aside. Of nested loops over it, only the outermost counts. */
     const weft_type *changed[WEFT_MAX_TERMS] WEFT_ZERO_;
     weft_pair targeting[WEFT_MAX_TERMS] WEFT_ZERO_; /**< Has each of these dense edges. */
     weft_query_kind kind WEFT_ZERO_;

@@ -101,6 +101,11 @@ WEFT_API weft_condition weft_if_not(weft_condition condition);
 WEFT_API weft_condition weft_if_and(weft_condition first, weft_condition second);
 WEFT_API weft_condition weft_if_or(weft_condition first, weft_condition second);
 
+/** The same three by pointer, for bindings that cannot pass so large a value. NULL is a condition that always holds. */
+WEFT_API weft_condition weft_if_not_raw(const weft_condition *condition);
+WEFT_API weft_condition weft_if_and_raw(const weft_condition *first, const weft_condition *second);
+WEFT_API weft_condition weft_if_or_raw(const weft_condition *first, const weft_condition *second);
+
 typedef struct weft_system_desc {
     const char *name WEFT_ZERO_; /**< Unique. NULL: "system 1", "system 2", ... Built-in ones start with "weft.". */
     weft_phase phase WEFT_ZERO_;

@@ -29,28 +29,33 @@ weft_condition weft_if_state(const char *name) {
     return single_clause((weft_clause_){.kind = IF_STATE, .state = name});
 }
 
-static weft_condition combine(uint32_t kind, const weft_condition *operands, size_t count) {
+static weft_condition combine(uint32_t kind, const weft_condition *first, const weft_condition *second) {
+    const weft_condition *operands[] = {first, second};
     weft_condition whole = single_clause((weft_clause_){.kind = kind});
     weft_clause_ *head = whole.private_clauses;
-    for (size_t i = 0; i < count; i++) {
-        uint32_t length = WF_MAX(operands[i].private_clauses->length, 1);
+    for (size_t i = 0; i < (kind == IF_NOT ? 1u : 2u); i++) {
+        uint32_t length = operands[i] ? WF_MAX(operands[i]->private_clauses->length, 1) : 1;
         if (length > WEFT_MAX_CONDITIONS - head->length) return single_clause((weft_clause_){.kind = IF_TOO_LONG});
-        memcpy(head + head->length, operands[i].private_clauses, length * sizeof *head);
+        if (operands[i]) memcpy(head + head->length, operands[i]->private_clauses, length * sizeof *head);
         head[head->length].length = length;
         head->length += length;
     }
     return whole;
 }
 
-weft_condition weft_if_not(weft_condition condition) { return combine(IF_NOT, &condition, 1); }
+weft_condition weft_if_not_raw(const weft_condition *condition) { return combine(IF_NOT, condition, NULL); }
 
-weft_condition weft_if_and(weft_condition first, weft_condition second) {
-    return combine(IF_AND, (weft_condition[]){first, second}, 2);
+weft_condition weft_if_and_raw(const weft_condition *first, const weft_condition *second) {
+    return combine(IF_AND, first, second);
 }
 
-weft_condition weft_if_or(weft_condition first, weft_condition second) {
-    return combine(IF_OR, (weft_condition[]){first, second}, 2);
+weft_condition weft_if_or_raw(const weft_condition *first, const weft_condition *second) {
+    return combine(IF_OR, first, second);
 }
+
+weft_condition weft_if_not(weft_condition condition) { return weft_if_not_raw(&condition); }
+weft_condition weft_if_and(weft_condition first, weft_condition second) { return weft_if_and_raw(&first, &second); }
+weft_condition weft_if_or(weft_condition first, weft_condition second) { return weft_if_or_raw(&first, &second); }
 
 static const char *clause_problem(const weft_clause_ *clause) {
     if (clause->kind == IF_TEST && !clause->test) return "a NULL test; give weft_if a function";

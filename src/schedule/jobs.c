@@ -92,7 +92,7 @@ weft_result wf_jobs_run(weft_query *query, const wf_system *system, weft_span_fn
     weft_result result = wf_views_open(w, call, owner, plan.count);
     if (!result) {
         run_plan(w->schedule, &plan);
-        query->last_run = wf_store_tick(&w->store);
+        wf_consume_changes(w, query, 0);
         result = wf_views_merge(w, plan.count);
     }
     wf_vec_free(&w->scratch, &plan.changes);

@@ -104,8 +104,8 @@ const weft_bundle_desc *weft_bundle_describe(const weft_bundle *bundle) { return
 
 static weft_result check_supplied(const weft_world *w, const char *call, const weft_bundle *bundle,
                                   const weft_value *values, size_t count) {
-    const wf_env *env = &w->store.env;
     WF_TRY(wf_require(w, call, WF_NOT_FROZEN));
+    const wf_env *env = &w->store.env;
     if (!bundle || (count && !values)) return wf_null(env, call, bundle ? "the list of values" : "the bundle");
     if (bundle->world != w->real)
         return wf_refuse(env, WEFT_ERROR_ARGUMENT, "%s: bundle \"%s\" belongs to another world; create it in this one",

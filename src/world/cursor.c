@@ -77,7 +77,7 @@ weft_span *weft_cursor_next_slow_(weft_cursor *cursor) {
         cursor->private_epoch = w->store.head.epoch;
         span = wf_walk_next(cursor);
         if (!span && cursor->private_flags & CURSOR_CONSUMES && !(w->store.head.gate & WF_NOT_READING))
-            ((weft_query *)(uintptr_t)cursor->private_span.private_query)->last_run = wf_store_tick(&w->store);
+            wf_consume_changes(w, (weft_query *)(uintptr_t)cursor->private_span.private_query, cursor->private_scope);
     }
     if (!span) weft_cursor_close(cursor);
     return span;

@@ -129,6 +129,12 @@ weft_result wf_loops_reap(weft_world *w, wf_scope scope, const char *kind, const
     return wf_note(w, result);
 }
 
+void wf_consume_changes(weft_world *w, weft_query *query, uint64_t serial) {
+    for (uint32_t i = 0; i < w->local.loops.count; i++)
+        if (w->local.loops.items[i].query == query && w->local.loops.items[i].serial != serial) return;
+    query->last_run = wf_store_tick(&w->store);
+}
+
 void wf_callback_review(weft_world *w, wf_scope scope, const char *kind, const char *name) {
     if (w->store.head.gate & WF_NOT_READING) return;
     wf_loops_reap(w, scope, kind, name);

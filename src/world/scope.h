@@ -63,6 +63,9 @@ weft_result wf_loop_close(weft_world *w, wf_loop *loop);
 /* Reports and closes the loops opened since `scope`. `kind` and `name` say whose they were. */
 weft_result wf_loops_reap(weft_world *w, wf_scope scope, const char *kind, const char *name);
 
+/* Uses up a query's changes, unless a loop other than `serial` is still reading them. */
+void wf_consume_changes(weft_world *w, weft_query *query, uint64_t serial);
+
 void wf_callback_review(weft_world *w, wf_scope scope, const char *kind, const char *name);
 
 /* Follows each callback that may have opened a loop or staged work. */

@@ -203,7 +203,7 @@ weft_result weft_query_parent_first(weft_query *query, const weft_tree_desc *des
     tree->running = true;
     desc->run(&rows, desc->ctx);
     tree->running = false;
-    query->last_run = wf_store_tick(&w->store);
+    wf_consume_changes(w, query, 0);
     wf_query_release(query);
     return wf_scope_close(w, scope);
 }

@@ -8,7 +8,10 @@ weft_result weft_register_raw(weft_world *w, const weft_type_desc *desc) {
     wf_store *store = &w->store;
     const wf_type *old = desc ? wf_types_find(&store->types, desc->type) : NULL;
     /* Staged values were made by the old hooks. */
-    if (old) WF_TRY(wf_require(w, call, WEFT_GATE_SCOPED_));
+    if (old && w->depth)
+        return wf_refuse(&store->env, WEFT_ERROR_STATE,
+                         "%s: %s is registered already and a scope is open; register it again after the scope", call,
+                         old->handle.name);
     if (old && (old->is_key || old->is_private))
         return wf_refuse(&store->env, WEFT_ERROR_CONFLICT, "%s: %s is Weft's own; give your type another name", call,
                          old->handle.name);

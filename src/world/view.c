@@ -26,7 +26,7 @@ static void set_shared(weft_world *w, bool shared) {
 /* A program may store a provisional ID, so its bits must follow from the simulation alone. They also differ from
  * those of any earlier loop that spawned, since that took the next ID. */
 static weft_entity first_provisional(const weft_world *w, uint32_t job) {
-    uint64_t loop = wf_hash_mix(wf_index_peek(&w->store, 0), w->store.head.slots);
+    uint64_t loop = wf_hash_mix(0, wf_index_peek(&w->store, 0));
     return (uint64_t)1 << 63 | (loop << JOB_BITS | job) << WEFT_SLOT_BITS_;
 }
 

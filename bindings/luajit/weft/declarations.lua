@@ -299,6 +299,9 @@ weft_condition weft_if_state(const char *name);
 weft_condition weft_if_not(weft_condition condition);
 weft_condition weft_if_and(weft_condition first, weft_condition second);
 weft_condition weft_if_or(weft_condition first, weft_condition second);
+weft_condition weft_if_not_raw(const weft_condition *condition);
+weft_condition weft_if_and_raw(const weft_condition *first, const weft_condition *second);
+weft_condition weft_if_or_raw(const weft_condition *first, const weft_condition *second);
 typedef struct weft_system_desc { const char *name; weft_phase phase; void (*run)(weft_world *w, double dt, void *ctx);
     weft_query *query; void (*each)(weft_span *span, double dt, void *ctx); bool parallel; const char
     *before[WEFT_MAX_TERMS], *after[WEFT_MAX_TERMS]; void *ctx; weft_condition run_if; bool replace; } weft_system_desc;
