@@ -2,7 +2,6 @@
  * Nothing here depends on the order of registration or of archetypes' creation, so equal worlds give equal bytes. */
 #include "snapshot/capture.h"
 
-#include "snapshot/pack.h"
 #include "store/edges.h"
 
 /* Consecutive rows that are saved. */

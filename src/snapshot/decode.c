@@ -71,7 +71,7 @@ static const weft_entity *decode_ids(decoder *d, uint32_t count) {
     const unsigned char *bytes = decode_bytes(d, (uint64_t)count * sizeof(weft_entity));
     weft_entity *ids = wf_codec_take(d->codec, count, sizeof *ids);
     if (!bytes || !ids) return NULL;
-    if (wf_host_is_packed_order()) return memcpy(ids, bytes, count * sizeof *ids);
+    if (wf_is_little_endian()) return memcpy(ids, bytes, count * sizeof *ids);
     for (uint32_t i = 0; i < count; i++) ids[i] = wf_packed_get(bytes + i * sizeof *ids, sizeof *ids);
     return ids;
 }
@@ -187,7 +187,7 @@ static bool decode_envelope(decoder *d, size_t size) {
         return wf_codec_fail(d->codec, WEFT_ERROR_FORMAT, WEFT_NONE,
                              "the save is %s: it has %llu bytes and should have %llu; use another copy",
                              actual < stated ? "truncated" : "damaged", actual, stated);
-    if (wf_save_checksum(d->start, size - WF_SAVE_CHECKSUM_BYTES) != wf_packed_get(d->end, WF_SAVE_CHECKSUM_BYTES))
+    if (wf_hash_bytes(d->start, size - WF_SAVE_CHECKSUM_BYTES) != wf_packed_get(d->end, WF_SAVE_CHECKSUM_BYTES))
         return wf_codec_fail(d->codec, WEFT_ERROR_FORMAT, WEFT_NONE,
                              "the save is damaged: its checksum does not match; use another copy");
     if (version > WEFT_SAVE_VERSION)

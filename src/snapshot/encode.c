@@ -30,7 +30,7 @@ static void encode_text(encoder *e, const void *data, size_t size) {
 static void encode_name(encoder *e, const char *name) { encode_text(e, name, strlen(name)); }
 
 static void encode_ids(encoder *e, const weft_entity *ids, uint32_t count) {
-    if (wf_host_is_packed_order())
+    if (wf_is_little_endian())
         encode_bytes(e, ids, (uint64_t)count * sizeof *ids);
     else
         for (uint32_t i = 0; i < count; i++) encode_number(e, ids[i], sizeof *ids);
@@ -113,7 +113,7 @@ bool wf_document_encode(wf_codec *codec, const weft_document *document, weft_byt
     if (!e.out) return wf_codec_out_of_memory(codec);
     e.size = 0;
     encode_all_but_checksum(&e, total);
-    encode_number(&e, wf_save_checksum(e.out, (size_t)e.size), WF_SAVE_CHECKSUM_BYTES);
+    encode_number(&e, wf_hash_bytes(e.out, (size_t)e.size), WF_SAVE_CHECKSUM_BYTES);
     *save = (weft_bytes){e.out, (size_t)total};
     return true;
 }

@@ -1,8 +1,6 @@
 /* The pieces of the save format that reading and writing share. */
 #include "snapshot/format.h"
 
-#include "base/xxh.h"
-
 uint32_t wf_packed_width(weft_scalar scalar) {
     static const uint8_t widths[WEFT_SCALAR_POINTER] = {
         [WEFT_SCALAR_BOOL] = 1,   [WEFT_SCALAR_CHAR] = 1,
@@ -14,8 +12,6 @@ uint32_t wf_packed_width(weft_scalar scalar) {
         [WEFT_SCALAR_ENTITY] = 8, [WEFT_SCALAR_STRING] = WF_SAVE_TEXT_BYTES};
     return (unsigned)scalar < WEFT_SCALAR_POINTER ? widths[scalar] : 0;
 }
-
-uint64_t wf_save_checksum(const void *data, size_t size) { return XXH3_64bits(data, size); }
 
 void wf_bits_export(unsigned char *to, uint32_t to_row, const uint64_t *from, uint32_t from_row, uint32_t count) {
     uint32_t i = 0;

@@ -3,6 +3,7 @@
 #define WF_SNAPSHOT_FORMAT_H
 
 #include "snapshot/codec.h"
+#include "snapshot/pack.h"
 #include "store/index.h"
 
 /* Like PNG's, it is changed by any transfer that takes the file for text. */
@@ -21,15 +22,9 @@ enum {
     WF_SAVE_STARTS_OFF = 2
 };
 
-/* Folds to a constant. */
-static inline bool wf_host_is_packed_order(void) {
-    const uint16_t one = 1;
-    return *(const unsigned char *)&one == 1;
-}
-
 static inline uint64_t wf_packed_get(const void *at, size_t size) {
     uint64_t value = 0;
-    if (wf_host_is_packed_order())
+    if (wf_is_little_endian())
         memcpy(&value, at, size);
     else
         for (size_t i = 0; i < size; i++) value |= (uint64_t)((const unsigned char *)at)[i] << (8 * i);
@@ -72,8 +67,6 @@ bool wf_refuse_unhooked(wf_codec *codec, const wf_type *type);
 
 /* The bytes of one element in a packed value; 0 for what a save cannot hold. */
 uint32_t wf_packed_width(weft_scalar scalar);
-
-uint64_t wf_save_checksum(const void *data, size_t size);
 
 /* Reads and checks a save. The document points into `data` and the codec's memory. */
 bool wf_document_decode(wf_codec *codec, const void *data, size_t size, weft_document *document);

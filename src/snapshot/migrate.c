@@ -2,7 +2,6 @@
 #include "snapshot/migrate.h"
 
 #include "snapshot/convert.h"
-#include "snapshot/pack.h"
 
 static const weft_field_info *saved_field_called(const weft_document_type *saved, const char *name) {
     for (uint32_t i = 0; name && i < saved->field_count; i++)
@@ -86,7 +85,7 @@ static bool match_payload(const wf_loader *loader, wf_migration *migration) {
     migration->has_payload = saved->size > target && (type->handle.size > target || type->hooks.load);
     if (!migration->has_payload) {
         migration->flat =
-            type->handle.size == target && saved->size == target && !type->hooks.copy && wf_host_is_packed_order();
+            type->handle.size == target && saved->size == target && !type->hooks.copy && wf_is_little_endian();
         return true;
     }
     if (type->hooks.drop && !type->hooks.load) return wf_refuse_unhooked(loader->codec, type);

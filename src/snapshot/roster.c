@@ -7,8 +7,10 @@ static uint32_t bits_set_in(uint64_t word) {
     return (uint32_t)(((word + (word >> 4)) & 0x0F0F0F0F0F0F0F0Fu) * 0x0101010101010101u >> 56);
 }
 
-static uint32_t members_below(const wf_roster *roster, uint32_t slot) {
-    return roster->ranks[slot / 64] + bits_set_in(roster->taken[slot / 64] & (((uint64_t)1 << (slot % 64)) - 1));
+static inline uint32_t members_below(const wf_roster *roster, uint32_t slot) {
+    uint64_t word = roster->taken[slot / 64], below = ((uint64_t)1 << (slot % 64)) - 1;
+    /* Most words are full. */
+    return roster->ranks[slot / 64] + (word == UINT64_MAX ? slot % 64 : bits_set_in(word & below));
 }
 
 bool wf_roster_build(wf_codec *codec, const weft_document *document, wf_roster *roster) {

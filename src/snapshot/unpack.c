@@ -1,7 +1,6 @@
 /* Making a world's values from a document's packed ones. No `init` hook runs: the values were accepted once. */
 #include "snapshot/convert.h"
 #include "snapshot/migrate.h"
-#include "snapshot/pack.h"
 
 #include <stdio.h>
 
