@@ -67,14 +67,14 @@ static int follow_links(const char *path, char *target) {
 static int claim_aside(const char *aside, int *file) {
     for (;;) {
         struct stat opened, named;
-        int locked;
         UNINTERRUPTED(*file, open(aside, O_WRONLY | O_CREAT | O_NOFOLLOW | O_CLOEXEC, NEW_FILE_MODE));
         if (*file < 0) return errno;
-        UNINTERRUPTED(locked, flock(*file, LOCK_EX));
-        int error = fstat(*file, &opened) == 0 && stat(aside, &named) == 0 ? 0 : errno;
-        if (!error && opened.st_dev == named.st_dev && opened.st_ino == named.st_ino) return 0;
+        while (flock(*file, LOCK_EX) != 0 && errno == EINTR) continue;
+        bool known = fstat(*file, &opened) == 0 && stat(aside, &named) == 0;
+        if (known && opened.st_dev == named.st_dev && opened.st_ino == named.st_ino) return 0;
+        int error = known ? ENOENT : errno;
         close(*file);
-        if (error && error != ENOENT) return error;
+        if (error != ENOENT) return error;
     }
 }
 

@@ -1,7 +1,7 @@
 /* From text to Jansson's tree, with advice for the mistakes that people make when they type or save JSON. */
 #include "reader.h"
 
-enum { SAFE_DIGITS = 18 };
+enum { SAFE_DIGITS = 15 };
 
 static bool starts_with(const char *text, size_t size, const char *prefix) {
     return size >= strlen(prefix) && memcmp(text, prefix, strlen(prefix)) == 0;
@@ -23,29 +23,38 @@ static size_t end_of_token(const char *text, size_t size, size_t at) {
     return end;
 }
 
-static bool is_long_integer(const char *token, size_t size) {
-    size_t first = *token == '-';
-    if (size - first <= SAFE_DIGITS || token[first] == '0') return false;
-    for (size_t i = first; i < size; i++)
-        if (!is_digit(token[i])) return false;
-    return true;
+/* Of a whole number that a double might not hold, the length without any ".0"; otherwise 0. */
+static size_t long_integer_length(const char *token, size_t size) {
+    size_t first = *token == '-', length = first, end;
+    while (length < size && is_digit(token[length])) length++;
+    if (length - first <= SAFE_DIGITS || token[first] == '0') return 0;
+    end = starts_with(token + length, size - length, ".0") ? length + 1 : length;
+    while (end < size && token[end] == '0') end++;
+    return end == size ? length : 0;
 }
 
-/* Jansson holds an integer in a long long, which has no -0 and no room for a large uint64_t or double. This respells
- * those as -0.0 and as strings, into `out` if there is one, and gives the new size. */
+static size_t append(char *out, size_t used, const char *text, size_t size) {
+    if (out) memcpy(out + used, text, size);
+    return used + size;
+}
+
+/* Jansson holds a number in a long long, which has no -0 and no room for a large uint64_t, or in a double, which
+ * rounds. This respells those as -0.0 and as strings, into `out` if there is one. Gives the new size, or 0 where
+ * nothing changes. */
 static size_t respell_numbers(const char *text, size_t size, char *out) {
     size_t used = 0;
+    bool changed = false;
     for (size_t at = 0, length; at < size; at += length) {
         length = end_of_token(text, size, at) - at;
-        bool quoted = is_long_integer(text + at, length), zero = length == 2 && starts_with(text + at, length, "-0");
-        if (out) {
-            memcpy(out + used + quoted, text + at, length);
-            if (quoted) out[used] = out[used + length + 1] = '"';
-            if (zero) out[used + length] = '.', out[used + length + 1] = '0';
-        }
-        used += length + (quoted || zero ? 2 : 0);
+        size_t digits = long_integer_length(text + at, length);
+        bool zero = length == 2 && starts_with(text + at, length, "-0");
+        if (digits) used = append(out, used, "\"", 1);
+        used = append(out, used, text + at, digits ? digits : length);
+        if (digits) used = append(out, used, "\"", 1);
+        if (zero) used = append(out, used, ".0", 2);
+        changed |= digits || zero;
     }
-    return used;
+    return changed ? used : 0;
 }
 
 static const char *advice_for(const json_error_t *error) {
@@ -59,6 +68,7 @@ static const char *advice_for(const json_error_t *error) {
         {"invalid escape", "write a backslash as \\\\"},
         {"near '/'", "JSON has no comments, so remove this one or use a \"comment\" key"},
         {"near '#'", "JSON has no comments, so remove this one or use a \"comment\" key"},
+        {"near '`'", "remove the Markdown fence"},
         {"near '''", "use double quotes"},
         {"near '\xE2\x80", "use plain double quotes"},
         {"string or '}' expected near '}'", "remove the comma before it"},
@@ -76,11 +86,12 @@ static const char *advice_for(const json_error_t *error) {
 
 static json_t *parse_exactly(wf_json_call *call, const char *text, size_t size) {
     size_t respelled_size = respell_numbers(text, size, NULL);
-    char *respelled = respelled_size == size ? NULL : wf_json_alloc(call, respelled_size, 1);
+    char *respelled = respelled_size ? wf_json_alloc(call, respelled_size, 1) : NULL;
     if (call->result != WEFT_OK) return NULL;
     if (respelled) respell_numbers(text, size, respelled);
     json_error_t error;
-    json_t *root = json_loadb(respelled ? respelled : text, respelled_size, JSON_REJECT_DUPLICATES, &error);
+    json_t *root =
+        json_loadb(respelled ? respelled : text, respelled ? respelled_size : size, JSON_REJECT_DUPLICATES, &error);
     if (root) return root;
     if (respelled) {
         /* Columns must count the text as it was written. */

@@ -33,7 +33,7 @@ typedef struct capture {
     bool from_hook; /* the bytes being referred to will not outlive the call */
 } capture;
 
-static bool is_kept(const capture *c, uint32_t slot) { return !c->kept || weft_bit_(c->kept, slot); }
+static bool is_captured(const capture *c, uint32_t slot) { return !c->kept || weft_bit_(c->kept, slot); }
 
 static bool is_saved_component(const wf_type *type) { return !type->info.transient && !wf_is_relationship(type); }
 
@@ -79,7 +79,7 @@ static bool add_row_ranges(capture *c, const weft_archetype *archetype) {
     const weft_entity *entities = wf_entities(archetype);
     for (uint32_t first = 0, end; first < archetype->count; first = end + 1) {
         end = c->kept ? first : archetype->count;
-        while (end < archetype->count && is_kept(c, wf_slot(entities[end]))) end++;
+        while (end < archetype->count && is_captured(c, wf_slot(entities[end]))) end++;
         if (end == first) continue;
         c->ranges = wf_codec_grow(c->codec, c->ranges, c->range_count, sizeof *c->ranges);
         if (!c->ranges) return false;
@@ -204,7 +204,7 @@ static void note_ring(capture *c, uint32_t head) {
     bool with_value = c->uses[type->index].sources && type->handle.size > sizeof(weft_entity);
     weft_entity target = wf_link_target(store, head);
     for (uint32_t link = nodes[head].next; !type->info.transient && link != head; link = nodes[link].next)
-        if (is_kept(c, nodes[link].source))
+        if (is_captured(c, nodes[link].source))
             note_edge(c, type, wf_link_source(store, link), target, with_value ? wf_edge_value(store, link) : NULL);
 }
 
@@ -212,7 +212,7 @@ static void note_edges(capture *c) {
     const wf_links *links = &c->store->links;
     for (uint32_t i = 0; i < c->range_count; i++) note_edges_without_target(c, &c->ranges[i]);
     for (uint32_t slot = 1; slot < links->ends.count; slot++)
-        for (uint32_t head = links->ends.items[slot].in; head && is_kept(c, slot);
+        for (uint32_t head = links->ends.items[slot].in; head && is_captured(c, slot);
              head = wf_link_at(links, head)->right)
             note_ring(c, head);
 }
@@ -322,7 +322,7 @@ static void capture_filtered_index(capture *c) {
     c->document.slots = 1;
     for (uint32_t slot = 1; slot < store->head.slots; slot++) {
         highest = WF_MAX(highest, wf_record_generation(store->head.records[slot]));
-        if (is_kept(c, slot)) c->document.slots = slot + 1;
+        if (is_captured(c, slot)) c->document.slots = slot + 1;
     }
     c->document.generation = (highest + 1) & WF_LAST_GENERATION;
 }

@@ -5,11 +5,11 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-enum { SHOWN_BYTES = 40, SHOWN_BEFORE = 8, WORDS_BYTES = 200, SENTENCE_BYTES = 1024 };
+enum { SHOWN_BYTES = 40, SHOWN_BEFORE = 8, PHRASE_BYTES = 200, SENTENCE_BYTES = 1024 };
 
-typedef struct words {
-    char text[WORDS_BYTES];
-} words;
+typedef struct phrase {
+    char text[PHRASE_BYTES];
+} phrase;
 
 /* One document of the two. */
 typedef struct side {
@@ -26,7 +26,7 @@ typedef struct differ {
     weft_entity entity;
     const char *type;
     const char *owner;
-    words which;
+    phrase which;
 } differ;
 
 /* An edge, for sorting by source. */
@@ -35,9 +35,9 @@ typedef struct edge_key {
     uint32_t index;
 } edge_key;
 
-static words say(const char *format, ...) WF_PRINTF(1, 2);
-static words say(const char *format, ...) {
-    words said;
+static phrase say(const char *format, ...) WF_PRINTF(1, 2);
+static phrase say(const char *format, ...) {
+    phrase said;
     va_list arguments;
     va_start(arguments, format);
     (void)vsnprintf(said.text, sizeof said.text, format, arguments);
@@ -56,7 +56,8 @@ static void tell(differ *d, const char *field, const char *element, const char *
                  const char *right) {
     if (d->stopped) return;
     char text[SENTENCE_BYTES], message[SENTENCE_BYTES];
-    words entity = d->entity ? say("entity %llu%s", (unsigned long long)d->entity, d->type ? ", " : "") : say("%s", "");
+    phrase entity =
+        d->entity ? say("entity %llu%s", (unsigned long long)d->entity, d->type ? ", " : "") : say("%s", "");
     (void)snprintf(text, sizeof text, "%.40s%.40s%.100s%.40s%s%.100s%.20s: %s%s%s", entity.text, d->owner,
                    d->type ? d->type : "", d->which.text, field ? "." : "", field ? field : "", element, left, joint,
                    right);
@@ -65,7 +66,7 @@ static void tell(differ *d, const char *field, const char *element, const char *
     d->stopped = !d->visit(&difference, d->ctx);
 }
 
-static void tell_unequal(differ *d, const char *field, words left, words right) {
+static void tell_unequal(differ *d, const char *field, phrase left, phrase right) {
     tell(d, field, "", left.text, " != ", right.text);
 }
 
@@ -78,13 +79,13 @@ static int order_of_names(const char *a, const char *b) { return !a ? 1 : !b ? -
 
 static int order_of_numbers(uint64_t a, uint64_t b) { return (a > b) - (a < b); }
 
-static words say_number(weft_scalar scalar, uint64_t bits) {
-    words said;
+static phrase say_number(weft_scalar scalar, uint64_t bits) {
+    phrase said;
     wf_number_spell(said.text, sizeof said.text, scalar, bits);
     return said;
 }
 
-static words say_text(const weft_document_text *text, size_t from, bool binary) {
+static phrase say_text(const weft_document_text *text, size_t from, bool binary) {
     if (!text) return say("null");
     if (!text->size) return say("\"\"");
     size_t rest = text->size - from;
@@ -104,7 +105,7 @@ static void diff_texts(differ *d, const char *field, const char *element, const 
         return;
     }
     size_t from = same < SHOWN_BYTES ? 0 : same - SHOWN_BEFORE;
-    words left = say_text(a, from, binary), right = say_text(b, from, binary);
+    phrase left = say_text(a, from, binary), right = say_text(b, from, binary);
     tell(d, field, element, left.text, " != ", right.text);
 }
 
@@ -123,7 +124,7 @@ static void diff_field(differ *d, const weft_field_info *field, const unsigned c
     }
     uint32_t width = wf_packed_width(field->scalar);
     for (uint32_t i = 0; i < field->length && !d->stopped; i++, a += width, b += width) {
-        words element;
+        phrase element;
         element.text[0] = '\0';
         if (field->length > 1) element = say("[%lu]", (unsigned long)i);
         uint64_t x = wf_packed_get(a, width), y = wf_packed_get(b, width);
@@ -131,7 +132,7 @@ static void diff_field(differ *d, const weft_field_info *field, const unsigned c
             diff_texts(d, field->name, element.text, wf_saved_text(d->a.document, a), wf_saved_text(d->b.document, b),
                        binary);
         } else if (field->scalar == WEFT_SCALAR_BOOL ? !x != !y : x != y) {
-            words left = say_number(field->scalar, x), right = say_number(field->scalar, y);
+            phrase left = say_number(field->scalar, x), right = say_number(field->scalar, y);
             tell(d, field->name, element.text, left.text, " != ", right.text);
         }
     }
@@ -297,12 +298,12 @@ static void diff_resources(differ *d) {
     }
 }
 
-static words say_field_type(const weft_field_info *field) {
+static phrase say_field_type(const weft_field_info *field) {
     const char *scalar = weft_scalar_name(field->scalar);
     return field->length > 1 ? say("%s[%lu]", scalar, (unsigned long)field->length) : say("%s", scalar);
 }
 
-static words say_nature(const weft_document_type *type) {
+static phrase say_nature(const weft_document_type *type) {
     static const char *const kinds[] = {"component", "relationship", "resource"};
     static const char *const encodings[] = {"", "opaque ", "hook-saved "};
     return say("%s%s%s%s", type->enableable ? "enableable " : "", encodings[type->encoding], kinds[type->kind],
@@ -311,7 +312,7 @@ static words say_nature(const weft_document_type *type) {
 
 static void diff_schema(differ *d, const weft_document_type *a, const weft_document_type *b) {
     focus_on(d, WEFT_NONE, "type ", a->name);
-    words left = say_nature(a), right = say_nature(b);
+    phrase left = say_nature(a), right = say_nature(b);
     if (strcmp(left.text, right.text) != 0) tell_unequal(d, NULL, left, right);
     for (uint32_t i = 0; i < a->field_count; i++) {
         const weft_field_info *field = &a->fields[i], *other = field_called(b, field->name, i);
@@ -362,7 +363,7 @@ static void diff_row_order(differ *d) {
         if (j == b->count) b++, j = 0;
         if (a->entities[i] == b->entities[j]) continue;
         focus_on(d, a->entities[i], "", NULL);
-        words other = say("%llu", (unsigned long long)b->entities[j]);
+        phrase other = say("%llu", (unsigned long long)b->entities[j]);
         tell(d, NULL, "", "the order of rows differs: in its place the second has entity ", other.text, "");
         return;
     }

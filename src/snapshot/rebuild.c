@@ -114,7 +114,7 @@ static bool is_destination_of(const destination *found, const wf_signature *sign
     return same;
 }
 
-static bool find_destination(builder *b, const wf_signature *signature, uint32_t *index) {
+static bool find_table_for(builder *b, const wf_signature *signature, uint32_t *index) {
     uint64_t hash = 0;
     uint32_t probe = 0;
     for (uint32_t i = 0; i < signature->count; i++)
@@ -146,7 +146,7 @@ static bool add_row_run(builder *b, row_run run) {
         return wf_codec_fail(b->codec, WEFT_ERROR_LIMIT, run.table->entities[run.first],
                              "%.100s would take entity " WF_ID " past %d types; give it fewer, or make edges sparse",
                              signature.overflow->handle.name, run.table->entities[run.first], WEFT_MAX_ENTITY_TYPES);
-    if (!find_destination(b, &signature, &run.destination)) return false;
+    if (!find_table_for(b, &signature, &run.destination)) return false;
     b->destinations[run.destination].rows += run.count;
     b->runs = wf_codec_grow(b->codec, b->runs, b->run_count, sizeof run);
     if (b->runs) b->runs[b->run_count++] = run;

@@ -147,6 +147,9 @@ TEST(long_numbers_need_no_quotes) {
         double d, z;
     } *n = weft_get_raw(w, 1, type);
     assert_true(n->u == UINT64_MAX && n->d == 1e20 && signbit(n->z));
+    assert_ok(load_text(w, ONE("'N': {'u': 9007199254740993.00, 'd': 1000000000000000.05e1}"), NULL));
+    n = weft_get_raw(w, 1, type);
+    assert_true(n->u == 9007199254740993 && n->d == 1e16);
 }
 
 TEST(unknown_types_are_refused_or_skipped) {
