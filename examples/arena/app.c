@@ -61,9 +61,12 @@ void app_save(App *app, const char *path) {
     hud_notify(&app->hud, weft_save_file(app->world, path, NULL) == WEFT_OK ? "saved" : "could not save");
 }
 
-/* A load that fails leaves the world as it was, and Weft has said why on stderr. */
+/* A load that fails leaves the world as it was, and Weft has said why on stderr. A sound save of some other
+ * world does load, and has no ship. */
 void app_load(App *app, const char *path) {
     bool loaded = weft_load_file(app->world, path, NULL) == WEFT_OK;
+    bool ours = weft_has(app->world, ship_find(app->world), Ship);
     if (loaded) history_forget(&app->history);
-    hud_notify(&app->hud, loaded ? "loaded" : "no save to load");
+    if (!ours) app_restart(app, 0);
+    hud_notify(&app->hud, loaded && ours ? "loaded" : "no save to load");
 }

@@ -7,15 +7,17 @@
 #include <inttypes.h>
 #include <string.h>
 
-enum { SEED = 7, SKIPPED_STEPS = 105 * STEP_RATE, GIFT_OF_GEMS = 1500, BATTLE_STEPS = 420, STEPS_A_FRAME = 60 };
+enum { SEED = 7, SKIPPED_STEPS = 105 * STEP_RATE, GIFT_OF_GEMS = 1500, BATTLE_STEPS = 480, STEPS_A_FRAME = 60 };
 /* Pictures are compared below the gauges and notices, which show what is not in the world. */
 enum { TOP_ROW = 120, PATCH_SIZE = 200, PATCH_COLUMNS = 6, PATCH_ROWS = 3, PATCH_TOLERANCE = 4 };
 
 static const char SAVE[] = "arena-test.weft";
-static const uint64_t GOLDEN_HASH = 0x0;
+static const uint64_t GOLDEN_HASH = 0x5d9de229ec818130;
 /* The mean colour of each patch of the frame, since versions of SDL differ in single pixels. */
 static const uint32_t GOLDEN_FRAME[PATCH_ROWS][PATCH_COLUMNS] = {
-    {0},
+    {0x120a20, 0x070e1d, 0x1b2831, 0x15161c, 0x0f0e17, 0x090718},
+    {0x0c0819, 0x070716, 0x080815, 0x080917, 0x060715, 0x050614},
+    {0x371932, 0x392122, 0x1c1124, 0x080916, 0x090916, 0x1a0c27},
 };
 
 typedef struct {
@@ -79,7 +81,7 @@ static Input script(uint32_t step) {
     return (Input){.move = vec_polar(seconds * 2, 1),
                    .aim = vec_add(middle, vec_polar(-seconds, ARENA_HEIGHT)),
                    .fire = true,
-                   .pulse = step == SKIPPED_STEPS + BATTLE_STEPS - 30};
+                   .pulse = step == SKIPPED_STEPS + BATTLE_STEPS - 10};
 }
 
 static void play(Console *console, uint32_t steps) {
@@ -139,7 +141,7 @@ static void script_gives_the_golden_hash_and_frame(Console *console) {
 }
 
 static void only_changed_columns_are_rebuilt(Console *console) {
-    play(console, 1);
+    play(console, 3);
     draw(console);
     const Sprites *sprites = &console->app.sprites;
     uint32_t all = count_of(console, WEFT_TYPE(Sprite)), tiles = count_of(console, WEFT_TYPE(Tile));
@@ -213,6 +215,15 @@ static void round_is_won_and_starts_again(Console *console) {
     CHECK(weft_state_is(w, "play") && steps_played(console) == 0 && count_of(console, WEFT_TYPE(Enemy)) == 0);
 }
 
+static void save_of_another_world_is_not_played(Console *console) {
+    weft_world *empty = weft_world_create(NULL);
+    CHECK(weft_save_file(empty, SAVE, NULL) == WEFT_OK);
+    weft_world_destroy(empty);
+    app_load(&console->app, SAVE);
+    play(console, 1);
+    CHECK(remove(SAVE) == 0 && strcmp(console->app.hud.notice, "loaded") != 0 && steps_played(console) == 1);
+}
+
 int main(int argc, char **argv) {
     (void)argc, (void)argv;
     Console console;
@@ -225,6 +236,7 @@ int main(int argc, char **argv) {
     pause_freezes_everything(&console);
     rewind_undoes_a_defeat(&console);
     round_is_won_and_starts_again(&console);
+    save_of_another_world_is_not_played(&console);
     console_close(&console);
     SDL_Quit();
     return 0;

@@ -2,11 +2,11 @@
  * They are in the game's world so that they rewind. A networked game would give them a world of their own. */
 #include "rules.h"
 
-enum { TILE_SIZE = 10, FLOOR_COLUMNS = ARENA_WIDTH / TILE_SIZE, FLOOR_ROWS = ARENA_HEIGHT / TILE_SIZE };
+enum { TILE_SIZE = 8, FLOOR_COLUMNS = ARENA_WIDTH / TILE_SIZE, FLOOR_ROWS = ARENA_HEIGHT / TILE_SIZE };
 
-static const float SPARK_DRAG = 0.95f, SPARK_SPEED_PER_RADIUS = 4.5f, LONGEST_SPARK = 1.5f, LIGHT_STRENGTH = 0.3f;
-static const float SHOCKWAVE_SECONDS = 0.3f;
-static const Tint DARK_FLOOR = {20, 26, 58, 255};
+static const float SPARK_DRAG = 0.95f, SPARK_SPEED_PER_RADIUS = 4.5f, LONGEST_SPARK = 1.5f, LIGHT_STRENGTH = 0.5f;
+static const float SHOCKWAVE_SECONDS = 0.3f, BRIGHTEST_FLOOR = 0.5f;
+static const Tint DARK_FLOOR = {14, 20, 56, 255};
 
 static void lay_tiles(weft_span *span, void *ctx) {
     (void)ctx;
@@ -23,7 +23,8 @@ static void lay_tiles(weft_span *span, void *ctx) {
 }
 
 static uint8_t brighten(uint8_t channel, uint8_t light, float share) {
-    return light > channel ? (uint8_t)((float)channel + (float)(light - channel) * share) : channel;
+    float goal = (float)light * BRIGHTEST_FLOOR, now = channel;
+    return goal > now ? (uint8_t)(now + (goal - now) * share) : channel;
 }
 
 static void light_floor(weft_world *w, const Blast *blast) {
@@ -38,9 +39,9 @@ static void light_floor(weft_world *w, const Blast *blast) {
             float distance = vec_length(vec_sub(position_of(weft_get(w, tile, weft_transform)), blast->at));
             float share = clamp(1 - distance / blast->radius, 0, 1) * LIGHT_STRENGTH;
             Tint *tint = weft_get_mut(w, tile, Tint);
-            tint->r = brighten(tint->r, blast->tint.r / 2, share);
-            tint->g = brighten(tint->g, blast->tint.g / 2, share);
-            tint->b = brighten(tint->b, blast->tint.b / 2, share);
+            tint->r = brighten(tint->r, blast->tint.r, share);
+            tint->g = brighten(tint->g, blast->tint.g, share);
+            tint->b = brighten(tint->b, blast->tint.b, share);
         }
     }
 }
@@ -68,7 +69,7 @@ static void throw_sparks(weft_span *span, void *ctx) {
         float angle = weft_random_float(random) * TURN, vigor = weft_random_float(random);
         place[i] = transform_at(blast->at, angle);
         velocity[i] = vec_polar(angle, blast->radius * SPARK_SPEED_PER_RADIUS * vigor);
-        sprite[i] = (Sprite){SHAPE_SPARK, 1.5f + 2.5f * vigor};
+        sprite[i] = (Sprite){SHAPE_SPARK, 1.5f + 2 * vigor};
         tint[i] = blast->tint;
         ttl[i].remaining = (double)(LONGEST_SPARK * (0.3f + 0.7f * weft_random_float(random)));
     }
@@ -132,12 +133,12 @@ weft_result effects_plugin(weft_world *w, void *ctx) {
     weft_resource_set(w, Floor, {weft_batch_spawn(w, &tiles).first});
     weft_observe(w, &(weft_observer_desc){.address = WEFT_WORLD, .event = WEFT_TYPE(Blast), .run = show_blast});
 
-    weft_condition running = weft_if_not(weft_if_state("pause"));
+    weft_condition dusk = weft_if_and(weft_if_not(weft_if_state("pause")), weft_if_every(0.05, 0));
     weft_condition party = weft_if_and(weft_if_state("won"), weft_if_every(0.2, 0.1));
     weft_system_desc systems[] = {
         {.name = "sparks", .query = LOGIC_QUERY(w, WEFT_TYPE(Spark)), .each = fade_sparks, .parallel = true},
         {.name = "shockwaves", .query = LOGIC_QUERY(w, WEFT_TYPE(Shockwave)), .each = widen_shockwaves},
-        {.name = "floor", .query = LOGIC_QUERY(w, WEFT_TYPE(Tile)), .each = dim_floor, .run_if = running},
+        {.name = "floor", .query = LOGIC_QUERY(w, WEFT_TYPE(Tile)), .each = dim_floor, .run_if = dusk},
         {.name = "fireworks", .run = set_off_firework, .run_if = party},
     };
     return add_systems(w, WEFT_PHASE_FIXED_POST_UPDATE, systems, COUNT_OF(systems));

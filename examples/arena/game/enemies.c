@@ -11,13 +11,13 @@ typedef struct {
 } Breed;
 
 static const Breed BREEDS[] = {
-    [BREED_MITE] = {{SHAPE_MITE, 5}, {240, 60, 190, 235}, 1, 62, 0.08f, 0.12f, 0, 1, 22},
+    [BREED_MITE] = {{SHAPE_MITE, 5}, {225, 70, 215, 235}, 1, 56, 0.08f, 0.1f, 0, 1, 30},
     [BREED_DART] = {{SHAPE_DART, 9}, {255, 235, 70, 255}, 2, 185, 0.022f, 0.6f, 0, 10, 50},
-    [BREED_CARRIER] = {{SHAPE_CARRIER, LARGEST_ENEMY}, {170, 110, 255, 255}, 160, 34, 0.03f, 24, 3, 500, 1200},
+    [BREED_CARRIER] = {{SHAPE_CARRIER, LARGEST_ENEMY}, {170, 110, 255, 255}, 70, 34, 0.03f, 24, 3, 500, 1200},
 };
 
 static const float CROWD_PUSH = 130, CARRIER_SPIN = 0.6f, STUN_SECONDS = 2.5f, STUN_PUSH = 260, STUN_DRAG = 0.9f;
-static const float BURN_SECONDS = 3, BURN_DAMAGE_RATE = 1.6f, SPREAD_RADIUS = 12, SPREAD_CHANCE = 0.2f;
+static const float BURN_SECONDS = 3, BURN_DAMAGE_RATE = 1.6f, SPREAD_RADIUS = 12, SPREAD_CHANCE = 0.22f;
 static const Tint FLAME = {255, 120, 25, 255}, FROST = {110, 200, 255, 220};
 
 void enemy_spawn(weft_world *w, BreedIndex index, Vec at) {

@@ -5,7 +5,7 @@
 static const float SPEED = 290, AGILITY = 0.2f, SPRITE_RADIUS = 14, HIT_RADIUS = 4;
 static const float GUN_SECONDS = 0.09f, GUN_SPREAD = 0.07f, MISSILE_SECONDS = 1.5f, SHIELD_SECONDS = 2;
 static const float PULSE_RADIUS = 220, RECOIL_RADIUS = 110, RAM_RADIUS = 26, RAM_DAMAGE = 3, TURRET_ORBIT = 34;
-static const float MAGNET_RADIUS = 130, MAGNET_SPEED = 520, GEM_DRAG = 0.92f;
+static const float MAGNET_RADIUS = 150, MAGNET_SPEED = 520, GEM_DRAG = 0.92f;
 static const double GEM_SECONDS = 10;
 static const Tint WHITE = {235, 255, 255, 255}, CYAN = {70, 220, 255, 255}, RED = {255, 50, 50, 255};
 static const Tint GREEN = {70, 255, 130, 255};
@@ -23,8 +23,8 @@ static void launch(weft_world *w, double dt, void *ctx) {
     weft_entity ship = weft_spawn(w, WEFT_VALUE(weft_key, {"ship"}), WEFT_VALUE(Ship, {.hull = FULL_HULL, .level = 1}),
                                   WEFT_VALUE(weft_transform, transform_at(middle, 0)), WEFT_DEFAULT(Velocity),
                                   WEFT_VALUE(Sprite, {SHAPE_SHIP, SPRITE_RADIUS}), WEFT_REF(Tint, &WHITE));
-    weft_spawn(w, WEFT_VALUE(weft_child_of, {ship}), WEFT_DEFAULT(weft_relative_transform),
-               WEFT_VALUE(Sprite, {SHAPE_GLOW, 44}), WEFT_VALUE(Tint, {40, 150, 255, 130}));
+    weft_spawn(w, WEFT_VALUE(weft_child_of, {ship}), WEFT_DEFAULT(weft_relative_transform), WEFT_DEFAULT(Shadow),
+               WEFT_VALUE(Sprite, {SHAPE_SHADOW, 60}), WEFT_VALUE(Tint, {4, 18, 44, 235}));
 }
 
 static void send_pulse(weft_world *w, Vec from, float radius, Tint tint) {

@@ -8,6 +8,7 @@ static void register_looks(weft_world *w) {
     weft_register_component(w, Shockwave, .fields = {WEFT_FIELD(Shockwave, speed, "float")});
     weft_register_component(w, Spark);
     weft_register_component(w, Tile);
+    weft_register_component(w, Shadow);
 }
 
 static void register_actors(weft_world *w) {

@@ -7,7 +7,7 @@
 typedef enum {
     SHAPE_THREAD,
     SHAPE_SPARK,
-    SHAPE_GLOW,
+    SHAPE_SHADOW,
     SHAPE_RING,
     SHAPE_SHIP,
     SHAPE_TURRET,
@@ -113,6 +113,7 @@ WEFT_DECLARE_TAG(Plasma);
 WEFT_DECLARE_TAG(Gem);
 WEFT_DECLARE_TAG(Spark);
 WEFT_DECLARE_TAG(Tile);
+WEFT_DECLARE_TAG(Shadow);
 
 void types_register(weft_world *w);
 

@@ -33,7 +33,7 @@ static void send_pack(weft_world *w, double dt, void *ctx) {
     const Wave *wave = ctx;
     float progress = round_progress(w);
     float size = wave->fewest + (wave->most - wave->fewest) * progress * sqrtf(progress);
-    if (progress < wave->starts || weft_resource(w, Grid)->count > MOST_ENEMIES * 3 / 4) return;
+    if (progress < wave->starts || weft_resource(w, Grid)->count > MOST_ENEMIES * 2 / 3) return;
 
     Vec gate = point_outside(w), ship = ship_position(w);
     while (vec_near(gate, ship, SHIP_CLEARANCE)) gate = point_outside(w);

@@ -3,13 +3,13 @@
 #include "rules.h"
 
 static const float BULLET_SPEED = 760, BULLET_REACH = 4, BULLET_DAMAGE = 1;
-static const float MISSILE_SPEED = 380, MISSILE_AGILITY = 0.09f, MISSILE_REACH = 5;
-static const float WARHEAD_RADIUS = 36, WARHEAD_DAMAGE = 6;
-static const float PLASMA_SPEED = 170, PLASMA_RADIUS = 7;
+static const float MISSILE_SPEED = 380, MISSILE_AGILITY = 0.09f, MISSILE_REACH = 16;
+static const float WARHEAD_RADIUS = 33, WARHEAD_DAMAGE = 6;
+static const float PLASMA_SPEED = 170, PLASMA_RADIUS = 8;
 static const float TURRET_RANGE = 170, TURRET_SECONDS = 0.22f, HOSTILE_TURRET_SECONDS = 2.2f;
 static const double BULLET_LIFE = 0.75, MISSILE_LIFE = 4, PLASMA_LIFE = 8;
 static const Tint CYAN = {70, 220, 255, 255}, AMBER = {255, 190, 70, 255}, RED = {255, 60, 50, 255};
-enum { BULLET_HITS = 2, PREY_SAMPLES = 24 };
+enum { BULLET_HITS = 3, PREY_SAMPLES = 6 };
 
 void bullet_fire(weft_world *w, Vec from, float angle, Tint tint) {
     weft_spawn(w, WEFT_VALUE(Bullet, {BULLET_HITS}), WEFT_VALUE(weft_transform, transform_at(from, angle)),
@@ -17,6 +17,7 @@ void bullet_fire(weft_world *w, Vec from, float angle, Tint tint) {
                WEFT_REF(Tint, &tint), WEFT_VALUE(weft_ttl, {BULLET_LIFE}));
 }
 
+/* A shot passes over enemies that are dead already, though they stay until post-update. */
 static void bullets_hit(weft_span *span, double dt, void *ctx) {
     (void)dt, (void)ctx;
     weft_world *w = span->world;
@@ -26,8 +27,9 @@ static void bullets_hit(weft_span *span, double dt, void *ctx) {
     for (uint32_t i = 0; i < span->count; i++) {
         Search search = grid_search(grid, position_of(&place[i]), BULLET_REACH);
         while (bullet[i].hits_left > 0 && grid_next(&search)) {
+            if (weft_get(w, search.found->entity, Enemy)->health <= 0) continue;
             enemy_hurt(w, search.found->entity, BULLET_DAMAGE);
-            weft_emit(w, WEFT_WORLD, Blast, {search.at, 20, 2, CYAN, false});
+            weft_emit(w, WEFT_WORLD, Blast, {search.at, 20, 1, CYAN, false});
             bullet[i].hits_left--;
         }
         if (bullet[i].hits_left == 0) weft_despawn(w, span->entities[i]);
@@ -59,11 +61,8 @@ static void lock_on(weft_span *span, double dt, void *ctx) {
 }
 
 static void explode(weft_world *w, Vec at) {
-    for (Search search = grid_search(weft_resource(w, Grid), at, WARHEAD_RADIUS); grid_next(&search);) {
+    for (Search search = grid_search(weft_resource(w, Grid), at, WARHEAD_RADIUS); grid_next(&search);)
         enemy_ignite(w, search.found->entity);
-        if (vec_near(search.found->at, at, search.found->radius + MISSILE_REACH))
-            enemy_hurt(w, search.found->entity, WARHEAD_DAMAGE);
-    }
     weft_emit(w, WEFT_WORLD, Blast, {at, WARHEAD_RADIUS * 1.5f, 70, AMBER, true});
 }
 
@@ -80,8 +79,8 @@ static void home_in(weft_span *span, double dt, void *ctx) {
         place[i].rotation = vec_angle(velocity[i]);
         weft_emit(w, WEFT_WORLD, Blast, {at, 5, 2, AMBER, false});
 
-        Search search = grid_search(weft_resource(w, Grid), at, MISSILE_REACH);
-        if (!grid_next(&search)) continue;
+        if (!vec_near(at, prey, MISSILE_REACH)) continue;
+        enemy_hurt(w, homing[i].target, WARHEAD_DAMAGE);
         explode(w, at);
         weft_despawn(w, span->entities[i]);
     }

@@ -17,7 +17,7 @@ typedef struct {
 static const Outline OUTLINES[SHAPE_COUNT] = {
     [SHAPE_THREAD] = {20, 0, 0.3f, 0.5f, 0.2f, 2, {{-0.9f, 0}, {0.9f, 0}}},
     [SHAPE_SPARK] = {16, 0, 0.18f, 0.7f, 0.6f, 2, {{-0.8f, 0}, {0.8f, 0}}},
-    [SHAPE_GLOW] = {96, 0, -1, 1.45f, 1, 1, {{0, 0}}},
+    [SHAPE_SHADOW] = {96, 0, -1, 1.45f, 2.2f, 1, {{0, 0}}},
     [SHAPE_RING] = {384, 1, 0.012f, 0.3f, 0.4f, 1, {{0, 0}}},
     [SHAPE_SHIP] = {84, 0, 0.12f, 0.45f, 0.7f, 4, {{1.05f, 0}, {-0.8f, 0.75f}, {-0.35f, 0}, {-0.8f, -0.75f}}},
     [SHAPE_TURRET] =
@@ -66,7 +66,7 @@ static float brightness(const Outline *outline, Vec point) {
     }
     float distance = fabsf(nearest - outline->distance), pixel = 2 * ATLAS_REACH / (float)outline->pixels;
     float glow = clamp(1 - distance / outline->glow, 0, 1);
-    return fmaxf(clamp((outline->stroke - distance) / pixel + 0.5f, 0, 1), glow * glow * outline->haze);
+    return fmaxf(clamp((outline->stroke - distance) / pixel + 0.5f, 0, 1), fminf(glow * glow * outline->haze, 1));
 }
 
 static void draw_outline(const Outline *outline, SDL_Color *pixels, int pitch) {
@@ -97,9 +97,6 @@ Atlas atlas_create(SDL_Renderer *renderer) {
     }
     SDL_UpdateTexture(atlas.texture, NULL, pixels, width * (int)sizeof *pixels);
     free(pixels);
-
-    /* Light adds up in any order, so sprites need no sorting. */
-    SDL_SetTextureBlendMode(atlas.texture, SDL_BLENDMODE_ADD);
     SDL_SetTextureScaleMode(atlas.texture, SDL_ScaleModeLinear);
     return atlas;
 }

@@ -79,7 +79,7 @@ static Pen open_panel(const Hud *hud, int height, const char *title, SDL_Color c
 static void draw_pause(weft_world *w, double dt, void *ctx) {
     (void)dt;
     Pen pen = open_panel(ctx, 410, weft_resource(w, Round)->steps == 0 ? "weft arena" : "paused", CYAN);
-    pen_print(&pen, "last two minutes. green gems make you stronger.");
+    pen_print(&pen, "survive two minutes. green gems make you stronger.");
     pen.y += MARGIN;
     for (size_t i = 0; i < COUNT_OF(KEYS); i++) {
         pen.y += MARGIN / 2;

@@ -9,7 +9,7 @@
 enum { AVERAGED_FRAMES = 30, SYSTEMS_SHOWN = 6, TEXT_SIZE = 2, COLUMNS = 19, PADDING = 10 };
 enum { LINES = 1 + COUNTED_KINDS + 3 + 1 + SYSTEMS_SHOWN };
 
-static const SDL_Color HEADING = {235, 245, 255, 255}, DETAIL = {125, 150, 195, 255}, SHADE = {3, 3, 10, 205};
+static const SDL_Color HEADING = {235, 245, 255, 255}, DETAIL = {125, 150, 195, 255}, SHADE = {3, 3, 10, 150};
 
 static const struct {
     const char *name;

@@ -5,6 +5,8 @@
 #include "../game/rules.h"
 
 enum { CORNERS = 4, INDICES = 6 };
+/* Back to front. The ship's shadow keeps it in sight however bright the sparks get. */
+enum { LAYER_LIGHT, LAYER_SHADOW, LAYER_ACTORS, LAYER_PLASMA, LAYER_SHIP };
 
 static const Vec SQUARE[CORNERS] = {{-1, -1}, {1, -1}, {1, 1}, {-1, 1}};
 static const int TRIANGLES[INDICES] = {0, 1, 2, 0, 2, 3};
@@ -89,10 +91,23 @@ static void clear(weft_world *w, double dt, void *ctx) {
     SDL_RenderClear(sprites->renderer);
 }
 
+/* A query visits its groups in order, so sprites need no sorting. */
+static int64_t layer_of(const weft_archetype *archetype, void *ctx) {
+    (void)ctx;
+    if (weft_archetype_has(archetype, Tile) || weft_archetype_has(archetype, Spark) ||
+        weft_archetype_has(archetype, Shockwave))
+        return LAYER_LIGHT;
+    if (weft_archetype_has(archetype, Shadow)) return LAYER_SHADOW;
+    if (weft_archetype_has(archetype, Plasma)) return LAYER_PLASMA;
+    return weft_archetype_has(archetype, Ship) ? LAYER_SHIP : LAYER_ACTORS;
+}
+
 static void draw(weft_span *span, double dt, void *ctx) {
     (void)dt;
     Sprites *sprites = ctx;
     const Mesh *mesh = mesh_of(sprites, span);
+    SDL_BlendMode blend = weft_span_group(span) == LAYER_LIGHT ? SDL_BLENDMODE_ADD : SDL_BLENDMODE_BLEND;
+    SDL_SetTextureBlendMode(sprites->atlas.texture, blend);
     SDL_RenderGeometryRaw(sprites->renderer, sprites->atlas.texture, &mesh->corners->x, sizeof(Vec), mesh->colors,
                           sizeof(SDL_Color), &mesh->texels->x, sizeof(Vec), (int)span->count * CORNERS, mesh->indices,
                           (int)span->count * INDICES, sizeof(int));
@@ -102,7 +117,8 @@ weft_result sprites_plugin(weft_world *w, void *ctx) {
     Sprites *sprites = ctx;
     sprites->atlas = atlas_create(sprites->renderer);
     weft_query_desc visible = {.include = {WEFT_TYPE(weft_transform), WEFT_TYPE(Sprite), WEFT_TYPE(Tint)},
-                               .kind = WEFT_QUERY_RENDER};
+                               .kind = WEFT_QUERY_RENDER,
+                               .group_by = layer_of};
     weft_query_desc stale = {.include = {WEFT_TYPE(weft_transform), WEFT_TYPE(Sprite), WEFT_TYPE(Tint)},
                              .changed = {WEFT_TYPE(weft_transform), WEFT_TYPE(Sprite), WEFT_TYPE(Tint)},
                              .kind = WEFT_QUERY_RENDER};
