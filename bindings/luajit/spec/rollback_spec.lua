@@ -169,7 +169,6 @@ describe("a save", function()
     it("follows renamed types and fields, and lists what it drops", function()
         local world, fresh = tecs.newWorld(), tecs.newWorld()
         local id = world:spawn(support.floats("OldShield", { "hp", "tint" })(7, 1))
-        support.floats("OldShield", { "hp", "tint" })
         local Shield = tecs.newFFIComponent({
             name = "Shield",
             container = {},

@@ -63,7 +63,7 @@ function callbacks.run(world, fn, ...)
     local ok, result = pcall(fn, ...)
     if not ok then
         errors.put({ thrown = result })
-        for _ = 1, world._defers do calls.interpreted(C.weft_commit, world._c) end
+        for _ = 1, world._defers do calls.cleanUp(C.weft_commit, world._c) end
     end
     scopes.unwind(world)
     world._depth, world._defers = world._depth - 1, defers

@@ -3,15 +3,29 @@
 
 local calls = {}
 
----For a C function that is there to call back. Returns its result, and raises nothing.
+---For a C function that closes or frees something. Returns its result, and raises nothing.
+---@param fn ffi.cdata*
+---@param ... any
+---@return any
+local function cleanUp(fn, ...)
+    local result = fn(...)
+    return result
+end
+jit.off(cleanUp)
+calls.cleanUp = cleanUp
+
+---Does nothing, in a frame so large that the stack overflows here rather than in a callback's first steps, from where
+---the error would unwind through C.
+local reserveStack = assert(loadstring("if ... then local _" .. (", _"):rep(199) .. " end", "=weft"))
+
+---For any other that is there to call back. Returns its result, and leaves its errors waiting.
 ---@param fn ffi.cdata*
 ---@param ... any
 ---@return any
 local function interpreted(fn, ...)
-    local result = fn(...)
-    return result
+    reserveStack(false)
+    return cleanUp(fn, ...)
 end
-jit.off(interpreted)
 calls.interpreted = interpreted
 
 ---For one that calls back only if the world has hooks: observers of built-in events, query callbacks, Lua values,

@@ -167,6 +167,8 @@ local function publish(info)
     C.weft_world_destroy(trial)
     if errors.kept.code ~= C.WEFT_OK then types.forget(info) end
     errors.check()
+    -- Saves of the former name now belong to this type, even if the program declared that name earlier.
+    types.declared[info.flags.formerly or info.name] = nil
     types.declared[info.name] = info
     return container
 end

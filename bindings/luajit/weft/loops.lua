@@ -65,13 +65,17 @@ function Loop:close()
     if not wasOpen then return end
     scopes.leave(self.world, self)
     C.weft_cursor_close(self.cursor)
-    calls.guarded(self.world, C.weft_cursor_close, self.guard)
+    if self.world._hooks > 0 then
+        calls.cleanUp(C.weft_cursor_close, self.guard)
+    else
+        C.weft_cursor_close(self.guard)
+    end
 end
 
 ---@param loop weft.Loop
 local function start(loop)
     local world, query = loop.world, loop.query._c
-    calls.guarded(world, open, loop.guard, query)
+    calls.guarded(world, open, loop.guard, world._guardQuery)
     if loop.group then
         calls.guarded(world, openGroup, loop.cursor, query, loop.group)
     else

@@ -21,6 +21,7 @@ local check = errors.check
 ---@field _defers integer that the running callback has left open
 ---@field _loops weft.Loop[] that are open
 ---@field _spareLoops weft.Loop[]
+---@field _guardQuery ffi.cdata* matches nothing; see weft.Loop
 ---@field _registered table<weft.TypeInfo, true|weft.Entry>
 ---@field _named table<string, weft.TypeInfo>
 ---@field _archetypes table<integer, weft.Archetype>
@@ -67,7 +68,7 @@ end)
 ---@param pointer ffi.cdata*
 local function collect(pointer)
     local earlier = errors.take()
-    calls.interpreted(C.weft_world_destroy, pointer)
+    calls.cleanUp(C.weft_world_destroy, pointer)
     errors.take()
     errors.put(earlier)
 end
@@ -101,6 +102,8 @@ function World.create(config)
     local pointer = C.weft_world_create_abi(desc, C.WEFT_ABI)
     check()
     world._c = ffi.gc(pointer, collect)
+    world._guardQuery = C.weft_query_create(pointer, ffi.new("weft_query_desc", { name = "a Lua loop", temp = true }))
+    check()
 
     if entry then
         local pipeline = config.pipelineFactory(world:getTime().timestep, function(...) world:runPhase(...) end)
