@@ -12,6 +12,7 @@ local values = require("weft.values")
 
 local cast, check = ffi.cast, errors.check
 local ADDRESS = ffi.typeof("intptr_t")
+local PLACE = ffi.typeof("struct { const void *address; double moved; }")
 
 ---An archetype, or a window on a run of its rows.
 ---@class weft.Archetype
@@ -28,7 +29,7 @@ local Archetype = {}
 Archetype.__index = Archetype
 
 ---@class weft.Column
----@field address ffi.cdata* one pointer: where the column was last seen
+---@field place ffi.cdata* where the column was last seen
 ---@field rows any what was given out for it
 
 local archetypes = {}
@@ -102,17 +103,20 @@ function archetypes.range(world, span)
     return archetypes.wrap(world, span.archetype), span.first_row + 1, span.first_row + span.count, span.count
 end
 
----Looks a column up, and gives 0 if it is where it was. With no branch, this always compiles, and then it allocates
----nothing for the pointer, even under a caller that is interpreted.
----@param find ffi.cdata* weft_column_raw or weft_column_mut_raw
+-- One type for both, so that compiled code need not tell them apart.
+local FIND = ffi.typeof("const void *(*)(weft_span *, const weft_type *)")
+local findColumn, findColumnMut = cast(FIND, C.weft_column_raw), cast(FIND, C.weft_column_mut_raw)
+
+---Looks a column up, and notes how far it has moved. With no branch, and a store at its end, this always compiles to
+---code that allocates no box for the pointer.
+---@param find ffi.cdata*
 ---@param span ffi.cdata*
 ---@param handle ffi.cdata*
----@param address ffi.cdata*
----@return number
-local function locate(find, span, handle, address)
-    local before, now = cast(ADDRESS, address[0]), find(span, handle)
-    address[0] = now
-    return tonumber(cast(ADDRESS, now) - before) --[[@as number]]
+---@param place ffi.cdata*
+local function locate(find, span, handle, place)
+    local before = cast(ADDRESS, place.address)
+    place.address = find(span, handle)
+    place.moved = tonumber(cast(ADDRESS, place.address) - before)
 end
 
 ---@param info weft.TypeInfo
@@ -147,13 +151,13 @@ local function columnOf(archetype, container, find)
     if not (C.weft_archetype_has_raw(whole._c, handle) and handle) then return nil end
     local column = archetype._columns[info]
     if not column then
-        column = { address = ffi.new("const void *[1]"), rows = needsProxy(info) and proxyColumn(archetype, info) }
+        column = { place = PLACE(), rows = needsProxy(info) and proxyColumn(archetype, info) }
         archetype._columns[info] = column
     end
-    local moved = locate(find, whole._span, handle, column.address) ~= 0
+    locate(find, whole._span, handle, column.place)
     check()
-    if not needsProxy(info) and (moved or not column.rows or archetype._count) then
-        column.rows = cast(info.pointer, column.address[0]) + (archetype._first - 1)
+    if not needsProxy(info) and (column.place.moved ~= 0 or not column.rows or archetype._count) then
+        column.rows = cast(info.pointer, column.place.address) + (archetype._first - 1)
     end
     return column.rows
 end
@@ -163,14 +167,14 @@ end
 ---@param container weft.Component
 ---@return any
 function Archetype:get(container)
-    return columnOf(self, container, C.weft_column_raw)
+    return columnOf(self, container, findColumn)
 end
 
 ---The same column, marked dirty.
 ---@param container weft.Component
 ---@return any
 function Archetype:getMut(container)
-    return columnOf(self, container, C.weft_column_mut_raw)
+    return columnOf(self, container, findColumnMut)
 end
 
 ---Overwrites one row's value at once, and marks the column dirty.

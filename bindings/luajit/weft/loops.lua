@@ -33,23 +33,22 @@ Loop.__index = Loop
 
 local loops = {}
 
--- These two have no branch, so they always compile, and then allocate nothing for the pointers and IDs.
+-- The interpreter allocates a box for each pointer and 64-bit ID. These two functions have no branch, so they always
+-- compile; and they end with a store, so that compiled code never leaves them with a box in hand.
+local found = ffi.new("struct { double address, id; uint32_t first, count, total; }")
 
 ---@param cursor ffi.cdata*
 ---@param place ffi.cdata*
----@return number address 0 at the end
 local function advance(cursor, place)
-    local span = C.weft_cursor_next(cursor)
-    place[0] = span
-    return tonumber(ffi.cast(ADDRESS, span)) --[[@as number]]
+    place[0] = C.weft_cursor_next(cursor)
+    found.address = tonumber(ffi.cast(ADDRESS, place[0]))
 end
 
 ---@param place ffi.cdata*
----@return integer id, integer first, integer count, integer total
 local function measure(place)
     local span = place[0]
-    local archetype = span.archetype
-    return tonumber(C.weft_archetype_id(archetype)), span.first_row, span.count, C.weft_archetype_count(archetype)
+    found.id, found.total = tonumber(C.weft_archetype_id(span.archetype)), C.weft_archetype_count(span.archetype)
+    found.first, found.count = span.first_row, span.count
 end
 
 ---@return string
@@ -106,9 +105,11 @@ local function step(loop)
         if loop.state == "done" or loop.isCursor then return nil end
         errors.fail("the loop over %s was closed; a loop cannot outlast its system or frame", loop:describe())
     end
-    if advance(loop.cursor, loop.span) == 0 then return finish(loop) end
+    advance(loop.cursor, loop.span)
+    if found.address == 0 then return finish(loop) end
 
-    local id, first, count, total = measure(loop.span)
+    measure(loop.span)
+    local id, first, count, total = found.id, found.first, found.count, found.total
     local archetype = loop.world._archetypes[id] or archetypes.wrap(loop.world, loop.span[0].archetype)
     if count ~= total then
         archetype = archetypes.window(loop.window, archetype, first, count)

@@ -1,0 +1,46 @@
+# The LuaJIT binding has nothing to build: this installs, tests and measures it.
+
+if(NOT TARGET weft_shared)
+    return()
+endif()
+
+if(WEFT_INSTALL)
+    set(module_dir ${CMAKE_INSTALL_DATADIR}/lua/5.1)
+    # A path from the modules to the library, so that the installed tree works under any prefix.
+    if(WIN32)
+        cmake_path(RELATIVE_PATH CMAKE_INSTALL_FULL_BINDIR BASE_DIRECTORY ${CMAKE_INSTALL_FULL_DATADIR}/lua/5.1/weft
+            OUTPUT_VARIABLE library_dir)
+        set(library $<TARGET_FILE_NAME:weft_shared>)
+    else()
+        cmake_path(RELATIVE_PATH CMAKE_INSTALL_FULL_LIBDIR BASE_DIRECTORY ${CMAKE_INSTALL_FULL_DATADIR}/lua/5.1/weft
+            OUTPUT_VARIABLE library_dir)
+        set(library $<TARGET_SONAME_FILE_NAME:weft_shared>)
+    endif()
+    file(GENERATE OUTPUT $<CONFIG>/location.lua CONTENT "return \"${library_dir}/${library}\"\n")
+    install(FILES weft.lua DESTINATION ${module_dir})
+    install(DIRECTORY weft DESTINATION ${module_dir})
+    install(FILES ${CMAKE_CURRENT_BINARY_DIR}/$<CONFIG>/location.lua DESTINATION ${module_dir}/weft)
+endif()
+
+set(environment "WEFT_LIBRARY=$<TARGET_FILE:weft_shared>" "LUA_PATH=${CMAKE_CURRENT_SOURCE_DIR}/?.lua")
+set(benchmark ${PROJECT_SOURCE_DIR}/bench/lua_movement.lua)
+
+if(WEFT_BENCH)
+    add_custom_target(weft_bench_lua COMMAND ${CMAKE_COMMAND} -E env ${environment} luajit ${benchmark}
+        DEPENDS weft_shared USES_TERMINAL VERBATIM)
+endif()
+
+if(WEFT_TESTS)
+    find_program(WEFT_LUAJIT luajit)
+    find_program(WEFT_BUSTED busted)
+    if(NOT WEFT_LUAJIT OR NOT WEFT_BUSTED)
+        message(WARNING "The Lua binding is not tested, because luajit or busted is missing.")
+        return()
+    endif()
+    add_test(NAME lua_declarations COMMAND ${WEFT_LUAJIT} ${CMAKE_CURRENT_SOURCE_DIR}/generate.lua --check)
+    add_test(NAME lua_example COMMAND ${WEFT_LUAJIT} ${CMAKE_CURRENT_SOURCE_DIR}/example.lua)
+    add_test(NAME lua_benchmark COMMAND ${WEFT_LUAJIT} ${benchmark} --check)
+    set_tests_properties(lua_example lua_benchmark PROPERTIES ENVIRONMENT "${environment}")
+    add_test(NAME lua_specs COMMAND ${WEFT_BUSTED} --lua=${WEFT_LUAJIT} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+    set_tests_properties(lua_specs PROPERTIES ENVIRONMENT "WEFT_LIBRARY=$<TARGET_FILE:weft_shared>")
+endif()
