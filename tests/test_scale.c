@@ -125,7 +125,7 @@ static void turn_over(weft_span *span, UNUSED double dt, void *ctx) {
     uint64_t step = weft_world_time(w).step;
     for (uint32_t i = 0; i < span->count; i++) {
         weft_entity e = span->entities[i];
-        if ((span->first_row + i) % 64) continue;
+        if (e % 64) continue;
         weft_set_enabled(w, e, Burning, step % 2);
         if (step % 2)
             weft_add(w, e, Frozen);
@@ -182,7 +182,7 @@ static void replace_the_oldest(weft_world *w, UNUSED double dt, void *ctx) {
     f->a = fresh;
     if (frame % 64) return;
     char key[24];
-    (void)snprintf(key, sizeof key, "%u", (unsigned)frame);
+    (void)snprintf(key, sizeof key, "%07u", (unsigned)frame);
     weft_entity child = weft_spawn(w, WEFT_VALUE(PartOf, {fresh}), WEFT_VALUE(weft_key, {key}), WEFT_DEFAULT(Tracked));
     OBSERVE(w, child, weft_on_despawn, .run = count_events, .ctx = &f->calls, .name = key);
     weft_spawn(w, WEFT_VALUE(weft_ttl, {0.5}), WEFT_VALUE(Owes, {child, 0}));
