@@ -259,6 +259,7 @@ TEST(batch_calls_refuse_types_that_make_no_sense_for_them) {
     assert_refused(f, weft_batch_set(query, WEFT_VALUE(weft_key, {"k"})), WEFT_ERROR_ARGUMENT, "weft_batch_set",
                    "weft_key");
     assert_refused(f, weft_batch_set(query, WEFT_VALUE(Score, {1})), WEFT_ERROR_ARGUMENT, "weft_batch_set", "Score");
+    assert_refused(f, weft_batch_fill(query, weft_key, fill), WEFT_ERROR_ARGUMENT, "weft_batch_fill", "weft_key");
     assert_refused(f, weft_batch_add(query, Hit), WEFT_ERROR_MISSING, "weft_batch_add", "Hit");
     assert_refused(f, weft_batch_set(query, WEFT_DEFAULT(Hit)), WEFT_ERROR_MISSING, "weft_batch_set", "Hit");
     assert_refused(f, weft_batch_fill(query, Health, {.run = NULL}), WEFT_ERROR_ARGUMENT, "weft_batch_fill", "NULL");

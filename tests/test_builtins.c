@@ -103,4 +103,17 @@ TEST(sine_and_cosine_survive_extreme_angles) {
     }
 }
 
+TEST(zeroed_generator_does_not_stay_zero) {
+    weft_random zeroed = {{0}};
+    assert_int_not_equal(weft_random_next(&zeroed), 0);
+}
+
+TEST(angle_of_a_point_is_accurate_in_every_quadrant) {
+    for (int y = -60; y <= 60; y++)
+        for (int x = -60; x <= 60; x++) assert_near(weft_atan2((float)y, (float)x), atan2(y, x), 3e-7);
+    assert_near(weft_atan2(INFINITY, INFINITY), atan2(1, 1), 3e-7);
+    assert_near(weft_atan2(1e-30f, -1e30f), atan2(0, -1), 3e-7);
+    assert_exactly(weft_atan2(NAN, 1), 0);
+}
+
 int main(int argc, char **argv) { return run_suite(argc, argv); }

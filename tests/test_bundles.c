@@ -153,4 +153,54 @@ TEST(bundle_follows_new_defaults_and_spawns_without_allocating) {
     assert_int_equal(f->heap.requests, requests);
 }
 
+static bool roll_health(void *value, void *ctx) {
+    fixture *f = ctx;
+    ((Health *)value)->points = (int32_t)weft_random_below(weft_resource_mut(f->w, weft_random), 10);
+    assert_nothing(f, weft_spawn_empty(f->w), WEFT_ERROR_STATE, "weft_spawn", "hook");
+    return true;
+}
+
+TEST(factory_beats_a_value_and_may_draw_from_a_resource_but_not_spawn) {
+    weft_bundle *bundle =
+        weft_bundle_create(w, &(weft_bundle_desc){"b", .with = {{WEFT_TYPE(Health), &(Health){50}, roll_health, f}}});
+    assert_in_range(FIELD(w, weft_spawn_bundle_raw(w, bundle, NULL, 0), Health, points), 0, 9);
+}
+
+TEST(relationship_may_repeat_unless_it_is_exclusive) {
+    weft_entity a = weft_spawn_empty(w), b = weft_spawn_empty(w);
+    weft_bundle *fan =
+        weft_bundle_create(w, &(weft_bundle_desc){"fan", .required = {WEFT_TYPE(Likes), WEFT_TYPE(Likes)}});
+    weft_entity e = weft_spawn_bundle(w, fan, WEFT_VALUE(Likes, {a, 1}), WEFT_VALUE(Likes, {b, 2}));
+    assert_true(weft_get_edge(w, e, Likes, a) && weft_get_edge(w, e, Likes, b));
+    assert_nothing(
+        f, weft_bundle_create(w, &(weft_bundle_desc){"torn", .required = {WEFT_TYPE(Follows), WEFT_TYPE(Follows)}}),
+        WEFT_ERROR_ARGUMENT, "weft_bundle_create", "twice");
+}
+
+TEST(bundle_whose_value_cannot_be_copied_is_not_created) {
+    f->ledger.fail_copy_at = f->ledger.copies + 1;
+    assert_nothing(f,
+                   weft_bundle_create(
+                       w, &(weft_bundle_desc){"b", .with = {{WEFT_TYPE(Tracked), .value = &(Tracked){.value = 1}}}}),
+                   WEFT_ERROR_MEMORY, "weft_bundle_create", "Tracked");
+    assert_null(weft_bundle_find(w, "b"));
+}
+
+TEST(spawns_by_a_known_route_still_link_flip_and_tell) {
+    weft_entity parent = weft_spawn_empty(w);
+    weft_bundle *bundle =
+        weft_bundle_create(w, &(weft_bundle_desc){"b", {WEFT_TYPE(weft_child_of)}, {{.type = WEFT_TYPE(Shield)}}});
+    for (int i = 0; i < 8; i++) {
+        if (i == 4) QUERY(w, .include = {WEFT_TYPE(Shield)}, .on_added = count_rows, .ctx = &f->calls);
+        assert_false(weft_is_enabled(w, weft_spawn_bundle(w, bundle, WEFT_VALUE(weft_child_of, {parent})), Shield));
+        assert_nothing(f, weft_spawn_bundle(w, bundle, WEFT_VALUE(weft_child_of, {99})), WEFT_ERROR_DEAD_ENTITY,
+                       "weft_spawn_bundle", "99");
+        assert_nothing(f, weft_spawn_bundle(w, bundle, WEFT_DEFAULT(weft_child_of)), WEFT_ERROR_DEAD_ENTITY,
+                       "weft_spawn_bundle", "target");
+    }
+    assert_int_equal(f->calls, 8);
+    assert_ok(weft_despawn(w, parent));
+    assert_int_equal(weft_world_stats(w).entities, 0);
+}
+
 int main(int argc, char **argv) { return run_suite(argc, argv); }

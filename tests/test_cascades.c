@@ -223,4 +223,44 @@ TEST(cascade_is_no_wave_however_deep) {
     }
 }
 
+static void adopt_the_parent(weft_world *w, UNUSED weft_entity address, const void *event, void *ctx) {
+    assert_ok(attach(w, ((fixture *)ctx)->c, ((const weft_on_spawn *)event)->entity));
+}
+
+TEST(spawn_observer_cannot_close_a_cycle) {
+    EACH_BOND(f) {
+        w = family(f);
+        OBSERVE(w, WEFT_WORLD, weft_on_spawn, .run = adopt_the_parent, .ctx = f);
+        assert_true(weft_is_alive(w, spawn_under(w, f->c)));
+        assert_error(f, WEFT_ERROR_CONFLICT, "weft_set", "cycle");
+    }
+}
+
+static void link_to_b(weft_span *span, void *ctx) { attach(span->world, ((fixture *)ctx)->c, ((fixture *)ctx)->b); }
+
+TEST(child_of_a_spawn_that_fails_at_its_turn_goes_with_it) {
+    EACH_BOND(f) {
+        w = family(f);
+        weft_spawn(w, WEFT_VALUE(weft_key, {"taken"}));
+        QUERY(w, .include = {WEFT_TYPE(Frozen)}, .on_added = link_to_b, .ctx = f);
+        weft_defer(w);
+        assert_ok(weft_add(w, f->a, Frozen));
+        f->b = weft_spawn(w, WEFT_VALUE(weft_key, {"taken"}));
+        weft_entity child = spawn_under(w, f->b);
+        assert_refused(f, weft_commit(w), WEFT_ERROR_CONFLICT, "weft_spawn", "taken");
+        assert_false(weft_is_alive(w, child) || weft_is_alive(w, f->c));
+    }
+}
+
+TEST(superseded_edge_to_a_dying_parent_does_not_cascade) {
+    EACH_BOND(f) {
+        w = family(f);
+        weft_defer(w);
+        assert_ok(weft_despawn(w, f->a));
+        weft_entity e = weft_spawn(w, weft_make_value(bond, &f->a), weft_make_value(bond, &f->c));
+        assert_ok(weft_commit(w));
+        assert_non_null(weft_get_edge_raw(w, e, bond, f->c));
+    }
+}
+
 int main(int argc, char **argv) { return run_suite(argc, argv); }

@@ -271,4 +271,25 @@ TEST(system_outside_the_fixed_group_may_roll_back) {
     assert_int_equal(weft_world_time(w).step, 1);
 }
 
+typedef Tracked Spare;
+WEFT_DECLARE(Spare);
+
+TEST(copy_that_fails_in_any_column_loses_and_repeats_no_value) {
+    for (int64_t copy = 1; copy <= 12; copy++) {
+        w = fixture_reopen(f, NULL);
+        weft_type_desc desc = tracked_desc(&f->ledger);
+        desc.type = WEFT_TYPE(Spare);
+        assert_ok(weft_register_raw(w, &desc));
+        weft_entity e = BATCH(w, 4, WEFT_TYPE(Tracked), WEFT_TYPE(Spare)).first;
+        weft_checkpoint *earlier = saved(w), *later = saved(w);
+        uint64_t hash = hash_of(w);
+        assert_ok(weft_despawn(w, e));
+        f->ledger.fail_copy_at = f->ledger.copies + copy;
+        const char *call = copy <= 6 ? "weft_checkpoint_save" : "weft_checkpoint_restore";
+        weft_result result = weft_checkpoint_save(later);
+        assert_refused(f, result ? result : weft_checkpoint_restore(earlier), WEFT_ERROR_MEMORY, call, "copy");
+        restore(w, earlier, hash);
+    }
+}
+
 int main(int argc, char **argv) { return run_suite(argc, argv); }

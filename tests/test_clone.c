@@ -117,4 +117,32 @@ TEST(tree_that_cannot_be_copied_whole_is_not_copied_at_all) {
     assert_live(f, 1);
 }
 
+TEST(staged_clone_of_an_entity_that_is_gone_by_its_turn_is_never_placed) {
+    weft_entity parent = weft_spawn_empty(w), child = weft_spawn(w, WEFT_VALUE(weft_child_of, {parent}));
+    weft_defer(w);
+    weft_entity cancelled = weft_spawn_empty(w);
+    weft_clone(w, cancelled, false);
+    assert_ok(weft_despawn(w, cancelled));
+    assert_ok(weft_despawn(w, parent));
+    weft_clone(w, child, false);
+    assert_refused(f, weft_commit(w), WEFT_ERROR_DEAD_ENTITY, "weft_clone", "entity");
+    assert_int_equal(weft_world_stats(w).entities, 0);
+}
+
+static void cancel_second(weft_world *w, UNUSED weft_entity address, const void *event, void *ctx) {
+    if (++*(int *)ctx == 2) assert_ok(weft_despawn(w, ((const weft_on_spawn *)event)->entity));
+}
+
+PATH_TEST(spawn_observer_may_cancel_part_of_a_copied_tree) {
+    f->a = weft_spawn(w, WEFT_DEFAULT(Tracked));
+    weft_entity arm = weft_spawn(w, WEFT_DEFAULT(Tracked), WEFT_VALUE(weft_child_of, {f->a}));
+    weft_spawn(w, WEFT_DEFAULT(Tracked), WEFT_VALUE(weft_child_of, {arm}));
+    weft_spawn(w, WEFT_DEFAULT(Tracked), WEFT_VALUE(weft_child_of, {f->a}));
+    assert_ok(on_path(f, no_calls));
+    OBSERVE(w, WEFT_WORLD, weft_on_spawn, .run = cancel_second, .ctx = &f->calls);
+    assert_ok(on_path(f, clone_with_children));
+    assert_live(f, 6);
+    assert_int_equal(count_with(w, Tracked), 6);
+}
+
 int main(int argc, char **argv) { return run_suite(argc, argv); }

@@ -161,6 +161,7 @@ TEST(bad_condition_is_refused_with_its_system) {
                                   weft_if_cooldown((double)NAN),
                                   weft_if_every((double)INFINITY, 0),
                                   weft_if_every(1, -1),
+                                  weft_if_every(1, 2),
                                   weft_if_every(1, (double)NAN),
                                   weft_if_not(weft_if_and(weft_if_after(1), weft_if_after(-1)))};
     for (size_t i = 0; i < COUNT_OF(bad); i++)
@@ -175,6 +176,36 @@ TEST(condition_has_at_most_sixteen_parts) {
                                         weft_if_or(weft_if_after(1), weft_if_not(weft_if_not(condition)))};
     for (size_t i = 0; i < COUNT_OF(long_ones); i++)
         assert_refused(f, try_condition(w, long_ones[i]), WEFT_ERROR_LIMIT, "weft_system_add", "odd");
+}
+
+TEST(combining_by_pointer_takes_null_for_always) {
+    weft_condition odd = weft_if(on_odd_steps, NULL), never = weft_if_not_raw(NULL);
+    start(f, weft_if_and_raw(NULL, &odd));
+    assert_firings(f, ".x.x");
+    start(f, weft_if_or_raw(&never, NULL));
+    assert_firings(f, "xx");
+    start(f, never);
+    assert_firings(f, "..");
+}
+
+TEST(stall_earns_no_burst_of_runs) {
+    SYSTEM(w, .phase = WEFT_PHASE_UPDATE, .run = count_runs, .ctx = &f->calls, .run_if = weft_if_every(1, 0));
+    assert_ok(weft_update_frame(w, 10));
+    for (int frame = 0; frame < 3; frame++) assert_ok(weft_update_frame(w, 0.25));
+    assert_int_equal(f->calls, 1);
+}
+
+static bool remove_own_system(weft_world *w, UNUSED double dt, UNUSED void *ctx) {
+    return weft_system_remove(w, "timed") == WEFT_OK;
+}
+
+TEST(system_that_its_own_condition_removes_does_not_run_or_keep_a_timer) {
+    start(f, weft_if(remove_own_system, NULL));
+    assert_firings(f, "..");
+    uint64_t hash = hash_of(f->w);
+    start(f, weft_if_and(weft_if(remove_own_system, NULL), weft_if_every(1, 0)));
+    assert_firings(f, "..");
+    assert_int_equal(hash_of(f->w), hash);
 }
 
 int main(int argc, char **argv) { return run_suite(argc, argv); }

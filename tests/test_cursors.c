@@ -216,4 +216,31 @@ TEST(cursor_of_another_world_is_independent) {
     fixture_close(&other);
 }
 
+static void abandon_in_callback(weft_span *span, void *ctx) {
+    weft_cursor cursor;
+    weft_cursor_open(&cursor, ((fixture *)ctx)->query);
+    assert_ok(weft_add(span->world, span->entities[0], Marked));
+}
+
+TEST(cursor_left_open_by_a_callback_is_reported_and_closed) {
+    three_spans(f);
+    QUERY(w, "careless", .include = {WEFT_TYPE(Health)}, .on_added = abandon_in_callback, .ctx = f);
+    assert_true(weft_has(w, weft_spawn(w, WEFT_DEFAULT(Health)), Marked));
+    assert_error(f, WEFT_ERROR_STATE, "weft_cursor_open", "careless");
+    assert_refused(f, weft_archetypes_with(w, Health, abandon_in_callback, f), WEFT_ERROR_STATE, "weft_cursor_open",
+                   "walkers");
+}
+
+TEST(world_can_be_destroyed_with_a_cursor_and_a_traversal_open) {
+    weft_cursor cursor;
+    weft_traversal walk;
+    three_spans(f);
+    weft_cursor_open_desc(&cursor, w, weft_query_describe(f->query));
+    weft_traversal_open(&walk, w, f->a, Owes);
+    weft_spawn(w, WEFT_DEFAULT(Tracked));
+    weft_world_destroy(w);
+    f->w = NULL;
+    assert_true(f->heap.bytes == 0 && f->ledger.live == 0 && f->log.count == 0);
+}
+
 int main(int argc, char **argv) { return run_suite(argc, argv); }

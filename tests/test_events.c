@@ -232,8 +232,12 @@ TEST(event_handle_of_another_size_is_refused) {
     OBSERVE(w, WEFT_WORLD, Hit, .run = note_hit, .ctx = f);
     assert_refused(f, weft_emit_raw(w, WEFT_WORLD, &larger, (int32_t[4]){1}), WEFT_ERROR_CONFLICT, "weft_emit", "Hit");
     assert_refused(f, weft_emit_raw(w, WEFT_WORLD, WEFT_TYPE(Hit), NULL), WEFT_ERROR_ARGUMENT, "weft_emit", "NULL");
+    assert_refused(f, weft_observe(w, &(weft_observer_desc){.event = &larger, .run = note_hit}), WEFT_ERROR_CONFLICT,
+                   "weft_observe", "Hit");
+    assert_ok(weft_observe(w, &(weft_observer_desc){.event = &by_name, .run = note_hit, .ctx = f}));
     assert_ok(weft_emit_raw(w, WEFT_WORLD, &by_name, &(Hit){4}));
-    assert_notes(f, "0:4");
+    assert_ok(weft_emit(w, WEFT_WORLD, Hit, {5}));
+    assert_notes(f, "0:4 0:4 0:5 0:5");
 }
 
 static void note_new_archetype(UNUSED weft_world *w, UNUSED weft_entity address, const void *event, void *ctx) {
@@ -249,6 +253,19 @@ TEST(each_new_archetype_is_announced_once) {
         assert_ok(weft_batch_remove(QUERY_OF(w, Frozen), Position));
     }
     assert_notes(f, "10 11 01");
+}
+
+static void echo_twice(weft_world *w, weft_entity address, UNUSED const void *event, void *ctx) {
+    ++*(int *)ctx;
+    weft_signal(w, address, Ping);
+    weft_signal(w, address, Ping);
+}
+
+TEST(observer_that_emits_twice_runs_away_only_once) {
+    ON_PING(w, .run = echo_twice, .ctx = &f->calls);
+    weft_signal(w, WEFT_WORLD, Ping);
+    assert_error(f, WEFT_ERROR_LIMIT, "weft_emit", "Ping");
+    assert_int_equal(f->calls, WEFT_MAX_NESTING);
 }
 
 int main(int argc, char **argv) { return run_suite(argc, argv); }

@@ -234,4 +234,9 @@ TEST(default_for_an_unknown_field_is_refused) {
     assert_null(weft_type_find(w, "Mana"));
 }
 
+TEST(field_with_a_type_and_no_name_is_refused) {
+    assert_refused(f, weft_register_raw(w, &(weft_type_desc){&(weft_type){.name = "Odd"}, .fields = {{.type = "int"}}}),
+                   WEFT_ERROR_ARGUMENT, REGISTER, "Odd");
+}
+
 int main(int argc, char **argv) { return run_suite(argc, argv); }

@@ -179,4 +179,36 @@ TEST(last_byte_of_a_long_column_counts) {
     }
 }
 
+typedef struct Secret {
+    weft_entity target;
+    int64_t number;
+} Secret;
+WEFT_DECLARE(Secret);
+
+static bool save_unless_negative(const void *value, weft_write_fn *write, void *sink, UNUSED void *ctx) {
+    const Secret *secret = value;
+    return secret->number >= 0 && write(sink, &secret->number, secret->number ? sizeof secret->number : 0);
+}
+
+TEST(every_edge_is_hashed_by_its_save_hook_or_as_bytes_unless_transient) {
+    const weft_type_desc descs[] = {{WEFT_TYPE(Secret), WEFT_KIND_RELATIONSHIP, .sparse = true, .opaque = true},
+                                    {WEFT_TYPE(Secret), WEFT_KIND_RELATIONSHIP, .sparse = true, .transient = true},
+                                    {WEFT_TYPE(Secret), WEFT_KIND_RELATIONSHIP, .sparse = true,
+                                     .save = save_unless_negative, .load = tracked_desc(NULL).load}};
+    for (size_t i = 0; i < COUNT_OF(descs); i++) {
+        w = fixture_reopen(f, NULL);
+        assert_ok(weft_register_raw(w, &descs[i]));
+        f->a = weft_spawn_empty(w);
+        f->b = weft_spawn(w, WEFT_VALUE(Secret, {f->a, 0}));
+        assert_ok(weft_set(w, f->b, Secret, {f->b, 0}));
+        for (weft_entity target = f->a; target <= f->b; target++) {
+            uint64_t before = hash_of(w);
+            assert_ok(weft_set(w, f->b, Secret, {target, 1}));
+            assert_int_equal(hash_of(w) == before, descs[i].transient);
+        }
+    }
+    assert_ok(weft_set(w, f->b, Secret, {f->b, -1}));
+    assert_refused(f, weft_world_hash(w, &(uint64_t){0}), WEFT_ERROR_ARGUMENT, "weft_world_hash", "Secret");
+}
+
 int main(int argc, char **argv) { return run_suite(argc, argv); }

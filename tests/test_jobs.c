@@ -277,4 +277,14 @@ TEST(most_workers_allowed_start_and_stop) {
     assert_exactly(FIELD(w, last, Position, x), 1);
 }
 
+TEST(query_too_large_for_the_smallest_jobs_is_still_covered_once) {
+    w = fixture_reopen(f, &(weft_world_desc){.workers = 3});
+    BATCH(w, 8 * CROWD + 1, WEFT_TYPE(Position));
+    weft_query *query = QUERY_OF(w, Position);
+    assert_ok(weft_query_parallel(query, stamp_span, NULL));
+    WEFT_EACH(span, query)
+        WEFT_ROWS(i, span) f->calls += weft_column(span, Position)[i].x == 1;
+    assert_int_equal(f->calls, 8 * CROWD + 1);
+}
+
 int main(int argc, char **argv) { return run_suite(argc, argv); }

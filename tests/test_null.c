@@ -154,6 +154,9 @@ TEST(results_that_are_not_wanted_may_be_null) {
     assert_int_equal(weft_query_groups(query, NULL, 5) + weft_archetype_dirty_types(archetype, NULL, 5), 2);
     NOTHING(weft_type_find(w, NULL) || weft_type_describe(w, NULL) || weft_key_find(w, NULL) ||
             weft_bundle_find(w, NULL));
+    NOTHING(weft_has_observers_raw(w, WEFT_WORLD, NULL) || weft_archetype_has_raw(archetype, NULL) ||
+            weft_is_dirty_raw(archetype, NULL));
+    WEFT_EACH(span, query) NOTHING(weft_span_changed_raw(span, NULL));
     NOTHING(weft_query_group_of(query, NULL, NULL) || weft_system_at(w, 0, NULL));
 }
 
@@ -211,6 +214,8 @@ static void pass_null_to_a_job_call(weft_world *w, fixture *f) {
 
     TRY("weft_traversal_open", !weft_traversal_next(weft_traversal_open_raw(&walk, w, f->a, NULL)))
     TRY_RAW(weft_emit, w, f->a, NULL, NULL)
+    TRY_RAW(weft_emit, w, f->a, &(weft_type){0}, NULL)
+    TRY_RAW(weft_add, w, f->a, &(weft_type){0})
     TRY_GET(weft_resource, w, NULL)
     TRY_MAKE(weft_archetype_span, w, NULL, &span)
     TRY_MAKE(weft_archetype_span, w, archetype, NULL)
@@ -249,6 +254,11 @@ static void pass_null_to_a_world_call(weft_world *w, fixture *f) {
     TRY_CALL(weft_observe, w, &(weft_observer_desc){.run = count_events})
     TRY_CALL(weft_observe, w, &(weft_observer_desc){.event = WEFT_TYPE(Hit)})
     TRY_CALL(weft_stop_observing, w, NULL)
+    TRY_CALL(weft_stop_observing, w, &(weft_observer_desc){.event = WEFT_TYPE(Hit)})
+    TRY_CALL(weft_observe, w, &(weft_observer_desc){.event = &(weft_type){0}, .run = count_events})
+    TRY_MAKE(weft_bundle_create, w, &(weft_bundle_desc){.name = ""})
+    TRY_MAKE(weft_state_create, w, &(weft_state_desc){.name = ""})
+    TRY_RAW(weft_resource_add, w, NULL)
     TRY_CALL(weft_stop_observing, w, &(weft_observer_desc){.run = count_events})
     TRY_RAW(weft_resource_set, w, NULL, NULL)
     TRY_GET(weft_resource_mut, w, NULL)

@@ -185,4 +185,16 @@ TEST(callback_may_despawn_and_destroy_the_query) {
     assert_int_equal(weft_world_stats(w).entities, 0);
 }
 
+static void walk_again(UNUSED const weft_tree *tree, void *ctx) {
+    assert_refused((fixture *)ctx, walk(ctx, NULL), WEFT_ERROR_STATE, "weft_query_parent_first", "already");
+}
+
+TEST(query_cannot_be_walked_from_inside_its_own_walk) {
+    spawn_chain(f);
+    f->query = QUERY(w, .present = {WEFT_TYPE(Health)});
+    assert_ok(
+        weft_query_parent_first(f->query, &(weft_tree_desc){.value = WEFT_TYPE(Health), .run = walk_again, .ctx = f}));
+    assert_int_equal(f->calls, 0);
+}
+
 int main(int argc, char **argv) { return run_suite(argc, argv); }

@@ -161,4 +161,26 @@ TEST(frame_hook_replaces_the_order) {
     assert_false(weft_is_any_dirty(weft_archetype_of(w, e)));
 }
 
+static void stop_time(weft_world *w, UNUSED double dt, UNUSED void *ctx) {
+    assert_ok(weft_phase_set_enabled(w, WEFT_PHASE_FIXED_GROUP, false));
+}
+
+TEST(group_switched_off_from_inside_runs_no_further) {
+    announce(f, WEFT_PHASE_FIXED_LAST);
+    SYSTEM(w, .phase = WEFT_PHASE_FIXED_UPDATE, .run = stop_time);
+    assert_ok(weft_update(w, 3 * STEP));
+    assert_int_equal(weft_world_time(w).step, 1);
+    assert_notes(f, "");
+}
+
+TEST(loop_may_run_a_phase_but_no_fixed_step) {
+    announce(f, WEFT_PHASE_RENDER);
+    weft_spawn(w, WEFT_DEFAULT(Position));
+    WEFT_EACH(span, QUERY_OF(w, Position)) {
+        assert_ok(weft_phase_run(w, WEFT_PHASE_RENDER, 0));
+        assert_refused(f, weft_phase_run(w, WEFT_PHASE_FIXED_GROUP, 1), WEFT_ERROR_STATE, "weft_phase_run", "scope");
+    }
+    assert_notes(f, "render");
+}
+
 int main(int argc, char **argv) { return run_suite(argc, argv); }

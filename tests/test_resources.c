@@ -98,4 +98,33 @@ TEST(drop_hook_can_read_a_resource_while_the_world_is_destroyed) {
     assert_int_equal(f->calls, 14);
 }
 
+TEST(add_gives_the_defaults_and_keeps_a_value) {
+    assert_ok(weft_resource_add(w, Score));
+    weft_resource_mut(w, Score)->points += 2;
+    assert_ok(weft_resource_add(w, Score));
+    assert_int_equal(weft_resource(w, Score)->points, 2);
+}
+
+TEST(built_in_resources_cannot_be_removed_nor_clocks_written) {
+    const weft_type *clock = weft_type_find(w, "weft.step_clock");
+    assert_refused(f, weft_resource_remove(w, weft_random), WEFT_ERROR_ARGUMENT, "weft_resource_remove", "weft_random");
+    assert_refused(f, weft_resource_set_raw(w, clock, NULL), WEFT_ERROR_ARGUMENT, "weft_resource_set",
+                   "weft.step_clock");
+    assert_refused(f, weft_register_raw(w, &(weft_type_desc){.type = clock}), WEFT_ERROR_CONFLICT, "weft_register",
+                   "weft.step_clock");
+}
+
+TEST(checkpoint_holds_its_own_copy_and_reports_one_that_fails) {
+    register_treasure(f, true);
+    assert_ok(weft_resource_set(w, Treasure, {.value = 1}));
+    weft_checkpoint *checkpoint = weft_checkpoint_create(w);
+    f->ledger.fail_copy_at = f->ledger.copies + 1;
+    assert_refused(f, weft_checkpoint_save(checkpoint), WEFT_ERROR_MEMORY, "weft_checkpoint_save", "Treasure");
+    assert_ok(weft_checkpoint_save(checkpoint));
+    assert_ok(weft_resource_remove(w, Treasure));
+    assert_ok(weft_checkpoint_restore(checkpoint));
+    assert_int_equal(weft_resource(w, Treasure)->value, 1);
+    assert_live(f, 2);
+}
+
 int main(int argc, char **argv) { return run_suite(argc, argv); }

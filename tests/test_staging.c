@@ -248,4 +248,34 @@ TEST(callback_may_defer_and_commit_without_draining_under_its_caller) {
     assert_notes(f, "staged alive alive");
 }
 
+static void stage_one_of_each(weft_span *span, void *ctx) {
+    fixture *f = ctx;
+    weft_spawn(span->world, WEFT_DEFAULT(Marked));
+    if (++f->calls < WEFT_MAX_NESTING) return;
+    f->b = BATCH(span->world, 2, WEFT_TYPE(Tracked)).first;
+    assert_ok(weft_batch_set(f->query, WEFT_VALUE(Tracked, {.value = 1})));
+    assert_ok(weft_despawn(span->world, f->a));
+}
+
+TEST(skipped_wave_gives_back_its_ids_values_and_marks) {
+    f->a = weft_spawn_empty(w);
+    f->query = QUERY(w, .include = {WEFT_TYPE(Marked)}, .on_added = stage_one_of_each, .ctx = f);
+    weft_defer(w);
+    weft_spawn(w, WEFT_DEFAULT(Marked));
+    assert_refused(f, weft_commit(w), WEFT_ERROR_LIMIT, "weft_commit", "64");
+    assert_true(weft_is_alive(w, f->a) && !weft_is_despawning(w, f->a) && !weft_is_alive(w, f->b));
+    assert_live(f, 0);
+}
+
+TEST(batch_despawn_and_a_later_despawn_take_an_entity_once) {
+    weft_entity e = BATCH(w, 3, WEFT_TYPE(Enemy)).first, child = weft_spawn(w, WEFT_DEFAULT(Burning));
+    weft_defer(w);
+    assert_ok(weft_batch_despawn(QUERY(w, .name = "all")));
+    assert_ok(weft_despawn(w, e));
+    assert_ok(weft_set_enabled(w, child, Burning, false));
+    weft_entity heir = weft_spawn_empty(w);
+    assert_refused(f, weft_commit(w), WEFT_ERROR_DEAD_ENTITY, "weft_set_enabled", "entity");
+    assert_matches(QUERY(w, .name = "left"), heir);
+}
+
 int main(int argc, char **argv) { return run_suite(argc, argv); }

@@ -200,4 +200,43 @@ TEST(stack_is_hashed_and_rolls_back_silently) {
     assert_notes(f, "entered:play");
 }
 
+static void enter_again(weft_world *w, const char *state, void *ctx) {
+    ++*(int *)ctx;
+    if (weft_state_pop(w) == WEFT_OK) weft_state_push(w, state);
+}
+
+TEST(states_that_keep_entering_each_other_are_stopped) {
+    STATE(w, "restless", .entered = enter_again, .ctx = &f->calls);
+    assert_ok(weft_state_push(w, "restless"));
+    assert_error(f, WEFT_ERROR_LIMIT, "weft_state_pop", "nested");
+    assert_int_equal(f->calls, WEFT_MAX_NESTING);
+    assert_true(weft_state_is(w, "restless") && !weft_state_is(w, "calm"));
+}
+
+TEST(tag_goes_on_once_and_reserved_room_counts_it) {
+    const weft_type *play = STATE(w, .name = "play");
+    assert_ok(weft_state_push(w, "play"));
+    assert_ok(weft_reserve(w, 600, (const weft_type *[]){WEFT_TYPE(Position)}, 1));
+    weft_entity e = weft_spawn(w, WEFT_DEFAULT(Position), weft_make_value(play, NULL));
+    assert_ptr_equal(weft_archetype_of(w, weft_clone(w, e, false)),
+                     weft_archetype_of(w, weft_spawn(w, WEFT_DEFAULT(Position))));
+    uint64_t requests = f->heap.requests;
+    for (int i = 0; i < 500; i++) weft_spawn(w, WEFT_DEFAULT(Position));
+    assert_int_equal(f->heap.requests, requests);
+}
+
+TEST(push_whose_blur_fails_leaves_the_stack_alone) {
+    const weft_type *types[WEFT_MAX_ENTITY_TYPES - 1];
+    register_numbered(w, "T", types, COUNT_OF(types));
+    STATE(w, "play", .on_blur = WEFT_STATE_PAUSE, .on_exit = WEFT_STATE_DISABLE, .blurred = blurred, .ctx = f);
+    STATE(w, .name = "menu");
+    assert_ok(weft_state_push(w, "play"));
+    weft_entity full = weft_spawn_empty(w);
+    for (size_t i = 0; i < COUNT_OF(types); i++) assert_ok(weft_add_raw(w, full, types[i]));
+    assert_refused(f, weft_state_push(w, "menu"), WEFT_ERROR_LIMIT, "weft_batch_add", "255");
+    assert_refused(f, weft_state_pop(w), WEFT_ERROR_LIMIT, "weft_batch_add", "255");
+    assert_string_equal(weft_state_peek(w), "play");
+    assert_notes(f, "");
+}
+
 int main(int argc, char **argv) { return run_suite(argc, argv); }

@@ -185,4 +185,14 @@ TEST(plugin_gets_its_context_may_add_others_and_gives_its_result) {
     assert_int_equal(weft_resource(w, Score)->points, 4);
 }
 
+TEST(long_cycle_is_refused_and_the_message_keeps_its_way_out) {
+    char names[40][32];
+    for (int i = 0; i < 40; i++) (void)snprintf(names[i], sizeof names[i], "a system with a long name %d", i);
+    for (int i = 1; i < 40; i++)
+        SYSTEM(w, names[i], WEFT_PHASE_UPDATE, count_runs, .after = {"weft.transforms", names[i - 1]});
+    assert_refused(
+        f, weft_system_add(w, &(weft_system_desc){names[0], WEFT_PHASE_UPDATE, count_runs, .after = {names[39]}}),
+        WEFT_ERROR_CONFLICT, "weft_system_add", "drop one");
+}
+
 int main(int argc, char **argv) { return run_suite(argc, argv); }

@@ -140,4 +140,17 @@ TEST(trace_must_be_started_once_before_it_is_stopped) {
     assert_refused(f, weft_trace_start(w, 1), WEFT_ERROR_STATE, "weft_trace_start", "weft_trace_stop");
 }
 
+TEST(trace_keeps_good_utf8_and_escapes_every_other_byte) {
+    const char *good = "\xE0\xA0\x80 \xED\x9F\xBF \xE2\x82\xAC \xF0\x9F\x98\x80 \xF4\x8F\xBF\xBF";
+    const char *names[] = {good,   "\x80",        "\xC0\xAF", "\xE0\x80\x80", "\xED\xA0\x80", "\xF4\x90\x80\x80",
+                           "\xFF", "cut \xE2\x82"};
+    for (size_t i = 0; i < COUNT_OF(names); i++) SYSTEM(w, names[i], WEFT_PHASE_UPDATE, count_runs, .ctx = &f->calls);
+    assert_ok(weft_trace_start(w, 0));
+    assert_ok(weft_update(w, 0));
+    json_t *trace = stop_trace(w);
+    assert_int_equal(runs_in(trace, good), 1);
+    assert_int_equal(runs_in(trace, "\xC3\xBF"), 1);
+    json_decref(trace);
+}
+
 int main(int argc, char **argv) { return run_suite(argc, argv); }

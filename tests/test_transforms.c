@@ -4,12 +4,12 @@
 #define QUARTER_TURN 1.57079633f
 
 static weft_entity spawn_root(weft_world *w, float x) {
-    return weft_spawn(w, WEFT_VALUE(weft_transform, {.x = x, .scale_x = 1, .scale_y = 1}));
+    return weft_spawn(w, WEFT_VALUE(weft_transform, weft_transform_at(x, 0, 0)));
 }
 
 static weft_entity spawn_offset(weft_world *w, weft_entity parent, float x) {
     return weft_spawn(w, WEFT_VALUE(weft_child_of, {parent}),
-                      WEFT_VALUE(weft_relative_transform, {.x = x, .scale_x = 1, .scale_y = 1}));
+                      WEFT_VALUE(weft_relative_transform, weft_relative_transform_at(x, 0, 0)));
 }
 
 #define X(w, e) FIELD(w, e, weft_transform, x)

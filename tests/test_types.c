@@ -182,7 +182,7 @@ TEST(registering_again_with_any_other_difference_is_a_conflict) {
 TEST(registering_again_is_refused_in_a_scope) {
     weft_defer(w);
     assert_ok(weft_register_component(w, Fresh));
-    assert_refused(f, weft_register_component(w, Frozen), WEFT_ERROR_STATE, REGISTER, "scope");
+    assert_refused(f, weft_register_component(w, Frozen), WEFT_ERROR_STATE, REGISTER, "Frozen");
     assert_ok(weft_commit(w));
 }
 
@@ -199,6 +199,9 @@ TEST(flags_that_contradict_each_other_are_refused) {
         {WEFT_TYPE(Bond), edge, .exclusive = true, .cascade_delete = true},
         {WEFT_TYPE(Bond), edge, .sparse = true, .cascade_delete = true},
         {WEFT_TYPE(Bond), .kind = (weft_kind)3},
+        {WEFT_TYPE(Bond), WEFT_KIND_RESOURCE, .needs = {WEFT_TYPE(Health)}},
+        {WEFT_TYPE(Bond), edge, .fields = {WEFT_FIELD(Bond, strength, "float")}, .opaque = true},
+        {WEFT_TYPE(Bond), .opaque = true, .save = tracked_desc(NULL).save, .load = tracked_desc(NULL).load},
         {WEFT_TYPE(Bond), .save = tracked_desc(NULL).save},
         {WEFT_TYPE(Bond), .load = tracked_desc(NULL).load},
         {WEFT_TYPE(Bond), .defaults = &(Bond){0, 1}, .drop = tracked_desc(NULL).drop},
@@ -206,6 +209,7 @@ TEST(flags_that_contradict_each_other_are_refused) {
     for (size_t i = 0; i < COUNT_OF(descs); i++)
         assert_refused(f, weft_register_raw(w, &descs[i]), WEFT_ERROR_ARGUMENT, REGISTER, "Bond");
     assert_null(weft_type_find(w, "Bond"));
+    assert_refused(f, weft_register_component(w, Fresh, .init = double_x), WEFT_ERROR_ARGUMENT, REGISTER, "tag");
 }
 
 TEST(relationship_must_have_room_for_its_target) {
@@ -315,6 +319,52 @@ TEST(moves_made_before_do_not_skip_or_take_away_what_is_needed) {
         assert_ok(weft_add(w, e, Knight));
         assert_equipped(w, e, FULL_HEALTH);
     }
+}
+
+TEST(registering_again_compares_every_flag_field_and_need) {
+    const weft_kind edge = WEFT_KIND_RELATIONSHIP;
+    const weft_type_desc pairs[][2] = {
+        {{WEFT_TYPE(Bond), .opaque = true}, {.type = WEFT_TYPE(Bond)}},
+        {{WEFT_TYPE(Bond), .enableable = true}, {WEFT_TYPE(Bond), .enableable = true, .starts_off = true}},
+        {{WEFT_TYPE(Bond), .kind = edge}, {WEFT_TYPE(Bond), edge, .exclusive = true}},
+        {{WEFT_TYPE(Bond), .kind = edge}, {WEFT_TYPE(Bond), edge, .sparse = true}},
+        {{WEFT_TYPE(Bond), .kind = edge}, {WEFT_TYPE(Bond), edge, .reverse_index = true}},
+        {{WEFT_TYPE(Bond), edge, .exclusive = true, .sparse = true},
+         {WEFT_TYPE(Bond), edge, .exclusive = true, .sparse = true, .cascade_delete = true}},
+        {{WEFT_TYPE(Bond), .needs = {WEFT_TYPE(Health)}}, {WEFT_TYPE(Bond), .needs = {WEFT_TYPE(Frozen)}}},
+        {{WEFT_TYPE(Bond), .fields = {{"a", "int[1]", 0, 4, NULL}, {"b", "int[3]", 4, 12, NULL}}},
+         {WEFT_TYPE(Bond), .fields = {{"a", "int[2]", 0, 8, NULL}, {"b", "int[2]", 8, 8, NULL}}}},
+        {{WEFT_TYPE(Bond), .fields = {{"a", "int[2]", 0, 8, NULL}, {"b", "int[2]", 8, 8, NULL}}},
+         {WEFT_TYPE(Bond), .fields = {{"a", "int[2]", 8, 8, NULL}, {"b", "int[2]", 0, 8, NULL}}}},
+    };
+    for (size_t i = 0; i < COUNT_OF(pairs); i++) {
+        w = fixture_reopen(f, NULL);
+        assert_ok(weft_register_raw(w, &pairs[i][0]));
+        assert_ok(weft_register_raw(w, &pairs[i][0]));
+        assert_refused(f, weft_register_raw(w, &pairs[i][1]), WEFT_ERROR_CONFLICT, REGISTER, "Bond");
+    }
+    assert_refused(f, weft_register_component(w, weft_key), WEFT_ERROR_CONFLICT, REGISTER, "own");
+}
+
+TEST(type_may_need_itself_or_one_type_twice) {
+    register_knight(w);
+    assert_ok(weft_register_component(w, Fresh, .needs = {WEFT_TYPE(Fresh), WEFT_TYPE(Health), WEFT_TYPE(Knight)}));
+    assert_equipped(w, weft_spawn(w, WEFT_DEFAULT(Fresh)), FULL_HEALTH);
+}
+
+TEST(edge_whose_target_died_first_still_brings_what_it_needs) {
+    assert_ok(weft_register_relationship(w, Bond, .needs = {WEFT_TYPE(Health)}));
+    weft_entity target = weft_spawn_empty(w), e = weft_spawn_empty(w);
+    weft_defer(w);
+    assert_ok(weft_despawn(w, target));
+    assert_ok(weft_set(w, e, Bond, {target, 1}));
+    assert_ok(weft_commit(w));
+    assert_true(weft_has(w, e, Health) && !weft_has(w, e, Bond));
+}
+
+TEST(handle_with_a_size_and_no_alignment_gets_one_that_divides_it) {
+    assert_ok(weft_register_raw(w, &(weft_type_desc){.type = &(weft_type){.name = "Blob", .size = 12}}));
+    assert_int_equal(weft_type_find(w, "Blob")->align, 4);
 }
 
 int main(int argc, char **argv) { return run_suite(argc, argv); }

@@ -310,4 +310,21 @@ PATH_TEST(alignment_holds_in_columns_staging_bundles_events_and_checkpoints) {
     assert_int_equal(FIELD(w, f->a, Block, number), 39);
 }
 
+static void count_drops(UNUSED void *value, void *ctx) { ++*(int *)ctx; }
+
+TEST(registering_again_hands_values_and_old_defaults_to_the_new_hooks) {
+    weft_entity e = weft_spawn(w, WEFT_VALUE(Tracked, {.value = 1}));
+    weft_type_desc desc = tracked_desc(&f->ledger);
+    desc.defaults = &(Tracked){.value = 9};
+    assert_ok(weft_register_raw(w, &desc));
+    assert_live(f, 1);
+    assert_int_equal(FIELD(w, weft_spawn(w, WEFT_DEFAULT(Tracked)), Tracked, value), 9);
+
+    assert_ok(weft_register_component(w, Hit));
+    assert_ok(weft_set(w, e, Hit, {1}));
+    assert_ok(weft_register_component(w, Hit, .drop = count_drops, .ctx = &f->calls));
+    assert_ok(weft_remove(w, e, Hit));
+    assert_int_equal(f->calls, 1);
+}
+
 int main(int argc, char **argv) { return run_suite(argc, argv); }

@@ -194,4 +194,55 @@ TEST(spawn_that_finds_no_room_at_the_merge_leaves_its_ids_dead) {
     assert_false(weft_is_alive(w, FIELD(w, e, Aim, at)));
 }
 
+static void spawn_without_end(weft_world *w, fixture *f) {
+    while (weft_spawn_empty(w)) f->calls++;
+}
+
+TEST(job_cannot_spawn_more_than_the_world_could_hold) {
+    w = fixture_reopen(f, &(weft_world_desc){.max_entities = 3});
+    assert_refused(f, in_job(f, spawn_without_end), WEFT_ERROR_LIMIT, "weft_spawn", "no room");
+    assert_error(f, WEFT_ERROR_LIMIT, "weft_spawn", "one job");
+    assert_int_equal(f->calls, 3);
+}
+
+static void emit_by_name(weft_world *w, fixture *f) {
+    assert_ok(weft_emit_raw(w, WEFT_WORLD, &(weft_type){.name = "Aim"}, &(Aim){f->a}));
+    assert_int_equal(weft_emit_raw(w, WEFT_WORLD, &(weft_type){.name = "Hit"}, &(Hit){1}), WEFT_ERROR_ARGUMENT);
+}
+
+TEST(jobs_event_needs_a_size_from_its_handle_or_its_registration) {
+    f->a = weft_spawn_empty(w);
+    OBSERVE(w, WEFT_WORLD, Aim, .run = keep_aim, .ctx = f);
+    assert_refused(f, in_job(f, emit_by_name), WEFT_ERROR_ARGUMENT, "weft_emit", "Hit");
+    assert_int_equal(f->c, f->a);
+}
+
+static void flip_both_ends(weft_span *span, void *ctx) {
+    fixture *f = ctx;
+    const weft_entity ends[] = {f->a, f->b};
+    for (int i = 0; i < 2; i++) {
+        bool own = ends[i] >= span->entities[0] && ends[i] <= span->entities[span->count - 1];
+        bool before = weft_is_enabled(span->world, ends[i], Burning);
+        assert_ok(weft_set_enabled(span->world, ends[i], Burning, !before));
+        assert_int_equal(weft_is_enabled(span->world, ends[i], Burning) != before, own);
+    }
+    f->calls++;
+}
+
+TEST(rows_of_the_same_archetype_in_another_job_are_not_own_rows) {
+    f->a = BATCH(w, 5000, WEFT_TYPE(Burning)).first;
+    f->b = f->a + 4999;
+    assert_ok(weft_query_parallel(QUERY(w, .present = {WEFT_TYPE(Burning)}), flip_both_ends, f));
+    assert_true(f->calls > 1);
+}
+
+static void destroy_query(UNUSED weft_world *w, fixture *f) { weft_query_destroy(f->query); }
+
+TEST(job_cannot_destroy_a_query) {
+    f->query = QUERY_OF(w, Health);
+    assert_refused(f, in_job(f, destroy_query), WEFT_ERROR_STATE, "weft_query_destroy", "driver");
+    weft_entity e = weft_spawn(w, WEFT_DEFAULT(Health));
+    assert_matches(f->query, e);
+}
+
 int main(int argc, char **argv) { return run_suite(argc, argv); }

@@ -22,10 +22,15 @@ static bool names_call(const char *message, const char *call) {
     return strncmp(message, call, length) == 0 && (message[length] == ':' || message[length] == ' ');
 }
 
+/* Weft's own messages end in "; what to do", unless a long name took up the room. */
+static bool offers_a_way_out(const char *message) {
+    return strncmp(message, "weft_", 5) != 0 || strstr(message, "; ") || strlen(message) == WEFT_MAX_MESSAGE - 1;
+}
+
 void claim_error(error_log *log, weft_result code, const char *call, const char *subject, const char *file, int line) {
     const logged_error *oldest = &log->errors[0];
     if (!log->count || oldest->code != code || !names_call(oldest->message, call) ||
-        !strstr(oldest->message, subject)) {
+        !strstr(oldest->message, subject) || !offers_a_way_out(oldest->message)) {
         print_error("wanted %s from %s about \"%s\"\n", weft_result_name(code), call, subject);
         if (log->count) print_error("   got %s, %s\n", weft_result_name(oldest->code), oldest->message);
         _fail(file, line);

@@ -81,7 +81,7 @@ weft_result in_job(fixture *f, test_fn *calls);
 /** Makes no call: `on_path(f, no_calls)` spawns what the path itself needs. */
 void no_calls(weft_world *w, fixture *f);
 
-/** Claims the oldest error: it has this code, starts with the word `call`, and contains `subject`. */
+/** Claims the oldest error: it has this code, starts with the word `call`, contains `subject` and offers a way out. */
 #define assert_error(f, code, call, subject) claim_error(&(f)->log, code, call, subject, __FILE__, __LINE__)
 
 /** `result` is `code`, and that error was reported. */
