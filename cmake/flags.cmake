@@ -26,6 +26,10 @@ function(weft_warnings target)
         target_compile_options(${target} PRIVATE
             -Wall -Wextra -Wpedantic -Wconversion -Wshadow $<$<BOOL:${WEFT_WERROR}>:-Werror>)
     endif()
+    if(MINGW)
+        # Its isnan and isinf pass a double to their float versions, in a branch that is never taken.
+        target_compile_options(${target} PRIVATE -Wno-float-conversion)
+    endif()
 endfunction()
 
 # Fused multiply-adds and the x87's wide registers both round differently from plain IEEE arithmetic.
