@@ -41,7 +41,8 @@ static bool check_parse(const char *text) {
 static void check_layout(const weft_type_info *info, uint32_t declared) {
     uint32_t end = 0;
     REQUIRE(info->field_count == declared + (info->kind == WEFT_KIND_RELATIONSHIP), "a field was lost");
-    for (const weft_field_info *field = info->fields; field < info->fields + info->field_count; field++) {
+    for (uint32_t i = 0; i < info->field_count; i++) {
+        const weft_field_info *field = &info->fields[i];
         uint32_t element = scalar_sizes[field->scalar],
                  align = element < info->type->align ? element : info->type->align;
         REQUIRE(field->size == field->length * element, "%s has the wrong size", field->name);

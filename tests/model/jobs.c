@@ -30,6 +30,7 @@ void run_job(weft_span *span, void *ctx) {
             call c = game.job_calls.items[i];
             resolve_provisional(&c, spawned);
             perform_staged(span->world, &c);
+            if (game.has_famines && (c.result || (c.kind == CALL_SPAWN && !c.made))) break;
             REQUIRE(!c.result && (c.kind != CALL_SPAWN || c.made), "a job's %s was refused", call_name(c.kind));
             if (c.made) spawned = c.made;
         }
@@ -93,7 +94,7 @@ void play_parallel_loop(int index) {
     game.call_count += game.job_calls.count;
     make_call(&(call){.kind = CALL_PARALLEL_LOOP, .index = index});
     for (size_t i = 0; i < rows.count; i++) plans[slot_of(rows.items[i])].visits--;
-    for (uint32_t slot = 0; slot < slot_count; slot++)
+    for (uint32_t slot = 0; slot < slot_count && !game.is_lost; slot++)
         REQUIRE(!plans[slot].visits, "jobs and a plain loop differ on slot %u", slot);
     free(rows.items);
 }

@@ -69,6 +69,13 @@ static weft_result note_made(call *c, weft_entity made) {
     return result_of(made);
 }
 
+/* Like any call on an entity that is despawning, a clone of one is dropped quietly. */
+static weft_result clone_entity(weft_world *w, call *c) {
+    uint64_t errors_before = game.error_count;
+    c->made = weft_clone(w, c->subject, c->on);
+    return result_of(c->made || game.error_count == errors_before);
+}
+
 static weft_result batch_spawn(call *c, weft_fill fill) {
     weft_batch_desc desc = {.count = c->count, .fill = fill, .recycle = c->on};
     for (int i = 0; i < c->value_count; i++) desc.types[i] = handles[c->values[i].type];
@@ -105,7 +112,7 @@ static weft_result perform_with(weft_world *w, call *c, const weft_value *values
     case CALL_SPAWN: return note_made(c, weft_spawn_raw(w, values, (size_t)c->value_count));
     case CALL_SPAWN_AT: return spawn_at(w, c, values);
     case CALL_SPAWN_BUNDLE: return spawn_bundle(w, c, values);
-    case CALL_CLONE: return note_made(c, weft_clone(w, c->subject, c->on));
+    case CALL_CLONE: return clone_entity(w, c);
     case CALL_BATCH_SPAWN:
     case CALL_BATCH_SPAWN_AT: return batch_spawn(c, fill);
     case CALL_DESPAWN: return weft_despawn(w, c->subject);
@@ -234,6 +241,7 @@ static bool is_open(weft_entity e) { return e && (weft_is_alive(game.w, e) || we
 
 static void note_what_weft_says(call *c) {
     c->subject_was_open = is_open(c->subject);
+    c->subject_was_despawning = weft_is_despawning(game.w, c->subject);
     c->subject_had_type = c->kind == CALL_SET_ENABLED && weft_has_raw(game.w, c->subject, handles[c->values[0].type]);
     for (int i = 0; i < c->value_count; i++) c->values[i].target_was_open = is_open(c->values[i].target);
 }

@@ -172,12 +172,19 @@ void flip(entity *e, int type, bool on) {
     e->written[type] = e->flipped = ref.time;
 }
 
+static void add_needs(entity *e, int type) {
+    EACH_TYPE(needed, roles[type].needs) {
+        add_component(e, needed);
+        add_needs(e, needed);
+    }
+}
+
 void add_component(entity *e, int type) {
     if (e->has & ONLY(type)) return;
     e->has |= ONLY(type);
     if (type != DARK) e->on |= ONLY(type) & ENABLEABLE;
     e->numbers[type] = stored_number(&(value){.type = type});
-    EACH_TYPE(needed, roles[type].needs) add_component(e, needed);
+    add_needs(e, type);
 }
 
 static void remove_edges(entity *e, int type, const weft_entity *only_target) {

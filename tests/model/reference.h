@@ -162,4 +162,7 @@ void announce_despawn(entity *e, bool in_order);
 outcomes refusals_at_turn(const call *c);
 void take_turn(const call *c);
 
+/** Ends an entity whose staged spawn did not take place. */
+void call_off(entity *e);
+
 #endif

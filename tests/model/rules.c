@@ -105,7 +105,7 @@ void announce_despawn(entity *e, bool in_order) {
 static void call_off_spawn(const entity *e) {
     for (size_t i = 0; i < ref.log.count; i++) {
         call *earlier = &ref.log.items[i];
-        if (earlier->subject == e->id && !is_spawn_kind(earlier->kind)) earlier->dropped = true;
+        if (earlier->subject == e->id && earlier->kind != CALL_SPAWN_AT) earlier->dropped = true;
     }
 }
 
@@ -125,11 +125,14 @@ static void begin_spawn(const call *c) {
 }
 
 static outcomes run_turn(const call *c) {
-    if (c->dropped) return 0;
     entity *made = find(c->made);
+    if (c->dropped) {
+        if (made) call_off(made);
+        return 0;
+    }
     outcomes refusals = made && made->despawning ? 0 : refusals_at_turn(c);
     if (!refusals) take_turn(c);
-    if (refusals && made) release(made);
+    if (refusals && made) call_off(made);
     return refusals;
 }
 
@@ -158,11 +161,12 @@ static outcomes apply_at_once(const call *c) {
     return SUCCESS;
 }
 
-/* Whether Weft logs a flip that has already shown depends on what else is staged. */
+/* A flip shows at once, and is logged as well where other work is staged. */
 static outcomes stage_flip(call *c, entity *e) {
     int type = c->values[0].type;
     bool shows = e && e->has & ONLY(type) && (c->subject_had_type || !ref.callbacks);
     if (shows) flip(e, type, c->on);
+    if (shows && !ref.log.count) return SUCCESS;
     if (!shows && c->result == WEFT_ERROR_MISSING && (!ref.log.count || ref.callbacks))
         return OUTCOME(WEFT_ERROR_MISSING);
     c->may_pass_quietly = true;
@@ -173,6 +177,7 @@ static outcomes stage_flip(call *c, entity *e) {
 static outcomes stage(call *c) {
     entity *e = is_spawn_kind(c->kind) ? NULL : find(c->subject);
     if (e && e->despawning) return SUCCESS;
+    if (!is_spawn_kind(c->kind) && c->subject && !takes_calls(c->subject, c->subject_was_open)) return SUCCESS;
     if (c->kind == CALL_SET_ENABLED) return stage_flip(c, e);
     if (c->kind == CALL_DESPAWN) {
         if (e) stage_despawn(c, e);
@@ -185,7 +190,14 @@ static outcomes stage(call *c) {
     return SUCCESS;
 }
 
+static bool is_dropped_quietly(const call *c) {
+    if (c->kind == CALL_SPAWN_AT || c->result || c->made) return false;
+    const entity *e = find(c->subject);
+    return e ? e->despawning : c->subject_was_despawning && is_going(c->subject, true);
+}
+
 static outcomes submit(call c) {
+    if (is_dropped_quietly(&c)) return SUCCESS;
     outcomes refusals = refusals_at_once(&c);
     if (!is_staging()) refusals |= refusals_at_turn(&c);
     if (refusals) return refusals;

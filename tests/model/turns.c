@@ -76,7 +76,7 @@ static void spread_doom(void) {
 static void drop_dangling_edges(entity *e) {
     for (size_t i = e->edges.count; i-- > 0;) {
         edge dangling = e->edges.items[i];
-        if (!dangling.target || find_alive(dangling.target)) continue;
+        if (!dangling.target || find(dangling.target)) continue;
         change c = begin_change(e);
         remove_edge(e, dangling.type, dangling.target);
         end_change(&c, true);
@@ -87,8 +87,8 @@ static void tear_down(void) {
     size_t mark = due_mark();
     any_doomed = false;
     spread_doom();
-    EACH_ALIVE(e) {
-        if (!e->doomed) continue;
+    for (entity *e = now.slots; e < now.slots + now.slot_count; e++) {
+        if (e->life == FREE || !e->doomed) continue;
         /* Rows that shed edges one by one pass through archetypes that the reference knows nothing of. */
         if (e->edges.count) ref.all_touched = ++ref.time;
         if (!e->despawning) announce_despawn(e, false);
@@ -104,9 +104,13 @@ static void tear_down(void) {
     settle(mark);
 }
 
+void call_off(entity *e) {
+    if (!e->despawning) release(e);
+}
+
 /* An edge whose target has died by its turn acts as if it was linked just before. */
 static void put_or_lose(entity *e, const value *v, uint64_t linked) {
-    bool target_died = v->target && !find_alive(v->target);
+    bool target_died = v->target && !find(v->target);
     if (target_died && roles[v->type].cascade_delete) {
         doom(e);
         return;
@@ -198,10 +202,7 @@ static bool is_overridden(const call *c, int index) {
 
 static void place(const call *c, weft_entity id, uint64_t linked) {
     entity *e = find(id);
-    if (e->despawning) {
-        release(e);
-        return;
-    }
+    if (e->despawning) return;
     change before = begin_change(e);
     e->life = ALIVE;
     if (c->kind == CALL_CLONE) copy_entity(e, find(c->subject), WEFT_NONE, linked);
@@ -224,6 +225,8 @@ void take_turn(const call *c) {
         change_matches(c);
     } else if (find_alive(c->subject)) {
         change_entity(c, find(c->subject), linked);
+    } else if (c->kind == CALL_DESPAWN && find(c->subject)) {
+        doom(find(c->subject));
     }
     settle(mark);
     if (any_doomed) tear_down();

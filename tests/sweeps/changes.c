@@ -98,9 +98,9 @@ ACT(batch_despawn, OR_FAILED, weft_batch_despawn(s->query));
 ACT(narrow_the_query, WHOLE, query_loners(w, s));
 
 TEST(batches) {
-    SWEEP(&population, &watchers, &batch_spawn, &batch_spawn_at, &batch_flip, &batch_add, &batch_fill, &batch_set_text,
-          &batch_link_dense, &batch_link_sparse, &batch_remove, &batch_unlink, &narrow_the_query, &batch_set_copied,
-          &batch_despawn, &batch_spawn_recycled);
+    SWEEP_AFTER(2, &population, &watchers, &batch_spawn, &batch_spawn_at, &batch_flip, &batch_add, &batch_fill,
+                &batch_set_text, &batch_link_dense, &batch_link_sparse, &batch_remove, &batch_unlink, &narrow_the_query,
+                &batch_set_copied, &batch_despawn, &batch_spawn_recycled);
 }
 
 static bool make_tracked(void *value, void *ctx) {
@@ -150,7 +150,7 @@ static weft_result stage_in_a_loop(weft_world *w, stage *s) {
 ACT(one_scope, IN_PART, stage_everything(w, s));
 ACT(long_log, IN_PART, stage_in_a_loop(w, s));
 
-TEST(staged_calls) { SWEEP(&population, &watchers, &bundle_of_values, &one_scope, &long_log); }
+TEST(staged_calls) { SWEEP_AFTER(2, &population, &watchers, &bundle_of_values, &one_scope, &long_log); }
 
 static void leave_an_heir(weft_world *w, UNUSED weft_entity address, UNUSED const void *event, void *ctx) {
     stage *s = ctx;
@@ -175,6 +175,6 @@ ACT(cascade_with_heirs, IN_PART, weft_despawn(w, s->e[ROOT]));
 ACT(stop_observers, WHOLE, weft_clear_observers(w, s->e[FAN]));
 
 TEST(events) {
-    SWEEP(&population, &observe_despawn, &observe_by_name, &observe_by_name, &emit_nested, &cascade_with_heirs,
-          &stop_observers);
+    SWEEP_AFTER(1, &population, &observe_despawn, &observe_by_name, &observe_by_name, &emit_nested, &cascade_with_heirs,
+                &stop_observers);
 }

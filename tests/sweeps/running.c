@@ -82,8 +82,8 @@ ACT(parent_first, WHOLE,
                                           .value = WEFT_TYPE(weft_transform), .run = count_tree, .ctx = &s->heard}));
 
 TEST(queries_and_walks) {
-    SWEEP(&population, &temp_query, &grouped_query, &new_match, &desc_loop, &nested_loops, &every_archetype,
-          &dirty_archetypes, &list_sources, &traverse_tree, &traverse_graph, &parent_first);
+    SWEEP_AFTER(1, &population, &temp_query, &grouped_query, &new_match, &desc_loop, &nested_loops, &every_archetype,
+                &dirty_archetypes, &list_sources, &traverse_tree, &traverse_graph, &parent_first);
 }
 
 static void breed(weft_span *span, UNUSED double dt, UNUSED void *ctx) {
@@ -126,8 +126,8 @@ ACT(run_frame, IN_PART, weft_update(w, 0.04));
 ACT(remove_system, WHOLE, weft_system_remove(w, "tick"));
 
 TEST(systems_and_jobs) {
-    SWEEP(&population, &watchers, &new_phase, &named_system, &ordered_system, &named_system, &parallel_system,
-          &start_trace, &run_startup, &run_frame, &remove_system, &end_trace);
+    SWEEP_AFTER(2, &population, &watchers, &new_phase, &named_system, &ordered_system, &named_system, &parallel_system,
+                &start_trace, &run_startup, &run_frame, &remove_system, &end_trace);
 }
 
 ACT(create_play, WHOLE,

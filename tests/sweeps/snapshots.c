@@ -40,8 +40,8 @@ ACT(hit_child, WHOLE, weft_emit(w, s->e[CHILD], Hit, {1}));
 ACT(sync_test, IN_PART, weft_sync_test(w, &(weft_sync_desc){.steps = 2}));
 
 TEST(checkpoints) {
-    SWEEP(&population, &watchers, &furnishings, &take_hash, &create_checkpoint, &save_checkpoint, &grow,
-          &save_checkpoint, &waste, &restore_checkpoint, &hit_child, &sync_test);
+    SWEEP_AFTER(2, &population, &watchers, &furnishings, &take_hash, &create_checkpoint, &save_checkpoint, &grow,
+                &save_checkpoint, &waste, &restore_checkpoint, &hit_child, &sync_test);
 }
 
 typedef weft_result save_fn(weft_world *w, weft_bytes *save, const weft_save_desc *desc);
@@ -92,12 +92,12 @@ ACT(save_file, WHOLE, weft_save_file(w, SAVE_PATH, NULL));
 ACT(load_file, WHOLE, weft_load_file(w, SAVE_PATH, NULL));
 
 TEST(saves) {
-    SWEEP(&population, &watchers, &furnishings, &save_all, &waste, &compare_saves, &load, &save_some, &drop_key,
-          &instantiate);
+    SWEEP_AFTER(3, &population, &watchers, &furnishings, &save_all, &waste, &compare_saves, &load, &save_some,
+                &drop_key, &instantiate);
 }
 
 TEST(files) {
-    SWEEP(&furnishings, &save_file, &load_file);
+    SWEEP_AFTER(1, &furnishings, &save_file, &load_file);
     assert_int_equal(remove(SAVE_PATH), 0);
 }
 
@@ -113,5 +113,5 @@ ACT(json_to_save, WHOLE, convert(w, s, weft_json_to_save));
 ACT(save_to_json, WHOLE, convert(w, s, weft_json_from_save));
 
 TEST(json) {
-    SWEEP(&population, &no_crowd, &furnishings, &save_json, &waste, &json_to_save, &save_to_json, &load_json);
+    SWEEP_AFTER(3, &population, &no_crowd, &furnishings, &save_json, &waste, &json_to_save, &save_to_json, &load_json);
 }

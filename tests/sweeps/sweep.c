@@ -119,7 +119,13 @@ static bool try_failure(trial *t) {
     return struck;
 }
 
-void sweep(const act *const *scene) {
+/* A batch copies one value for each of its rows, and the later rows are all alike. */
+static uint64_t next_granted(const trial *t) {
+    enum { EVERY_COPY = 24 };
+    return t->granted + (t->failure == FAIL_A_COPY && t->granted >= EVERY_COPY ? EVERY_COPY : 1);
+}
+
+void sweep(const act *const *scene, size_t prelude) {
     static trial t;
     t = (trial){.scene = scene};
     open_stage(&t.s);
@@ -130,9 +136,9 @@ void sweep(const act *const *scene) {
     close_stage(&t.s);
 
     unsigned trials = 0;
-    for (t.act = 0; scene[t.act]; t.act++)
+    for (t.act = prelude; scene[t.act]; t.act++)
         for (t.failure = FAIL_ONCE; t.failure < FAILURE_COUNT; t.failure++)
-            for (t.granted = 0; try_failure(&t); t.granted++) trials++;
-    print_message("%u failures in %u acts\n", trials, (unsigned)t.act);
-    assert_true(trials >= t.act);
+            for (t.granted = 0; try_failure(&t); t.granted = next_granted(&t)) trials++;
+    print_message("%u failures\n", trials);
+    assert_true(trials >= t.act - prelude);
 }

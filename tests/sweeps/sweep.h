@@ -37,8 +37,10 @@ typedef struct act {
 /** The result of a call that gives a pointer, an ID or a count. */
 #define GIVES(...) ((__VA_ARGS__) ? WEFT_OK : weft_last_error(w)->code)
 
-/** Fails each allocation of each act in turn, once and from then on, and then each call of a copy hook. */
-#define SWEEP(...) sweep((const act *const[]){__VA_ARGS__, NULL})
-void sweep(const act *const *scene);
+/** Fails each allocation of each act in turn, once and from then on, and then calls of a copy hook. */
+#define SWEEP(...) SWEEP_AFTER(0, __VA_ARGS__)
+/** The same, but the first acts only set the stage, because another scene sweeps them. */
+#define SWEEP_AFTER(prelude, ...) sweep((const act *const[]){__VA_ARGS__, NULL}, prelude)
+void sweep(const act *const *scene, size_t prelude);
 
 #endif
