@@ -140,7 +140,7 @@ static uint32_t walk(loop l, void (*body)(weft_entity focus), bool writes) {
         if (advance.kind == CALL_CLOSE_LOOP) break;
         if (!advance.span) {
             check_nothing_was_missed(&l);
-            if (l.form == LOOP_WHOLE) ref.query_ran[l.index] = last_direct_write;
+            if (l.form == LOOP_WHOLE && l.filter.changed) ref.query_ran[l.index] = last_direct_write;
             break;
         }
         check_span(&l, advance.span);
