@@ -157,7 +157,7 @@ static void print_element(wf_printer *p, weft_scalar scalar, const unsigned char
     else if (scalar == WEFT_SCALAR_STRING)
         wf_print_bytes(p, p->document->texts[bits - 1].data, p->document->texts[bits - 1].size);
     else if (wf_json_is_signed(scalar) && packed[width - 1] & 0x80)
-        print_signed(p, true, (0 - bits) & UINT64_MAX >> (64 - 8 * width));
+        print_signed(p, true, (0 - bits) & wf_json_all_bits(width));
     else
         wf_print_integer(p, bits);
 }

@@ -168,7 +168,7 @@ static bool read_chars(wf_json_call *call, const weft_document_type *type, const
 }
 
 static bool read_number(wf_reader *r, weft_scalar scalar, uint32_t width, const json_t *value, uint64_t *bits) {
-    uint64_t most = UINT64_MAX >> (64 - 8 * width);
+    uint64_t most = wf_json_all_bits(width);
     switch (scalar) {
     case WEFT_SCALAR_BOOL:
         *bits = json_is_true(value);

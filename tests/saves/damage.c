@@ -108,7 +108,7 @@ TEST(control_characters_in_a_name_do_not_reach_the_handler) {
 }
 
 TEST(any_nonzero_byte_is_true) {
-    const weft_type *type = DEFINE(w, "Flags", .fields = {{"mark", "char[4]"}, {"on", "bool"}});
+    const weft_type *type = DEFINE(w, "Flags", .fields = {{"mark", .type = "char[4]"}, {"on", .type = "bool"}});
     weft_entity e = weft_spawn(w, weft_make_value(type, "mark"));
     weft_bytes save = SAVE(w, 0);
     ((char *)save.data)[offset_of(save, "mark\0\0", 6) + 4] = 7;

@@ -104,12 +104,16 @@ TEST(diff_sees_edges_orders_resources_and_free_ids) {
 TEST(diff_sees_schemas_and_blobs) {
     char long_text[100] = {0}, other_text[100] = {[90] = 'x'};
     weft_blob before[] = {{"gone", "", 0}, {"long", long_text, 100}}, after[] = {{"long", other_text, 100}};
-    weft_spawn(w, weft_make_value(DEFINE(w, "T", .fields = {{"c", "char[4]"}, {"a", "int"}, {"b", "int"}}), NULL));
+    weft_spawn(
+        w, weft_make_value(
+               DEFINE(w, "T", .fields = {{"c", .type = "char[4]"}, {"a", .type = "int"}, {"b", .type = "int"}}), NULL));
     weft_bytes first = SAVE(w, .blobs = before, .blob_count = 2);
     w = fixture_reopen(f, NULL);
-    weft_spawn(w, weft_make_value(DEFINE(w, "T", .fields = {{"c", "char[4]"}, {"a", "int8_t[2]"}, {"d", "bool"}},
-                                         .defaults = "hi\0\0\0\0", .enableable = true),
-                                  NULL));
+    weft_spawn(
+        w, weft_make_value(
+               DEFINE(w, "T", .fields = {{"c", .type = "char[4]"}, {"a", .type = "int8_t[2]"}, {"d", .type = "bool"}},
+                      .defaults = "hi\0\0\0\0", .enableable = true),
+               NULL));
     const char *text = compare(w, first, SAVE(w, .blobs = after, .blob_count = 1), 0)->text;
     const char *const wanted[] = {"entity 1, T.c: \"\" != \"hi\"",  "type T: component != enableable component",
                                   "type T.a: int32_t != int8_t[2]", "type T.b: only in the first",
@@ -163,7 +167,7 @@ TEST(handmade_document_loads_and_each_rule_is_enforced) {
     weft_bytes save;
     make_by_hand(&h);
     assert_ok(weft_document_encode(w, &h.document, &save));
-    const weft_type *text = DEFINE(w, "Note", .fields = {{"text", "string"}});
+    const weft_type *text = DEFINE(w, "Note", .fields = {{"text", .type = "string"}});
     assert_ok(LOAD(w, save, .skip_unknown = true));
     assert_string_equal(*(const char *const *)weft_get_raw(w, 2, text), "hi");
     weft_bytes_free(w, &save);

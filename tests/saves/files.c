@@ -167,7 +167,7 @@ TEST(save_killed_at_any_call_leaves_a_whole_file) {
         if (!child) {
             watch(call, 0);
             faults.fatal = true;
-            _exit(weft_save_file(w, PATH, NULL));
+            _exit(weft_save_file(w, PATH, NULL) != WEFT_OK);
         }
         status = wait_for(child);
         assert_true(status == 0 || (WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL));

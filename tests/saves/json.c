@@ -53,12 +53,12 @@ TEST(any_bits_and_any_string_survive_in_any_locale) {
     static const uint64_t edges[] = {0,          1,          0x7FF0000000000000, 0x7FEFFFFFFFFFFFFF, 0x8000000080000000,
                                      0x7F800001, 0x7F7FFFFF, 0x4340000000000001, 0x43E158E460913D00, UINT64_MAX};
     const weft_type *type = DEFINE(w, "Bits",
-                                   .fields = {{"f", "float[2]"},
-                                              {"d", "double"},
-                                              {"i", "int64_t"},
-                                              {"u", "uint64_t"},
-                                              {"c", "char[8]"},
-                                              {"s", "string"}});
+                                   .fields = {{"f", .type = "float[2]"},
+                                              {"d", .type = "double"},
+                                              {"i", .type = "int64_t"},
+                                              {"u", .type = "uint64_t"},
+                                              {"c", .type = "char[8]"},
+                                              {"s", .type = "string"}});
     weft_random random;
     weft_random_seed(&random, 1);
     for (size_t i = 0; i < 3000; i++) {
@@ -114,7 +114,7 @@ TEST(scene_may_leave_out_ids_schemas_and_fields) {
 
 TEST(scene_takes_the_worlds_defaults_and_former_names) {
     const weft_type *type = DEFINE(w, "New", .formerly = "Old", .defaults = (const char *[]){"one", "two"},
-                                   .fields = {{"a", "string"}, {"b", "string", .formerly = "was"}});
+                                   .fields = {{"a", .type = "string"}, {"b", "string", .formerly = "was"}});
     const weft_type *raw = DEFINE(w, "Raw", .type = &(weft_type){"Raw", 2, 1, 0}, .opaque = true, .defaults = "ab");
     assert_ok(load_text(w, ONE("'Old': {'was': 'three'}, 'Raw': {}"), &(weft_load_desc){.instantiate = true}));
     const char *const *texts = weft_get_raw(w, 1, type);
@@ -140,7 +140,8 @@ TEST(spellings_of_one_scene_load_alike) {
 }
 
 TEST(long_numbers_need_no_quotes) {
-    const weft_type *type = DEFINE(w, "N", .fields = {{"u", "uint64_t"}, {"d", "double"}, {"z", "double"}});
+    const weft_type *type =
+        DEFINE(w, "N", .fields = {{"u", .type = "uint64_t"}, {"d", .type = "double"}, {"z", .type = "double"}});
     assert_ok(load_text(w, ONE("'N': {'u': 18446744073709551615, 'd': 100000000000000000000, 'z': -0}"), NULL));
     const struct {
         uint64_t u;

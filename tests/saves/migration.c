@@ -17,17 +17,19 @@ static weft_bytes save_one(fixture *f, const void *value, weft_type_desc *desc) 
 #define LOADED(f, T, type) ((const T *)checked_get((f)->w, 1, type, __FILE__, __LINE__))
 
 TEST(fields_are_matched_by_name_or_former_name) {
-    weft_bytes save = SAVED_AS(f, ((int[]){1, 2, 3}), .fields = {{"a", "int"}, {"b", "int"}, {"gone", "int"}});
-    const weft_type *type = DEFINE(f->w, "U", .formerly = "T", .defaults = (int[]){7, 8, 9},
-                                   .fields = {{"c", "int", .formerly = "b"}, {"added", "int"}, {"a", "int"}});
+    weft_bytes save = SAVED_AS(f, ((int[]){1, 2, 3}),
+                               .fields = {{"a", .type = "int"}, {"b", .type = "int"}, {"gone", .type = "int"}});
+    const weft_type *type =
+        DEFINE(f->w, "U", .formerly = "T", .defaults = (int[]){7, 8, 9},
+               .fields = {{"c", "int", .formerly = "b"}, {"added", .type = "int"}, {"a", .type = "int"}});
     assert_ok(LOAD(f->w, save, .on_dropped = note_dropped, .ctx = f));
     assert_memory_equal(LOADED(f, int, type), ((int[]){2, 8, 1}), 3 * sizeof(int));
     assert_notes(f, "T.gone");
 }
 
 TEST(fields_that_swap_places_are_not_copied_straight) {
-    weft_bytes save = SAVED_AS(f, ((int[]){1, 2}), .fields = {{"a", "int"}, {"b", "int"}});
-    const weft_type *type = DEFINE(f->w, "T", .fields = {{"b", "int", .formerly = "a"}, {"a", "int"}});
+    weft_bytes save = SAVED_AS(f, ((int[]){1, 2}), .fields = {{"a", .type = "int"}, {"b", .type = "int"}});
+    const weft_type *type = DEFINE(f->w, "T", .fields = {{"b", "int", .formerly = "a"}, {"a", .type = "int"}});
     assert_ok(LOAD(f->w, save, 0));
     assert_memory_equal(LOADED(f, int, type), ((int[]){2, 1}), 2 * sizeof(int));
 }
@@ -42,8 +44,8 @@ typedef struct conversion {
 
 static void check_conversions(fixture *f, const conversion *cases, size_t count) {
     for (const conversion *c = cases; c != cases + count; c++) {
-        weft_bytes save = SAVED_AS(f, c->value, .fields = {{"n", c->from}});
-        const weft_type *type = DEFINE(f->w, "T", .fields = {{"n", c->to}});
+        weft_bytes save = SAVED_AS(f, c->value, .fields = {{"n", .type = c->from}});
+        const weft_type *type = DEFINE(f->w, "T", .fields = {{"n", .type = c->to}});
         if (!c->result) {
             assert_load_refused(f, save, WEFT_ERROR_FORMAT, c->complaint, 0);
             continue;
@@ -103,14 +105,14 @@ TEST(arrays_and_text_change_length_without_losing_anything) {
         {"string", &(const char *){NULL}, "char[2]", "\0", NULL},
     };
     check_conversions(f, cases, COUNT_OF(cases));
-    weft_bytes save = SAVED_AS(f, "ab\0d", .fields = {{"n", "char[4]"}});
-    const weft_type *type = DEFINE(f->w, "T", .fields = {{"n", "string"}});
+    weft_bytes save = SAVED_AS(f, "ab\0d", .fields = {{"n", .type = "char[4]"}});
+    const weft_type *type = DEFINE(f->w, "T", .fields = {{"n", .type = "string"}});
     assert_ok(LOAD(f->w, save, 0));
     assert_string_equal(*LOADED(f, char *const, type), "ab");
 }
 
 TEST(unknown_type_is_refused_or_skipped_and_listed) {
-    const weft_type *old = DEFINE(w, "Old", .fields = {{"n", "int"}});
+    const weft_type *old = DEFINE(w, "Old", .fields = {{"n", .type = "int"}});
     const weft_type *edge = DEFINE(w, "OldEdge", .kind = WEFT_KIND_RELATIONSHIP);
     assert_ok(weft_resource_set_raw(w, DEFINE(w, "OldResource", .kind = WEFT_KIND_RESOURCE), NULL));
     weft_entity a = weft_spawn(w, WEFT_VALUE(Health, {1}), weft_make_value(old, NULL));
@@ -145,7 +147,7 @@ TEST(tags_gain_and_lose_data) {
     f->ledger.fail_copy_at = f->ledger.copies + 1;
     assert_load_refused(f, save, WEFT_ERROR_MEMORY, "copy hook", 0);
 
-    save = SAVED_AS(f, NULL, .fields = {{"n", "int"}});
+    save = SAVED_AS(f, NULL, .fields = {{"n", .type = "int"}});
     type = DEFINE(f->w, "T", 0);
     assert_ok(LOAD(f->w, save, .on_dropped = note_dropped, .ctx = f));
     assert_true(weft_has_raw(f->w, 1, type));
@@ -170,10 +172,10 @@ TEST(type_that_became_enableable_is_on) {
 static void drop_no_memory(UNUSED void *value, UNUSED void *ctx) {}
 
 TEST(change_of_kind_or_encoding_is_refused) {
-    weft_bytes save = SAVED_AS(f, NULL, .fields = {{"n", "int"}});
+    weft_bytes save = SAVED_AS(f, NULL, .fields = {{"n", .type = "int"}});
     DEFINE(f->w, "T", .kind = WEFT_KIND_RESOURCE);
     assert_load_refused(f, save, WEFT_ERROR_FORMAT, "saved as a component and is now a resource", 0);
-    DEFINE(fixture_reopen(f, NULL), "T", .fields = {{"n", "int"}}, .drop = drop_no_memory);
+    DEFINE(fixture_reopen(f, NULL), "T", .fields = {{"n", .type = "int"}}, .drop = drop_no_memory);
     assert_load_refused(f, save, WEFT_ERROR_ARGUMENT, "save and load hooks", 0);
     DEFINE(fixture_reopen(f, NULL), "T", .type = &(weft_type){"T", 4, 4, 0}, .opaque = true);
     assert_load_refused(f, save, WEFT_ERROR_FORMAT, "saved as fields and is now saved as opaque", 0);

@@ -5,7 +5,7 @@ static void drop_nothing(UNUSED void *value, UNUSED void *ctx) {}
 
 TEST(types_that_cannot_be_saved_are_refused_only_in_use) {
     const weft_type *types[] = {DEFINE(w, "Bare", .type = &(weft_type){"Bare", 4, 4, 0}),
-                                DEFINE(w, "Owner", .fields = {{"n", "int"}}, .drop = drop_nothing)};
+                                DEFINE(w, "Owner", .fields = {{"n", .type = "int"}}, .drop = drop_nothing)};
     for (size_t i = 0; i < COUNT_OF(types); i++) {
         weft_bytes save = SAVE(w, 0);
         weft_entity e = weft_spawn(w, weft_make_value(types[i], NULL));

@@ -171,7 +171,7 @@ TEST(clocks_timers_states_and_the_generator_continue) {
 
 TEST(transient_values_are_left_out_and_transient_resources_left_alone) {
     const weft_type *device =
-        DEFINE(w, "Device", .kind = WEFT_KIND_RESOURCE, .fields = {{"n", "int"}}, .transient = true);
+        DEFINE(w, "Device", .kind = WEFT_KIND_RESOURCE, .fields = {{"n", .type = "int"}}, .transient = true);
     const weft_type *sees = DEFINE(w, "Sees", .kind = WEFT_KIND_RELATIONSHIP, .transient = true, .sparse = true);
     Owned owned = owned_make(&f->ledger, 1);
     weft_entity a = weft_spawn(w, WEFT_DEFAULT(Health), WEFT_REF(Owned, &owned));
@@ -288,7 +288,8 @@ TEST(queries_see_old_rows_leave_and_new_ones_arrive) {
 static bool count_inits(UNUSED void *value, void *ctx) { return ++*(int *)ctx; }
 
 TEST(init_does_not_run_on_load) {
-    const weft_type *type = DEFINE(w, "Counted", .fields = {{"n", "int"}}, .init = count_inits, .ctx = &f->calls);
+    const weft_type *type =
+        DEFINE(w, "Counted", .fields = {{"n", .type = "int"}}, .init = count_inits, .ctx = &f->calls);
     weft_spawn(w, weft_make_value(type, &(int){4}));
     weft_bytes save = SAVE(w, 0);
     f->calls = 0;
