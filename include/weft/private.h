@@ -32,6 +32,7 @@ enum {
     WEFT_SLOT_BITS_ = 22,
     WEFT_PLACE_BITS_ = 11,
     WEFT_MAP_BITS_ = 8,
+    WEFT_SMALL_VALUE_ = 16,
 
     /* Reasons for a world to leave its fast paths. */
     WEFT_GATE_SCOPED_ = 1,  /* a scope is open */
@@ -72,9 +73,22 @@ struct weft_archetype {
     uint8_t map[1 << WEFT_MAP_BITS_];
 };
 
+/* One type's columns by archetype index, NULL where an archetype lacks it. The table stops after the last archetype
+ * that has the type and whose index fits in a record. */
+typedef struct weft_shelf_ {
+    weft_shared_ key; /* as cached in a handle; 0 in an unused entry, and only that has no columns */
+    uint64_t count;
+    union {
+        weft_column_ **columns;
+        uint64_t padding[2]; /* to a power of two everywhere */
+    };
+} weft_shelf_;
+
 /* The start of every world. A record is generation, archetype index and row, from its high bits to its low. */
 typedef struct weft_head_ {
     uint64_t *records;
+    weft_shelf_ *shelves; /* a hash table whose probes end at an unused entry, never wrapping */
+    size_t shelf_mask; /* in bytes */
     weft_archetype **archetypes;
     uint32_t slots;      /* records in use */
     uint32_t near_count; /* archetypes whose index fits in a record */
@@ -108,27 +122,36 @@ WEFT_FAST_ weft_column_ *weft_probe_(const weft_archetype *archetype, uint64_t k
     return weft_columns_(archetype) + archetype->map[((uint32_t)key * archetype->multiplier) >> (32 - WEFT_MAP_BITS_)];
 }
 
-/* Finds an entity's archetype and row with one comparison for staleness and range together: a wrong generation
- * leaves high bits in the index. A free or reserved slot leads to an archetype that has no types. */
-WEFT_FAST_ bool weft_place_(const weft_world *w, weft_entity e, weft_archetype **archetype, uint32_t *row) {
+/* An entity's archetype index and row. One comparison of the index then checks staleness and range together, since a
+ * wrong generation leaves high bits in it. A free or reserved slot has the index of no archetype. */
+WEFT_FAST_ bool weft_place_(const weft_world *w, weft_entity e, uint64_t *index, uint32_t *row) {
     const weft_head_ *head = weft_head_of_(w);
     uint32_t slot = (uint32_t)e & (WEFT_MAX_SLOTS - 1);
     if (!WEFT_LIKELY_(w && slot < head->slots)) return false;
     uint64_t record = head->records[slot];
-    uint64_t index = (record >> WEFT_SLOT_BITS_) ^ (e >> WEFT_SLOT_BITS_ << WEFT_PLACE_BITS_);
-    if (!WEFT_LIKELY_(index < head->near_count)) return false;
-    *archetype = head->archetypes[index];
+    *index = (record >> WEFT_SLOT_BITS_) ^ (e >> WEFT_SLOT_BITS_ << WEFT_PLACE_BITS_);
     *row = (uint32_t)record & (WEFT_MAX_SLOTS - 1);
     return true;
 }
 
+/* A key's entry, or an unused one. It does not depend on the entity, so it is found while the record is loading. */
+WEFT_FAST_ weft_shelf_ *weft_shelf_of_(const weft_head_ *head, uint64_t key) {
+    weft_shelf_ *shelf = (weft_shelf_ *)(void *)((char *)head->shelves + (key & head->shelf_mask));
+    while (!WEFT_LIKELY_(shelf->key == key)) {
+        if (!shelf->count) break;
+        shelf++;
+    }
+    return shelf;
+}
+
 WEFT_FAST_ bool weft_locate_(const weft_world *w, weft_entity e, const weft_type *type, weft_column_ **column,
                              uint32_t *row) {
-    weft_archetype *archetype;
-    if (!WEFT_LIKELY_(type && weft_place_(w, e, &archetype, row))) return false;
-    uint64_t key = WEFT_LOAD_(type->private_key);
-    *column = weft_probe_(archetype, key);
-    return WEFT_LIKELY_((*column)->key == key);
+    uint64_t index;
+    if (!WEFT_LIKELY_(type && weft_place_(w, e, &index, row))) return false;
+    const weft_shelf_ *shelf = weft_shelf_of_(weft_head_of_(w), WEFT_LOAD_(type->private_key));
+    if (!WEFT_LIKELY_(index < shelf->count)) return false;
+    *column = shelf->columns[index];
+    return WEFT_LIKELY_(*column);
 }
 
 WEFT_FAST_ const void *weft_get_sized_(const weft_world *w, weft_entity e, const weft_type *type, size_t size) {
@@ -163,6 +186,13 @@ WEFT_FAST_ weft_result weft_set_sized_(weft_world *w, weft_entity e, const weft_
         memmove(place, value, size);
         return WEFT_OK;
     }
+#if defined(__GNUC__)
+    /* Passing on a copy lets a small value stay in registers on the path above. */
+    if (__builtin_constant_p(size) && size <= WEFT_SMALL_VALUE_) {
+        __attribute__((aligned(WEFT_SMALL_VALUE_))) unsigned char copy[WEFT_SMALL_VALUE_];
+        return weft_set_slow_(w, e, type, memcpy(copy, value, size));
+    }
+#endif
     return weft_set_slow_(w, e, type, value);
 }
 

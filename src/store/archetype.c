@@ -1,5 +1,6 @@
 /* Archetypes: creating, finding and freeing them. */
 #include "store/rows.h"
+#include "store/shelves.h"
 
 enum { MULTIPLIER_TRIES = 128 };
 
@@ -174,6 +175,7 @@ weft_archetype *wf_archetype_create(wf_store *store, const wf_term *terms, uint3
     uint32_t bucket_count = wf_buckets_of(store, archetype, buckets);
     bool ready = bucket_count && reserve_archetype_index(store) &&
                  wf_map_reserve(heap, &store->by_signature, (size_t)store->by_signature.count + 1);
+    ready = ready && wf_shelves_reserve(store, archetype, store->unused_indices.items[store->unused_indices.count - 1]);
     for (uint32_t i = 0; ready && i < bucket_count; i++) ready = wf_vec_room(heap, &buckets[i]->archetypes);
     if (!ready) {
         free_archetype(store, archetype);
@@ -184,11 +186,13 @@ weft_archetype *wf_archetype_create(wf_store *store, const wf_term *terms, uint3
     archetype->id = ++store->next_archetype_id;
     archetype->index = store->unused_indices.items[--store->unused_indices.count];
     store->directory.items[archetype->index] = archetype;
+    wf_shelves_put(store, archetype, true);
     return archetype;
 }
 
 static void delist_archetype(wf_store *store, weft_archetype *archetype) {
     wf_map_remove(&store->by_signature, archetype->info->hash, wf_from_pointer(archetype));
+    wf_shelves_put(store, archetype, false);
     store->directory.items[archetype->index] = store->nowhere;
     wf_vec_put(&store->unused_indices, archetype->index);
     free_archetype(store, archetype);
@@ -232,7 +236,7 @@ void wf_archetypes_prune(wf_store *store) {
 
 bool wf_archetypes_init(wf_store *store) {
     store->nowhere = allocate_archetype(store, NULL, 0);
-    return store->nowhere && reserve_archetype_index(store);
+    return store->nowhere && wf_shelves_init(store) && reserve_archetype_index(store);
 }
 
 void wf_archetypes_free(wf_store *store) {
@@ -240,6 +244,7 @@ void wf_archetypes_free(wf_store *store) {
     for (uint32_t i = 0; i < store->all.archetypes.count; i++) store->all.archetypes.items[i]->info->doomed = true;
     wf_archetypes_prune(store);
     if (store->nowhere) free_archetype(store, store->nowhere);
+    wf_shelves_free(store);
     free_bucket_lists(heap, &store->all);
     wf_map_free(heap, &store->buckets);
     wf_map_free(heap, &store->by_signature);

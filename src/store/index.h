@@ -56,6 +56,14 @@ static inline weft_archetype *wf_index_find(const wf_store *store, weft_entity e
     return store->head.archetypes[place == WF_DISTANT ? store->index.distant.items[wf_slot(e)] : place];
 }
 
+/* The same for the fast paths: false for a distant archetype, and perhaps true, with `nowhere`, for an ID not alive. */
+WEFT_FAST_ bool wf_index_near(const weft_world *w, weft_entity e, weft_archetype **archetype, uint32_t *row) {
+    uint64_t index;
+    if (!WEFT_LIKELY_(weft_place_(w, e, &index, row) && index < weft_head_of_(w)->near_count)) return false;
+    *archetype = weft_head_of_(w)->archetypes[index];
+    return true;
+}
+
 static inline void wf_index_place(wf_store *store, weft_entity e, const weft_archetype *archetype, uint32_t row) {
     uint32_t place = archetype->index;
     if (place > WF_DISTANT) {

@@ -62,6 +62,7 @@ typedef struct wf_store {
     wf_archetypes directory;         /* backs head.archetypes; unused indices hold `nowhere` */
     WF_VEC(uint32_t) unused_indices; /* with room for all of them */
     weft_archetype *nowhere;         /* has no types and no rows */
+    uint32_t shelves_used;
     wf_bucket all;
     wf_map by_signature, buckets;
     uint64_t next_archetype_id, query_serial;

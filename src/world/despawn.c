@@ -153,7 +153,7 @@ static WF_NOINLINE weft_result submit_despawn(weft_world *w, weft_entity e) {
 weft_result weft_despawn(weft_world *w, weft_entity e) {
     weft_archetype *archetype;
     uint32_t row;
-    if (!WEFT_LIKELY_(weft_place_(w, e, &archetype, &row) && !w->store.head.gate && archetype->count &&
+    if (!WEFT_LIKELY_(wf_index_near(w, e, &archetype, &row) && !w->store.head.gate && archetype->count &&
                       !(archetype->flags & (WF_WATCHED | WF_DROPS | WF_HAS_KEY)) && !w->observers.despawns &&
                       !wf_observers_first(&w->observers, e, 0) && !wf_is_linked(&w->store.links, wf_slot(e))))
         return submit_despawn(w, e);

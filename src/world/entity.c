@@ -103,7 +103,7 @@ WEFT_FAST_ weft_result change_by_route(weft_world *w, wf_op op, weft_entity e, c
     weft_archetype *archetype;
     uint32_t row;
     if (WEFT_LIKELY_(
-            type && weft_place_(w, e, &archetype, &row) && !w->store.head.gate &&
+            type && wf_index_near(w, e, &archetype, &row) && !w->store.head.gate &&
             wf_route_take(&w->store, archetype, row, e, WEFT_LOAD_(type->private_key), op != WF_OP_REMOVE, value)))
         return WEFT_OK;
     return submit_change(w, op, e, type, value);
