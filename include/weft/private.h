@@ -88,7 +88,7 @@ typedef struct weft_shelf_ {
 typedef struct weft_head_ {
     uint64_t *records;
     weft_shelf_ *shelves; /* a hash table whose probes end at an unused entry, never wrapping */
-    size_t shelf_mask; /* in bytes */
+    size_t shelf_mask;    /* in bytes */
     weft_archetype **archetypes;
     uint32_t slots;      /* records in use */
     uint32_t near_count; /* archetypes whose index fits in a record */

@@ -79,7 +79,19 @@ void wf_map_free(wf_heap *heap, wf_map *map) {
     *map = (wf_map){0};
 }
 
-uint64_t wf_hash_bytes(const void *data, size_t size) { return XXH3_64bits(data, size); }
+#ifdef WF_XXH_WIDE_LOOP
+XXH_TARGET_AVX2 static uint64_t hash_with_avx2(const void *data, size_t size) {
+    return XXH3_hashLong_64b_internal(data, size, XXH3_kSecret, sizeof XXH3_kSecret, WF_XXH_WIDE_LOOP,
+                                      XXH3_scrambleAcc_avx2);
+}
+#endif
+
+uint64_t wf_hash_bytes(const void *data, size_t size) {
+#ifdef WF_XXH_WIDE_LOOP
+    if (size > XXH3_MIDSIZE_MAX && __builtin_cpu_supports("avx2")) return hash_with_avx2(data, size);
+#endif
+    return XXH3_64bits(data, size);
+}
 
 static void swap_items(unsigned char *a, unsigned char *b, size_t size) {
     unsigned char held[WF_SORT_ITEM];

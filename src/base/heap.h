@@ -49,20 +49,31 @@ static inline size_t wf_bytes(size_t count, size_t size) {
 
 static inline size_t wf_round_up(size_t size, size_t align) { return (size + align - 1) & ~(align - 1); }
 
-/* Copies one value, with no call for the usual sizes. `to` may equal `from`. */
+/* Copies `width` bytes from each end, which covers any size up to twice that. */
+WEFT_FAST_ void wf_copy_ends(unsigned char *to, const unsigned char *from, size_t size, size_t width) {
+    unsigned char head[16], tail[16];
+    memcpy(head, from, width), memcpy(tail, from + size - width, width);
+    memcpy(to, head, width), memcpy(to + size - width, tail, width);
+}
+
+/* Copies one value. It makes no call, so the fast paths that use it save no registers. `to` may equal `from`. */
 WEFT_FAST_ void wf_copy(void *to, const void *from, size_t size) {
-    unsigned char *out = to, head[16], tail[16];
-    const unsigned char *in = from;
-    if (size - 8 <= 8) {
-        memcpy(head, in, 8), memcpy(tail, in + size - 8, 8);
-        memcpy(out, head, 8), memcpy(out + size - 8, tail, 8);
-    } else if (size == 4) {
-        memmove(out, in, 4);
-    } else if (size - 16 <= 16) {
-        memcpy(head, in, 16), memcpy(tail, in + size - 16, 16);
-        memcpy(out, head, 16), memcpy(out + size - 16, tail, 16);
-    } else if (size) {
-        memmove(out, in, size);
+    if (WEFT_LIKELY_(size == 8)) {
+        memmove(to, from, 8);
+    } else if (size < 8) {
+        if (size >= 4)
+            wf_copy_ends(to, from, size, 4);
+        else if (size >= 2)
+            wf_copy_ends(to, from, size, 2);
+        else if (size)
+            memmove(to, from, 1);
+    } else if (size <= 16) {
+        wf_copy_ends(to, from, size, 8);
+    } else {
+        size_t done = 0;
+        for (; size - done > 32; done += 16)
+            wf_copy_ends((unsigned char *)to + done, (const unsigned char *)from + done, 16, 16);
+        wf_copy_ends((unsigned char *)to + done, (const unsigned char *)from + done, size - done, 16);
     }
 }
 

@@ -26,27 +26,30 @@ void wf_filter_build(weft_filter_ *filter, const weft_query *query, const weft_a
     if (!decides) filter->any = 0;
 }
 
-/* Stores which rows match in `count` words from word `first`. Bits past the last row mean nothing. */
+/* Stores which rows match in `count` words from word `first`. Bits past the last row mean nothing, and an empty filter
+ * stores none. */
 static inline void filter_words(const weft_filter_ *filter, const weft_archetype *archetype, uint32_t first,
                                 uint32_t count, uint64_t *restrict words) {
     const weft_column_ *columns = weft_columns_(archetype);
     uint32_t on = filter->on, off = on + filter->off, any = off + filter->any;
-    for (uint32_t i = 0; i < count; i++) words[i] = filter->any ? 0 : UINT64_MAX;
     for (uint32_t term = any; term-- > 0;) {
         const uint64_t *bits = columns[filter->columns[term]].bits + first;
-        if (term >= off)
+        uint64_t invert = term >= on && term < off ? UINT64_MAX : 0;
+        if (term + 1 == any && !invert)
+            memcpy(words, bits, count * sizeof *words);
+        else if (term + 1 == any)
+            for (uint32_t i = 0; i < count; i++) words[i] = ~bits[i];
+        else if (term >= off)
             for (uint32_t i = 0; i < count; i++) words[i] |= bits[i];
-        else if (term >= on)
-            for (uint32_t i = 0; i < count; i++) words[i] &= ~bits[i];
         else
-            for (uint32_t i = 0; i < count; i++) words[i] &= bits[i];
+            for (uint32_t i = 0; i < count; i++) words[i] &= bits[i] ^ invert;
     }
 }
 
 static uint64_t bits_below(uint32_t end) { return end % 64 ? ((uint64_t)1 << end % 64) - 1 : UINT64_MAX; }
 
 static uint64_t filter_word(const weft_filter_ *filter, const weft_archetype *archetype, uint32_t index, uint32_t end) {
-    uint64_t word;
+    uint64_t word = UINT64_MAX;
     filter_words(filter, archetype, index, 1, &word);
     return index == (end - 1) / 64 ? word & bits_below(end) : word;
 }
@@ -115,7 +118,7 @@ static weft_span *yield_rows(weft_cursor *cursor, uint32_t first, uint32_t end, 
 /* The first row from `row` that matches, or with `invert` all ones that does not; `end` if there is none. */
 static uint32_t scan_rows(const weft_cursor *cursor, uint32_t row, uint32_t end, uint64_t invert) {
     for (; row < end; row = (row | 63) + 1) {
-        uint64_t word;
+        uint64_t word = UINT64_MAX;
         filter_words(&cursor->private_filter, cursor->private_span.archetype, row / 64, 1, &word);
         word = (word ^ invert) >> row % 64;
         if (word) return WF_MIN(row + weft_lowest_bit_(word), end);
@@ -131,7 +134,7 @@ static weft_span *cut_masked(weft_cursor *cursor) {
         filter_words(&cursor->private_filter, span->archetype, first / 64, count, mask);
         mask[count - 1] &= bits_below(end);
         uint64_t words = 0;
-        for (uint32_t i = count; i-- > 0;) words = 2 * words + (mask[i] != 0);
+        for (size_t i = count; i-- > 0;) words = 2 * words + (mask[i] != 0);
         span->private_words = words;
         if (words) return yield_rows(cursor, first, end, mask);
     }

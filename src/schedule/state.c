@@ -52,18 +52,12 @@ static weft_result register_tag(weft_world *w, const char *call, const char *nam
 
 static weft_result add_state(weft_world *w, const char *call, const char *name, wf_state **added) {
     wf_state *state = wf_vec_room(&w->heap, &w->schedule->states) ? wf_new(&w->heap, wf_state) : NULL;
-    if (!state) return wf_no_memory(&w->store.env, call);
-    weft_result result = register_tag(w, call, name, &state->tag);
-    if (!result) {
-        state->desc.name = state->tag->handle.name + sizeof tag_prefix - 1;
-        state->members = weft_query_create(w, &(weft_query_desc){.name = state->tag->handle.name,
-                                                                 .include = {&state->tag->handle},
-                                                                 .with_disabled = true});
-    }
-    if (!state->members) {
+    weft_result result = state ? register_tag(w, call, name, &state->tag) : wf_no_memory(&w->store.env, call);
+    if (result) {
         wf_delete(&w->heap, state);
-        return result ? result : WEFT_ERROR_MEMORY;
+        return result;
     }
+    state->desc.name = state->tag->handle.name + sizeof tag_prefix - 1;
     wf_vec_put(&w->schedule->states, *added = state);
     wf_states_resync(w);
     return WEFT_OK;
@@ -100,14 +94,20 @@ void wf_states_free(weft_world *w) {
     wf_vec_free(&w->heap, &w->schedule->states);
 }
 
-static weft_result apply_action(weft_query *members, weft_state_action action) {
+static weft_result apply_action(weft_world *w, wf_state *state, weft_state_action action) {
+    if (action <= WEFT_STATE_KEEP) return WEFT_OK;
+    const weft_type *tag = &state->tag->handle;
+    if (!state->members)
+        state->members =
+            weft_query_create(w, &(weft_query_desc){.name = tag->name, .include = {tag}, .with_disabled = true});
+    weft_query *members = state->members;
+    if (!members) return WEFT_ERROR_MEMORY;
     switch (action) {
     case WEFT_STATE_PAUSE: return weft_batch_add(members, weft_paused);
     case WEFT_STATE_RESUME: return weft_batch_remove(members, weft_paused);
     case WEFT_STATE_DISABLE: return weft_batch_add(members, weft_disabled);
     case WEFT_STATE_ENABLE: return weft_batch_remove(members, weft_disabled);
-    case WEFT_STATE_DESPAWN: return weft_batch_despawn(members);
-    default: return WEFT_OK;
+    default: return weft_batch_despawn(members);
     }
 }
 
@@ -115,7 +115,7 @@ typedef enum state_turn { TURN_ENTER, TURN_FOCUS, TURN_EXIT, TURN_BLUR } state_t
 
 /* Runs one transition of the state on top, if there is one that this world knows. */
 static weft_result turn_state(weft_world *w, state_turn turn, const char *other) {
-    const wf_state *state = find_state(w, name_at(w, 0)), *known = find_state(w, other);
+    wf_state *state = find_state(w, name_at(w, 0)), *known = find_state(w, other);
     if (!state) return WEFT_OK;
     const weft_state_desc *desc = &state->desc;
     const struct {
@@ -130,7 +130,7 @@ static weft_result turn_state(weft_world *w, state_turn turn, const char *other)
     void *ctx = desc->ctx;
     w->busy++;
     w->schedule->leaving = turn >= TURN_EXIT;
-    weft_result result = apply_action(state->members, turns[turn].action);
+    weft_result result = apply_action(w, state, turns[turn].action);
     if (!result && turns[turn].callback) turns[turn].callback(w, event.state, ctx);
     if (!result) wf_note(w, wf_dispatch(w, WEFT_WORLD, turns[turn].event, &event));
     w->schedule->leaving = false;

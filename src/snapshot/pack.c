@@ -5,7 +5,7 @@
 
 void wf_copy_little_endian(void *to, const void *from, size_t size, size_t count) {
     if (wf_is_little_endian()) {
-        wf_copy(to, from, size * count);
+        if (count) memcpy(to, from, size * count);
         return;
     }
     for (size_t i = 0; i < size * count; i++)
@@ -67,8 +67,14 @@ static bool pack_strings(const wf_packer *packer, const unsigned char *strings, 
 static bool pack_field(const wf_packer *packer, const wf_type *type, const weft_field_info *field,
                        const unsigned char *values, uint32_t count, unsigned char *out) {
     size_t stride = wf_packed_size(type, packer->reference_size), scalar_size = wf_scalar_size(field->scalar);
-    for (size_t row = 0; field->scalar != WEFT_SCALAR_POINTER && row < count; row++) {
-        const unsigned char *from = values + row * type->handle.size + field->offset;
+    const unsigned char *from = values + field->offset;
+    size_t size = type->handle.size, width = field->size;
+    if (field->scalar == WEFT_SCALAR_POINTER) return true;
+    if (field->scalar != WEFT_SCALAR_STRING && wf_is_little_endian()) {
+        for (size_t row = 0; row < count; row++) wf_copy(out + row * stride, from + row * size, width);
+        return true;
+    }
+    for (size_t row = 0; row < count; row++, from += size) {
         if (field->scalar != WEFT_SCALAR_STRING)
             wf_copy_little_endian(out + row * stride, from, scalar_size, field->length);
         else if (!pack_strings(packer, from, field->length, out + row * stride))

@@ -83,7 +83,7 @@ static void choose_multiplier(weft_archetype *archetype) {
 }
 
 void wf_archetype_refresh(weft_archetype *archetype) {
-    unsigned flags = archetype->flags & (WF_WATCHED | WF_CROWDED);
+    unsigned flags = archetype->flags & (WF_WATCHED | WF_CROWDED | WF_FAR);
     WF_EACH_COLUMN(column, archetype) {
         const wf_type *type = column->type;
         column->flags = (wf_has_hooks(type) || wf_is_relationship(type) ? WEFT_COLUMN_HOOKED_ : 0) |
@@ -185,6 +185,7 @@ weft_archetype *wf_archetype_create(wf_store *store, const wf_term *terms, uint3
     wf_map_put(&store->by_signature, archetype->info->hash, wf_from_pointer(archetype));
     archetype->id = ++store->next_archetype_id;
     archetype->index = store->unused_indices.items[--store->unused_indices.count];
+    if (archetype->index > WF_DISTANT) archetype->flags |= WF_FAR;
     store->directory.items[archetype->index] = archetype;
     wf_shelves_put(store, archetype, true);
     return archetype;

@@ -38,6 +38,7 @@ enum {
     WF_HAS_KEY = 4,
     WF_HAS_EDGES = 8,
     WF_HAS_BITS = 16,
+    WF_FAR = 64,    /* its index does not fit in a record */
     WF_CROWDED = 32 /* its map cannot tell all its columns apart */
 };
 

@@ -74,8 +74,9 @@ void wf_index_place_rows(wf_store *store, const weft_archetype *archetype, uint3
     const weft_entity *entities = (const weft_entity *)(const void *)weft_columns_(archetype)->data;
     uint64_t *records = store->head.records;
     uint32_t place = WF_MIN(archetype->index, WF_DISTANT);
-    for (uint32_t row = first; row < first + count; row++)
-        records[wf_slot(entities[row])] = wf_record(entities[row] >> WEFT_SLOT_BITS_, place, row);
+    uint64_t rest = wf_record(0, place, first);
+    for (const weft_entity *e = entities + first, *end = e + count; e != end; e++)
+        records[wf_slot(*e)] = wf_record(*e >> WEFT_SLOT_BITS_, 0, 0) | rest++;
     for (uint32_t row = first; place == WF_DISTANT && row < first + count; row++)
         store->index.distant.items[wf_slot(entities[row])] = archetype->index;
 }

@@ -135,7 +135,10 @@ static void drop_left_behind(const wf_store *store, const weft_archetype *from, 
 }
 
 static void copy_cells(weft_column_ *to, uint32_t to_row, const weft_column_ *from, uint32_t row, uint32_t count) {
-    wf_copy(wf_cell(to, to_row), wf_cell(from, row), (size_t)count * from->size);
+    if (count == 1)
+        wf_copy(wf_cell(to, to_row), wf_cell(from, row), from->size);
+    else
+        memcpy(wf_cell(to, to_row), wf_cell(from, row), (size_t)count * from->size);
     for (uint32_t i = 0; from->bits && i < count; i++)
         weft_put_bit_(to->bits, to_row + i, weft_bit_(from->bits, row + i));
 }

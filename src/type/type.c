@@ -159,6 +159,7 @@ static weft_result fill_type(wf_env *env, const wf_types *types, wf_type *type, 
     if (!wf_text_copy(env->heap, &type->handle.name, desc->type->name) ||
         !wf_text_copy(env->heap, &type->info.formerly, desc->formerly) || !copy_fields(env->heap, type, layout))
         return wf_no_memory(env, "weft_register");
+    type->is_plain = desc->kind == WEFT_KIND_COMPONENT && !wf_has_hooks(type) && layout->align <= WF_ALIGN;
     return gather_needs(env, types, type, desc);
 }
 
@@ -206,6 +207,7 @@ static void take_hooks(wf_type *old, wf_type *fresh) {
     else
         old->hooks = fresh->hooks;
     old->described = fresh->described;
+    old->is_plain = fresh->is_plain;
     WF_SWAP(weft_type_info, old->info, fresh->info);
     old->info.type = &old->handle;
 }

@@ -22,6 +22,7 @@ typedef struct wf_type {
     wf_hooks hooks;
     WF_VEC(struct wf_type *) needs; /* transitively */
     bool has_strings;
+    bool is_plain;   /* a component that is only its bytes, with no more than the usual alignment */
     bool described;  /* can be hashed and saved */
     bool is_key;     /* weft_key */
     bool is_clock;   /* a resource that is saved but not hashed */

@@ -153,7 +153,7 @@ weft_entity weft_spawn_bundle_raw(weft_world *w, const weft_bundle *bundle, cons
         all[count + ready] = (weft_value){part->type, part->value};
         if (part->make && make_part(w, call, bundle, part, &all[count + ready])) break;
     }
-    weft_entity e = ready == bundle->parts ? wf_spawn_new(w, WF_OP_SPAWN_BUNDLE, all, count + ready) : WEFT_NONE;
+    weft_entity e = ready == bundle->parts ? wf_spawn_new(w, all, count + ready, WF_OP_SPAWN_BUNDLE) : WEFT_NONE;
     for (uint32_t i = 0; i < ready; i++) {
         if (!bundle->desc.with[i].make) continue;
         const wf_type *type = wf_type_of(all[count + i].type);

@@ -80,7 +80,7 @@ static void write_rows(weft_world *w, wf_change *change, weft_archetype *archety
     if (type->is_key) wf_key_add(w, wf_key_text(change->values), wf_entities(archetype)[first]);
     if (!fresh) wf_values_drop(&w->store.env, type, wf_cell(column, first), count);
     if (change->stride)
-        wf_copy(wf_cell(column, first), change->values, count * change->stride);
+        memcpy(wf_cell(column, first), change->values, count * change->stride);
     else
         wf_values_repeat(&w->store.env, type, wf_cell(column, first), change->values, count);
     change->values += count * change->stride;
@@ -179,17 +179,18 @@ weft_result wf_change_apply(weft_world *w, wf_command *command) {
     weft_entity e = command->entity;
     weft_archetype *archetype = wf_index_find(&w->store, e, &row);
     bool adds = command->op <= WF_OP_ADD;
-    /* An ID that is still reserved was despawned before its spawn's turn. */
-    if (!archetype)
-        return !adds || wf_index_in_use(&w->store, e) ? WEFT_OK : wf_dead_entity(w, wf_op_name(command->op), e);
+    if (!archetype) return adds ? wf_missed_turn(w, command) : WEFT_OK;
     uint64_t key = command->type->handle.private_key;
-    weft_column_ *column = weft_probe_(archetype, key);
-    if (command->op == WF_OP_SET && column->key == key && !column->flags) {
-        wf_copy(wf_cell(column, row), command->value, column->size);
-        column->stamp = w->store.head.tick;
-    } else if (!wf_route_take(&w->store, archetype, row, e, key, adds, command->value)) {
-        return change_entity(w, command);
+    const wf_route *route = wf_route_find(archetype, key, adds);
+    if (route) {
+        command->count = 0;
+        return adds ? wf_route_take(&w->store, archetype, row, route, true, command->value)
+                    : wf_route_take(&w->store, archetype, row, route, false, NULL);
     }
+    weft_column_ *column = weft_probe_(archetype, key);
+    if (command->op != WF_OP_SET || column->key != key || column->flags) return change_entity(w, command);
+    wf_copy(wf_cell(column, row), command->value, column->size);
+    column->stamp = w->store.head.tick;
     command->count = 0;
     return WEFT_OK;
 }

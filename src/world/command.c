@@ -47,12 +47,15 @@ void wf_command_release(weft_world *w, wf_command *command, bool declined) {
     if (wf_op_on_query(command->op)) wf_query_release(command->query);
 }
 
-static weft_result apply(weft_world *w, wf_command *command, bool staged) {
+/* An ID that is still reserved was despawned before its spawn's turn, which drops its calls quietly. */
+weft_result wf_missed_turn(weft_world *w, const wf_command *command) {
+    return wf_index_in_use(&w->store, command->entity) ? WEFT_OK
+                                                       : wf_dead_entity(w, wf_op_name(command->op), command->entity);
+}
+
+WEFT_FAST_ weft_result apply(weft_world *w, wf_command *command, bool staged) {
+    if (command->op <= WF_OP_REMOVE_EDGE) return wf_change_apply(w, command);
     switch ((wf_op)command->op) {
-    case WF_OP_SET:
-    case WF_OP_ADD:
-    case WF_OP_REMOVE:
-    case WF_OP_REMOVE_EDGE: return wf_change_apply(w, command);
     case WF_OP_FLIP: return wf_flip_apply(w, command);
     case WF_OP_DESPAWN: return wf_despawn_apply(w, command, staged);
     case WF_OP_SPAWN:

@@ -130,6 +130,9 @@ static inline bool wf_is_provisional(const weft_world *w, weft_entity e) {
     return w->detached && e - w->first_provisional < w->provisional_count;
 }
 
+/* The result of a command whose entity has no row at its turn. */
+weft_result wf_missed_turn(weft_world *w, const wf_command *command);
+
 /* How each kind of command is applied, and what staging it does at once. */
 weft_result wf_change_apply(weft_world *w, wf_command *command);
 weft_result wf_flip_apply(weft_world *w, const wf_command *command);

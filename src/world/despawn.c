@@ -11,14 +11,17 @@ weft_result wf_world_fail(weft_world *w, weft_result result) {
     return result;
 }
 
-static void announce(weft_world *w, weft_entity e) {
-    uint32_t *mark = &w->marks.items[wf_slot(e)];
-    if (*mark & WF_ANNOUNCED) return;
-    *mark |= WF_DESPAWNING | WF_ANNOUNCED;
+static void emit_despawn(weft_world *w, weft_entity e) {
     weft_on_despawn event = {e};
     if (w->observers.on_entities) wf_note(w, wf_dispatch(w, e, WEFT_TYPE(weft_on_despawn), &event));
     if (w->observers.despawns) wf_note(w, wf_dispatch(w, WEFT_WORLD, WEFT_TYPE(weft_on_despawn), &event));
     if (w->observers.on_entities) wf_observers_clear(&w->observers, e);
+}
+
+WEFT_FAST_ void announce(weft_world *w, weft_entity e) {
+    uint32_t mark = w->marks.items[wf_slot(e)];
+    w->marks.items[wf_slot(e)] = mark | WF_DESPAWNING | WF_ANNOUNCED;
+    if (!(mark & WF_ANNOUNCED) && (w->observers.despawns || w->observers.on_entities)) emit_despawn(w, e);
 }
 
 /* Nothing points at the entity any more. */

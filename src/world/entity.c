@@ -98,14 +98,37 @@ static WF_NOINLINE weft_result submit_change(weft_world *w, wf_op op, weft_entit
     return wf_submit(w, command);
 }
 
+/* What submit_change comes to for a plain component of a living entity, in a scope, while the log has room. */
+static WF_NOINLINE weft_result stage_change(weft_world *w, weft_entity e, const weft_type *handle, const void *value,
+                                            wf_op op) {
+    uint64_t key = WEFT_LOAD_(handle->private_key);
+    const wf_type *type = wf_to_pointer(wf_map_get(&w->store.types.by_key, key ^ ((uint64_t)handle->size + 1) << 32));
+    wf_arena *arena = &w->local.log.arena;
+    uintptr_t start = wf_round_up(arena->next, WF_ALIGN), place = start + wf_round_up(sizeof(wf_command), WF_ALIGN);
+    size_t size = op == WF_OP_SET ? handle->size : 0;
+    if (!WEFT_LIKELY_(type && type->handle.private_key == key && type->is_plain && place + size <= arena->end &&
+                      !wf_is_despawning(w, e)))
+        return submit_change(w, op, e, handle, value);
+    arena->next = place + size;
+    wf_command *command = (wf_command *)start;
+    *command =
+        (wf_command){.op = (uint8_t)op, .entity = e, .type = type, .value = op == WF_OP_SET ? (void *)place : NULL};
+    wf_log_append(w, command);
+    if (size) wf_copy((void *)place, value ? value : type->info.defaults, size);
+    return WEFT_OK;
+}
+
 WEFT_FAST_ weft_result change_by_route(weft_world *w, wf_op op, weft_entity e, const weft_type *type,
                                        const void *value) {
     weft_archetype *archetype;
     uint32_t row;
-    if (WEFT_LIKELY_(
-            type && wf_index_near(w, e, &archetype, &row) && !w->store.head.gate &&
-            wf_route_take(&w->store, archetype, row, e, WEFT_LOAD_(type->private_key), op != WF_OP_REMOVE, value)))
-        return WEFT_OK;
+    if (WEFT_LIKELY_(type && wf_index_near(w, e, &archetype, &row))) {
+        uint32_t gate = w->store.head.gate;
+        const wf_route *route =
+            gate ? NULL : wf_route_find(archetype, WEFT_LOAD_(type->private_key), op != WF_OP_REMOVE);
+        if (WEFT_LIKELY_(route)) return wf_route_take(&w->store, archetype, row, route, op != WF_OP_REMOVE, value);
+        if (gate && !(gate & WEFT_GATE_FROZEN_) && archetype->count) return stage_change(w, e, type, value, op);
+    }
     return submit_change(w, op, e, type, value);
 }
 
@@ -143,7 +166,7 @@ weft_result wf_flip_apply(weft_world *w, const wf_command *command) {
     uint32_t row;
     weft_entity e = command->entity;
     const weft_archetype *archetype = wf_index_find(&w->store, e, &row);
-    if (!archetype) return wf_index_in_use(&w->store, e) ? WEFT_OK : wf_dead_entity(w, call, e);
+    if (!archetype) return wf_missed_turn(w, command);
     return flip_row(w, command, archetype, row) ? WEFT_OK : wf_lacks_type(w, call, e, command->type);
 }
 

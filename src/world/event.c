@@ -1,6 +1,9 @@
 /* Observing and emitting events. */
 #include "world/despawn.h"
 
+/* No handle caches this, because its low half is 0. */
+#define WF_NO_SHORTCUT ((uint64_t)1 << 32)
+
 static uint32_t event_size(const weft_type *type) { return wf_handle_is_sized(type) ? type->size : WF_UNSIZED; }
 
 static bool sizes_agree(uint32_t a, uint32_t b) { return a == b || a == WF_UNSIZED || b == WF_UNSIZED; }
@@ -21,39 +24,42 @@ static WEFT_COLD_ weft_result refuse_nesting(weft_world *w, weft_entity address,
                    type->name, WEFT_MAX_NESTING);
 }
 
-static uint32_t first_observer(const weft_world *w, weft_entity address, uint64_t event) {
+WEFT_FAST_ uint32_t first_observer(const weft_world *w, weft_entity address, uint64_t event) {
     return !address || wf_index_in_use(&w->store, address) ? wf_observers_first(&w->observers, address, event) : 0;
 }
 
-WEFT_FAST_ weft_result dispatch(weft_world *w, weft_entity address, const weft_type *type, const void *event) {
+WEFT_FAST_ void call_observer(weft_world *w, const wf_observer *observer, weft_observer_fn *run, weft_entity address,
+                              const weft_type *type, const void *event) {
+    wf_scope scope = w->loop_serial;
+    run(w, address, event, observer->ctx);
+    wf_callback_end(w, scope, "an observer of", type->name);
+}
+
+WEFT_FAST_ weft_result end_dispatch(wf_observers *observers, weft_result result) {
+    if (!--observers->nesting && !WEFT_LIKELY_(!(observers->stopped | observers->runaway))) {
+        observers->runaway = false;
+        wf_observers_recycle(observers);
+    }
+    return result;
+}
+
+WF_NOINLINE weft_result wf_dispatch(weft_world *w, weft_entity address, const weft_type *type, const void *event) {
     wf_observers *observers = &w->observers;
     uint64_t key = wf_handle_key(type), newest = observers->serial;
     uint32_t node = first_observer(w, address, key);
     if (!node) return WEFT_OK;
     if (observers->nesting == WEFT_MAX_NESTING || observers->runaway) return refuse_nesting(w, address, type);
-    weft_result result = WEFT_OK;
     observers->nesting++;
-    do {
+    for (; node; node = observers->nodes.items[node].next) {
         const wf_observer *observer = &observers->nodes.items[node];
         weft_observer_fn *run = observer->run;
         if (observer->event != key || !run || observer->serial > newest) continue;
-        if (!WEFT_LIKELY_(observer->size == type->size) && !sizes_agree(observer->size, event_size(type))) {
-            result = refuse_size(w, "weft_emit", type, observer->size);
-            break;
-        }
+        if (!sizes_agree(observer->size, event_size(type)))
+            return end_dispatch(observers, refuse_size(w, "weft_emit", type, observer->size));
         if (observer->once) wf_observers_stop(observers, node);
-        wf_scope scope = w->loop_serial;
-        run(w, address, event, observer->ctx);
-        wf_callback_end(w, scope, "an observer of", type->name);
-    } while ((node = observers->nodes.items[node].next) != 0);
-    if (--observers->nesting) return result;
-    observers->runaway = false;
-    if (observers->stopped) wf_observers_recycle(observers);
-    return result;
-}
-
-weft_result wf_dispatch(weft_world *w, weft_entity address, const weft_type *type, const void *event) {
-    return dispatch(w, address, type, event);
+        call_observer(w, observer, run, address, type, event);
+    }
+    return end_dispatch(observers, WEFT_OK);
 }
 
 static weft_result log_emit(weft_world *w, weft_entity address, const weft_type *type, const void *event) {
@@ -84,12 +90,23 @@ static WF_NOINLINE weft_result emit_with_care(weft_world *w, weft_entity address
     WF_TRY(wf_require(w, call, WF_NOT_FROZEN));
     if (!type || !type->name) return wf_null(&w->store.env, call, "the event's type or its name");
     if (type->size && !event) return wf_null(&w->store.env, call, "the event");
-    return log_emit(w, address, type, event);
+    return w->real == w ? wf_dispatch(w, address, type, event) : log_emit(w, address, type, event);
 }
 
+/* The shortcut is for an address with one lasting observer, which leaves no list to walk. */
 weft_result weft_emit_raw(weft_world *w, weft_entity address, const weft_type *type, const void *event) {
-    if (WEFT_LIKELY_(w && !(w->store.head.gate & WF_WRITABLE) && type && type->name && (event || !type->size)))
-        return dispatch(w, address, type, event);
+    if (WEFT_LIKELY_(w && type && (event || !type->size) && !(w->store.head.gate & WF_WRITABLE))) {
+        wf_observers *observers = &w->observers;
+        uint64_t cached = WEFT_LOAD_(type->private_key);
+        uint32_t node = first_observer(w, address, cached);
+        if (!node && cached) return WEFT_OK;
+        const wf_observer *observer = node ? &observers->nodes.items[node] : NULL;
+        if (WEFT_LIKELY_(observer && observer->cached == cached && !(observer->next | observers->nesting))) {
+            observers->nesting = 1;
+            call_observer(w, observer, observer->run, address, type, event);
+            return end_dispatch(observers, WEFT_OK);
+        }
+    }
     return emit_with_care(w, address, type, event);
 }
 
@@ -115,6 +132,7 @@ static weft_result read_observer_desc(const weft_world *w, const char *call, con
                               .once = desc->once,
                               .name = desc->name ? wf_key_of_name(desc->name) : 0,
                               .address = desc->address};
+    observer->cached = desc->once ? WF_NO_SHORTCUT : observer->event ^ wf_handle_fold(desc->event);
     return WEFT_OK;
 }
 
@@ -136,7 +154,7 @@ weft_result weft_observe(weft_world *w, const weft_observer_desc *desc) {
             return wf_fail(&w->store.env, WEFT_ERROR_CONFLICT, address,
                            "%s: \"%s\" observes %s at this address already; stop it, or set replace", call, desc->name,
                            desc->event->name);
-        old->run = fresh.run, old->ctx = fresh.ctx, old->once = fresh.once;
+        old->run = fresh.run, old->ctx = fresh.ctx, old->once = fresh.once, old->cached = fresh.cached;
         return WEFT_OK;
     }
     if (!wf_observers_reserve(w->store.env.heap, &w->observers, 1, address ? wf_slot(address) + 1 : 0))

@@ -15,10 +15,10 @@ static void set_first(wf_observers *observers, const wf_observer *of, uint32_t o
         observers->by_slot.items[wf_slot(of->address)] = first;
         return;
     }
-    if (old) wf_map_remove(&observers->by_event, of->event, old);
-    if (first) wf_map_put(&observers->by_event, of->event, first);
-    if (of->event == wf_handle_key(WEFT_TYPE(weft_on_spawn))) observers->spawns = first != 0;
-    if (of->event == wf_handle_key(WEFT_TYPE(weft_on_despawn))) observers->despawns = first != 0;
+    if (old) wf_map_remove(&observers->by_event, (uint32_t)of->event, old);
+    if (first) wf_map_put(&observers->by_event, (uint32_t)of->event, first);
+    if ((uint32_t)of->event == (uint32_t)wf_handle_key(WEFT_TYPE(weft_on_spawn))) observers->spawns = first != 0;
+    if ((uint32_t)of->event == (uint32_t)wf_handle_key(WEFT_TYPE(weft_on_despawn))) observers->despawns = first != 0;
 }
 
 void wf_observers_append(wf_observers *observers, wf_observer observer) {

@@ -7,6 +7,7 @@
 #define WF_UNSIZED UINT32_MAX
 
 typedef struct wf_observer {
+    uint64_t cached;       /* its key as its handle caches it, for the shortcut of an emit */
     uint64_t event;        /* its key */
     weft_observer_fn *run; /* NULL once stopped */
     void *ctx;
@@ -22,18 +23,18 @@ typedef WF_VEC(wf_observer) wf_observer_list;
 
 typedef struct wf_observers {
     wf_observer_list nodes; /* node 0 is none */
-    wf_map by_event;        /* the first at the world's address */
+    wf_map by_event;        /* the first at the world's address, by the half of the key that no handle changes */
     WF_VEC(uint32_t) by_slot;
     uint32_t free, stopped; /* a stopped node keeps its `next` until no dispatch is running */
     uint32_t on_entities, nesting;
     uint64_t serial;
-    bool runaway;          /* the nesting limit was hit, and the outermost dispatch has yet to return */
+    uint32_t runaway;      /* the nesting limit was hit, and the outermost dispatch has yet to return */
     bool spawns, despawns; /* whether the world's address has observers of these */
 } wf_observers;
 
 /* The first observer that may be for this event at an address in use; 0 if there is none. */
 static inline uint32_t wf_observers_first(const wf_observers *observers, weft_entity address, uint64_t event) {
-    if (!address) return (uint32_t)wf_map_get(&observers->by_event, event);
+    if (!address) return (uint32_t)wf_map_get(&observers->by_event, (uint32_t)event);
     return wf_slot(address) < observers->by_slot.count ? observers->by_slot.items[wf_slot(address)] : 0;
 }
 

@@ -7,8 +7,10 @@ enum { MOST_RECIPES = 1 << 16, NO_EDGE = UINT16_MAX };
 
 typedef struct wf_recipe {
     weft_archetype *archetype;
-    uint16_t given; /* the first steps, which take values; the others take defaults */
-    uint16_t edge;  /* the step of its one sparse, exclusive edge */
+    const wf_type *tag; /* its last value's type, if that is a tag */
+    uint32_t given;     /* the first steps, which take values; the others take defaults */
+    uint16_t edge;      /* the step of its one sparse, exclusive edge */
+    bool complete;      /* the values are all there is to a row */
     struct recipe_step {
         uint64_t key;
         weft_column_ *column;
@@ -19,94 +21,97 @@ static size_t recipe_size(const weft_archetype *archetype) {
     return sizeof(wf_recipe) + (archetype->column_count - 1u) * sizeof(struct recipe_step);
 }
 
-static uint64_t key_in(const weft_value *value) { return value->type ? WEFT_LOAD_(value->type->private_key) : 0; }
-
-/* The state's tag counts as one more value. */
-WEFT_FAST_ bool recipe_fits(const wf_recipe *recipe, const weft_value *values, size_t count, const wf_type *tag) {
-    if (recipe->given != count + (tag != NULL)) return false;
-    for (size_t i = 0; i < count; i++)
-        if (recipe->steps[i].key != key_in(&values[i])) return false;
-    return !tag || recipe->steps[count].key == tag->handle.private_key;
-}
-
 static uint64_t recipe_hash(const weft_value *values, size_t count, const wf_type *tag) {
     uint64_t hash = 0;
-    for (size_t i = 0; i < count; i++) hash = hash * 33 + key_in(&values[i]);
+    for (size_t i = 0; i < count; i++)
+        hash = hash * 33 + (values[i].type ? WEFT_LOAD_(values[i].type->private_key) : 0);
     return tag ? hash * 33 + tag->handle.private_key : hash;
 }
 
-static const wf_recipe *find_recipe(weft_world *w, const weft_value *values, size_t count, const wf_type *tag) {
-    const wf_recipe *recipe = wf_to_pointer(wf_map_get(&w->recipes, recipe_hash(values, count, tag)));
-    return recipe && recipe_fits(recipe, values, count, tag) ? w->last_recipe = recipe : NULL;
-}
-
-static bool can_link(wf_store *store, const wf_recipe *recipe, const weft_value *values, weft_entity e) {
-    const void *edge = values[recipe->edge].data;
-    return edge && wf_index_in_use(store, wf_target_of(edge)) && !wf_is_linked(&store->links, wf_slot(e)) &&
-           wf_links_reserve(store->env.heap, &store->links, 1, store->head.slots + 1);
-}
-
-static void finish_row(wf_store *store, const wf_recipe *recipe, const weft_value *values, size_t count, uint32_t row) {
+/* Writes the values into the row past the last, checking on the way that they are the recipe's. The state's tag counts
+ * as one more value. */
+WEFT_FAST_ bool fill_next_row(const wf_recipe *recipe, const weft_value *values, size_t count, const wf_type *tag) {
     const weft_archetype *archetype = recipe->archetype;
-    for (size_t i = 0; i + 1 < archetype->column_count; i++) {
-        const weft_column_ *column = recipe->steps[i].column;
-        if (i >= count) wf_copy(wf_cell(column, row), column->type->info.defaults, column->size);
-        if (column->bits) weft_put_bit_(column->bits, row, !column->type->info.starts_off);
+    size_t row = archetype->count;
+    if (!WEFT_LIKELY_((tag ? recipe->given == count + 1 && recipe->tag == tag : recipe->given == count) &&
+                      row < archetype->capacity && !(archetype->flags & WF_WATCHED)))
+        return false;
+    for (const struct recipe_step *step = recipe->steps, *end = step + count; step != end; step++, values++) {
+        if (!WEFT_LIKELY_(values->type && WEFT_LOAD_(values->type->private_key) == step->key)) return false;
+        const weft_column_ *column = step->column;
+        const void *value = WEFT_LIKELY_(values->data) ? values->data : column->type->info.defaults;
+        if (WEFT_LIKELY_(column->size == 8))
+            memcpy(column->data + row * 8, value, 8);
+        else
+            wf_copy(wf_cell(column, row), value, column->size);
     }
-    if (recipe->edge != NO_EDGE)
-        wf_edge_link(store, recipe->steps[recipe->edge].column->type, wf_entities(archetype)[row],
-                     wf_target_of(values[recipe->edge].data));
+    return true;
 }
 
-/* With WEFT_NONE it takes an ID, for which there is room. */
-WEFT_FAST_ weft_entity follow_recipe(weft_world *w, weft_entity e, const weft_value *values, size_t count,
-                                     const wf_type *tag) {
-    wf_store *store = &w->store;
-    const wf_recipe *recipe = w->last_recipe;
-    if (!WEFT_LIKELY_(recipe && recipe_fits(recipe, values, count, tag))) recipe = find_recipe(w, values, count, tag);
-    if (!WEFT_LIKELY_(recipe)) return WEFT_NONE;
-    weft_archetype *archetype = recipe->archetype;
-    uint32_t row = archetype->count;
-    unsigned flags = archetype->flags;
-    if (!WEFT_LIKELY_(row < archetype->capacity && !(flags & WF_WATCHED))) return WEFT_NONE;
-    if (flags & WF_HAS_EDGES && !can_link(store, recipe, values, e)) return WEFT_NONE;
-
-    if (!e) e = wf_index_take(store);
-    archetype->count = row + 1;
+WEFT_FAST_ weft_entity take_next_row(wf_store *store, weft_archetype *archetype, weft_entity e) {
+    uint32_t row = archetype->count++;
     archetype->stamp = store->head.tick;
     wf_entities(archetype)[row] = e;
     wf_index_place(store, e, archetype, row);
-    bool complete = count + 1 == archetype->column_count && !(flags & (WF_HAS_BITS | WF_HAS_EDGES));
-    for (size_t i = 0; i < count; i++) {
-        const weft_column_ *column = recipe->steps[i].column;
-        wf_copy(wf_cell(column, row), WEFT_LIKELY_(values[i].data) ? values[i].data : column->type->info.defaults,
-                column->size);
-    }
-    if (!complete) finish_row(store, recipe, values, count, row);
     return e;
 }
 
-bool wf_recipe_place(weft_world *w, weft_entity e, const weft_value *values, size_t count) {
-    return follow_recipe(w, e, values, count, NULL) != WEFT_NONE;
+/* The rest of the row past the last. False if its edge needs the general path. */
+static bool complete_next_row(wf_store *store, const wf_recipe *recipe, weft_entity e) {
+    const weft_archetype *archetype = recipe->archetype;
+    uint32_t row = archetype->count;
+    for (size_t i = 0; i + 1 < archetype->column_count; i++) {
+        const weft_column_ *column = recipe->steps[i].column;
+        if (i >= recipe->given) wf_copy(wf_cell(column, row), column->type->info.defaults, column->size);
+        if (column->bits) weft_put_bit_(column->bits, row, !column->type->info.starts_off);
+    }
+    if (recipe->edge == NO_EDGE) return true;
+    const weft_column_ *column = recipe->steps[recipe->edge].column;
+    weft_entity target = wf_target_of(wf_cell(column, row));
+    if (!wf_index_in_use(store, target) || wf_is_linked(&store->links, wf_slot(e)) ||
+        !wf_links_reserve(store->env.heap, &store->links, 1, store->head.slots + 1))
+        return false;
+    wf_edge_link(store, column->type, e, target);
+    return true;
 }
 
-WEFT_FAST_ weft_entity spawn_new(weft_world *w, wf_op op, const weft_value *values, size_t count) {
-    if (WEFT_LIKELY_(w && (values || !count) && !w->store.head.gate && !w->observers.spawns &&
-                     wf_index_has_room(&w->store))) {
-        weft_entity e = follow_recipe(w, WEFT_NONE, values, count, w->spawn_tag);
-        if (WEFT_LIKELY_(e)) return e;
+/* Finds the recipe and readies the row for `e`; NULL if none applies. */
+WEFT_FAST_ const wf_recipe *follow_recipe(weft_world *w, weft_entity e, const weft_value *values, size_t count,
+                                          const wf_type *tag) {
+    const wf_recipe *recipe = wf_to_pointer(wf_map_get(&w->recipes, recipe_hash(values, count, tag)));
+    return recipe && fill_next_row(recipe, values, count, tag) &&
+                   (recipe->complete || complete_next_row(&w->store, recipe, e))
+               ? recipe
+               : NULL;
+}
+
+bool wf_recipe_place(weft_world *w, weft_entity e, const weft_value *values, size_t count) {
+    const wf_recipe *recipe = follow_recipe(w, e, values, count, NULL);
+    return recipe && take_next_row(&w->store, recipe->archetype, e);
+}
+
+WEFT_FAST_ bool may_take_shortcut(const weft_world *w, const weft_value *values, size_t count) {
+    return WEFT_LIKELY_(w && (values || !count) && !w->store.head.gate && !w->observers.spawns &&
+                        wf_index_has_room(&w->store));
+}
+
+WF_NOINLINE weft_entity wf_spawn_new(weft_world *w, const weft_value *values, size_t count, wf_op op) {
+    if (may_take_shortcut(w, values, count)) {
+        const wf_recipe *recipe = follow_recipe(w, wf_index_peek(&w->store, 0), values, count, w->spawn_tag);
+        w->last_recipe = recipe && recipe->complete ? recipe : NULL;
+        if (recipe) return take_next_row(&w->store, recipe->archetype, wf_index_take(&w->store));
     }
     weft_entity e = WEFT_NONE;
     wf_spawn(w, op, &e, values, count);
     return e;
 }
 
-weft_entity wf_spawn_new(weft_world *w, wf_op op, const weft_value *values, size_t count) {
-    return spawn_new(w, op, values, count);
-}
-
+/* Spawns come in runs, so the last recipe is tried before any is looked up. */
 weft_entity weft_spawn_raw(weft_world *w, const weft_value *values, size_t count) {
-    return spawn_new(w, WF_OP_SPAWN, values, count);
+    if (may_take_shortcut(w, values, count) &&
+        WEFT_LIKELY_(w->last_recipe && fill_next_row(w->last_recipe, values, count, w->spawn_tag)))
+        return take_next_row(&w->store, w->last_recipe->archetype, wf_index_take(&w->store));
+    return wf_spawn_new(w, values, count, WF_OP_SPAWN);
 }
 
 static bool is_plain(const weft_archetype *archetype, const weft_value *values, uint32_t count, uint16_t *edge) {
@@ -136,7 +141,9 @@ void wf_recipe_learn(weft_world *w, const weft_value *values, uint32_t count, we
     wf_recipe *recipe = wf_alloc(w->store.env.heap, recipe_size(archetype), WF_ALIGN);
     if (!recipe) return;
     recipe->archetype = archetype;
-    recipe->given = (uint16_t)count;
+    recipe->given = count;
+    recipe->tag = count && !values[count - 1].type->size ? wf_type_of(values[count - 1].type) : NULL;
+    recipe->complete = count + 1 == archetype->column_count && !(archetype->flags & (WF_HAS_BITS | WF_HAS_EDGES));
     recipe->edge = edge;
     uint32_t rest = count;
     WF_EACH_COLUMN(column, archetype) {

@@ -38,8 +38,10 @@ void wf_route_learn(wf_heap *heap, weft_archetype *from, weft_archetype *to, con
     from->info->route_count++;
 }
 
-void wf_route_carry_bits(const weft_archetype *from, const wf_route *route, uint32_t row, uint32_t last,
-                         uint32_t new_row) {
+weft_result wf_route_finish(const weft_archetype *from, const wf_route *route, uint32_t row) {
+    uint32_t last = from->count, new_row = route->to->count - 1;
+    if (row != last) wf_index_place(from->store, wf_entities(from)[row], from, row);
+    wf_index_place(from->store, wf_entities(route->to)[new_row], route->to, new_row);
     const weft_column_ *source = weft_columns_(from), *target = weft_columns_(route->to);
     uint32_t at = route->column;
     if (route->adds && target[at].bits) weft_put_bit_(target[at].bits, new_row, !target[at].type->info.starts_off);
@@ -51,4 +53,5 @@ void wf_route_carry_bits(const weft_archetype *from, const wf_route *route, uint
         }
         weft_put_bit_(source[i].bits, row, weft_bit_(source[i].bits, last));
     }
+    return WEFT_OK;
 }

@@ -17,54 +17,59 @@ WEFT_FAST_ wf_route *wf_route_entry(const weft_archetype *archetype, uint64_t ke
     }
 }
 
-/* Copies a cell to `place` and `last` over the cell, which may be `last` itself. */
-WEFT_FAST_ void wf_move_cell(unsigned char *place, unsigned char *cell, const unsigned char *last, size_t size) {
-    if (WEFT_LIKELY_(size == 8)) {
-        memcpy(place, cell, 8), memmove(cell, last, 8);
-    } else {
-        wf_copy(place, cell, size), wf_copy(cell, last, size);
-    }
-}
+/* Moves enable bits, and the records that need more than the usual. Returns WEFT_OK, to be called last. */
+weft_result wf_route_finish(const weft_archetype *from, const wf_route *route, uint32_t row);
 
-/* Copies the values of `count` adjacent columns to their new row, and fills their holes from the last row. */
-WEFT_FAST_ void wf_route_carry(const weft_column_ *from, const weft_column_ *to, size_t count, uint32_t row,
-                               uint32_t last, uint32_t new_row) {
-    for (const weft_column_ *end = from + count; from != end; from++, to++) {
-        size_t size = from->size;
-        unsigned char *data = from->data, *place = to->data + new_row * size;
-        wf_move_cell(place, data + row * size, data + last * size, size);
-    }
-}
-
-void wf_route_carry_bits(const weft_archetype *from, const wf_route *route, uint32_t row, uint32_t last,
-                         uint32_t new_row);
-
-/* Adds a component with this value (NULL: its defaults), or removes it. False if no route applies. */
-WEFT_FAST_ bool wf_route_take(wf_store *store, weft_archetype *from, uint32_t row, weft_entity e, uint64_t key,
-                              bool adds, const void *value) {
+/* The route that adds, or removes, the component with this key, if it can be taken now; otherwise NULL. */
+WEFT_FAST_ const wf_route *wf_route_find(const weft_archetype *from, uint64_t key, bool adds) {
     const wf_route *route = wf_route_entry(from, key);
-    weft_archetype *to = route->to;
-    if (!WEFT_LIKELY_(to && route->adds == adds && to->count < to->capacity)) return false;
-    unsigned flags = (unsigned)(from->flags | to->flags);
-    if (!WEFT_LIKELY_(!(flags & WF_WATCHED))) return false;
+    const weft_archetype *to = route->to;
+    return WEFT_LIKELY_(to && route->adds == adds && to->count < to->capacity &&
+                        !((from->flags | to->flags) & WF_WATCHED))
+               ? route
+               : NULL;
+}
 
-    uint32_t last = --from->count, new_row = to->count++, at = route->column;
-    const weft_column_ *source = weft_columns_(from), *target = weft_columns_(to);
-    weft_entity *entities = wf_entities(from), moved = entities[last];
+/* Copies a row's cell to its new row, and fills the hole from the last row. */
+WEFT_FAST_ void wf_route_carry(const weft_column_ *from, const weft_column_ *to, size_t row, size_t last,
+                               size_t new_row) {
+    unsigned char *data = from->data;
+    size_t size = from->size;
+    if (WEFT_LIKELY_(size == 8)) {
+        memcpy(to->data + new_row * 8, data + row * 8, 8);
+        memmove(data + row * 8, data + last * 8, 8);
+    } else if (size) {
+        wf_copy(to->data + new_row * size, data + row * size, size);
+        wf_copy(data + row * size, data + last * size, size);
+    }
+}
+
+/* Takes a route. A NULL value is the defaults. */
+WEFT_FAST_ weft_result wf_route_take(wf_store *store, weft_archetype *from, uint32_t row, const wf_route *route,
+                                     bool adds, const void *value) {
+    weft_archetype *to = route->to;
+    size_t last = --from->count, new_row = to->count++;
     from->stamp = to->stamp = store->head.tick;
+    weft_entity *entities = wf_entities(from), e = entities[row], moved = entities[last];
     entities[row] = moved;
     wf_entities(to)[new_row] = e;
-    wf_index_place(store, moved, from, row);
-    wf_index_place(store, e, to, new_row);
-    if (flags & WF_HAS_BITS) wf_route_carry_bits(from, route, row, last, new_row);
+    store->head.records[wf_slot(moved)] = wf_record(moved >> WEFT_SLOT_BITS_, from->index, row);
+    store->head.records[wf_slot(e)] = wf_record(e >> WEFT_SLOT_BITS_, to->index, (uint32_t)new_row);
+
+    const weft_column_ *source = weft_columns_(from), *target = weft_columns_(to), *end = source + from->column_count;
+    const weft_column_ *odd = (adds ? target : source) + route->column;
     /* The value goes first, since it may be in the row that is about to be overwritten. */
     if (adds)
-        wf_copy(wf_cell(&target[at], new_row), value ? value : target[at].type->info.defaults, target[at].size);
+        wf_copy(wf_cell(odd, new_row), value ? value : odd->type->info.defaults, odd->size);
     else
-        wf_copy(wf_cell(&source[at], row), wf_cell(&source[at], last), source[at].size);
-    wf_route_carry(source + 1, target + 1, at - 1, row, last, new_row);
-    wf_route_carry(source + at + !adds, target + at + adds, from->column_count - at - !adds, row, last, new_row);
-    return true;
+        wf_copy(wf_cell(odd, row), wf_cell(odd, last), odd->size);
+    while (++source != end) {
+        if (!adds && source == odd) continue;
+        if (++target == odd && adds) target++;
+        wf_route_carry(source, target, row, last, new_row);
+    }
+    return WEFT_LIKELY_(!((from->flags | to->flags) & (WF_HAS_BITS | WF_FAR))) ? WEFT_OK
+                                                                               : wf_route_finish(from, route, row);
 }
 
 #endif

@@ -46,7 +46,7 @@ weft_result wf_spawn(weft_world *w, wf_op op, weft_entity *e, const weft_value *
 bool wf_recipe_place(weft_world *w, weft_entity e, const weft_value *values, size_t count);
 
 /* wf_spawn, or the recipe's shortcut where it applies. */
-weft_entity wf_spawn_new(weft_world *w, wf_op op, const weft_value *values, size_t count);
+weft_entity wf_spawn_new(weft_world *w, const weft_value *values, size_t count, wf_op op);
 
 /* Remembers where these values, with the world's own handles, went, if spawning them involves no hook. */
 void wf_recipe_learn(weft_world *w, const weft_value *values, uint32_t count, weft_archetype *archetype);
