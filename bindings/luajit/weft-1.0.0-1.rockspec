@@ -7,7 +7,7 @@ description = {
     summary = "LuaJIT binding for Weft, a deterministic entity component system",
     license = "MIT",
 }
-dependencies = { "lua == 5.1", "luajit >= 2.1.0-beta3" }
+dependencies = { "lua == 5.1" }
 test_dependencies = { "busted" }
 build = {
     type = "builtin",

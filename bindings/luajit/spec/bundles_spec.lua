@@ -45,6 +45,12 @@ describe("a bundle", function()
         assert.equal(made, world:get(id, Inventory))
     end)
 
+    it("keeps a required value apart from a factory's", function()
+        local with = { [tecs.Name] = function() return "n" end }
+        local id = world:newBundle("Named", { required = { Health }, with = with }):spawn(Health(7))
+        assert.same({ 7, "n" }, { world:get(id, Health), world:get(id, tecs.Name) })
+    end)
+
     it("is looked up and listed", function()
         local bundle = world:newBundle("Dot")
         assert.equal(bundle, world:getBundle("Dot"))

@@ -1,86 +1,76 @@
--- LuaJIT ends the process if compiled code is called back, so a failure here shows as a run that stops short.
-
 local tecs = require("weft")
 local support = require("spec.support")
 
-local Position, Velocity, Health, Frozen = support.Position, support.Velocity, support.Health, support.Frozen
+local Position, Velocity, Frozen = support.Position, support.Velocity, support.Frozen
 
----Far past the count at which a loop is compiled.
+---Far past the count at which a loop is compiled; as in hot_loop.lua.
 local HOT = 400
 
-local ACTIONS = {
-    ["spawn and despawn"] = "world:despawn(world:spawn(Health(i), Frozen))",
-    ["spawnAt"] = "world:spawnAt(2 ^ 22 * i + 900, Frozen) world:despawn(2 ^ 22 * i + 900)",
-    ["set and remove"] = "world:set(id, Frozen) world:remove(id, Frozen)",
-    ["add"] = "world:add(id, Frozen) world:remove(id, Frozen)",
-    ["clone"] = "world:despawn(world:clone(frozen))",
-    ["a bundle"] = "world:despawn(bundle:spawn())",
-    ["commit"] = "world:defer() world:set(id, Frozen) world:remove(id, Frozen) world:commit()",
-    ["the end of a loop"] = "for _ in query:iter() do world:set(id, Frozen) world:remove(id, Frozen) end",
-    ["closing a cursor"] = "local c = query:newCursor() c:iter()() world:despawn(world:spawn(Frozen)) "
-        .. "world:set(id, Frozen) world:remove(id, Frozen) c:close()",
-    ["batches"] = "world:batchSet(query, Frozen) world:batchRemove(query, Frozen)",
-    ["a cascade"] = "local p = world:spawn() world:spawn(ChildOf(p), Frozen) world:despawn(p)",
-    ["an update"] = "world:spawn(Frozen, TTL(0)) world:update(1 / 60)",
+local WATCH = "world:query({ include = { Frozen }, onEntitiesAdded = count, onEntitiesRemoved = count })"
+local FLIP = "world:set(id, Frozen) world:remove(id, Frozen)"
+local CHURN = "world:despawn(world:spawn(Frozen))"
+
+---Each has a name, what the loop does, what brings callbacks in, and how many of them it counts on each pass.
+local CASES = {
+    { "spawn and despawn", CHURN, WATCH, 2 },
+    { "spawnAt", "world:spawnAt(900, Frozen) world:despawn(900)", WATCH, 2 },
+    { "set and remove", FLIP, WATCH, 2 },
+    { "add", "world:add(id, Frozen) world:remove(id, Frozen)", WATCH, 2 },
+    { "clone", "world:despawn(world:clone(frozen))", WATCH, 2 },
+    { "a bundle", "world:despawn(bundle:spawn()) world:despawn(world:spawnBundle([[Ice]]))", WATCH, 4 },
+    { "commit", "world:defer() " .. FLIP .. " world:commit()", WATCH, 2 },
+    { "the end of a loop", "for _ in query:iter() do " .. FLIP .. " end", WATCH, 2 },
+    { "closing a cursor", "local c = query:newCursor() c:iter()() " .. FLIP .. " c:close()", WATCH, 2 },
+    { "batches", "world:batchSet(query, Frozen) world:batchRemove(query, Frozen)", WATCH, 2 },
+    { "a cascade", "local p = world:spawn() world:spawn(ChildOf(p), Frozen) world:despawn(p)", WATCH, 2 },
+    { "an update", "world:spawn(Frozen, TTL(0)) world:update(1 / 60)", WATCH, 2 },
+    { "an observed spawn", CHURN, "world:observe(0, OnSpawn, count)", 1 },
+    { "an observed despawn", CHURN, "world:observe(0, OnDespawn, count)", 1 },
+    { "an emit", "world:emit(0, Hit)", "world:observe(0, Hit, count)", 1 },
+    {
+        "a factory",
+        "world:despawn(bundle:spawn())",
+        "bundle = world:newBundle([[Made]], { with = { [Frozen] = function() count() return Frozen end } })",
+        1,
+    },
+    {
+        "new archetypes",
+        "world:spawn(Likes and Likes(world:spawn(Frozen)) or Frozen)",
+        "Likes = newRelationship({ name = [[Likes]] }) world:query({ groupBy = function() count() return 0 end })",
+        1,
+    },
+    {
+        "dropping Lua values",
+        "first = first or world:batchSpawn(400, { Frozen }) world:despawn(first + i - 1)",
+        "first = world:batchSpawn(400, { Bag })",
+        0,
+    },
+    {
+        "staging Lua values",
+        "world:defer() world:set(id, value or Frozen)",
+        "value = Bag() for _ = 1, 400 do world:set(id, Frozen) end",
+        0,
+    },
+    {
+        "the commit of a staged fill",
+        "world:commit()",
+        "for _ = 1, 300 do world:defer() end for _ = 1, 400 do world:batchSpawn(1, {}, count) end",
+        1,
+    },
 }
 
 describe("a hot loop", function()
     local world
-    before_each(function()
-        -- The compiler remembers which C functions have called back, which would hide a fault.
-        jit.flush()
-        world = tecs.newWorld()
-    end)
+    before_each(function() world = tecs.newWorld() end)
 
-    for name, action in pairs(ACTIONS) do
-        it("of " .. name .. " may gain callbacks while it runs", function()
-            local calls = 0
-            local function count() calls = calls + 1 end
-            local loop = assert(loadstring("for i = 1, 2 * HOT do if i == HOT then listen() end " .. action .. " end"))
-            setfenv(loop, {
-                HOT = HOT, Health = Health, Frozen = Frozen, ChildOf = tecs.ChildOf, TTL = tecs.TTL,
-                world = world,
-                id = world:spawn(Position),
-                frozen = world:spawn(Frozen),
-                query = world:query({ include = { Position } }),
-                bundle = world:newBundle("Ice", { with = { Frozen } }),
-                listen = function()
-                    world:query({ include = { Frozen }, onEntitiesAdded = count, onEntitiesRemoved = count })
-                    calls = 0
-                end,
-            })()
-            assert.equal(2 * (HOT + 1), calls)
+    -- LuaJIT ends the process if compiled code is called back. It also never again compiles a call that has called
+    -- back, which would hide a fault from later cases, so each has a process of its own.
+    for _, case in ipairs(CASES) do
+        it("may gain callbacks through " .. case[1], function()
+            local output = support.run(("luajit spec/hot_loop.lua '%s' '%s'"):format(case[2], case[3]))
+            assert.equal(tostring(case[4] * HOT), output)
         end)
     end
-
-    it("may gain an observer of a spawn, a despawn or its own event", function()
-        for _, event in ipairs({ tecs.OnSpawn, tecs.OnDespawn, support.Hit }) do
-            local subject, calls = tecs.newWorld(), 0
-            jit.flush()
-            for i = 1, 2 * HOT do
-                if i == HOT + 1 then subject:observe(0, event, function() calls = calls + 1 end) end
-                subject:despawn(subject:spawn())
-                subject:emit(0, support.Hit, i)
-            end
-            assert.equal(HOT, calls)
-        end
-    end)
-
-    it("may come upon a Lua value or a staged fill", function()
-        local ids, fills = {}, 0
-        for i = 1, 2 * HOT do
-            world:defer()
-            if i == HOT then world:batchSpawn(1, { Position }, function() fills = fills + 1 end) end
-            world:commit()
-        end
-        world = tecs.newWorld()
-        for i = 1, 2 * HOT do ids[i] = world:spawn(Position) end
-        for i = 1, 2 * HOT do
-            if i == HOT then world:set(ids[i + 1], support.Inventory("ann")) end
-            world:despawn(ids[i])
-        end
-        assert.same({ 1, 0 }, { fills, world:getStats().entities })
-    end)
 
     it("stages changes in a world that has callbacks, and runs them at its end", function()
         local added = 0

@@ -1,15 +1,5 @@
 local C = require("weft.library")
-
-local ROOT = debug.getinfo(1, "S").source:match("^@(.-)spec[/\\][^/\\]*$")
-
----@param command string
----@return string output
-local function run(command)
-    local pipe = assert(io.popen(command .. " 2>&1"))
-    local output = pipe:read("*a")
-    pipe:close()
-    return output
-end
+local run = require("spec.support").run
 
 describe("the package", function()
     it("declares only functions that the library exports", function()
@@ -26,9 +16,9 @@ describe("the package", function()
 
     it("lists every module in its rockspec, under the library's version", function()
         local version, rockspec = require("weft").version, {}
-        setfenv(assert(loadfile(("%sweft-%s-1.rockspec"):format(ROOT, version))), rockspec)()
+        setfenv(assert(loadfile(("weft-%s-1.rockspec"):format(version))), rockspec)()
         local modules = {}
-        for path in run(("cd '%s.' && ls weft.lua weft/*.lua"):format(ROOT)):gmatch("weft[%w/]*%.lua") do
+        for path in run("ls weft.lua weft/*.lua"):gmatch("weft[%w/]*%.lua") do
             modules[path:gsub("%.lua$", ""):gsub("/", ".")] = path
         end
         assert.same(modules, rockspec.build.modules)
@@ -36,7 +26,7 @@ describe("the package", function()
     end)
 
     it("has a manual whose snippets run, one after another", function()
-        local file = assert(io.open(ROOT .. "../../docs/lua.md"))
+        local file = assert(io.open("../../docs/lua.md"))
         local page, snippets = file:read("*a"), 0
         file:close()
         -- The prose becomes empty lines, so that an error names the page's own.
@@ -49,8 +39,7 @@ describe("the package", function()
     end)
 
     it("says how to supply a library that it cannot load", function()
-        local script = ([[package.path = "%s?.lua" require("weft")]]):format(ROOT)
-        local output = run(("WEFT_LIBRARY=/nowhere/libweft.so luajit -e '%s'"):format(script))
+        local output = run("WEFT_LIBRARY=/nowhere/libweft.so luajit example.lua")
         assert.matches("set WEFT_LIBRARY", output, 1, true)
         assert.matches("/nowhere/libweft.so", output, 1, true)
     end)

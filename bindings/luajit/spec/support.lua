@@ -97,6 +97,16 @@ function support.assertQuiet(world)
     world:check()
 end
 
+---Runs a shell command, and gives all that it printed.
+---@param command string
+---@return string
+function support.run(command)
+    local pipe = assert(io.popen(command .. " 2>&1"))
+    local output = pipe:read("*a")
+    pipe:close()
+    return output
+end
+
 ---Collects until finalizers have run and what they held has gone too.
 function support.collectAll()
     for _ = 1, 4 do collectgarbage() end

@@ -58,6 +58,7 @@ function Checkpoint:destroy()
     calls.interpreted(C.weft_checkpoint_destroy, self._c)
     check()
     ffi.gc(self._c, nil)
+    self._observers = nil
     handles.revoke(self, "this checkpoint was destroyed")
 end
 
