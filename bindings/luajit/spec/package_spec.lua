@@ -19,7 +19,7 @@ describe("the package", function()
         setfenv(assert(loadfile(("weft-%s-1.rockspec"):format(version))), rockspec)()
         local modules = {}
         for path in run("ls weft.lua weft/*.lua"):gmatch("weft[%w/]*%.lua") do
-            modules[path:gsub("%.lua$", ""):gsub("/", ".")] = path
+            modules[path:gsub("%.lua$", ""):gsub("/", ".")] = "bindings/luajit/" .. path
         end
         assert.same(modules, rockspec.build.modules)
         assert.equal(version .. "-1", rockspec.version)
