@@ -4,16 +4,16 @@
 
 #include "base/heap.h"
 
-#define WF_VEC(T)                                          \
-    struct {                                               \
-        T *items; /* NOLINT(bugprone-macro-parentheses) */ \
-        uint32_t count, capacity;                          \
+#define WF_VEC(T)                 \
+    struct {                      \
+        T *items;                 \
+        uint32_t count, capacity; \
     }
 
 bool wf_vec_grow(wf_heap *heap, void *items, uint32_t *capacity, size_t needed, size_t size);
 bool wf_vec_extend(wf_heap *heap, void *items, uint32_t *count, uint32_t *capacity, size_t needed, size_t size);
 
-#define wf_vec_item_size(vec) sizeof((vec)->items[0]) /* NOLINT(bugprone-sizeof-expression) */
+#define wf_vec_item_size(vec) sizeof((vec)->items[0])
 
 /* Makes room for `total` items. False if memory ran out. */
 #define wf_vec_reserve(heap, vec, total) \

@@ -1,6 +1,6 @@
 /* The clock, locks and worker threads, on POSIX and Windows. */
 #ifndef _GNU_SOURCE
-#define _GNU_SOURCE /* NOLINT(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
+#define _GNU_SOURCE
 #endif
 
 #include "base/heap.h"

@@ -146,7 +146,7 @@ static bool timer_fires(const weft_world *w, const weft_clause_ *clause, wf_time
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion): no deeper than WEFT_MAX_CONDITIONS */
-static bool clause_holds(weft_world *w, const char *system, const weft_clause_ *clauses, uint32_t at, double dt) {
+static bool clause_holds(weft_world *w, const wf_system *system, const weft_clause_ *clauses, uint32_t at, double dt) {
     const weft_clause_ *clause = &clauses[at];
     switch (clause->kind) {
     case IF_ALWAYS: return true;
@@ -159,12 +159,12 @@ static bool clause_holds(weft_world *w, const char *system, const weft_clause_ *
         return first == (clause->kind == IF_OR) ? first
                                                 : clause_holds(w, system, clauses, at + 1 + clause[1].length, dt);
     }
-    default: return timer_fires(w, clause, find_timer(w, system, at), dt);
+    default: return system->phase && timer_fires(w, clause, find_timer(w, system->name, at), dt);
     }
 }
 
 bool wf_condition_holds(weft_world *w, const wf_system *system, double dt) {
-    return clause_holds(w, system->name, system->clauses, 0, dt);
+    return clause_holds(w, system, system->clauses, 0, dt);
 }
 
 /* Removes the timers of a system, and those that name none. */

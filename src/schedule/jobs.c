@@ -82,6 +82,7 @@ weft_result wf_jobs_run(weft_query *query, const wf_system *system, weft_span_fn
     wf_query_settle(query);
     uint32_t any_changes = 0;
     for (uint32_t i = 0; i < query->matches.count; i++)
+        /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): room was reserved above */
         any_changes |= wf_vec_put(&plan.changes, wf_query_changes(query, query->matches.items[i].archetype));
     if (any_changes) cut_jobs(&plan);
 

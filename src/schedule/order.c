@@ -81,6 +81,7 @@ static weft_result refuse_cycle(const weft_world *w, const char *call, const ord
     uint32_t at = culprit->position;
     do {
         const order_edge *edge = graph->edges.items;
+        /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a cycle has edges */
         while (edge->then != at || graph->nodes.items[edge->first].waiting == PLACED) edge++;
         at = edge->first;
         if (!nearest) nearest = graph->members.items[at]->name;

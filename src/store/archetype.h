@@ -99,8 +99,8 @@ static inline weft_entity *wf_entities(const weft_archetype *archetype) {
 }
 
 /* The columns that hold types. */
-#define WF_EACH_COLUMN(column, archetype)                                                              \
-    for (weft_column_ *column = weft_columns_(archetype) + 1; /* NOLINT(bugprone-macro-parentheses) */ \
+#define WF_EACH_COLUMN(column, archetype)                     \
+    for (weft_column_ *column = weft_columns_(archetype) + 1; \
          (column) != weft_columns_(archetype) + (archetype)->column_count; (column)++)
 
 /* The first column of a type, by its key; NULL if there is none. */

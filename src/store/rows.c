@@ -144,13 +144,14 @@ static void copy_cells(weft_column_ *to, uint32_t to_row, const weft_column_ *fr
 }
 
 static void carry_rows(weft_archetype *from, uint32_t first, uint32_t count, weft_archetype *to, bool hand_over) {
+    uint32_t to_row = to->count;
     for (uint32_t i = 0; i < from->column_count; i++) {
         weft_column_ *source = weft_columns_(from) + i;
         weft_column_ *column = i ? wf_column_of_edge(to, source->type, source->target) : weft_columns_(to);
         if (column && hand_over)
             wf_column_swap(column, source);
         else if (column)
-            copy_cells(column, to->count, source, first, count);
+            copy_cells(column, to_row, source, first, count);
     }
 }
 

@@ -1,15 +1,15 @@
 /* Interning strings, and reclaiming them by mark and sweep. */
 #include "type/strings.h"
 
-typedef struct interned {
+typedef struct interned_text {
     size_t length;
     bool marked;
     char text[];
-} interned;
+} interned_text;
 
-static interned *find_interned(const wf_strings *strings, uint64_t hash, const char *text, size_t length) {
+static interned_text *find_interned(const wf_strings *strings, uint64_t hash, const char *text, size_t length) {
     uint32_t probe = 0;
-    interned *found;
+    interned_text *found;
     while ((found = wf_to_pointer(wf_map_next(&strings->by_text, hash, &probe))) != NULL)
         if (found->length == length && memcmp(found->text, text, length) == 0) break;
     return found;
@@ -18,7 +18,7 @@ static interned *find_interned(const wf_strings *strings, uint64_t hash, const c
 const char *wf_intern(wf_heap *heap, wf_strings *strings, const char *text, size_t length) {
     uint64_t hash = wf_hash_bytes(text, length);
     wf_lock_take(&strings->lock);
-    interned *found = find_interned(strings, hash, text, length);
+    interned_text *found = find_interned(strings, hash, text, length);
     if (!found && wf_map_reserve(heap, &strings->by_text, (size_t)strings->by_text.count + 1)) {
         found = wf_alloc(heap, sizeof *found + length + 1, WF_ALIGN);
         if (found) {
@@ -34,7 +34,7 @@ const char *wf_intern(wf_heap *heap, wf_strings *strings, const char *text, size
 const char *wf_strings_find(wf_strings *strings, const char *text) {
     size_t length = strlen(text);
     wf_lock_take(&strings->lock);
-    const interned *found = find_interned(strings, wf_hash_bytes(text, length), text, length);
+    const interned_text *found = find_interned(strings, wf_hash_bytes(text, length), text, length);
     wf_lock_release(&strings->lock);
     return found ? found->text : NULL;
 }
@@ -42,7 +42,7 @@ const char *wf_strings_find(wf_strings *strings, const char *text) {
 void wf_strings_mark(wf_strings *strings, const char *text) {
     if (!text) return;
     size_t length = strlen(text);
-    interned *found = find_interned(strings, wf_hash_bytes(text, length), text, length);
+    interned_text *found = find_interned(strings, wf_hash_bytes(text, length), text, length);
     if (found) found->marked = true;
 }
 
@@ -50,12 +50,12 @@ void wf_strings_sweep(wf_heap *heap, wf_strings *strings) {
     wf_map *map = &strings->by_text;
     for (uint32_t i = 0; i < map->capacity; i++) {
         /* A removal pulls a later entry into this place. */
-        for (interned *string; (string = wf_to_pointer(map->entries[i].value)) != NULL && !string->marked;) {
+        for (interned_text *string; (string = wf_to_pointer(map->entries[i].value)) != NULL && !string->marked;) {
             wf_map_remove(map, map->entries[i].hash, map->entries[i].value);
             wf_free(heap, string, sizeof *string + string->length + 1, WF_ALIGN);
         }
     }
     for (uint32_t i = 0; i < map->capacity; i++)
-        if (map->entries[i].value) ((interned *)wf_to_pointer(map->entries[i].value))->marked = false;
+        if (map->entries[i].value) ((interned_text *)wf_to_pointer(map->entries[i].value))->marked = false;
     if (!map->count) wf_map_free(heap, map);
 }

@@ -106,10 +106,8 @@ weft_result wf_types_register(wf_env *env, wf_types *types, const weft_type_desc
 void wf_types_drop_defaults(wf_env *env, wf_types *types);
 void wf_types_free(wf_env *env, wf_types *types);
 
-/* NOLINTBEGIN(bugprone-macro-parentheses) */
 #define WF_EACH_TERM(i, list) for (uint32_t i = 0; i < WEFT_MAX_TERMS && (list)[i]; i++)
 #define WF_EACH_PAIR(i, list) for (uint32_t i = 0; i < WEFT_MAX_TERMS && (list)[i].relationship; i++)
-/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* The length of a list in a desc. */
 static inline uint32_t wf_list_length(const weft_type *const list[WEFT_MAX_TERMS]) {

@@ -152,6 +152,9 @@ weft_result wf_change_cut(weft_world *w, const char *call, weft_entity e, const 
 
 weft_result wf_change_lapse(weft_world *w, const char *call, weft_entity e, const wf_type *type) {
     wf_change change = {.call = call, .type = type, .kind = WF_CHANGE_LAPSE};
+    /* It would have taken the place of an edge that had no target yet. */
+    if (type->info.sparse && wf_column_of(weft_archetype_of(w, e), type) && !wf_link_first(&w->store, type, e))
+        change.kind = WF_CHANGE_REMOVE;
     return type->info.cascade_delete ? wf_teardown(w, call, e) : wf_change_one(w, &change, e);
 }
 
