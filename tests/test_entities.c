@@ -151,7 +151,7 @@ PATH_TEST(dead_stale_and_made_up_ids_reach_nothing) {
     f->b = weft_spawn_empty(w);
     weft_entity stale = dead_entity(w);
     weft_entity heir = weft_spawn(w, WEFT_VALUE(Burning, {1}), WEFT_VALUE(Likes, {f->b, 1}));
-    assert_ok(on_path(f, remove_absent));
+    assert_ok(on_path(f, no_calls));
     const weft_entity ids[] = {stale,
                                dead_entity(w),
                                WEFT_NONE,
@@ -241,6 +241,8 @@ PATH_TEST(spawn_past_capacity_is_an_error_and_aliases_no_id) {
     for (int32_t i = 0; i < 4; i++) assert_int_equal(FIELD(w, ids[i], Tracked, value), i);
     assert_live(f, 4);
     assert_nothing(f, weft_clone(w, ids[0], false), WEFT_ERROR_LIMIT, "weft_clone", "max_entities");
+    weft_bundle *bundle = weft_bundle_create(w, &(weft_bundle_desc){"b", .with = {{.type = WEFT_TYPE(Tracked)}}});
+    assert_nothing(f, weft_spawn_bundle_raw(w, bundle, NULL, 0), WEFT_ERROR_LIMIT, "weft_spawn_bundle", "max_entities");
     assert_ok(weft_despawn(w, ids[0]));
     assert_true(weft_is_alive(w, weft_spawn_empty(w)));
 }

@@ -160,6 +160,7 @@ TEST(cuts_fall_on_chunks_cover_each_row_once_and_ignore_the_worker_count) {
     }
 }
 
+#ifndef WEFT_NO_THREADS
 static void meet(UNUSED weft_span *span, void *ctx) {
     __atomic_add_fetch((int *)ctx, 1, __ATOMIC_RELAXED);
     while (__atomic_load_n((int *)ctx, __ATOMIC_RELAXED) < 2) sched_yield();
@@ -176,6 +177,7 @@ TEST(pool_runs_jobs_at_the_same_time_again_and_again) {
         assert_true(arrived >= 2);
     }
 }
+#endif
 
 static bool sum_visits(weft_entity e, UNUSED uint32_t depth, void *ctx) {
     *(int32_t *)ctx += (int32_t)e;

@@ -76,11 +76,19 @@ TEST(header_of_another_version_is_refused) {
     assert_nothing(f, weft_world_create_abi(&desc, WEFT_ABI + 1), WEFT_ERROR_CONFLICT, "weft_world_create", "header");
 }
 
-TEST(creation_without_memory_is_reported) {
-    test_heap heap = {0};
-    heap_fail_after(&heap, 0, true);
-    assert_nothing(f, create_with(f, (weft_world_desc){.allocator = heap_allocator(&heap)}), WEFT_ERROR_MEMORY,
-                   "weft_world_create", "memory");
+TEST(creation_that_runs_out_of_memory_says_so_once_and_keeps_nothing) {
+    for (uint64_t granted = 0;; granted++) {
+        test_heap heap = {0};
+        heap_fail_after(&heap, granted, true);
+        weft_world *created = create_with(f, (weft_world_desc){.workers = 2, .allocator = heap_allocator(&heap)});
+        weft_world_destroy(created);
+        assert_int_equal(heap.bytes, 0);
+        if (created) break;
+        assert_true(f->log.count == 1 && f->log.errors[0].code == WEFT_ERROR_MEMORY);
+        f->calls += strstr(f->log.errors[0].message, "2 workers; ") != NULL;
+        f->log.count = 0;
+    }
+    assert_true(f->calls > 0);
 }
 
 TEST(empty_world_is_small_whatever_its_ceiling) {

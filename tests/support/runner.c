@@ -17,7 +17,7 @@ static size_t case_count;
 
 void enlist_test(const char *name, test_fn *run, int paths) {
     static const char *const suffixes[PATH_COUNT] = {" (instant)", " (staged)", " (job)"};
-    for (int path = 0; path < paths; path++) {
+    for (int path = 0; path < paths && path < PATH_COUNT; path++) {
         if (case_count == MAX_TESTS) abort();
         test_case *added = &cases[case_count++];
         (void)snprintf(added->name, sizeof added->name, "%s%s", name, paths > 1 ? suffixes[path] : "");
