@@ -1,4 +1,4 @@
-/* Usage: portable DATA_FOLDER
+/* Usage: portable VERSION_1_SAVE
  * Checks that this platform computes the same worlds as every other, and reads the same saves. */
 #include "scene.h"
 
@@ -9,6 +9,7 @@
 /* These change only when the scene, the hash or the save format does, and then on every platform alike. */
 #define GOLDEN_SCENE UINT64_C(0x0670421d4a91427a)
 #define GOLDEN_SAVE_BYTES UINT64_C(0x226747e47a15b908)
+#define GOLDEN_OLD_SAVE UINT64_C(0x27ec40823545b765)
 
 enum { MIDDLE_FRAME = 33, LAST_FRAME = 90, SEED = 2026 };
 
@@ -37,14 +38,18 @@ static weft_world *play_to_middle(uint32_t workers) {
     return w;
 }
 
-/* Plays the rest of the scene, destroys the world and returns its last hash. */
-static uint64_t finish(weft_world *w) {
-    scene_play(w, MIDDLE_FRAME, LAST_FRAME);
+/* Checks the world, destroys it and returns its hash. */
+static uint64_t last_hash(weft_world *w) {
     weft_world_check(w);
     uint64_t hash = 0;
     weft_world_hash(w, &hash);
     weft_world_destroy(w);
     return hash;
+}
+
+static uint64_t finish(weft_world *w) {
+    scene_play(w, MIDDLE_FRAME, LAST_FRAME);
+    return last_hash(w);
 }
 
 static weft_world *take_a_detour(weft_world *w) {
@@ -79,11 +84,23 @@ static uint64_t digest_of_save(weft_world *w) {
     return digest;
 }
 
-int main(void) {
+/* The committed save of the first format, without the types that only its own test registers. */
+static uint64_t hash_of_old_save(const char *path) {
+    weft_world *w = weft_world_create(&(weft_world_desc){.on_error = {stop_on_error, NULL}});
+    weft_load_file(w, path, &(weft_load_desc){.skip_unknown = true});
+    return last_hash(w);
+}
+
+int main(int argc, char **argv) {
+    if (argc != 2) {
+        puts("Usage: portable VERSION_1_SAVE");
+        return EXIT_FAILURE;
+    }
     bool same = expect("one worker", finish(play_to_middle(1)), GOLDEN_SCENE);
     same &= expect("four workers", finish(play_to_middle(4)), GOLDEN_SCENE);
     same &= expect("rolled back and compacted", finish(take_a_detour(play_to_middle(1))), GOLDEN_SCENE);
     same &= expect("saved and loaded", finish(move_through_a_file(play_to_middle(1))), GOLDEN_SCENE);
     same &= expect("the bytes of a save", digest_of_save(play_to_middle(1)), GOLDEN_SAVE_BYTES);
+    same &= expect("the version 1 save", hash_of_old_save(argv[1]), GOLDEN_OLD_SAVE);
     return same ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -71,7 +71,7 @@ int main(void) {
     weft_set_enabled(w, statue, Moving, false);
 
     CHECK(weft_update(w, 1) == WEFT_OK);
-    CHECK(distance_moved(w) == CROWD);
+    CHECK(distance_moved(w) == (float)CROWD);
     weft_emit(w, WEFT_WORLD, Hit, {7});
 
     weft_bytes save;
