@@ -1,0 +1,38 @@
+# Each way of adopting Weft, tried as a user would: from what `make dist` writes, in a folder outside the checkout.
+
+function(add_packaging_step step fixtures)
+    add_test(NAME packaging_${step} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/run.sh ${step})
+    set_tests_properties(packaging_${step} PROPERTIES
+        ENVIRONMENT "VERSION=${PROJECT_VERSION};XXHASH_HEADER=${WEFT_XXHASH_DIR}/xxhash.h"
+        FIXTURES_REQUIRED "${fixtures}" ${ARGN})
+endfunction()
+
+add_packaging_step(unpack "" FIXTURES_SETUP unpacked)
+add_packaging_step(clean_up "" FIXTURES_CLEANUP unpacked)
+add_packaging_step(tarball_builds_and_installs unpacked FIXTURES_SETUP installed)
+
+foreach(step
+        fetch_content_brings_the_library_alone
+        subdirectory_builds_without_threads_and_files
+        missing_xxhash_is_fetched
+        drop_in_builds_with_gcc
+        drop_in_builds_with_clang)
+    add_packaging_step(${step} unpacked)
+endforeach()
+
+foreach(step
+        find_package_gives_static_and_shared
+        find_package_gives_json_on_request
+        pkg_config_gives_static_and_shared
+        command_and_lua_binding_are_installed
+        shared_library_exports_the_api_alone
+        headers_give_no_warnings
+        headers_guard_compiler_extensions
+        mismatched_header_is_refused)
+    add_packaging_step(${step} "unpacked;installed")
+endforeach()
+
+# Never built: it tells clang-tidy how the consumer's files are compiled.
+file(GLOB consumer_sources CONFIGURE_DEPENDS consumer/*.c consumer/*.cpp)
+add_library(packaging_consumer OBJECT EXCLUDE_FROM_ALL ${consumer_sources})
+target_link_libraries(packaging_consumer PRIVATE weft::weft)
