@@ -102,8 +102,8 @@ typedef struct weft_match_ {
     int64_t group;
 } weft_match_;
 
-WEFT_API WEFT_COLD_ const void *weft_get_slow_(const weft_world *w, weft_entity e, const weft_type *type);
-WEFT_API WEFT_COLD_ void *weft_get_mut_slow_(weft_world *w, weft_entity e, const weft_type *type);
+WEFT_API const void *weft_get_slow_(const weft_world *w, weft_entity e, const weft_type *type);
+WEFT_API void *weft_get_mut_slow_(weft_world *w, weft_entity e, const weft_type *type);
 WEFT_API weft_result weft_set_slow_(weft_world *w, weft_entity e, const weft_type *type, const void *value);
 WEFT_API weft_result weft_set_enabled_slow_(weft_world *w, weft_entity e, const weft_type *type, bool enabled);
 WEFT_API bool weft_is_enabled_slow_(const weft_world *w, weft_entity e, const weft_type *type);

@@ -123,6 +123,32 @@ static void add_watcher(weft_archetype *archetype, weft_query *query) {
     archetype->flags |= WF_WATCHED;
 }
 
+static void leave_anchor(weft_query *query) {
+    if (!query->anchor) return;
+    wf_query_list *list = &query->anchor->queries;
+    weft_query *last = list->items[--list->count];
+    list->items[query->anchor_position] = last;
+    last->anchor_position = query->anchor_position;
+}
+
+static bool set_anchor(wf_store *store, weft_query *query, wf_bucket *bucket) {
+    if (!bucket || !wf_vec_room(store->env.heap, &bucket->queries)) return false;
+    leave_anchor(query);
+    query->anchor = bucket;
+    query->anchor_position = bucket->queries.count;
+    wf_vec_put(&bucket->queries, query);
+    return true;
+}
+
+/* A term that was rare when the query was made may not stay so. Looking again each time its bucket doubles keeps the
+ * query from being offered every archetype. Without memory for the move, it stays. */
+static void review_anchor(wf_store *store, weft_query *query) {
+    uint32_t size = query->anchor->archetypes.count;
+    wf_term term = size & (size - 1) ? (wf_term){0} : rarest_term(store, &query->desc);
+    wf_bucket *rarest = term.type ? wf_bucket_ensure(store, term.type, term.target) : NULL;
+    if (rarest && rarest->archetypes.count < size / 2) set_anchor(store, query, rarest);
+}
+
 static bool gather_matches(wf_store *store, weft_query *query, bool temp) {
     wf_term term = rarest_term(store, &query->desc);
     wf_bucket *bucket = &store->all;
@@ -140,9 +166,7 @@ static bool gather_matches(wf_store *store, weft_query *query, bool temp) {
         wf_vec_put(&query->matches, match);
     }
     if (temp) return true;
-    if (!wf_vec_push(store->env.heap, &bucket->queries, query)) return false;
-    query->anchor = bucket;
-    query->anchor_position = bucket->queries.count - 1;
+    if (!set_anchor(store, query, bucket)) return false;
     query->serial = ++store->query_serial;
     for (uint32_t i = 0; watches && i < query->matches.count; i++)
         add_watcher(query->matches.items[i].archetype, query);
@@ -183,12 +207,7 @@ void wf_query_unwatch(weft_query *query) {
 
 void wf_query_free(weft_query *query) {
     wf_query_unwatch(query);
-    if (query->anchor) {
-        wf_query_list *list = &query->anchor->queries;
-        weft_query *last = list->items[--list->count];
-        list->items[query->anchor_position] = last;
-        last->anchor_position = query->anchor_position;
-    }
+    leave_anchor(query);
     wf_vec_free(query->heap, &query->matches);
     wf_text_free(query->heap, query->desc.name);
     wf_delete(query->heap, query);
@@ -200,9 +219,12 @@ bool wf_queries_offer(wf_store *store, weft_archetype *archetype) {
     uint32_t watchers = 0;
     bool ready = true;
     for (uint32_t b = wf_buckets_of(store, archetype, buckets); ready && b-- > 0;) {
-        for (uint32_t i = 0; ready && i < buckets[b]->queries.count; i++) {
+        for (uint32_t i = buckets[b]->queries.count; ready && i-- > 0;) {
             weft_query *query = buckets[b]->queries.items[i];
-            if (!wf_query_matches(query, archetype)) continue;
+            if (!wf_query_matches(query, archetype)) {
+                review_anchor(store, query);
+                continue;
+            }
             watchers += wf_query_watches(query);
             ready = wf_vec_room(query->heap, &query->matches) && wf_vec_push(store->env.scratch, &takers, query);
         }

@@ -9,9 +9,11 @@ bool wf_index_grow(wf_store *store, uint32_t slots) {
     wf_heap *heap = store->env.heap;
     uint32_t capacity = WF_MIN(WF_MAX(WF_MAX(slots, 2 * index->capacity), FIRST_SLOTS), index->limit);
     if (capacity > index->free.capacity) {
-        uint32_t *free =
-            wf_resize(heap, index->free.items, index->free.capacity * sizeof *free, capacity * sizeof *free, WF_ALIGN);
+        /* Not resized, since copying its unused part would make that resident. */
+        uint32_t *free = wf_resize(heap, NULL, 0, capacity * sizeof *free, WF_ALIGN);
         if (!free) return false;
+        if (index->free.count) memcpy(free, index->free.items, index->free.count * sizeof *free);
+        wf_free(heap, index->free.items, index->free.capacity * sizeof *free, WF_ALIGN);
         index->free.items = free;
         index->free.capacity = capacity;
     }

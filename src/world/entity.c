@@ -3,12 +3,14 @@
 #include "world/route.h"
 
 /* Finds a handle's column. A handle of another size is an error; an absent type is none. */
-static weft_column_ *column_for(const wf_env *env, const char *call, const weft_archetype *archetype,
-                                const weft_type *type) {
+WEFT_FAST_ weft_column_ *column_for(const wf_env *env, const char *call, const weft_archetype *archetype,
+                                    const weft_type *type) {
     if (!type || !type->name) {
         (void)wf_null(env, call, "the type or its name");
         return NULL;
     }
+    uint64_t cached = WEFT_LOAD_(type->private_key);
+    if (archetype && weft_probe_(archetype, cached)->key == cached) return weft_probe_(archetype, cached);
     weft_column_ *column = archetype ? wf_column_by_key(archetype, wf_handle_key(type)) : NULL;
     if (!column || wf_handle_fits(type, column->type)) return column;
     wf_types_refuse(env, call, type, column->type, WF_ON_ENTITIES);

@@ -14,6 +14,7 @@ typedef struct wf_recipe {
     struct recipe_step {
         uint64_t key;
         weft_column_ *column;
+        size_t size; /* kept here so that a tag's column is never read */
     } steps[];
 } wf_recipe;
 
@@ -38,9 +39,10 @@ WEFT_FAST_ bool fill_next_row(const wf_recipe *recipe, const weft_value *values,
         return false;
     for (const struct recipe_step *step = recipe->steps, *end = step + count; step != end; step++, values++) {
         if (!WEFT_LIKELY_(values->type && WEFT_LOAD_(values->type->private_key) == step->key)) return false;
+        if (!step->size) continue;
         const weft_column_ *column = step->column;
         const void *value = WEFT_LIKELY_(values->data) ? values->data : column->type->info.defaults;
-        if (WEFT_LIKELY_(column->size == 8))
+        if (WEFT_LIKELY_(step->size == 8))
             memcpy(column->data + row * 8, value, 8);
         else
             wf_copy(wf_cell(column, row), value, column->size);
@@ -98,7 +100,8 @@ WEFT_FAST_ bool may_take_shortcut(const weft_world *w, const weft_value *values,
 WF_NOINLINE weft_entity wf_spawn_new(weft_world *w, const weft_value *values, size_t count, wf_op op) {
     if (may_take_shortcut(w, values, count)) {
         const wf_recipe *recipe = follow_recipe(w, wf_index_peek(&w->store, 0), values, count, w->spawn_tag);
-        w->last_recipe = recipe && recipe->complete ? recipe : NULL;
+        w->repeated_recipe = recipe && recipe == w->last_recipe && recipe->complete ? recipe : NULL;
+        w->last_recipe = recipe;
         if (recipe) return take_next_row(&w->store, recipe->archetype, wf_index_take(&w->store));
     }
     weft_entity e = WEFT_NONE;
@@ -106,11 +109,11 @@ WF_NOINLINE weft_entity wf_spawn_new(weft_world *w, const weft_value *values, si
     return e;
 }
 
-/* Spawns come in runs, so the last recipe is tried before any is looked up. */
+/* Spawns come in runs, so a recipe that served the last two is tried before any is looked up. */
 weft_entity weft_spawn_raw(weft_world *w, const weft_value *values, size_t count) {
     if (may_take_shortcut(w, values, count) &&
-        WEFT_LIKELY_(w->last_recipe && fill_next_row(w->last_recipe, values, count, w->spawn_tag)))
-        return take_next_row(&w->store, w->last_recipe->archetype, wf_index_take(&w->store));
+        WEFT_LIKELY_(w->repeated_recipe && fill_next_row(w->repeated_recipe, values, count, w->spawn_tag)))
+        return take_next_row(&w->store, w->repeated_recipe->archetype, wf_index_take(&w->store));
     return wf_spawn_new(w, values, count, WF_OP_SPAWN);
 }
 
@@ -149,7 +152,7 @@ void wf_recipe_learn(weft_world *w, const weft_value *values, uint32_t count, we
     WF_EACH_COLUMN(column, archetype) {
         uint32_t step = 0;
         while (step < count && values[step].type != &column->type->handle) step++;
-        recipe->steps[step < count ? step : rest++] = (struct recipe_step){column->key, column};
+        recipe->steps[step < count ? step : rest++] = (struct recipe_step){column->key, column, column->size};
     }
     wf_map_put(&w->recipes, hash, wf_from_pointer(recipe));
 }
@@ -160,5 +163,5 @@ void wf_recipes_free(weft_world *w) {
         if (recipe) wf_free(w->store.env.heap, recipe, recipe_size(recipe->archetype), WF_ALIGN);
     }
     wf_map_free(w->store.env.heap, &w->recipes);
-    w->last_recipe = NULL;
+    w->last_recipe = w->repeated_recipe = NULL;
 }

@@ -54,7 +54,7 @@ struct weft_world {
     wf_observers observers;
     wf_map keys; /* from the address of interned text */
     wf_map recipes;
-    const struct wf_recipe *last_recipe;
+    const struct wf_recipe *last_recipe, *repeated_recipe;
     weft_query *first_query, *last_query;
     bool unsettled; /* some query's matches are out of order */
     WF_VEC(weft_bundle *) bundles;
