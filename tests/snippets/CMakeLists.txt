@@ -22,7 +22,7 @@ foreach(page IN LISTS pages)
             # A fragment shows a call, not what is done with its result.
             target_compile_options(${target} PRIVATE -Wno-unused -Wno-unused-parameter)
         endif()
-        target_compile_options(${target} PRIVATE -Wall -Wextra -Wpedantic -Wconversion -Werror)
+        target_compile_options(${target} BEFORE PRIVATE -Wall -Wextra -Wpedantic -Wconversion -Werror)
         target_link_libraries(${target} PRIVATE weft::json weft::weft m)
         add_dependencies(snippets ${target})
     endforeach()
