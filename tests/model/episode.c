@@ -80,6 +80,7 @@ static void check_everything(void) {
     if (game.is_lost) return;
     compare_worlds();
     for (int i = 0; i < QUERY_COUNT; i++) check_query(i);
+    for (int i = 0; i < QUERY_COUNT; i++) check_parent_first(i);
 }
 
 /* A twin differs in all that must not matter. */

@@ -40,6 +40,7 @@ typedef struct game_state {
     weft_bundle *bundles[BUNDLE_COUNT];
     weft_checkpoint *checkpoints[CHECKPOINT_COUNT];
     weft_bytes save;
+    bool save_is_json;
     fingerprint checkpoint_prints[CHECKPOINT_COUNT], save_print;
     long fixed_tokens; /**< Those that defaults and bundles hold. */
 
@@ -97,11 +98,12 @@ weft_observer_desc describe_listener(const call *c);
 void observe_lives(void);
 void create_states(void);
 
-/* loops.c and jobs.c */
+/* loops.c, trees.c and jobs.c */
 
 /** Walks a query and checks its rows, calling `body` between spans unless it is NULL. */
 void play_loop(int index, void (*body)(weft_entity focus));
 void check_query(int index);
+void check_parent_first(int index);
 void play_parallel_loop(int index);
 void run_job(weft_span *span, void *ctx);
 void resolve_provisional(call *c, weft_entity spawned);

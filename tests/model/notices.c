@@ -37,7 +37,8 @@ static bool is_passing_through(const notice *n) {
     if (!n || n->kind != NOTICE_ADDED || slot_of(n->entity) >= now.slot_count) return false;
     const entity *e = &now.slots[slot_of(n->entity)];
     const filter *f = &ref.queries[n->index];
-    return e->id == n->entity && e->life == FREE && e->doomed && (f->exclude | f->absent | f->not_targeting) & RELATIONSHIPS;
+    return e->id == n->entity && e->life == FREE && e->doomed &&
+           (f->exclude | f->absent | f->not_targeting) & RELATIONSHIPS;
 }
 
 static void read_notice(const notice *n, bool must_be_due) {

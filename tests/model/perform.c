@@ -1,6 +1,8 @@
 /* Making a call on Weft. */
 #include "game.h"
 
+#include <weft/json.h>
+
 static void list_types(const weft_type **list, type_set set) { EACH_TYPE(type, set) *list++ = handles[type]; }
 
 static int64_t group_by(const weft_archetype *archetype, void *ctx) {
@@ -182,19 +184,23 @@ static weft_result reserve_room(const call *c) {
     return weft_reserve(game.w, c->count, &type, 1);
 }
 
-static weft_result save_world(void) {
+static weft_result save_world(bool as_json) {
     weft_bytes save = {0};
-    weft_result result = weft_save_memory(game.w, &save, NULL);
+    weft_result result = (as_json ? weft_json_save_memory : weft_save_memory)(game.w, &save, NULL);
     if (result) return result;
     if (game.save.data) weft_bytes_free(game.w, &game.save);
     game.save = save;
+    game.save_is_json = as_json;
     return WEFT_OK;
+}
+
+static weft_result load_world(void) {
+    return (game.save_is_json ? weft_json_load_memory : weft_load_memory)(game.w, game.save.data, game.save.size, NULL);
 }
 
 static weft_result wipe(const call *c) {
     game.is_wiping = true;
-    weft_result result = c->kind == CALL_CLEAR ? weft_clear_entities(game.w)
-                                               : weft_load_memory(game.w, game.save.data, game.save.size, NULL);
+    weft_result result = c->kind == CALL_CLEAR ? weft_clear_entities(game.w) : load_world();
     game.is_wiping = false;
     return result;
 }
@@ -230,7 +236,7 @@ static weft_result perform(call *c) {
     case CALL_COMPACT: return weft_compact(w, NULL, NULL);
     case CALL_CHECKPOINT: return weft_checkpoint_save(game.checkpoints[c->index]);
     case CALL_RESTORE: return weft_checkpoint_restore(game.checkpoints[c->index]);
-    case CALL_SAVE: return save_world();
+    case CALL_SAVE: return save_world(c->salt % 4 == 0);
     case CALL_CLEAR:
     case CALL_LOAD: return wipe(c);
     default: perform_staged(w, c); return c->result;

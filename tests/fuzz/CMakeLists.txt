@@ -1,0 +1,20 @@
+# The libFuzzer targets that scripts/fuzz.sh runs. A build without libFuzzer only compiles them.
+add_library(weft_fuzz_host STATIC host.c)
+target_include_directories(weft_fuzz_host SYSTEM PUBLIC ${WEFT_XXHASH_DIR})
+target_link_libraries(weft_fuzz_host PUBLIC weft_model)
+weft_warnings(weft_fuzz_host)
+
+add_executable(fuzz_seeds seeds.c)
+target_link_libraries(fuzz_seeds PRIVATE weft_fuzz_host)
+weft_warnings(fuzz_seeds)
+
+foreach(name binary calls fields json)
+    if(WEFT_SANITIZE MATCHES "fuzzer")
+        add_executable(fuzz_${name} ${name}.c)
+        target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
+    else()
+        add_library(fuzz_${name} OBJECT ${name}.c)
+    endif()
+    target_link_libraries(fuzz_${name} PRIVATE weft_fuzz_host)
+    weft_warnings(fuzz_${name})
+endforeach()

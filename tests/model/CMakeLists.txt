@@ -1,0 +1,16 @@
+# The model is a library, so that the fuzzer of call sequences can play its episodes too.
+add_library(weft_model STATIC
+    callbacks.c cast.c choose.c compare.c episode.c famine.c jobs.c loops.c notices.c perform.c reference.c rules.c
+    tools.c trace.c trees.c turns.c upkeep.c)
+target_link_libraries(weft_model PUBLIC weft_test_support)
+weft_warnings(weft_model)
+if(WEFT_SANITIZE MATCHES "fuzzer")
+    # Only Weft's own branches should guide the search.
+    target_compile_options(weft_model PRIVATE -fno-sanitize=fuzzer-no-link)
+endif()
+
+weft_add_test(test_model main.c)
+target_link_libraries(test_model PRIVATE weft_model)
+# A sanitizer that aborts lets the test name the episode, and keeps the report of a bad address to itself.
+set_tests_properties(test_model PROPERTIES ENVIRONMENT
+    "ASAN_OPTIONS=abort_on_error=1:handle_segv=2;UBSAN_OPTIONS=abort_on_error=1:print_stacktrace=1")
