@@ -57,6 +57,19 @@ static void play_loop_body(weft_entity focus) {
     while (one_in(2)) play_call(focus);
 }
 
+/* A checkpoint copies only what has changed, so a change that it overlooks shows best when there are few others. */
+static void play_short_rollback(int index) {
+    enum { MOST_CALLS = 4 };
+    weft_entity focus = WEFT_NONE;
+    uint64_t made_before = game.made_count;
+    for (uint32_t calls = 1 + pick(MOST_CALLS); calls && !game.is_lost; calls--) {
+        play_call(focus);
+        if (game.made_count > made_before) focus = game.recent[game.made_count % RECENT_IDS];
+    }
+    commit_all();
+    if (!game.is_lost) play_upkeep(&(call){.kind = one_in(4) ? CALL_CHECKPOINT : CALL_RESTORE, .index = index});
+}
+
 static void play_call(weft_entity focus) {
     call c = {.kind = choose_kind(false)};
     if (!choose_arguments(&c, focus)) return;
@@ -70,6 +83,8 @@ static void play_call(weft_entity focus) {
         play_deep_clone(&c);
     } else if (c.kind >= CALL_RESERVE && !is_staging()) {
         play_upkeep(&c);
+        bool equals_checkpoint = !c.result && (c.kind == CALL_CHECKPOINT || c.kind == CALL_RESTORE);
+        while (equals_checkpoint && !game.is_lost && !one_in(3) && choices_remain()) play_short_rollback(c.index);
     } else {
         make_call(&c);
     }

@@ -53,7 +53,7 @@ typedef struct game_state {
     bool is_wiping;     /**< A clear or a load is running. */
     weft_entity recent[RECENT_IDS];
     LIST(call) job_calls;
-    uint64_t call_count, error_count;
+    uint64_t call_count, made_count, error_count;
     weft_result last_error;
     bool lacked_memory; /**< That error was reported during the current call. */
     bool is_lost;       /**< Memory ran out midway, so the reference can follow no further. */

@@ -90,7 +90,7 @@ static weft_result batch_spawn(call *c, weft_fill fill) {
     REQUIRE(!ids.count || ids.count == c->count, "a batch of %u gave %u IDs", c->count, ids.count);
     c->first_id = trace.ids.count;
     for (uint32_t i = 0; i < ids.count; i++) APPEND(trace.ids, weft_ids_at(ids, i));
-    if (ids.count) game.recent[game.call_count % RECENT_IDS] = weft_ids_at(ids, ids.count / 2);
+    if (ids.count) game.recent[++game.made_count % RECENT_IDS] = weft_ids_at(ids, ids.count / 2);
     return result_of(ids.count);
 }
 
@@ -261,7 +261,7 @@ void make_call(call *c) {
     trace_end_call(begun, c);
     REQUIRE(!c->result || c->kind == CALL_WRITE || game.error_count > errors_before, "%s failed without a report",
             call_name(c->kind));
-    if (c->made) game.recent[game.call_count % RECENT_IDS] = c->made;
+    if (c->made) game.recent[++game.made_count % RECENT_IDS] = c->made;
     if (c->kind != CALL_ADVANCE_LOOP && c->kind != CALL_CLOSE_LOOP) game.call_count++;
     if (!trace.depth && !famine_end(c)) follow_trace();
 }
