@@ -60,7 +60,9 @@ static int fill_handle(HANDLE handle, const unsigned char *data, size_t size) {
 /* The file aside is shared with nobody, so a second writer to the same path is refused. */
 static int replace_by_way_of(const wchar_t *aside, const wchar_t *path, const void *data, size_t size) {
     DWORD attributes = GetFileAttributesW(path);
-    if (attributes != INVALID_FILE_ATTRIBUTES && (attributes & FILE_ATTRIBUTE_DIRECTORY)) return WF_FILE_NOT_REGULAR;
+    if (attributes == INVALID_FILE_ATTRIBUTES) attributes = 0;
+    if (attributes & FILE_ATTRIBUTE_DIRECTORY) return WF_FILE_NOT_REGULAR;
+    if (attributes & FILE_ATTRIBUTE_READONLY) return ERROR_ACCESS_DENIED;
     HANDLE handle = CreateFileW(aside, GENERIC_WRITE, 0, NULL, CREATE_ALWAYS, FILE_ATTRIBUTE_NORMAL, NULL);
     if (handle == INVALID_HANDLE_VALUE) return last_file_error();
     int error = fill_handle(handle, data, size);

@@ -2,7 +2,6 @@
 #include "print.h"
 
 #include <float.h>
-#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -136,9 +135,9 @@ static void print_real(wf_printer *p, uint64_t bits, bool single) {
     char nan[NUMBER_BYTES];
     if (bits == (single ? WF_JSON_FLOAT_NAN : WF_JSON_DOUBLE_NAN))
         wf_print(p, "\"nan\"");
-    else if (isnan(value))
+    else if (value != value)
         print_span(p, nan, (size_t)snprintf(nan, sizeof nan, "\"nan:0x%llx\"", (unsigned long long)bits));
-    else if (isinf(value))
+    else if (value > DBL_MAX || value < -DBL_MAX)
         wf_print(p, value < 0 ? "\"-inf\"" : "\"inf\"");
     else if (value == 0)
         wf_print(p, bits ? "-0.0" : "0");

@@ -98,7 +98,7 @@ static bool read_real(wf_json_call *call, const json_t *value, bool single, uint
     else if (!json_is_number(value) && !wf_json_is_digits(value))
         return wf_json_refuse(call, "the value is %s; make it a number without quotes, \"inf\", \"-inf\" or \"nan\"",
                               wf_json_noun(value));
-    else if (single ? real >= FLOAT_OVERFLOW || real <= -FLOAT_OVERFLOW : isinf(real))
+    else if (fabs(real) >= (single ? FLOAT_OVERFLOW : (double)INFINITY))
         return wf_json_refuse(call, "%g does not fit a %s; write a smaller number", real, single ? "float" : "double");
     float narrow = (float)real;
     uint32_t low;

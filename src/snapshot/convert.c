@@ -2,7 +2,6 @@
 #include "snapshot/convert.h"
 
 #include <float.h>
-#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -26,6 +25,9 @@ static bool is_signed_scalar(weft_scalar scalar) {
            scalar == WEFT_SCALAR_INT64;
 }
 
+/* MinGW's isnan sets off -Wconversion. */
+static bool is_nan(double real) { return real != real; }
+
 static uint64_t all_bits_of(weft_scalar scalar) { return UINT64_MAX >> (64 - 8 * wf_packed_width(scalar)); }
 
 bool wf_scalars_convert(weft_scalar from, weft_scalar to) {
@@ -47,11 +49,11 @@ static double real_of_bits(weft_scalar scalar, uint64_t bits) {
 static uint64_t bits_of_real(weft_scalar scalar, double real) {
     uint64_t bits;
     memcpy(&bits, &real, sizeof bits);
-    if (scalar == WEFT_SCALAR_DOUBLE) return isnan(real) ? PLAIN_DOUBLE_NAN : bits;
+    if (scalar == WEFT_SCALAR_DOUBLE) return is_nan(real) ? PLAIN_DOUBLE_NAN : bits;
     float single = (float)real;
     uint32_t low;
     memcpy(&low, &single, sizeof low);
-    return isnan(real) ? PLAIN_FLOAT_NAN : low;
+    return is_nan(real) ? PLAIN_FLOAT_NAN : low;
 }
 
 static whole_number whole_of_bits(weft_scalar scalar, uint64_t bits) {
@@ -80,7 +82,7 @@ bool wf_number_convert(weft_scalar from, weft_scalar to, uint64_t *bits) {
     if (!is_real_scalar(from)) return bits_of_whole(to, whole_of_bits(from, *bits), bits);
     double real = real_of_bits(from, *bits), size = real < 0 ? -real : real;
     if (is_real_scalar(to)) {
-        if (to == WEFT_SCALAR_FLOAT && size >= FLOAT_ROUNDS_TO_INFINITY && !isinf(real)) return false;
+        if (to == WEFT_SCALAR_FLOAT && size >= FLOAT_ROUNDS_TO_INFINITY && size <= DBL_MAX) return false;
         *bits = bits_of_real(to, real);
         return true;
     }
@@ -99,7 +101,7 @@ void wf_number_spell(char *text, size_t capacity, weft_scalar scalar, uint64_t b
     }
     double real = real_of_bits(scalar, bits);
     (void)snprintf(text, capacity, "nan:0x%" PRIx64, bits);
-    for (int digits = FLT_DIG; !isnan(real) && digits <= MOST_DOUBLE_DIGITS; digits++) {
+    for (int digits = FLT_DIG; !is_nan(real) && digits <= MOST_DOUBLE_DIGITS; digits++) {
         (void)snprintf(text, capacity, "%.*g", digits, real);
         if ((scalar == WEFT_SCALAR_FLOAT ? (double)strtof(text, NULL) : strtod(text, NULL)) == real) return;
     }

@@ -100,7 +100,10 @@ static bool validate_type(validator *v, const weft_document_type *type) {
     for (uint32_t i = 0; i < type->need_count; i++)
         if (!type->needs || !name_follows(i ? type->needs[i - 1] : NULL, type->needs[i]))
             return invalid_type(v, type, "has needs that are unnamed, repeated or out of order");
-    return validate_fields(v, type) && validate_shape(v, type) && validate_values(v, type, type->defaults, 1);
+    if (!validate_fields(v, type) || !validate_shape(v, type) || !validate_values(v, type, type->defaults, 1))
+        return false;
+    return type->kind != WEFT_KIND_RELATIONSHIP || !wf_packed_get(type->defaults, sizeof(weft_entity)) ||
+           invalid_type(v, type, "has a default target");
 }
 
 static bool validate_ids(validator *v, const weft_entity *ids, uint32_t count) {

@@ -180,6 +180,7 @@ TEST(handmade_document_loads_and_each_rule_is_enforced) {
     assert_invalid(h.free_id = 2, "repeats the slot");
     assert_invalid(h.types[0].name = "Zed", "out of order");
     assert_invalid(h.types[0].enableable = true, "switched on and off");
+    assert_invalid(h.types[0].defaults = h.targets, "default target");
     assert_invalid(h.types[1].kind = (weft_kind)3, "unknown kind");
     assert_invalid(h.types[1].kind = WEFT_KIND_RESOURCE, "another kind");
     assert_invalid(h.types[1].encoding = WEFT_ENCODING_OPAQUE, "suit its encoding");

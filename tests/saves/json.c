@@ -153,6 +153,35 @@ TEST(long_numbers_need_no_quotes) {
     assert_true(n->u == 9007199254740993 && n->d == 1e16);
 }
 
+TEST(small_fields_take_numbers_and_no_more_than_fits) {
+    const weft_type *type = DEFINE(w, "S", .fields = {{"c", .type = "char"}, {"b", .type = "bool", .formerly = "a"}});
+    DEFINE(w, "Raw", .type = &(weft_type){"Raw", 2, 1, 0}, .opaque = true);
+    assert_ok(load_text(w, ONE("'S': {'c': -1, 'b': 1}"), NULL));
+    assert_memory_equal(weft_get_raw(w, 1, type), "\xff\1", 2);
+    const char *const cases[][2] = {{ONE("'S': {'c': 256}"), "from -128 to 255"},
+                                    {ONE("'S': {'b': 'yes'}"), "make it a boolean"},
+                                    {ONE("'S': {'a': true, 'b': true}"), "its former name"},
+                                    {ONE("'Raw': {'bytes': {'hex': 'FF'}}"), "exactly 2 bytes"}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        assert_refused(f, load_text(w, cases[i][0], NULL), WEFT_ERROR_FORMAT, "weft_json_load_memory", cases[i][1]);
+}
+
+static weft_result load_with_unknown_tags(weft_world *w, int count) {
+    static char text[WEFT_MAX_TYPES * 16];
+    int used = sprintf(text, "{'entities': [{'components': {'T': {}");
+    for (int i = 1; i < count; i++) used += sprintf(text + used, ", 'T%d': {}", i);
+    (void)sprintf(text + used, "}}]}");
+    return load_text(w, text, &(weft_load_desc){.skip_unknown = true});
+}
+
+TEST(limits_on_types_hold) {
+    assert_ok(load_with_unknown_tags(w, WEFT_MAX_ENTITY_TYPES));
+    assert_refused(f, load_with_unknown_tags(w, WEFT_MAX_ENTITY_TYPES + 1), WEFT_ERROR_LIMIT, "weft_json_load_memory",
+                   "at most 255");
+    assert_refused(f, load_with_unknown_tags(w, WEFT_MAX_TYPES + 1), WEFT_ERROR_LIMIT, "weft_json_load_memory",
+                   "at most 4096");
+}
+
 TEST(unknown_types_are_refused_or_skipped) {
     const char *text = "{'resources': {'Fog': 3}, 'entities': [{'components': {'Helth': {'a': 1}, 'Frozen': {}}}]}";
     assert_refused(f, load_text(w, text, NULL), WEFT_ERROR_MISSING, "weft_json_load_memory", "resources, Fog");
@@ -212,6 +241,8 @@ TEST(what_is_wrong_or_ambiguous_is_placed_and_explained) {
         {ONE("'Likes': {'amount': 1}"), "the edge has no target"},
         {ONE("'Likes': {'target': 9}"), "no entity has the \"id\" 9"},
         {"{'entities': [{'id': 1, 'components': {'Owes': [{'target': 1}, {'target': 1}]}}]}", "the same target"},
+        {TYPE("{'needs': ['b', 'a', 3]}"), "a need is a number"},
+        {TYPE("{'fields': [{'name': 'x', 'type': 'char[16777216]'}, {'name': 'y', 'type': 'int'}]}"), "too large"},
         {LINKED("{'Owes': {'1': [2]}}"), "has no edge to this target"},
         {LINKED("{'Owes': {'1': [1, 1]}}"), "listed twice"},
         {TYPE("{'kind': 'tag'}"), "types, T: \"kind\" is unknown"},
