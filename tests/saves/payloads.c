@@ -60,23 +60,22 @@ static weft_bytes save_messages(weft_world *w) {
     return SAVE(w, 0);
 }
 
-static void keep_last(UNUSED weft_entity saved, weft_entity loaded, void *ctx) { ((fixture *)ctx)->a = loaded; }
+static void map_id(weft_entity saved, weft_entity loaded, void *ctx) { ((weft_entity *)ctx)[saved] = loaded; }
 
 TEST(hooked_and_opaque_edges_load_and_instantiate) {
-    for (int sparse = 0; sparse < 2; sparse++) {
+    for (int variant = 0; variant < 4; variant++) {
+        bool sparse = variant & 1, instantiate = variant & 2;
+        weft_entity ids[5];
         weft_bytes save = save_messages(open_with_messages(f, sparse));
-        w = open_with_messages(f, sparse);
-        assert_ok(LOAD(w, save, 0));
-        assert_ok(LOAD(w, save, .instantiate = true, .on_entity = keep_last, .ctx = f));
+        BATCH(w = open_with_messages(f, sparse), 10, WEFT_TYPE(Health));
+        assert_ok(LOAD(w, save, .instantiate = instantiate, .on_entity = map_id, .ctx = ids));
         memset(save.data, 0, save.size);
-        for (weft_entity e = 4; e <= 8; e += 4) {
-            const Message *message = weft_get_edge(w, e, Message, e - 2);
-            assert_string_equal(message->text, "second");
-            assert_int_equal(message->author, e);
-            assert_string_equal(weft_get_edge(w, e, Stamp, e - 2)->ink, "red");
-            assert_true(weft_has(w, e, Owned));
-        }
-        assert_int_equal(f->a, 8);
+        const Message *message = weft_get_edge(w, ids[4], Message, ids[2]);
+        assert_string_equal(message->text, "second");
+        assert_int_equal(message->author, ids[4]);
+        assert_string_equal(weft_get_edge(w, ids[4], Stamp, ids[2])->ink, "red");
+        assert_true(weft_has(w, ids[4], Owned));
+        assert_int_equal(ids[4] != 4, instantiate);
     }
 }
 
