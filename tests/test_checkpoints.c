@@ -292,4 +292,14 @@ TEST(copy_that_fails_in_any_column_loses_and_repeats_no_value) {
     }
 }
 
+TEST(restore_takes_back_an_id_that_came_and_went_in_an_empty_archetype) {
+    assert_ok(weft_despawn(w, weft_spawn_empty(w)));
+    weft_checkpoint *checkpoint = saved(w);
+    uint64_t hash = hash_of(w);
+    weft_entity e = weft_spawn_empty(w);
+    assert_ok(weft_despawn(w, e));
+    restore(w, checkpoint, hash);
+    assert_int_equal(weft_spawn_empty(w), e);
+}
+
 int main(int argc, char **argv) { return run_suite(argc, argv); }

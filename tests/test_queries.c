@@ -224,4 +224,13 @@ TEST(desc_that_cannot_work_is_refused_by_name) {
         assert_nothing(f, weft_query_create(w, &descs[i]), WEFT_ERROR_ARGUMENT, "weft_query_create", "odd");
 }
 
+TEST(query_still_finds_its_matches_after_its_first_term_becomes_common) {
+    weft_query *query = QUERY(w, .include = {WEFT_TYPE(Position), WEFT_TYPE(Health)});
+    for (int32_t i = 0; i < 40; i++) weft_spawn(w, WEFT_DEFAULT(Position), WEFT_VALUE(Likes, {weft_spawn_empty(w), i}));
+    weft_spawn(w, WEFT_DEFAULT(Position), WEFT_DEFAULT(Health));
+    for (int32_t i = 0; i < 200; i++) weft_spawn(w, WEFT_DEFAULT(Health), WEFT_VALUE(Likes, {weft_spawn_empty(w), i}));
+    weft_spawn(w, WEFT_DEFAULT(Position), WEFT_DEFAULT(Health), WEFT_DEFAULT(Velocity));
+    assert_int_equal(weft_query_count(query), 2);
+}
+
 int main(int argc, char **argv) { return run_suite(argc, argv); }

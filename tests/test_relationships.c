@@ -304,4 +304,13 @@ TEST(removing_the_edge_to_no_entity_removes_none) {
     assert_true(weft_has(w, e, Likes) && weft_has(w, e, Owes));
 }
 
+TEST(edge_whose_target_dies_first_takes_a_batch_placeholder_with_it) {
+    weft_entity target = weft_spawn_empty(w), e = BATCH(w, 1, WEFT_TYPE(Owes)).first;
+    weft_defer(w);
+    assert_ok(weft_despawn(w, target));
+    assert_ok(weft_set(w, e, Owes, {target, 1}));
+    assert_ok(weft_commit(w));
+    assert_false(weft_has(w, e, Owes));
+}
+
 int main(int argc, char **argv) { return run_suite(argc, argv); }

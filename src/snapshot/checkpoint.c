@@ -218,10 +218,11 @@ static void restore_entities(transfer *job, wf_image *image) {
         if (archetype->info->source) {
             copy_table(job, archetype, archetype->info->source);
         } else if (archetype->count) {
-            job->rows_changed = true;
             job->keys_changed |= (archetype->flags & WF_HAS_KEY) != 0;
             wf_rows_clear(store, archetype);
         }
+        /* An entity that came and went has left its mark on the index. */
+        job->rows_changed |= archetype->stamp > job->since;
         archetype->info->source = NULL;
     }
     store->head.slots = slots;
