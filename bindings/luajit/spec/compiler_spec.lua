@@ -72,6 +72,14 @@ describe("a hot loop", function()
         end)
     end
 
+    it("may leave many loops early, for the end of its system to close", function()
+        local system = "function() for _ = 1, 20 do for _ in query:iter() do break end end world:spawn(Frozen) end"
+        local arming = ("%s world:addSystem({ phase = phases.Update, run = %s })"):format(WATCH, system)
+        local output = support.run(("luajit spec/hot_loop.lua 'world:update(0)' '%s'"):format(arming))
+        -- The script ends with an update of its own.
+        assert.equal(tostring(HOT + 1), output)
+    end)
+
     it("stages changes in a world that has callbacks, and runs them at its end", function()
         local added = 0
         world:batchSpawn(HOT, { Position })

@@ -168,6 +168,19 @@ describe("an error", function()
         end)
     end)
 
+    it("comes from a remove of two types, of which the second would stay", function()
+        fails("one type", function() world:remove(id, Health, Frozen) end)
+        fails("one type", function() world:add(id, Frozen, Position) end)
+        assert.same({ true, false }, { world:has(id, Health), world:has(id, Frozen) })
+    end)
+
+    it("names both types where a column is given a struct of another", function()
+        world:set(id, Position(1, 2))
+        local positions = support.archetypeOf(world, id):getMut(Position)
+        local _, message = pcall(function() positions[1] = support.Velocity(3, 4) end)
+        assert.matches("Velocity.*Position", message)
+    end)
+
     it("is not what a break in a system gives", function()
         world:addSystem({
             phase = Update,

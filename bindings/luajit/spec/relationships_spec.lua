@@ -121,6 +121,11 @@ describe("relationships", function()
         fails("only include and exclude", function() world:query({ includeAny = { Likes(leader) } }) end)
     end)
 
+    it("refuse targeting with a dot, or with no target", function()
+        fails("Likes:targeting(id)", function() world:has(id, Likes.targeting(leader)) end)
+        fails("Likes:targeting(id)", function() world:remove(id, Likes:targeting(nil)) end)
+    end)
+
     describe("in a tree", function()
         local left, right, leaf
         before_each(function()

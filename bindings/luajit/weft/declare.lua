@@ -150,7 +150,10 @@ local function finish(info)
     metatable.__call = info.construct
     container.componentName, container.componentType = info.name, container
     if info.isRelationship then
-        function container.targeting(_, target) return { componentType = container, target = target } end
+        function container.targeting(_, target)
+            if target == nil then fail("targeting needs a colon and an entity, as in %s:targeting(id)", info.name) end
+            return { componentType = container, target = target }
+        end
     end
     types.add(info)
     return setmetatable(container, metatable)

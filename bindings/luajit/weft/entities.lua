@@ -3,11 +3,11 @@
 local C = require("weft.library")
 local calls = require("weft.calls")
 local convert = require("weft.convert")
-local check = require("weft.errors").check
+local errors = require("weft.errors")
 local types = require("weft.types")
 local values = require("weft.values")
 
-local entity, guarded = convert.entity, calls.guarded
+local check, entity, guarded = errors.check, convert.entity, calls.guarded
 
 ---@class weft.World
 local World = require("weft.world")
@@ -130,14 +130,18 @@ end
 ---Adds a component with its defaults, and keeps a value that is already there.
 ---@param id weft.Entity
 ---@param container weft.Component
-function World:add(id, container)
+---@param extra nil
+function World:add(id, container, extra)
+    if extra ~= nil then errors.fail("add takes one type; call it for each") end
     local info = types.of(container)
     change(self, info, C.weft_add_raw, entity(id), types.use(self, info))
 end
 
 ---@param id weft.Entity
 ---@param component weft.Component or an edge, to remove only that target
-function World:remove(id, component)
+---@param extra nil
+function World:remove(id, component, extra)
+    if extra ~= nil then errors.fail("remove takes one type; call it for each") end
     local info, target = types.splitEdge(component)
     if target then
         change(self, info, C.weft_remove_edge_raw, entity(id), types.use(self, info), target)

@@ -1,5 +1,8 @@
 -- The loops that hold a world's scopes open. Lua tells nobody when a `break` or an error leaves a loop, so they are
 -- listed, to be closed later. Nothing here raises: errors are left waiting.
+--
+-- The list is counted by hand. In code that LuaJIT 2.1.0-beta3 compiles, `#` misses a change that was made through
+-- another reference to the table.
 
 local errors = require("weft.errors")
 
@@ -9,21 +12,20 @@ local scopes = {}
 ---@param loop weft.Loop
 function scopes.enter(world, loop)
     loop.depth, loop.thread = world._depth, coroutine.running()
-    world._loops[#world._loops + 1] = loop
+    world._loopCount = world._loopCount + 1
+    world._loops[world._loopCount] = loop
 end
 
 ---@param world weft.World
 ---@param loop weft.Loop
 function scopes.leave(world, loop)
-    local loops = world._loops
-    local last = #loops
-    loop.thread = nil
-    if loops[last] == loop then
-        loops[last] = nil
-        return
-    end
-    for i = 1, last do
-        if loops[i] == loop then table.remove(loops, i) end
+    local loops, last = world._loops, world._loopCount
+    local moved = loops[last]
+    loop.thread, loops[last], world._loopCount = nil, nil, last - 1
+    if moved == loop then return end
+    for i = last - 1, 1, -1 do
+        loops[i], moved = moved, loops[i]
+        if moved == loop then return end
     end
 end
 
@@ -31,8 +33,8 @@ end
 ---@param world weft.World
 function scopes.unwind(world)
     local loops = world._loops
-    while #loops > 0 and loops[#loops].depth >= world._depth do
-        local loop = loops[#loops]
+    while world._loopCount > 0 and loops[world._loopCount].depth >= world._depth do
+        local loop = loops[world._loopCount]
         if loop.isCursor then
             errors.add({ message = ("a cursor over %s was left open; call its close method"):format(loop:describe()) })
         end
@@ -67,7 +69,7 @@ end
 ---@param world weft.World
 function scopes.reclaim(world)
     local loops = world._loops
-    for i = #loops, 1, -1 do
+    for i = world._loopCount, 1, -1 do
         local loop = loops[i]
         if loop and loop.depth >= world._depth and not isHeld(loop) then loop:close() end
     end

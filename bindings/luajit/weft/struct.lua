@@ -125,7 +125,9 @@ function struct.define(info, entries, readOnly)
     if #fields == 0 then fail("%s has no fields; list some, or use newTagComponent", info.name) end
 
     local name = freshName()
-    ffi.cdef(("typedef struct { %s } %s;"):format(table.concat(members, " "), name))
+    -- The FFI's own errors show the tag.
+    local tag = info.name:gsub("%W", "_"):gsub("^%d", "_%0") .. "_" .. name
+    ffi.cdef(("typedef struct %s { %s } %s;"):format(tag, table.concat(members, " "), name))
     for _, field in ipairs(fields) do
         field.offset = ffi.offsetof(name, field.member)
         if field.member ~= field.name then ids[field.name] = field.member end

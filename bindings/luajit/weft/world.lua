@@ -20,6 +20,7 @@ local check = errors.check
 ---@field _depth integer callbacks that are running
 ---@field _defers integer that the running callback has left open
 ---@field _loops weft.Loop[] that are open
+---@field _loopCount integer
 ---@field _spareLoops weft.Loop[]
 ---@field _guardQuery ffi.cdata* matches nothing; see weft.Loop
 ---@field _registered table<weft.TypeInfo, true|weft.Entry>
@@ -89,7 +90,7 @@ end
 ---@return weft.World
 function World.create(config)
     config = checkConfig(config or {})
-    local world = setmetatable({ _hooks = 0, _depth = 0, _defers = 0 }, World)
+    local world = setmetatable({ _hooks = 0, _depth = 0, _defers = 0, _loopCount = 0 }, World)
     for _, name in ipairs(TABLES) do world[name] = {} end
     world._children = setmetatable({}, { __mode = "k" })
     world._observers = { byAddress = {}, count = 0, limit = 0 }
@@ -126,7 +127,7 @@ end
 ---Frees the world now, rather than when it is collected. Any later use of it is an error.
 function World:destroy()
     scopes.reclaim(self)
-    if self._depth > 0 or #self._loops > 0 then
+    if self._depth > 0 or self._loopCount > 0 then
         errors.fail("a world cannot be destroyed inside one of its loops, systems or callbacks")
     end
     self:_callQuietly(C.weft_world_destroy, self._c)
@@ -146,7 +147,7 @@ end
 ---Closes one `defer`, and any loop that a `break` or an error left.
 function World:commit()
     self._defers = math.max(0, self._defers - 1)
-    if #self._loops > 0 then scopes.reclaim(self) end
+    if self._loopCount > 0 then scopes.reclaim(self) end
     calls.guarded(self, C.weft_commit, self._c)
     check()
 end
