@@ -73,8 +73,8 @@ describe("a hot loop", function()
     end
 
     it("may leave many loops early, for the end of its system to close", function()
-        local system = "function() for _ = 1, 20 do for _ in query:iter() do break end end world:spawn(Frozen) end"
-        local arming = ("%s world:addSystem({ phase = phases.Update, run = %s })"):format(WATCH, system)
+        local system = "function() for _ = 1, 100 do for _ in query:iter() do break end end count() end"
+        local arming = ("world:addSystem({ phase = phases.Update, run = %s })"):format(system)
         local output = support.run(("luajit spec/hot_loop.lua 'world:update(0)' '%s'"):format(arming))
         -- The script ends with an update of its own.
         assert.equal(tostring(HOT + 1), output)
