@@ -5,7 +5,7 @@ find_package(Threads REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS *.c weft/*.c raw/*.c)
 add_executable(weft_bench ${sources})
-target_compile_definitions(weft_bench PRIVATE _POSIX_C_SOURCE=200809L)
+target_compile_definitions(weft_bench PRIVATE _DEFAULT_SOURCE)
 target_link_libraries(weft_bench PRIVATE weft::static weft::deterministic Threads::Threads m)
 weft_warnings(weft_bench)
 

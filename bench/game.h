@@ -29,6 +29,9 @@ static inline game game_create(trial *t) {
     game g = {seats, 0, trial_order(t), (bool *)trial_array(t, seats, sizeof(bool)), 0};
     for (uint32_t seat = 0; seat < seats; seat++) g.burning[seat] = starts_burning(seat, t->scene.percent_burning);
     t->operations = 1;
+    /* A new world lies in the order of its seats. Frames count once every entity has been replaced. */
+    t->warm_ups = LIFE_FRAMES;
+    t->passes += t->warm_ups;
     return g;
 }
 

@@ -46,7 +46,7 @@ static const row core[] = {
      .bars = {.flecs = 0.35}, .per = "pair"},
     {"batch_add_remove", "on all that a query matches", WORK_BATCH_ADD_REMOVE, SMALL_AND_LARGE(2),
      .bars = {.flecs = 0.1, .entt = 0.6}, .per = "pair"},
-    {"toggle", "flip an enable bit, shuffled (EnTT: an empty tag)", WORK_TOGGLE, SMALL_AND_LARGE(1),
+    {"toggle", "flip an enable bit, shuffled (EnTT: an empty tag)", WORK_TOGGLE, SMALL_AND_LARGE(2),
      .bars = {.flecs = 0.25, .entt = 0.6}, .per = "flip"},
     {"iterate_half_enabled", "a random 50% on (EnTT: a view)", WORK_ITERATE_BURNING,
      .sizes = {{10000, 100}, {1000000, 5}}, .bars = {.flecs = 0.15, .entt = 0.3}, .scene = {.percent_burning = 50}},
@@ -78,7 +78,7 @@ static const row footprint[] = {
      .bars = {.most = 65536}, .per = "world"},
     {"empty_world_allocated", "held from the allocator", WORK_EMPTY_WORLD, ALLOCATED_BYTES, .sizes = {{1, 1}},
      .bars = {.most = 65536}, .per = "world", WEFT_ALONE},
-    {"one_worker", "a compute-heavy system", WORK_PARALLEL, .sizes = {{50000, 2}},
+    {"one_worker", "a compute-heavy system", WORK_PARALLEL, .sizes = {{50000, 4}},
      .scene = {.workers = 1}},
     {"two_workers", "the same on two threads", WORK_PARALLEL, .sizes = {{50000, 4}},
      .bars = {.base = 1 / 1.8}, .scene = {.workers = 2}, .base_row = "one_worker", NO_LIMIT},
@@ -86,7 +86,7 @@ static const row footprint[] = {
 };
 
 static const row snapshots[] = {
-    {"checkpoint_full", "10 columns, all changed", WORK_CHECKPOINT, FIRST_HALF, MEDIUM(3),
+    {"checkpoint_full", "10 columns, all changed", WORK_CHECKPOINT, FIRST_HALF, MEDIUM(6),
      .scene = {EIGHT_MORE}},
     {"checkpoint_partial", "1 column in 10 changed", WORK_CHECKPOINT_PARTIAL, MEDIUM(6),
      .bars = {.base = 0.25}, .scene = {EIGHT_MORE}, .base_row = "checkpoint_full"},
@@ -126,7 +126,7 @@ static const row real_programs[] = {
 };
 
 static const row short_cuts[] = {
-    {"set_by_pointer", "write through get, which tells no observer", WORK_SET, MEDIUM(5), .scene = {.bare = true}},
+    {"set_by_pointer", "write through get, which only Weft tracks as a change", WORK_SET, MEDIUM(5), .scene = {.bare = true}},
     {"iterate_pages", "EnTT: its storages' pages as arrays", WORK_ITERATE, MEDIUM(50), .scene = {.bare = true}},
     {"emit_signal", "EnTT: a signal kept in a component", WORK_EMIT, .sizes = {{EMITS, 20}},
      .scene = {.bare = true}, .per = "event"},

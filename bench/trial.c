@@ -3,6 +3,7 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 #include <time.h>
 
 /* Under `callgrind --collect-atstart=no`, only the timed work is counted. */
@@ -15,9 +16,12 @@ static void toggle_callgrind(void) {}
 
 enum { CACHE_LINE = 64, CARGO_VARIANTS = 256, NS_PER_SECOND = 1000000000 };
 
+enum { HUGE_PAGE = 2 << 20, LARGE_ARRAY = HUGE_PAGE / 4, OFFSETS = 31 };
+
 /* The first cache line of each scratch array. */
 typedef struct scratch {
     struct scratch *next;
+    size_t number;
 } scratch;
 
 static uint64_t now_ns(void) {
@@ -38,7 +42,7 @@ bool trial_next(trial *t) {
 }
 
 void trial_start(trial *t, part which) {
-    t->running = t->measured == WHOLE || t->measured == which;
+    t->running = t->pass > t->warm_ups && (t->measured == WHOLE || t->measured == which);
     if (!t->running) return;
     t->started = now_ns();
     toggle_callgrind();
@@ -57,14 +61,19 @@ void trial_size(trial *t, part which, size_t bytes) {
 
 void trial_check(trial *t, uint64_t value) { t->checksum = mix(t->checksum ^ value); }
 
+/* Large arrays get huge pages and staggered starts, as Weft's columns do: raw arrays would be no limit without them. */
 void *trial_array(trial *t, size_t count, size_t size) {
-    size_t bytes = (count * size / CACHE_LINE + 2) * CACHE_LINE;
-    scratch *block = aligned_alloc(CACHE_LINE, bytes);
+    size_t number = t->scratch ? t->scratch->number + 1 : 0;
+    size_t offset = (2 * (number % OFFSETS) + 1) * CACHE_LINE;
+    size_t align = count * size >= LARGE_ARRAY ? HUGE_PAGE : CACHE_LINE;
+    size_t bytes = ((offset + count * size) / align + 1) * align;
+    scratch *block = aligned_alloc(align, bytes);
     if (!block) trial_fail("out of memory");
+    if (align == HUGE_PAGE) madvise(block, bytes, MADV_HUGEPAGE);
     memset(block, 0, bytes);
-    block->next = t->scratch;
+    *block = (scratch){t->scratch, number};
     t->scratch = block;
-    return (char *)block + CACHE_LINE;
+    return (char *)block + offset;
 }
 
 const uint32_t *trial_order(trial *t) {

@@ -19,6 +19,7 @@ typedef struct trial {
     part measured;
     int way;             /* from the workload's entry */
     uint32_t passes;     /* to run */
+    uint32_t warm_ups;   /* of those, how many come first and do not count */
     uint32_t pass;       /* the current one, from 1 */
     uint32_t operations; /* in a pass: the scene's entities, unless the workload says otherwise */
     uint64_t checksum;

@@ -107,12 +107,14 @@ void despawn(trial *t) {
 
 void batch_despawn(trial *t) {
     world w(t);
+    entt::entity *ids = w.id_array();
     for (uint32_t i = 0; i < SURVIVORS; i++) w.positions.emplace(w.registry.create(), position_of(i));
     while (trial_next(t)) {
-        w.populate(0, nullptr);
+        w.populate(0, ids);
         trial_start(t, WHOLE);
         w.with_movers([&](auto movers) { w.registry.destroy(movers.begin(), movers.end()); });
         trial_stop(t);
+        for (uint32_t i = 0; i < t->scene.entities; i++) trial_check(t, w.registry.valid(ids[i]));
         trial_check(t, w.sum_of(w.positions, sizeof(Position)));
     }
 }

@@ -131,10 +131,10 @@ struct match : world {
 
     // A loop may destroy the entity that it is at, and does not meet those that it creates.
     void age_all() {
-        for (auto [e, life] : lives.each()) {
+        for (Life &life : lives) {
             if (!age(&life)) continue;
             Life next = next_life(&rules, life.seat);
-            registry.destroy(e);
+            registry.destroy(ids[next.seat]);
             spawn_player(next);
         }
     }
@@ -170,6 +170,7 @@ void frame(trial *t) {
     trial_check(t, m.sum_of(m.healths, sizeof(Health)));
     trial_check(t, m.sum_of(m.lives, sizeof(Life)));
     trial_check(t, m.sum_of(m.burning, 0));
+    for (uint32_t team = 0; team < TEAMS; team++) trial_check(t, m.sum_of(*m.tags[team], 0));
     trial_check(t, m.rules.seen);
 }
 

@@ -114,16 +114,18 @@ static void despawn(trial *t) {
 static void batch_despawn(trial *t) {
     ecs_world_t *world = ecs_mini();
     realm r = realm_open(t, world);
+    ecs_entity_t *ids = trial_array(t, t->scene.entities, sizeof *ids);
     for (uint32_t i = 0; i < SURVIVORS; i++) *ecs_ensure(world, ecs_new(world), Position) = position_of(i);
     while (trial_next(t)) {
         r.tables[0] = NULL; /* ecs_delete_with takes the table too */
-        realm_populate(&r, NULL);
+        realm_populate(&r, ids);
         trial_start(t, WHOLE);
         if (t->way == DELETE_WITH)
             ecs_delete_with(world, ecs_id(Velocity));
         else
             realm_clear(&r);
         trial_stop(t);
+        for (uint32_t i = 0; i < t->scene.entities; i++) trial_check(t, ecs_is_alive(world, ids[i]));
         trial_check(t, realm_sum(&r, ecs_id(Position)));
     }
     ecs_fini(world);

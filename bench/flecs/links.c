@@ -1,6 +1,12 @@
 /* flecs: trees in its Parent storage, pairs and events. */
 #include "world.h"
 
+/* How a node finds its parent's Global. */
+enum { BY_ID, BY_REF };
+
+typedef ecs_ref_t ParentRef;
+
+static ECS_COMPONENT_DECLARE(ParentRef);
 static ECS_COMPONENT_DECLARE(Local);
 static ECS_COMPONENT_DECLARE(Global);
 static ECS_COMPONENT_DECLARE(Damage);
@@ -70,6 +76,25 @@ static void compose_fields(ecs_world_t *world, const ecs_iter_t *it) {
         global[i] = compose(ecs_get_mut(world, parent[i].value, Global), &local[i]);
 }
 
+static void compose_through_refs(ecs_world_t *world, const ecs_iter_t *it) {
+    const Local *local = ecs_field(it, Local, 0);
+    Global *global = ecs_field(it, Global, 1);
+    ParentRef *parent = ecs_field(it, ParentRef, 2);
+    for (int32_t i = 0, count = it->count; i < count; i++)
+        global[i] = compose(ecs_ref_get(world, &parent[i], Global), &local[i]);
+}
+
+/* The shape does not change, so each node can keep a reference, as Weft keeps a pointer. */
+static void add_parent_refs(trial *t, ecs_world_t *world, const ecs_entity_t *ids) {
+    const uint32_t *order = trial_order(t);
+    REALM_REGISTER(world, ParentRef);
+    for (uint32_t i = 0; i < t->scene.entities; i++) {
+        if (!order[i]) continue;
+        ParentRef ref = ecs_ref_init(world, ids[parent_of(order[i], t->scene.children)], Global);
+        ecs_set_ptr(world, ids[order[i]], ParentRef, &ref);
+    }
+}
+
 static void tree_propagate(trial *t) {
     ecs_world_t *world = open_tree_world();
     uint32_t n = t->scene.entities;
@@ -78,16 +103,19 @@ static void tree_propagate(trial *t) {
     for (uint32_t i = 0; i < n; i++) ids[order[i]] = fill_node(world, ecs_new(world), order[i]);
     for (uint32_t i = 0; i < n; i++)
         if (order[i]) ecs_set(world, ids[order[i]], EcsParent, {ids[parent_of(order[i], t->scene.children)]});
+    bool by_ref = t->way == BY_REF;
+    if (by_ref) add_parent_refs(t, world, ids);
     ecs_query_t *by_depth = ecs_query(world, {.terms = {{.id = ecs_id(Local), .inout = EcsIn},
                                                         {.id = ecs_id(Global)},
-                                                        {.id = ecs_id(EcsParent), .inout = EcsIn}},
+                                                        {.id = by_ref ? ecs_id(ParentRef) : ecs_id(EcsParent)}},
                                               .cache_kind = EcsQueryCacheAuto,
                                               .flags = EcsQueryGroupByOrdered,
                                               .group_by = EcsParentDepth});
     while (trial_next(t)) {
         *ecs_get_mut(world, ids[0], Global) = global_of(t->pass);
         trial_start(t, WHOLE);
-        for (ecs_iter_t it = ecs_query_iter(world, by_depth); ecs_query_next(&it);) compose_fields(world, &it);
+        for (ecs_iter_t it = ecs_query_iter(world, by_depth); ecs_query_next(&it);)
+            (by_ref ? compose_through_refs : compose_fields)(world, &it);
         trial_stop(t);
     }
     check_tree(t, world);
@@ -143,7 +171,8 @@ static void emit(trial *t) {
 
 const workload flecs_links[] = {
     {WORK_TREE, .run = tree},
-    {WORK_TREE_PROPAGATE, .run = tree_propagate},
+    {WORK_TREE_PROPAGATE, BY_ID, "by_id", tree_propagate},
+    {WORK_TREE_PROPAGATE, BY_REF, "by_ref", tree_propagate},
     {WORK_DESPAWN_TARGETS, .run = despawn_targets},
     {WORK_EMIT, .run = emit},
     {0},

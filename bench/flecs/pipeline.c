@@ -119,6 +119,7 @@ static void frame(trial *t) {
     trial_check(t, realm_sum(&r, ecs_id(Health)));
     trial_check(t, realm_sum(&r, ecs_id(Life)));
     trial_check(t, realm_sum(&r, m.burning));
+    for (uint32_t team = 0; team < TEAMS; team++) trial_check(t, realm_sum(&r, m.teams[team]));
     trial_check(t, m.rules.seen);
     ecs_fini(world);
 }

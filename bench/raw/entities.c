@@ -57,6 +57,7 @@ static void batch_despawn(trial *t) {
         trial_start(t, WHOLE);
         while (rows.count) rows.rows[rows.ids[--rows.count]] = UINT64_MAX;
         trial_stop(t);
+        for (uint32_t i = 0; i < t->scene.entities; i++) trial_check(t, rows.rows[i] != UINT64_MAX);
         trial_check(t, survivors + table_sum(&rows, NULL, rows.position, sizeof(Position)));
     }
 }

@@ -150,6 +150,11 @@ static void frame(trial *t) {
     trial_check(t, table_sum(&m.rows, NULL, m.health, sizeof(Health)));
     trial_check(t, table_sum(&m.rows, NULL, m.life, sizeof(Life)));
     trial_check(t, table_sum(&m.rows, m.burning, NULL, 0));
+    for (uint32_t team = 0; team < TEAMS; team++) {
+        uint64_t *members = bits_create(t);
+        for (uint32_t seat = team; seat < n; seat += TEAMS) put_bit(members, seat, true);
+        trial_check(t, table_sum(&m.rows, members, NULL, 0));
+    }
     trial_check(t, m.rules.seen);
 }
 

@@ -23,11 +23,18 @@ static void spawn_movers(weft_world *w, uint32_t n) {
         weft_spawn(w, WEFT_VALUE(Position, position_of(i)), WEFT_VALUE(Velocity, velocity_of(i)));
 }
 
+/* Leaves the IDs to be recycled, as the peers do. weft_clear_entities would start them afresh, which is less work. */
+static void despawn_movers(weft_world *w) {
+    weft_query *movers = movers_query(w);
+    weft_batch_despawn(movers);
+    weft_query_destroy(movers);
+}
+
 static void spawn(trial *t) {
     weft_world *w = open_world(&t->scene);
     spawn_movers(w, t->scene.entities);
     while (trial_next(t)) {
-        weft_clear_entities(w);
+        despawn_movers(w);
         trial_start(t, WHOLE);
         spawn_movers(w, t->scene.entities);
         trial_stop(t);
@@ -53,7 +60,7 @@ static void spawn_scene(trial *t) {
     weft_world *w = open_world(&t->scene);
     populate(w, &t->scene, 0, NULL);
     while (trial_next(t)) {
-        weft_clear_entities(w);
+        despawn_movers(w);
         trial_start(t, WHOLE);
         populate(w, &t->scene, 0, NULL);
         trial_stop(t);
@@ -80,7 +87,7 @@ static void batch_spawn(trial *t) {
                               .recycle = true};
     weft_batch_spawn(w, &movers);
     while (trial_next(t)) {
-        weft_clear_entities(w);
+        despawn_movers(w);
         trial_start(t, WHOLE);
         weft_batch_spawn(w, &movers);
         trial_stop(t);
@@ -95,7 +102,7 @@ static void despawn(trial *t) {
     weft_entity *victims = trial_array(t, t->scene.entities, sizeof *victims);
     uint32_t n = t->operations = victim_count(&t->scene);
     while (trial_next(t)) {
-        weft_clear_entities(w);
+        despawn_movers(w);
         populate(w, &t->scene, 0, ids);
         trial_shuffle_ids(t, victims, ids, sizeof *ids);
         trial_start(t, WHOLE);
@@ -109,12 +116,14 @@ static void despawn(trial *t) {
 static void batch_despawn(trial *t) {
     weft_world *w = open_world(&t->scene);
     weft_query *movers = movers_query(w);
+    weft_entity *ids = trial_array(t, t->scene.entities, sizeof *ids);
     for (uint32_t i = 0; i < SURVIVORS; i++) weft_spawn(w, WEFT_VALUE(Position, position_of(i)));
     while (trial_next(t)) {
-        populate(w, &t->scene, 0, NULL);
+        populate(w, &t->scene, 0, ids);
         trial_start(t, WHOLE);
         weft_batch_despawn(movers);
         trial_stop(t);
+        for (uint32_t i = 0; i < t->scene.entities; i++) trial_check(t, weft_is_alive(w, ids[i]));
         trial_check(t, sum_of(w, WEFT_TYPE(Position)));
     }
     weft_world_destroy(w);

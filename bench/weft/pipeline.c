@@ -100,6 +100,7 @@ static void frame(trial *t) {
     trial_check(t, sum_of(w, WEFT_TYPE(Health)));
     trial_check(t, sum_of(w, WEFT_TYPE(Life)));
     trial_check(t, sum_of(w, WEFT_TYPE(Burning)));
+    for (uint32_t team = 0; team < TEAMS; team++) trial_check(t, sum_of(w, scene_tag(team)));
     trial_check(t, m.rules.seen);
     weft_world_destroy(w);
 }
