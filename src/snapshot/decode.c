@@ -68,11 +68,14 @@ static const char *decode_name(decoder *d) {
 }
 
 static const weft_entity *decode_ids(decoder *d, uint32_t count) {
-    const unsigned char *bytes = decode_bytes(d, (uint64_t)count * sizeof(weft_entity));
+    size_t padding = wf_id_padding((uint64_t)(d->at - d->start));
+    const unsigned char *bytes = decode_bytes(d, padding + (uint64_t)count * sizeof(weft_entity));
+    if (bytes && wf_packed_get(bytes, padding)) malformed(d, "padding is not zero");
+    if (!bytes) return NULL;
+    bytes += padding;
+    if (wf_is_little_endian() && (uintptr_t)bytes % sizeof(weft_entity) == 0) return (const void *)bytes;
     weft_entity *ids = wf_codec_take(d->codec, count, sizeof *ids);
-    if (!bytes || !ids) return NULL;
-    if (wf_is_little_endian()) return memcpy(ids, bytes, count * sizeof *ids);
-    for (uint32_t i = 0; i < count; i++) ids[i] = wf_packed_get(bytes + i * sizeof *ids, sizeof *ids);
+    if (ids) wf_copy_little_endian(ids, bytes, sizeof *ids, count);
     return ids;
 }
 

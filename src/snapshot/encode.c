@@ -30,6 +30,7 @@ static void encode_text(encoder *e, const void *data, size_t size) {
 static void encode_name(encoder *e, const char *name) { encode_text(e, name, strlen(name)); }
 
 static void encode_ids(encoder *e, const weft_entity *ids, uint32_t count) {
+    encode_number(e, 0, wf_id_padding(e->size));
     if (wf_is_little_endian())
         encode_bytes(e, ids, (uint64_t)count * sizeof *ids);
     else

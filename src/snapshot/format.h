@@ -35,6 +35,9 @@ static inline void wf_packed_put(void *at, size_t size, uint64_t value) {
     for (size_t i = 0; i < size; i++) ((unsigned char *)at)[i] = (unsigned char)(value >> (8 * i));
 }
 
+/* The zero bytes that bring a list of IDs to a multiple of their size, so that a reader need not copy them. */
+static inline size_t wf_id_padding(uint64_t offset) { return (size_t)((0 - offset) % sizeof(weft_entity)); }
+
 static inline size_t wf_bit_bytes(uint32_t count) { return ((size_t)count + 7) / 8; }
 
 static inline bool wf_saved_bit(const unsigned char *bits, uint32_t row) { return bits[row / 8] >> (row % 8) & 1; }

@@ -108,15 +108,22 @@ static bool validate_type(validator *v, const weft_document_type *type) {
 
 static bool validate_ids(validator *v, const weft_entity *ids, uint32_t count) {
     if (count && !ids) return invalid(v, "a list of IDs is missing");
-    uint64_t *seen = v->slots_seen;
-    uint32_t slots = v->document->slots;
+    /* Neighbours mostly share a word of the set, which stays in a register until they do not. */
+    uint64_t *seen = v->slots_seen, word = seen[0];
+    uint32_t slots = v->document->slots, index = 0;
     for (uint32_t i = 0; i < count; i++) {
         uint32_t slot = wf_slot(ids[i]);
         uint64_t bit = (uint64_t)1 << (slot % 64);
-        if (ids[i] > WF_LAST_ID || !slot || slot >= slots) return invalid_id(v, ids[i], "is out of range");
-        if (seen[slot / 64] & bit) return invalid_id(v, ids[i], "repeats the slot of another ID");
-        seen[slot / 64] |= bit;
+        if (ids[i] > WF_LAST_ID || slot - 1 >= slots - 1) return invalid_id(v, ids[i], "is out of range");
+        if (slot / 64 != index) {
+            seen[index] = word;
+            index = slot / 64;
+            word = seen[index];
+        }
+        if (word & bit) return invalid_id(v, ids[i], "repeats the slot of another ID");
+        word |= bit;
     }
+    seen[index] = word;
     return true;
 }
 

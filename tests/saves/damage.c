@@ -62,6 +62,8 @@ TEST(repeated_or_huge_ids_and_counts_are_refused_in_little_memory) {
     assert_ok(weft_spawn_at(w, 0x2222000006, WEFT_DEFAULT(Health)));
     weft_bytes save = SAVE(w, 0);
     size_t first = offset_of(save, "\x05\0\0\x11\x11", 5), second = first + sizeof(weft_entity);
+    size_t count = offset_of(save, "\1\0\0\0\2\0\0\0", 8) + 4;
+    assert_in_range(first - count, 4, 11);
     const struct {
         size_t at;
         uint32_t number;
@@ -71,8 +73,8 @@ TEST(repeated_or_huge_ids_and_counts_are_refused_in_little_memory) {
                  {second, 0, WEFT_ERROR_FORMAT, "out of range"},
                  {second, WEFT_MAX_SLOTS - 1, WEFT_ERROR_FORMAT, "out of range"},
                  {second + 4, UINT32_MAX, WEFT_ERROR_FORMAT, "out of range"},
-                 {first - 4, UINT32_MAX, WEFT_ERROR_FORMAT, "past the end"},
-                 {first - 8, UINT32_MAX, WEFT_ERROR_FORMAT, "past the end"},
+                 {count, UINT32_MAX, WEFT_ERROR_FORMAT, "past the end"},
+                 {count - 4, UINT32_MAX, WEFT_ERROR_FORMAT, "past the end"},
                  {SLOTS_AT, UINT32_MAX, WEFT_ERROR_FORMAT, "out of range"},
                  {SLOTS_AT, WEFT_MAX_SLOTS, WEFT_ERROR_LIMIT, "max_entities"}};
     for (size_t i = 0; i < COUNT_OF(edits); i++) {

@@ -59,6 +59,18 @@ TEST(ids_retired_by_a_clear_stay_retired) {
     assert_int_not_equal(weft_spawn_empty(w), old);
 }
 
+TEST(save_loads_from_any_address) {
+    fill_randomly(w, 1, 100);
+    weft_bytes save = SAVE(w, 0);
+    uint64_t hash = hash_of(w);
+    char *buffer = malloc(save.size + 8);
+    for (size_t offset = 0; buffer && offset < 8; offset++) {
+        assert_ok(weft_load_memory(w, memcpy(buffer + offset, save.data, save.size), save.size, NULL));
+        assert_int_equal(hash_of(w), hash);
+    }
+    free(buffer);
+}
+
 TEST(loading_twice_gives_the_same_world) {
     fill_randomly(w, 1, 400);
     weft_bytes save = SAVE(w, 0);
