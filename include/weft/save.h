@@ -40,6 +40,9 @@ typedef struct weft_load_desc {
     /** Gets each blob, in order of name. */
     void (*on_blob)(const weft_blob *blob, void *ctx) WEFT_ZERO_;
     void *ctx WEFT_ZERO_; /**< Passed to every callback. */
+    /** By slot, what errors call the saved entities in place of "entity 7". NULL entries keep that. */
+    const char *const *entity_names WEFT_ZERO_;
+    size_t entity_name_count WEFT_ZERO_;
 } weft_load_desc;
 
 /** Emits weft_on_before_save, then saves into `*save`, which the caller returns with weft_bytes_free. Refuses, by

@@ -28,6 +28,8 @@ typedef struct wf_json_call {
     char owner[WF_JSON_OWNER_BYTES]; /* such as "entity 7" */
     weft_entity entity;              /* where the text gives it a number */
     const char *type, *field;
+    const char **entity_names; /* for a load: by slot, what the text calls the entities whose IDs it left out */
+    size_t entity_name_count;
 } wf_json_call;
 
 /* Moves the place that errors name, and forgets its entity, type and field. */

@@ -15,7 +15,7 @@ void wf_enter_entity(wf_reader *r, const wf_json_entity *entity) {
     if (entity->numbered) r->call->entity = entity->id;
 }
 
-static bool is_label(const json_t *value) { return json_is_string(value) && !wf_json_is_digits(value); }
+static bool is_label(const json_t *value) { return json_is_string(value) && !wf_json_digits(value); }
 
 static int order_by_slot(const void *a, const void *b) {
     return wf_json_order(wf_json_slot((*(wf_json_entity *const *)a)->id),
@@ -95,6 +95,27 @@ static bool choose_ids(wf_reader *r, unsigned char *taken) {
     return true;
 }
 
+/* The author never saw the chosen IDs, so a load's errors must not use them. */
+static bool name_entities(wf_reader *r) {
+    wf_json_call *call = r->call;
+    size_t bytes = 0;
+    for (const wf_json_entity *entity = r->entities; entity != r->entities + r->entity_count; entity++) {
+        if (entity->numbered) continue;
+        wf_enter_entity(r, entity);
+        bytes += strlen(call->owner) + 1;
+        call->entity_name_count = (size_t)wf_json_slot(entity->id) + 1;
+    }
+    call->entity_names = wf_json_alloc(call, call->entity_name_count, sizeof *call->entity_names);
+    char *text = wf_json_alloc(call, bytes, 1);
+    for (const wf_json_entity *entity = r->entities; text && entity != r->entities + r->entity_count; entity++) {
+        if (entity->numbered) continue;
+        wf_enter_entity(r, entity);
+        call->entity_names[wf_json_slot(entity->id)] = memcpy(text, call->owner, strlen(call->owner) + 1);
+        text += strlen(text) + 1;
+    }
+    return text != NULL;
+}
+
 static bool sort_labels(wf_reader *r) {
     qsort(r->by_label, r->label_count, sizeof *r->by_label, order_by_label);
     for (uint32_t i = 1; i < r->label_count; i++) {
@@ -117,7 +138,7 @@ bool wf_read_ids(wf_reader *r, json_t *entities, json_t *allocator) {
     if (!taken) return false;
     for (uint32_t i = 0; i < r->entity_count; i++)
         if (!read_entity(r, taken, json_array_get(entities, i), &r->entities[i])) return false;
-    return read_allocator(r, taken, allocator) && choose_ids(r, taken) && sort_labels(r);
+    return read_allocator(r, taken, allocator) && choose_ids(r, taken) && sort_labels(r) && name_entities(r);
 }
 
 static bool read_label(wf_reader *r, const char *label, weft_entity *e) {

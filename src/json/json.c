@@ -29,10 +29,15 @@ static weft_result write_world(wf_json_call *call, weft_bytes *json, const weft_
 static weft_result read_world(wf_json_call *call, const void *json, size_t size, const weft_load_desc *desc) {
     weft_bytes save;
     if (has_output(call, &save)) wf_json_read(call, json, size, desc && desc->skip_unknown, &save);
-    if (wf_json_end(call) != WEFT_OK) return call->result;
-    weft_result result = weft_load_memory(call->world, save.data, save.size, desc);
+    if (call->result != WEFT_OK) return wf_json_end(call);
+    weft_load_desc named = desc ? *desc : (weft_load_desc){0};
+    if (!named.entity_names) {
+        named.entity_names = call->entity_names;
+        named.entity_name_count = call->entity_name_count;
+    }
+    call->result = weft_load_memory(call->world, save.data, save.size, &named);
     weft_bytes_free(call->world, &save);
-    return result;
+    return wf_json_end(call);
 }
 
 weft_result weft_json_save_memory(weft_world *w, weft_bytes *json, const weft_save_desc *desc) {

@@ -39,18 +39,19 @@ static size_t append(char *out, size_t used, const char *text, size_t size) {
 }
 
 /* Jansson holds a number in a long long, which has no -0 and no room for a large uint64_t, or in a double, which
- * rounds. This respells those as -0.0 and as strings, into `out` if there is one. Gives the new size, or 0 where
+ * rounds. This respells those as -0.0 and as wrapped digits, into `out` if there is one. Gives the new size, or 0 where
  * nothing changes. */
 static size_t respell_numbers(const char *text, size_t size, char *out) {
+    static const char opening[] = "{\"" WF_JSON_DIGITS_KEY "\":\"";
     size_t used = 0;
     bool changed = false;
     for (size_t at = 0, length; at < size; at += length) {
         length = end_of_token(text, size, at) - at;
         size_t digits = long_integer_length(text + at, length);
         bool zero = length == 2 && starts_with(text + at, length, "-0");
-        if (digits) used = append(out, used, "\"", 1);
+        if (digits) used = append(out, used, opening, strlen(opening));
         used = append(out, used, text + at, digits ? digits : length);
-        if (digits) used = append(out, used, "\"", 1);
+        if (digits) used = append(out, used, "\"}", 2);
         if (zero) used = append(out, used, ".0", 2);
         changed |= digits || zero;
     }
@@ -144,16 +145,20 @@ static const char *noun_of(json_type type) {
     }
 }
 
-const char *wf_json_noun(const json_t *value) { return value ? noun_of(json_typeof(value)) : "nothing"; }
+const char *wf_json_noun(const json_t *value) {
+    if (json_object_get(value, WF_JSON_DIGITS_KEY)) return noun_of(JSON_INTEGER);
+    return value ? noun_of(json_typeof(value)) : "nothing";
+}
 
 bool wf_json_expect(wf_json_call *call, const json_t *value, json_type wanted, const char *what) {
     if (!value || json_typeof(value) == wanted || (wanted == JSON_TRUE && json_is_false(value))) return true;
     return wf_json_refuse(call, "%s is %s; make it %s", what, wf_json_noun(value), noun_of(wanted));
 }
 
-static bool is_listed(const char *key, const char *keys) {
+bool wf_json_is_listed(const char *key, const char *keys) {
     size_t length = strlen(key);
-    while (*keys) {
+    if (keys && strcmp(key, keys) == 0) return true;
+    while (keys && *keys) {
         size_t listed = strcspn(keys, ",");
         if (listed == length && memcmp(keys, key, length) == 0) return true;
         keys += listed + strspn(keys + listed, ", ");
@@ -165,7 +170,7 @@ bool wf_json_expect_keys(wf_json_call *call, json_t *object, const char *keys) {
     const char *key;
     json_t *value;
     json_object_foreach(object, key, value) {
-        if (!is_listed(key, keys) && strcmp(key, "comment") != 0)
+        if (!wf_json_is_listed(key, keys) && strcmp(key, "comment") != 0)
             return wf_json_refuse(call, "the key \"%.100s\" is unknown; use one of: %s, comment", key, keys);
     }
     return true;

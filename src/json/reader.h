@@ -7,6 +7,8 @@
 #include <jansson.h>
 
 #define WF_JSON_NO_TYPE UINT32_MAX
+/* In the tree, a long whole number is an object with this key and a string of its digits. */
+#define WF_JSON_DIGITS_KEY "#"
 
 /* One element of "entities". */
 typedef struct wf_json_entity {
@@ -36,6 +38,9 @@ json_t *wf_json_parse(wf_json_call *call, const char *text, size_t size);
 /* Refuses a value of another type than the one wanted, where JSON_TRUE stands for both booleans. NULL passes. */
 bool wf_json_expect(wf_json_call *call, const json_t *value, json_type wanted, const char *what);
 
+/* Whether a name is a list, or one of its parts between commas. The list may be NULL. */
+bool wf_json_is_listed(const char *key, const char *keys);
+
 /* Refuses a key of the object that is neither "comment" nor in the list, such as "id, components, enabled". */
 bool wf_json_expect_keys(wf_json_call *call, json_t *object, const char *keys);
 
@@ -64,8 +69,8 @@ uint32_t wf_find_type(const wf_reader *r, const char *name);
 
 bool wf_read_unsigned(wf_json_call *call, const json_t *value, uint64_t most, uint64_t *number);
 
-/* Whether a string spells an integer, as large ones are written. */
-bool wf_json_is_digits(const json_t *value);
+/* The digits of a long whole number, or of a string that spells one; otherwise NULL. */
+const char *wf_json_digits(const json_t *value);
 
 /* Reads a string or {"hex": "..."}. */
 bool wf_read_bytes(wf_json_call *call, json_t *value, weft_document_text *bytes);

@@ -142,7 +142,7 @@ static const weft_type_info *find_in_world(const weft_world *w, const char *name
     if (handle) return weft_type_describe(w, handle);
     for (uint32_t i = 0; (handle = weft_type_at(w, i)) != NULL; i++) {
         const weft_type_info *info = weft_type_describe(w, handle);
-        if (info->formerly && strcmp(info->formerly, name) == 0) return info;
+        if (wf_json_is_listed(name, info->formerly)) return info;
     }
     return NULL;
 }

@@ -16,11 +16,11 @@ typedef struct integer {
     bool negative, huge;
 } integer;
 
-bool wf_json_is_digits(const json_t *value) {
-    const char *text = json_string_value(value);
-    if (!text) return false;
-    text += *text == '-';
-    return *text && !text[strspn(text, "0123456789")];
+const char *wf_json_digits(const json_t *value) {
+    const char *text = json_string_value(json_is_object(value) ? json_object_get(value, WF_JSON_DIGITS_KEY) : value);
+    if (!text) return NULL;
+    const char *digits = text + (*text == '-');
+    return *digits && !digits[strspn(digits, "0123456789")] ? text : NULL;
 }
 
 static integer integer_of_digits(const char *text) {
@@ -34,8 +34,9 @@ static integer integer_of_digits(const char *text) {
 }
 
 static bool read_integer(wf_json_call *call, const json_t *value, integer *number) {
-    if (wf_json_is_digits(value)) {
-        *number = integer_of_digits(json_string_value(value));
+    const char *digits = wf_json_digits(value);
+    if (digits) {
+        *number = integer_of_digits(digits);
     } else if (json_is_integer(value)) {
         json_int_t whole = json_integer_value(value);
         *number = (integer){whole < 0 ? 0 - (uint64_t)whole : (uint64_t)whole, whole < 0, false};
@@ -89,13 +90,13 @@ static bool read_nan(const char *text, bool single, uint64_t *bits) {
 
 static bool read_real(wf_json_call *call, const json_t *value, bool single, uint64_t *bits) {
     const char *text = json_is_string(value) ? json_string_value(value) : "";
-    const char *word = text + (*text == '-');
-    double real = wf_json_is_digits(value) ? strtod(text, NULL) : json_number_value(value);
+    const char *word = text + (*text == '-'), *digits = wf_json_digits(value);
+    double real = digits ? strtod(digits, NULL) : json_number_value(value);
     if (strcmp(word, "inf") == 0 || strcmp(word, "Infinity") == 0)
         real = word == text ? (double)INFINITY : -(double)INFINITY;
     else if (read_nan(text, single, bits))
         return true;
-    else if (!json_is_number(value) && !wf_json_is_digits(value))
+    else if (!json_is_number(value) && !digits)
         return wf_json_refuse(call, "the value is %s; make it a number without quotes, \"inf\", \"-inf\" or \"nan\"",
                               wf_json_noun(value));
     else if (fabs(real) >= (single ? FLOAT_OVERFLOW : (double)INFINITY))
@@ -215,7 +216,17 @@ static bool take_default(wf_reader *r, const weft_document_type *type, const wef
 }
 
 static bool names_field(const weft_field_info *field, const char *key) {
-    return strcmp(field->name, key) == 0 || (field->formerly && strcmp(field->formerly, key) == 0);
+    return strcmp(field->name, key) == 0 || wf_json_is_listed(key, field->formerly);
+}
+
+static json_t *member_for(json_t *given, const weft_field_info *field) {
+    const char *key;
+    json_t *member = json_object_get(given, field->name);
+    if (member || !field->formerly) return member;
+    json_object_foreach(given, key, member) {
+        if (names_field(field, key)) return member;
+    }
+    return NULL;
 }
 
 /* Some key of the object gave no field its value. */
@@ -246,8 +257,7 @@ bool wf_read_value(wf_reader *r, uint32_t type_index, json_t *given, unsigned ch
     size_t used = 0;
     for (uint32_t i = 0; i < type->field_count; i++) {
         const weft_field_info *field = &type->fields[i];
-        json_t *member = json_object_get(given, field->name);
-        if (!member && field->formerly) member = json_object_get(given, field->formerly);
+        json_t *member = member_for(given, field);
         if (!(member ? wf_read_field(r, type, field, member, value) : take_default(r, type, field, value)))
             return false;
         used += member != NULL;

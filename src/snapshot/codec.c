@@ -46,6 +46,16 @@ bool wf_codec_fail(wf_codec *codec, weft_result code, weft_entity entity, const 
     return false;
 }
 
+wf_entity_words wf_codec_entity(const wf_codec *codec, weft_entity e) {
+    wf_entity_words said;
+    size_t slot = (size_t)(e % WEFT_MAX_SLOTS);
+    if (codec->entity_names && slot < codec->entity_name_count && codec->entity_names[slot])
+        (void)snprintf(said.text, sizeof said.text, "%s", codec->entity_names[slot]);
+    else
+        (void)snprintf(said.text, sizeof said.text, "entity " WF_ID, e);
+    return said;
+}
+
 bool wf_codec_out_of_memory(wf_codec *codec) {
     return wf_codec_fail(codec, WEFT_ERROR_MEMORY, WEFT_NONE, "out of memory; free some and try again");
 }

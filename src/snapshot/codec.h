@@ -10,7 +10,16 @@ typedef struct wf_codec {
     const char *path; /* of the file in hand, or NULL */
     weft_result result;
     struct wf_codec_block *blocks;
+    const char *const *entity_names; /* as in weft_load_desc */
+    size_t entity_name_count;
 } wf_codec;
+
+typedef struct wf_entity_words {
+    char text[112];
+} wf_entity_words;
+
+/* What an error calls a saved entity. */
+wf_entity_words wf_codec_entity(const wf_codec *codec, weft_entity e);
 
 /* Reports the call's first error and returns false. */
 bool wf_codec_fail(wf_codec *codec, weft_result code, weft_entity entity, const char *format, ...) WF_PRINTF(4, 5);

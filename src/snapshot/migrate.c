@@ -3,28 +3,26 @@
 
 #include "snapshot/convert.h"
 
-static const weft_field_info *saved_field_called(const weft_document_type *saved, const char *name) {
-    for (uint32_t i = 0; name && i < saved->field_count; i++)
-        if (strcmp(saved->fields[i].name, name) == 0) return &saved->fields[i];
-    return NULL;
-}
-
-/* Searches a sorted list of records that each start with a name. Gives `count` if it is not there. */
-static uint32_t find_named(const void *records, uint32_t count, size_t size, const char *name) {
-    for (uint32_t low = 0, high = name ? count : 0; low < high;) {
-        uint32_t middle = low + (high - low) / 2;
-        int order = strcmp(name, *(const char *const *)(const void *)((const char *)records + middle * size));
-        if (!order) return middle;
-        if (order < 0)
-            high = middle;
-        else
-            low = middle + 1;
+/* Searches records that each start with a name, for `length` bytes of one. Gives `count` if it is not there. */
+static uint32_t find_named(const void *records, uint32_t count, size_t size, const char *name, size_t length) {
+    for (uint32_t i = 0; i < count; i++) {
+        const char *found = *(const char *const *)(const void *)((const char *)records + i * size);
+        if (strncmp(found, name, length) == 0 && !found[length]) return i;
     }
     return count;
 }
 
-static uint32_t find_saved_type(const weft_document *document, const char *name) {
-    return find_named(document->types, document->type_count, sizeof *document->types, name);
+/* The record of this name, or else of the first former name that has one. A type's name may itself hold a comma, so
+ * the whole list is tried before its parts. */
+static uint32_t find_by_any_name(const void *records, uint32_t count, size_t size, const char *name,
+                                 const char *formerly) {
+    uint32_t found = find_named(records, count, size, name, strlen(name));
+    if (found == count && formerly) found = find_named(records, count, size, formerly, strlen(formerly));
+    for (size_t length; found == count && formerly && *formerly; formerly += length + strspn(formerly + length, ", ")) {
+        length = strcspn(formerly, ",");
+        found = find_named(records, count, size, formerly, length);
+    }
+    return found;
 }
 
 /* A name in use wins over a former name, and a type takes its former name's values only if it has none of its own. */
@@ -36,15 +34,15 @@ static bool match_saved_types(const wf_loader *loader) {
             (wf_migration){.saved = &document->types[i], .type = wf_types_find_name(types, document->types[i].name)};
     for (uint32_t i = 0; i < types->all.count; i++) {
         wf_type *type = types->all.items[i];
-        uint32_t former = find_saved_type(document, type->info.formerly);
-        if (former == document->type_count || wf_types_find_name(types, type->info.formerly) ||
-            find_saved_type(document, type->handle.name) < document->type_count)
-            continue;
+        if (!type->info.formerly) continue;
+        uint32_t former = find_by_any_name(document->types, document->type_count, sizeof *document->types,
+                                           type->handle.name, type->info.formerly);
+        if (former == document->type_count || wf_types_find_name(types, document->types[former].name)) continue;
         wf_migration *migration = &loader->migrations[former];
         if (migration->type)
             return wf_codec_fail(loader->codec, WEFT_ERROR_CONFLICT, WEFT_NONE,
                                  "both %.100s and %.100s were formerly %.100s; keep that on one of them",
-                                 migration->type->handle.name, type->handle.name, type->info.formerly);
+                                 migration->type->handle.name, type->handle.name, migration->saved->name);
         migration->type = type;
     }
     return true;
@@ -58,11 +56,13 @@ static bool fields_convert(const weft_field_info *from, const weft_field_info *t
 
 static bool match_saved_fields(const wf_loader *loader, wf_migration *migration) {
     const weft_type_info *info = &migration->type->info;
-    migration->flat = wf_packs_flat(migration->type) && migration->saved->size == info->type->size;
+    const weft_document_type *saved = migration->saved;
+    migration->flat = wf_packs_flat(migration->type) && saved->size == info->type->size;
     for (uint32_t i = 0; i < info->field_count; i++) {
-        const weft_field_info *field = &info->fields[i], *origin = saved_field_called(migration->saved, field->name);
-        if (!origin) origin = saved_field_called(migration->saved, field->formerly);
-        if (field->scalar == WEFT_SCALAR_POINTER) origin = NULL;
+        const weft_field_info *field = &info->fields[i], *origin = NULL;
+        uint32_t found =
+            find_by_any_name(saved->fields, saved->field_count, sizeof *field, field->name, field->formerly);
+        if (found < saved->field_count && field->scalar != WEFT_SCALAR_POINTER) origin = &saved->fields[found];
         if (origin && !fields_convert(origin, field))
             return wf_codec_fail(loader->codec, WEFT_ERROR_FORMAT, WEFT_NONE,
                                  "%.100s.%.100s was saved as %s, which cannot become %s; give the field a new name",
@@ -103,8 +103,23 @@ static bool match_payload(const wf_loader *loader, wf_migration *migration) {
     return encoding != WEFT_ENCODING_FIELDS || match_saved_fields(loader, migration);
 }
 
-static bool was_needed(const weft_document_type *saved, const char *name) {
-    return find_named(saved->needs, saved->need_count, sizeof *saved->needs, name) < saved->need_count;
+static bool was_needed(const weft_document_type *saved, const wf_type *need) {
+    return find_by_any_name(saved->needs, saved->need_count, sizeof *saved->needs, need->handle.name,
+                            need->info.formerly) < saved->need_count;
+}
+
+/* A component that is no longer enableable has no way to be off. */
+static bool check_lost_bits(const wf_loader *loader, const weft_document_table *table) {
+    for (uint32_t i = 0; i < table->column_count; i++) {
+        const weft_document_column *column = &table->columns[i];
+        const wf_type *type = loader->migrations[column->type].type;
+        for (uint32_t row = 0; column->enabled && type && !type->info.enableable && row < table->count; row++)
+            if (!wf_saved_bit(column->enabled, row))
+                return wf_codec_fail(loader->codec, WEFT_ERROR_FORMAT, table->entities[row],
+                                     "%s, %.100s: it was saved switched off; keep the type enableable",
+                                     wf_codec_entity(loader->codec, table->entities[row]).text, type->handle.name);
+    }
+    return true;
 }
 
 static bool plan_migration(const wf_loader *loader, wf_migration *migration) {
@@ -120,8 +135,7 @@ static bool plan_migration(const wf_loader *loader, wf_migration *migration) {
     /* A need that the saved type had too was removed on purpose wherever it is absent. */
     for (uint32_t i = 0; i < type->needs.count; i++) {
         wf_type *need = type->needs.items[i];
-        if (need->info.transient ||
-            !(was_needed(migration->saved, need->handle.name) || was_needed(migration->saved, need->info.formerly)))
+        if (need->info.transient || !was_needed(migration->saved, need))
             migration->new_needs[migration->new_need_count++] = need;
     }
     return match_payload(loader, migration);
@@ -141,6 +155,8 @@ bool wf_migrations_plan(wf_loader *loader, const weft_load_desc *desc) {
         if (migration->ignored || (migration->type && migration->type->info.transient)) migration->type = NULL;
         if (migration->type && !plan_migration(loader, migration)) return false;
     }
+    for (uint32_t t = 0; t < loader->document->table_count; t++)
+        if (!check_lost_bits(loader, &loader->document->tables[t])) return false;
     return true;
 }
 

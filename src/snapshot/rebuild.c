@@ -144,8 +144,9 @@ static bool add_row_run(builder *b, row_run run) {
                           term_of_saved_edge(b, run.edges[i]).target);
     if (signature.overflow)
         return wf_codec_fail(b->codec, WEFT_ERROR_LIMIT, run.table->entities[run.first],
-                             "%.100s would take entity " WF_ID " past %d types; give it fewer, or make edges sparse",
-                             signature.overflow->handle.name, run.table->entities[run.first], WEFT_MAX_ENTITY_TYPES);
+                             "%.100s would take %s past %d types; give it fewer, or make edges sparse",
+                             signature.overflow->handle.name,
+                             wf_codec_entity(b->codec, run.table->entities[run.first]).text, WEFT_MAX_ENTITY_TYPES);
     if (!find_table_for(b, &signature, &run.destination)) return false;
     b->destinations[run.destination].rows += run.count;
     b->runs = wf_codec_grow(b->codec, b->runs, b->run_count, sizeof run);
@@ -295,9 +296,8 @@ static bool check_key_column(const builder *b, wf_map *seen, const wf_table *tab
         if (!text) continue;
         weft_entity other = wf_map_get(seen, wf_from_pointer(text));
         if (other)
-            return wf_codec_fail(b->codec, WEFT_ERROR_FORMAT, e,
-                                 "entities " WF_ID " and " WF_ID " both have the key \"%.100s\"; change one", other, e,
-                                 text);
+            return wf_codec_fail(b->codec, WEFT_ERROR_FORMAT, e, "%s and %s both have the key \"%.100s\"; change one",
+                                 wf_codec_entity(b->codec, other).text, wf_codec_entity(b->codec, e).text, text);
         if (!wf_map_add(b->heap, seen, wf_from_pointer(text), e)) return wf_codec_out_of_memory(b->codec);
     }
     return true;

@@ -73,6 +73,8 @@ static weft_result check_load(const weft_world *w, const char *call, const weft_
 
 static weft_result load_world(wf_codec *codec, const void *data, size_t size, const weft_load_desc *desc) {
     weft_world *w = codec->world;
+    codec->entity_names = desc->entity_names;
+    codec->entity_name_count = desc->entity_name_count;
     weft_document document;
     wf_loader loader = {codec, &w->store, &document, NULL};
     if (wf_document_decode(codec, data, size, &document) && wf_migrations_plan(&loader, desc)) {

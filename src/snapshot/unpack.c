@@ -2,9 +2,7 @@
 #include "snapshot/convert.h"
 #include "snapshot/migrate.h"
 
-#include <stdio.h>
-
-enum { OWNER_WORDS_BYTES = 40, NUMBER_WORDS_BYTES = 40 };
+enum { NUMBER_WORDS_BYTES = 40 };
 
 /* The value in hand, for errors. */
 typedef struct unpacker {
@@ -15,10 +13,10 @@ typedef struct unpacker {
 } unpacker;
 
 static bool refuse_saved_value(const unpacker *u, const char *value, const char *problem) {
-    char owner[OWNER_WORDS_BYTES] = "resource";
-    if (u->owner) (void)snprintf(owner, sizeof owner, "entity " WF_ID ",", u->owner);
-    return wf_codec_fail(u->loader->codec, WEFT_ERROR_FORMAT, u->owner, "%s %.100s%s%.100s: %s %s", owner,
-                         u->type->handle.name, u->field ? "." : "", u->field ? u->field->name : "", value, problem);
+    wf_entity_words owner = wf_codec_entity(u->loader->codec, u->owner);
+    return wf_codec_fail(u->loader->codec, WEFT_ERROR_FORMAT, u->owner, "%s%s%.100s%s%.100s: %s %s",
+                         u->owner ? owner.text : "resource", u->owner ? ", " : " ", u->type->handle.name,
+                         u->field ? "." : "", u->field ? u->field->name : "", value, problem);
 }
 
 static size_t length_before_nul(const unsigned char *chars, size_t capacity) {

@@ -113,8 +113,8 @@ TEST(scene_may_leave_out_ids_schemas_and_fields) {
 }
 
 TEST(scene_takes_the_worlds_defaults_and_former_names) {
-    const weft_type *type = DEFINE(w, "New", .formerly = "Old", .defaults = (const char *[]){"one", "two"},
-                                   .fields = {{"a", .type = "string"}, {"b", "string", .formerly = "was"}});
+    const weft_type *type = DEFINE(w, "New", .formerly = "Newer, Old", .defaults = (const char *[]){"one", "two"},
+                                   .fields = {{"a", .type = "string"}, {"b", "string", .formerly = "lately, was"}});
     const weft_type *raw = DEFINE(w, "Raw", .type = &(weft_type){"Raw", 2, 1, 0}, .opaque = true, .defaults = "ab");
     assert_ok(load_text(w, ONE("'Old': {'was': 'three'}, 'Raw': {}"), &(weft_load_desc){.instantiate = true}));
     const char *const *texts = weft_get_raw(w, 1, type);
@@ -234,6 +234,7 @@ TEST(what_is_wrong_or_ambiguous_is_placed_and_explained) {
         {ONE("'Position': {'x': NaN}"), "write \"nan\""},
         {ONE("'Position': {'x': 'nan:0x3f800000'}"), "the value is a string"},
         {ONE("'Wide': {'lanes': [1, 2]}"), "the number of values is 2; make it 16"},
+        {ONE("'Label': {'text': 12345678901234567890}"), "Label.text: the value is a number"},
         {ONE("'Label': {'text': 5}"), "make it a string"},
         {ONE("'Label': {'text': {'hex': '6100'}}"), "cannot hold a NUL"},
         {ONE("'Aim': {'at': 'nobody'}"), "no entity has the \"id\" \"nobody\""},
@@ -263,6 +264,21 @@ TEST(what_is_wrong_or_ambiguous_is_placed_and_explained) {
                    "weft_json_load_memory", "entity 9");
     assert_int_equal(weft_last_error(w)->entity, 9);
     assert_int_equal(hash_of(w), hash);
+}
+
+TEST(errors_of_the_load_use_the_authors_names) {
+    static const char *const cases[][2] = {
+        {"{'entities': [{'id': 'a', 'components': {'weft_key': {'text': 'k'}}}, {'components': {'weft_key': {'text': "
+         "'k'}}}]}",
+         "entity \"a\" and entities[1] both have the key"},
+        {"{'entities': [{'id': 1}, {'id': 'a', 'components': {'weft_child_of': {'target': 'a'}}}]}",
+         "entity \"a\", weft_child_of: the entity is its own ancestor"},
+        {"{'entities': [{'id': 'a'}, {'id': 9}, {'components': {'PartOf': [{'target': 'a'}, {'target': 9}]}}]}",
+         "entities[2], PartOf: the relationship is exclusive"},
+        {"{'entities': [{}, {'id': 9, 'components': {'Tracked': {'bytes': 'x'}}}]}",
+         "entity 9, Tracked: the load hook"}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        assert_refused(f, load_text(w, cases[i][0], NULL), WEFT_ERROR_FORMAT, "weft_load_memory", cases[i][1]);
 }
 
 TEST(json_calls_refuse_null_and_names_that_are_not_text) {

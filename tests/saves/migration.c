@@ -169,6 +169,29 @@ TEST(type_that_became_enableable_is_on) {
     assert_true(weft_is_enabled_raw(f->w, 1, type));
 }
 
+TEST(type_that_stopped_being_enableable_loads_only_if_on) {
+    weft_bytes on = SAVED_AS(f, NULL, .enableable = true),
+               off = SAVED_AS(f, NULL, .enableable = true, .starts_off = true);
+    DEFINE(f->w, "T", 0);
+    assert_ok(LOAD(f->w, on, 0));
+    for (int instantiate = 0; instantiate < 2; instantiate++)
+        assert_load_refused(f, off, WEFT_ERROR_FORMAT, "entity 1, T: it was saved switched off",
+                            .instantiate = instantiate);
+}
+
+TEST(first_of_several_former_names_that_was_saved_wins) {
+    weft_bytes save = SAVED_AS(f, ((int[]){1, 2}), .fields = {{"a", .type = "int"}, {"ab", .type = "int"}});
+    const weft_type *type = DEFINE(f->w, "V", .formerly = "U, T",
+                                   .fields = {{"x", "int", .formerly = "c,ab, a"}, {"y", "int", .formerly = "abc, a"}});
+    assert_ok(LOAD(f->w, save, 0));
+    assert_memory_equal(LOADED(f, int, type), ((int[]){2, 1}), 2 * sizeof(int));
+    weft_spawn(f->w, weft_make_value(DEFINE(f->w, "Pair<a, b>", 0), NULL));
+    save = SAVE(f->w, 0);
+    type = DEFINE(fixture_reopen(f, NULL), "Couple", .formerly = "Pair<a, b>");
+    assert_ok(LOAD(f->w, save, .skip_unknown = true));
+    assert_true(weft_has_raw(f->w, 2, type));
+}
+
 static void drop_no_memory(UNUSED void *value, UNUSED void *ctx) {}
 
 TEST(change_of_kind_or_encoding_is_refused) {
