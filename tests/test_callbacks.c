@@ -260,4 +260,21 @@ TEST(restore_tells_which_archetypes_filled_or_emptied) {
     assert_notes(f, "filled");
 }
 
+static void douse(weft_span *span, UNUSED void *ctx) {
+    for (uint32_t i = 0; i < span->count; i++)
+        assert_ok(weft_set_enabled(span->world, span->entities[i], Burning, false));
+}
+
+TEST(flips_of_on_added_are_dropped_during_a_load) {
+    QUERY(w, .include = {WEFT_TYPE(Burning)}, .on_added = douse);
+    weft_entity e = weft_spawn(w, WEFT_DEFAULT(Burning));
+    assert_false(weft_is_enabled(w, e, Burning));
+    assert_ok(weft_set_enabled(w, e, Burning, true));
+    weft_bytes save;
+    assert_ok(weft_save_memory(w, &save, NULL));
+    assert_ok(weft_load_memory(w, save.data, save.size, NULL));
+    weft_bytes_free(w, &save);
+    assert_true(weft_is_enabled(w, e, Burning));
+}
+
 int main(int argc, char **argv) { return run_suite(argc, argv); }

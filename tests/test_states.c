@@ -239,4 +239,47 @@ TEST(push_whose_blur_fails_leaves_the_stack_alone) {
     assert_notes(f, "");
 }
 
+static void spawn_debris(weft_world *w, UNUSED weft_entity address, UNUSED const void *event, void *ctx) {
+    ((fixture *)ctx)->a = weft_spawn_empty(w);
+}
+
+TEST(what_an_exit_spawns_belongs_to_the_state_below) {
+    const weft_type *menu = weft_state_create(w, &(weft_state_desc){.name = "menu"});
+    const weft_type *level = weft_state_create(w, &(weft_state_desc){.name = "level"});
+    assert_ok(weft_state_push(w, "menu"));
+    assert_ok(weft_state_push(w, "level"));
+    OBSERVE(w, weft_spawn_empty(w), weft_on_despawn, .run = spawn_debris, .ctx = f);
+    assert_ok(weft_state_pop(w));
+    assert_true(weft_has_raw(w, f->a, menu));
+    assert_false(weft_has_raw(w, f->a, level));
+}
+
+typedef struct rewinder {
+    fixture *f;
+    weft_checkpoint *checkpoint;
+    weft_bytes save;
+} rewinder;
+
+static void try_rewinding(weft_world *w, UNUSED const char *state, void *ctx) {
+    rewinder *r = ctx;
+    r->f->calls++;
+    assert_refused(r->f, weft_checkpoint_restore(r->checkpoint), WEFT_ERROR_STATE, "weft_checkpoint_restore", "exited");
+    assert_refused(r->f, weft_load_memory(w, r->save.data, r->save.size, NULL), WEFT_ERROR_STATE, "weft_load_memory",
+                   "exited");
+}
+
+TEST(blur_or_exit_cannot_replace_the_stack_under_itself) {
+    rewinder r = {f, weft_checkpoint_create(w), {0}};
+    assert_ok(weft_checkpoint_save(r.checkpoint));
+    assert_ok(weft_save_memory(w, &r.save, NULL));
+    weft_state_create(w, &(weft_state_desc){.name = "menu", .blurred = try_rewinding, .ctx = &r});
+    weft_state_create(w, &(weft_state_desc){.name = "level", .exited = try_rewinding, .ctx = &r});
+    assert_ok(weft_state_push(w, "menu"));
+    assert_ok(weft_state_push(w, "level"));
+    assert_ok(weft_state_pop(w));
+    assert_int_equal(f->calls, 2);
+    assert_true(weft_state_is(w, "menu"));
+    weft_bytes_free(w, &r.save);
+}
+
 int main(int argc, char **argv) { return run_suite(argc, argv); }

@@ -104,4 +104,18 @@ TEST(child_without_a_relative_transform_or_a_placed_parent_keeps_its_place) {
     assert_true(X(w, loose) == 5 && X(w, under_loose) == 6 && X(w, orphan) == 7);
 }
 
+static void move_parent_deferred(weft_world *w, UNUSED double dt, void *ctx) {
+    weft_defer(w);
+    weft_set(w, ((fixture *)ctx)->a, weft_transform, weft_transform_at(5, 0, 0));
+}
+
+TEST(step_composes_what_its_systems_left_deferred) {
+    f->a = weft_spawn(w, WEFT_DEFAULT(weft_transform));
+    weft_entity child = weft_spawn(w, WEFT_DEFAULT(weft_relative_transform), WEFT_VALUE(weft_child_of, {f->a}));
+    assert_ok(
+        weft_system_add(w, &(weft_system_desc){.phase = WEFT_PHASE_FIXED_LAST, .run = move_parent_deferred, .ctx = f}));
+    assert_ok(weft_step(w));
+    assert_true(weft_get(w, child, weft_transform)->x == 5);
+}
+
 int main(int argc, char **argv) { return run_suite(argc, argv); }

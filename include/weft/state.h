@@ -19,7 +19,8 @@ typedef enum weft_state_action {
 
 typedef void weft_state_fn(weft_world *w, const char *state, void *ctx);
 
-/** Each transition applies its action, runs its callback and then emits its event. */
+/** Each transition applies its action, runs its callback and then emits its event. A blur or exit may not push,
+ *  pop, load or restore. */
 typedef struct weft_state_desc {
     const char *name WEFT_ZERO_;
     weft_state_action on_enter WEFT_ZERO_, on_exit WEFT_ZERO_, on_blur WEFT_ZERO_, on_focus WEFT_ZERO_;
@@ -35,7 +36,7 @@ WEFT_API const weft_type *weft_state_create(weft_world *w, const weft_state_desc
  *  staged. Refuses a state that is on the stack already, and a call from a blur or exit. */
 WEFT_API weft_result weft_state_push(weft_world *w, const char *name);
 
-/** Exits the state on top, pops it and focuses the one below. Refuses an empty stack. */
+/** Pops the state on top, exits it and focuses the one below. Refuses an empty stack. */
 WEFT_API weft_result weft_state_pop(weft_world *w);
 
 /** The name of the state on top, or NULL. */

@@ -37,7 +37,7 @@ static const struct {
  * group. Phase 0 is the parent of those that have none. */
 static void place_phase(wf_schedule *schedule, weft_phase phase, weft_phase parent, weft_phase before) {
     weft_phase *link = &wf_phase_at(schedule, parent)->first_child;
-    while (*link && *link != before && !wf_is_built_in(wf_phase_at(schedule, *link)->name))
+    while (*link && *link != before && !wf_phase_at(schedule, *link)->closes)
         link = &wf_phase_at(schedule, *link)->next;
     wf_phase_at(schedule, phase)->parent = parent;
     wf_phase_at(schedule, phase)->next = *link;
@@ -100,7 +100,7 @@ static weft_result register_phase(weft_world *w, const weft_phase_desc *desc, we
         if (strcmp(schedule->phases.items[i].name, desc->name) == 0)
             return wf_refuse(env, WEFT_ERROR_CONFLICT, "%s: there is a phase \"%s\" already; choose another name", call,
                              desc->name);
-    wf_phase fresh = {0};
+    wf_phase fresh = {.closes = wf_is_built_in(desc->name)};
     if (!wf_vec_room(&w->heap, &schedule->phases) || !wf_text_copy(&w->heap, &fresh.name, desc->name))
         return wf_no_memory(env, call);
     *phase = WF_FIRST_OWN_PHASE + schedule->phases.count - WF_BUILT_IN_PHASES;

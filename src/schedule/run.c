@@ -62,6 +62,7 @@ static void run_phase(weft_world *w, weft_phase id, double dt) {
     const wf_schedule *schedule = w->schedule;
     wf_phase *phase = wf_phase_at(schedule, id);
     phase->running = true;
+    if (phase->closes && w->depth == w->defers) wf_commit_all(w);
     if (phase->planned.count) run_systems(w, id, phase, dt);
     for (weft_phase child = phase->first_child; child && !phase->off;) {
         const wf_phase *next = wf_phase_at(schedule, child);

@@ -33,7 +33,8 @@ typedef struct wf_phase {
     const char *name;
     weft_phase parent, first_child, next;
     bool off, running;
-    bool stale; /* `planned` becomes `order`, which has room for it, when the phase next starts */
+    bool closes; /* Weft's own, which stays last in its group and sees all that the others deferred */
+    bool stale;  /* `planned` becomes `order`, which has room for it, when the phase next starts */
     wf_systems order, planned;
 } wf_phase;
 
@@ -69,7 +70,6 @@ typedef struct wf_schedule {
     uint32_t unnamed, running;
     bool without_steps;
     WF_VEC(wf_state *) states;
-    bool leaving;     /* a state is being blurred or exited */
     uint32_t turning; /* enters and focuses in progress */
     const wf_type *step_clock, *frame_clock, *step_timers, *frame_timers, *stack;
     wf_crew *crew;

@@ -113,9 +113,9 @@ static weft_result apply_action(weft_world *w, wf_state *state, weft_state_actio
 
 typedef enum state_turn { TURN_ENTER, TURN_FOCUS, TURN_EXIT, TURN_BLUR } state_turn;
 
-/* Runs one transition of the state on top, if there is one that this world knows. */
-static weft_result turn_state(weft_world *w, state_turn turn, const char *other) {
-    wf_state *state = find_state(w, name_at(w, 0)), *known = find_state(w, other);
+/* Runs one transition of a state, if it is one that this world knows. */
+static weft_result turn_state(weft_world *w, state_turn turn, const char *name, const char *other) {
+    wf_state *state = find_state(w, name), *known = find_state(w, other);
     if (!state) return WEFT_OK;
     const weft_state_desc *desc = &state->desc;
     const struct {
@@ -129,20 +129,17 @@ static weft_result turn_state(weft_world *w, state_turn turn, const char *other)
     weft_on_state_enter event = {desc->name, known ? known->desc.name : NULL};
     void *ctx = desc->ctx;
     w->busy++;
-    w->schedule->leaving = turn >= TURN_EXIT;
+    w->leaving = turn >= TURN_EXIT;
     weft_result result = apply_action(w, state, turns[turn].action);
     if (!result && turns[turn].callback) turns[turn].callback(w, event.state, ctx);
     if (!result) wf_note(w, wf_dispatch(w, WEFT_WORLD, turns[turn].event, &event));
-    w->schedule->leaving = false;
+    w->leaving = false;
     w->busy--;
     return result;
 }
 
 static weft_result may_change_stack(const weft_world *w, const char *call) {
-    WF_TRY(wf_require(w, call, WF_WRITABLE));
-    if (w->schedule->leaving)
-        return wf_refuse(&w->store.env, WEFT_ERROR_STATE,
-                         "%s: a state is being blurred or exited; change the stack from an enter or focus", call);
+    WF_TRY(wf_require(w, call, WF_WRITABLE | WF_LEAVING));
     if (w->schedule->turning < WEFT_MAX_NESTING) return WEFT_OK;
     return wf_refuse(&w->store.env, WEFT_ERROR_LIMIT,
                      "%s: changes of state are nested deeper than %d; stop the callbacks from undoing each other", call,
@@ -158,7 +155,7 @@ static const char *reserve_place(weft_world *w, const wf_state *state) {
 static weft_result finish_turn(weft_world *w, state_turn turn, const char *other) {
     wf_states_resync(w);
     w->schedule->turning++;
-    weft_result result = turn_state(w, turn, other);
+    weft_result result = turn_state(w, turn, name_at(w, 0), other);
     w->schedule->turning--;
     return result;
 }
@@ -176,8 +173,8 @@ weft_result weft_state_push(weft_world *w, const char *name) {
         if (strcmp(names_in(stack_of(w))[i], name) == 0)
             return wf_refuse(env, WEFT_ERROR_CONFLICT, "%s: \"%s\" is on the stack already; pop it first", call, name);
     if (!reserve_place(w, state)) return wf_no_memory(env, call);
-    WF_TRY(turn_state(w, TURN_BLUR, state->desc.name));
-    /* Again, since the blur may have compacted or loaded. */
+    WF_TRY(turn_state(w, TURN_BLUR, name_at(w, 0), state->desc.name));
+    /* Again, since the blur may have compacted. */
     const char *interned = reserve_place(w, state);
     if (!interned) return wf_no_memory(env, call);
     wf_pool *stack = stack_of(w);
@@ -191,7 +188,13 @@ weft_result weft_state_pop(weft_world *w) {
         return wf_refuse(&w->store.env, WEFT_ERROR_STATE,
                          "weft_state_pop: the stack of states is empty; push one first");
     const wf_state *top = find_state(w, name_at(w, 0));
-    WF_TRY(turn_state(w, TURN_EXIT, name_at(w, 1)));
-    stack_of(w)->count -= stack_of(w)->count != 0;
-    return finish_turn(w, TURN_FOCUS, top ? top->desc.name : NULL);
+    const char *name = top ? top->desc.name : NULL;
+    /* Popped first, so that nothing which the exit spawns is left with the tag of a state that is gone. */
+    stack_of(w)->count--;
+    wf_states_resync(w);
+    weft_result result = turn_state(w, TURN_EXIT, name, name_at(w, 0));
+    if (!result) return finish_turn(w, TURN_FOCUS, name);
+    stack_of(w)->count++;
+    wf_states_resync(w);
+    return result;
 }

@@ -241,7 +241,7 @@ weft_result weft_checkpoint_restore(weft_checkpoint *checkpoint) {
     wf_store *store = &w->store;
     wf_image *image = &checkpoint->image;
     transfer job = {store, "weft_checkpoint_restore", weft_world_failed(w) ? 0 : checkpoint->stamp, .restoring = true};
-    WF_TRY(wf_require(w, job.call, WF_QUIET));
+    WF_TRY(wf_require(w, job.call, WF_QUIET | WF_LEAVING));
     if (!checkpoint->stamp)
         return wf_refuse(&store->env, WEFT_ERROR_STATE, "%s: the checkpoint is empty; call weft_checkpoint_save first",
                          job.call);

@@ -78,6 +78,7 @@ static void install_pool(weft_world *w, wf_image *image, const wf_type *type) {
 
 weft_result wf_image_install(weft_world *w, const char *call, wf_image *image, bool resources) {
     wf_store *store = &w->store;
+    WF_TRY(wf_require(w, call, WF_LEAVING));
     size_t keys = 0;
     for (uint32_t i = 0; i < image->tables.count; i++) {
         wf_table *table = &image->tables.items[i];

@@ -177,7 +177,7 @@ weft_result wf_flip_stage(weft_world *w, wf_command *command) {
     uint32_t row;
     const weft_archetype *archetype = wf_index_find(&w->store, command->entity, &row);
     if (archetype && !w->detached && !(w->store.head.gate & WEFT_GATE_LOGGED_)) return wf_flip_apply(w, command);
-    if (w->real == w || (archetype == w->own_archetype && row >= w->own_first && row < w->own_end))
+    if (!w->detached || (archetype == w->own_archetype && row >= w->own_first && row < w->own_end))
         flip_row(w, command, archetype, row);
     wf_log_append(w, command);
     return WEFT_OK;

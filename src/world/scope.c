@@ -5,6 +5,8 @@
 
 void wf_report_moment(const weft_world *w, const char *call, uint32_t reasons) {
     const char *why = "a fixed step is running; call it between steps";
+    if (reasons & WF_LEAVING)
+        why = "a state is being blurred or exited; make the call from an enter or focus, or afterwards";
     if (reasons & WEFT_GATE_SCOPED_) why = "a scope is open; call it after the loop, callback or weft_defer has ended";
     if (reasons & WEFT_GATE_FAILED_) why = "the world ran out of memory midway; clear, load or restore it first";
     if (reasons & WEFT_GATE_VIEW_) why = "a job cannot make this call; make it before or after the parallel loop";
@@ -76,6 +78,7 @@ wf_scope wf_mute(weft_world *w) {
     w->detached = true;
     w->first_provisional = (weft_entity)1 << 63;
     w->provisional_count = 0;
+    w->store.head.gate |= WEFT_GATE_LOGGED_;
     return wf_scope_open(w);
 }
 

@@ -36,7 +36,7 @@ static inline weft_result wf_visit_close(weft_world *w, wf_scope scope) {
     return scope == WF_NO_SCOPE ? WEFT_OK : wf_scope_close(w, scope);
 }
 
-/* A scope whose staged work is dropped, and takes no IDs. */
+/* A scope whose staged work and flips are dropped, and take no IDs. */
 wf_scope wf_mute(weft_world *w);
 void wf_unmute(weft_world *w, wf_scope scope);
 

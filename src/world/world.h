@@ -38,6 +38,7 @@ struct weft_world {
     uint32_t wave;          /* of the drain in progress */
     uint32_t busy;          /* calls in progress that run the program's code outside any scope */
     bool stepping;          /* the fixed group is running */
+    bool leaving;           /* a state is being blurred or exited */
     bool making;            /* a bundle's factory is running */
 
     /* Commands are logged with no side effect, and spawns get provisional IDs: in a job, and where callbacks' work is
@@ -77,9 +78,10 @@ struct weft_world {
     char culprit[WF_CULPRIT_SIZE]; /* the callback that staged work in the last wave */
 };
 
-/* What a call cannot be made in, as bits of the gate and one more. */
+/* What a call cannot be made in, as bits of the gate and two more. */
 enum {
     WF_STEPPING = 64,
+    WF_LEAVING = 128,
     WF_NOT_FROZEN = WEFT_GATE_FROZEN_,                                        /* changes that a job may make too */
     WF_NOT_READING = WEFT_GATE_SEALED_ | WEFT_GATE_SHARED_ | WEFT_GATE_VIEW_, /* in no job or hook */
     WF_WRITABLE = WF_NOT_READING | WEFT_GATE_FAILED_,
@@ -92,7 +94,8 @@ WEFT_COLD_ void wf_report_moment(const weft_world *w, const char *call, uint32_t
 /* Refuses a NULL world, or a call at the wrong moment. */
 static inline weft_result wf_require(const weft_world *w, const char *call, uint32_t forbidden) {
     if (!w) return WEFT_ERROR_ARGUMENT;
-    uint32_t reasons = (w->store.head.gate | (w->stepping ? WF_STEPPING : 0)) & forbidden;
+    uint32_t reasons =
+        (w->store.head.gate | (w->stepping ? WF_STEPPING : 0) | (w->leaving ? WF_LEAVING : 0)) & forbidden;
     if (!reasons) return WEFT_OK;
     wf_report_moment(w, call, reasons);
     return WEFT_ERROR_STATE;
