@@ -88,9 +88,11 @@ weft_world *weft_world_create_abi(const weft_world_desc *desc, uint32_t abi) {
 void weft_world_destroy(weft_world *w) {
     const char *call = "weft_world_destroy";
     if (wf_require(w, call, WF_NOT_READING)) return;
-    if (w->busy || w->observers.nesting || wf_in_callback(w))
+    bool in_use = w->busy || w->observers.nesting || wf_in_callback(w);
+    for (uint32_t i = 0; i < w->local.loops.count; i++) in_use |= w->local.loops.items[i].guarded;
+    if (in_use)
         (void)wf_refuse(&w->store.env, WEFT_ERROR_STATE,
-                        "%s: a system or callback is running; destroy the world after it returns", call);
+                        "%s: a system, callback or WEFT_EACH is running; destroy the world after it ends", call);
     else
         take_down(w);
 }

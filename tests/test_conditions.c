@@ -179,10 +179,10 @@ TEST(condition_has_at_most_sixteen_parts) {
 }
 
 TEST(combining_by_pointer_takes_null_for_always) {
-    weft_condition odd = weft_if(on_odd_steps, NULL), never = weft_if_not_raw(NULL);
-    start(f, weft_if_and_raw(NULL, &odd));
+    weft_condition odd = weft_if(on_odd_steps, NULL), never = weft_if_not_ref(NULL);
+    start(f, weft_if_and_ref(NULL, &odd));
     assert_firings(f, ".x.x");
-    start(f, weft_if_or_raw(&never, NULL));
+    start(f, weft_if_or_ref(&never, NULL));
     assert_firings(f, "xx");
     start(f, never);
     assert_firings(f, "..");

@@ -257,4 +257,15 @@ TEST(fixed_system_misses_no_change_made_in_a_frame_without_a_step) {
     assert_int_equal(f->calls, 2);
 }
 
+TEST(own_flip_is_no_change_even_where_it_is_logged) {
+    weft_entity e = weft_spawn(w, WEFT_DEFAULT(Burning)), other = weft_spawn(w, WEFT_DEFAULT(Health));
+    weft_query *query = QUERY(w, .present = {WEFT_TYPE(Burning)}, .changed = {WEFT_TYPE(Burning)});
+    WEFT_EACH(span, query) {
+        assert_ok(weft_set(w, other, Health, {1}));
+        assert_ok(weft_set_enabled(w, e, Burning, false));
+    }
+    assert_false(weft_is_enabled(w, e, Burning));
+    assert_int_equal(weft_query_count(query), 0);
+}
+
 int main(int argc, char **argv) { return run_suite(argc, argv); }

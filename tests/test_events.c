@@ -268,4 +268,10 @@ TEST(observer_that_emits_twice_runs_away_only_once) {
     assert_int_equal(f->calls, WEFT_MAX_NESTING);
 }
 
+TEST(handle_without_a_size_cannot_give_a_sized_observer_nothing) {
+    OBSERVE(w, WEFT_WORLD, Hit, .run = observer_says, .ctx = SAYS(f, "hit"));
+    assert_refused(f, weft_emit_raw(w, WEFT_WORLD, &(weft_type){.name = "Hit"}, NULL), WEFT_ERROR_CONFLICT, "weft_emit",
+                   "Hit");
+}
+
 int main(int argc, char **argv) { return run_suite(argc, argv); }

@@ -313,4 +313,40 @@ TEST(edge_whose_target_dies_first_takes_a_batch_placeholder_with_it) {
     assert_false(weft_has(w, e, Owes));
 }
 
+TEST(overwriting_a_sparse_edge_moves_no_other) {
+    weft_entity e = weft_spawn_empty(w), last = WEFT_NONE;
+    for (int32_t i = 0; i < 20; i++) {
+        assert_ok(weft_set(w, e, Owes, {last = weft_spawn_empty(w), i}));
+        const Owes *edge = weft_get_edge(w, e, Owes, last);
+        assert_ok(weft_set(w, e, Owes, {weft_get(w, e, Owes)->target, i}));
+        assert_ptr_equal(weft_get_edge(w, e, Owes, last), edge);
+    }
+}
+
+static void expect_no_edges(weft_world *w, weft_entity address, UNUSED const void *event, void *ctx) {
+    ((fixture *)ctx)->calls++;
+    assert_false(weft_has(w, address, Likes));
+    assert_false(weft_has(w, address, Owes));
+}
+
+TEST(despawn_observer_sees_no_edge_to_a_child_that_died_first) {
+    weft_entity knight = weft_spawn_empty(w), sword = weft_spawn(w, WEFT_VALUE(weft_child_of, {knight}));
+    assert_ok(weft_set(w, knight, Likes, {sword, 1}));
+    assert_ok(weft_set(w, knight, Owes, {sword, 1}));
+    OBSERVE(w, knight, weft_on_despawn, .run = expect_no_edges, .ctx = f);
+    assert_ok(weft_despawn(w, knight));
+    assert_int_equal(f->calls, 1);
+}
+
+TEST(batch_that_is_refused_for_a_cycle_moves_no_value) {
+    weft_entity root = weft_spawn(w, WEFT_DEFAULT(Health), WEFT_DEFAULT(Position));
+    weft_entity child = weft_spawn(w, WEFT_DEFAULT(Position), WEFT_VALUE(weft_child_of, {root}));
+    BATCH(w, 100, WEFT_TYPE(Position));
+    const Position *held = weft_get(w, child, Position);
+    weft_query *rootless = QUERY(w, .include = {WEFT_TYPE(Position)}, .exclude = {WEFT_TYPE(weft_child_of)});
+    assert_refused(f, weft_batch_set(rootless, WEFT_VALUE(weft_child_of, {child})), WEFT_ERROR_CONFLICT,
+                   "weft_batch_set", "cycle");
+    assert_ptr_equal(weft_get(w, child, Position), held);
+}
+
 int main(int argc, char **argv) { return run_suite(argc, argv); }

@@ -327,4 +327,13 @@ TEST(registering_again_hands_values_and_old_defaults_to_the_new_hooks) {
     assert_int_equal(f->calls, 1);
 }
 
+TEST(old_defaults_are_dropped_when_a_type_gives_up_its_copy_hook) {
+    weft_type_desc desc = tracked_desc(&f->ledger);
+    desc.copy = NULL;
+    desc.defaults = NULL;
+    int64_t before = f->ledger.live;
+    assert_ok(weft_register_raw(w, &desc));
+    assert_int_equal(f->ledger.live, before - 1);
+}
+
 int main(int argc, char **argv) { return run_suite(argc, argv); }

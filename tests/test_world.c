@@ -347,4 +347,10 @@ TEST(check_finds_a_key_overwritten_through_a_pointer) {
     *key = right;
 }
 
+TEST(world_cannot_be_destroyed_under_a_loop_that_will_close_itself) {
+    weft_spawn(w, WEFT_DEFAULT(Health));
+    WEFT_EACH_MATCH(span, w, {.include = {WEFT_TYPE(Health)}}) weft_world_destroy(w);
+    assert_error(f, WEFT_ERROR_STATE, "weft_world_destroy", "WEFT_EACH");
+}
+
 int main(int argc, char **argv) { return run_suite(argc, argv); }

@@ -1,4 +1,4 @@
-/* Archetypes, spans of their rows, and dirty tracking. */
+/* Archetypes, and spans of their rows. */
 #ifndef WEFT_ARCHETYPE_H
 #define WEFT_ARCHETYPE_H
 
@@ -71,31 +71,7 @@ WEFT_API weft_result weft_archetypes_each(weft_world *w, weft_span_fn *visit, vo
 /** The same for the archetypes that have the type and hold rows. */
 WEFT_API weft_result weft_archetypes_with_raw(weft_world *w, const weft_type *type, weft_span_fn *visit, void *ctx);
 
-/** The same for the archetypes that are dirty, those that emptied included. */
-WEFT_API weft_result weft_archetypes_dirty(weft_world *w, weft_span_fn *visit, void *ctx);
-
 #define weft_archetypes_with(w, T, visit, ctx) weft_archetypes_with_raw(w, WEFT_TYPE(T), visit, ctx)
-
-/** Whether the column was written, flipped, or had rows come or go since the last frame ended. */
-WEFT_API bool weft_is_dirty_raw(const weft_archetype *archetype, const weft_type *type);
-
-/** Whether any column of the archetype is dirty. */
-WEFT_API bool weft_is_any_dirty(const weft_archetype *archetype);
-
-/** Stores up to `capacity` of the dirty types, and returns how many there are. */
-WEFT_API uint32_t weft_archetype_dirty_types(const weft_archetype *archetype, const weft_type **types,
-                                             uint32_t capacity);
-
-/** Marks one column dirty. WEFT_ERROR_MISSING if the archetype lacks it. */
-WEFT_API weft_result weft_archetype_mark_dirty_raw(weft_archetype *archetype, const weft_type *type);
-
-WEFT_API weft_result weft_archetype_mark_all_dirty(weft_archetype *archetype);
-
-#define weft_is_dirty(archetype, T) weft_is_dirty_raw(archetype, WEFT_TYPE(T))
-#define weft_archetype_mark_dirty(archetype, T) weft_archetype_mark_dirty_raw(archetype, WEFT_TYPE(T))
-
-/** Makes everything clean, as the end of an update does: for a host with its own loop. */
-WEFT_API weft_result weft_frame_end(weft_world *w);
 
 WEFT_END_
 

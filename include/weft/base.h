@@ -1,9 +1,14 @@
 /* Basics: the version, entity IDs, results, limits and the allocator.
  *
  * A call that cannot do its job changes nothing, returns a code (or NULL, or WEFT_NONE) and gives the world's
- * error handler one sentence. Names that end in an underscore or start with `private_` are not API. */
+ * error handler one sentence. Calls that only look something up (`_find`, `_at`, `_describe`, `_parse`) report
+ * nothing. Names that end in an underscore or start with `private_` are not API. */
 #ifndef WEFT_BASE_H
 #define WEFT_BASE_H
+
+#ifndef WEFT_H
+#error "Include <weft/weft.h>, which brings in every topic."
+#endif
 
 #include <stdbool.h>
 #include <stddef.h>

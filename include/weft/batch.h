@@ -25,7 +25,7 @@ typedef struct weft_batch_desc {
 } weft_batch_desc;
 
 typedef struct weft_ids {
-    uint32_t count;          /**< 0 where the call failed. */
+    uint32_t count;          /**< 0 where the call failed, or asked for none. */
     weft_entity first;       /**< The IDs are first, first + 1, ... where `list` is NULL. */
     const weft_entity *list; /**< Valid until the next batch spawn. */
 } weft_ids;

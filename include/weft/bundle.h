@@ -36,7 +36,7 @@ WEFT_API weft_bundle *weft_bundle_at(const weft_world *w, uint32_t index);
 /** The world's copy of the desc. */
 WEFT_API const weft_bundle_desc *weft_bundle_describe(const weft_bundle *bundle);
 
-/** Spawns from a bundle. `values` are exactly its required types, in order. */
+/** Spawns from a bundle. `values` are exactly its required types, in order; with none, call this with NULL and 0. */
 WEFT_API weft_entity weft_spawn_bundle_raw(weft_world *w, const weft_bundle *bundle, const weft_value *values,
                                            size_t count);
 

@@ -3,7 +3,8 @@
  * In a scope, spawn, despawn, set, add and remove are staged: the arguments, the entity and `init` are checked at
  * once, the rest at the call's turn. A call returns its own result; failures of work that its callbacks staged go
  * to the error handler. A pointer from get is good until the next structural change is applied, or the next
- * compaction, checkpoint save, restore or load. */
+ * reserve, compaction, checkpoint save, restore or load. Adding or removing an edge is structural, and so is a call
+ * that runs out of memory. */
 #ifndef WEFT_ENTITY_H
 #define WEFT_ENTITY_H
 

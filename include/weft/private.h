@@ -109,6 +109,7 @@ WEFT_API weft_result weft_set_enabled_slow_(weft_world *w, weft_entity e, const 
 WEFT_API bool weft_is_enabled_slow_(const weft_world *w, weft_entity e, const weft_type *type);
 WEFT_API const void *weft_column_slow_(const weft_span *span, const weft_type *type);
 WEFT_API void *weft_column_mut_slow_(weft_span *span, const weft_type *type);
+WEFT_API weft_cursor *weft_cursor_guard_(weft_cursor *cursor);
 WEFT_API weft_span *weft_cursor_next_slow_(weft_cursor *cursor);
 
 WEFT_FAST_ const weft_head_ *weft_head_of_(const weft_world *w) { return (const weft_head_ *)(const void *)w; }
@@ -355,7 +356,9 @@ typedef struct weft_guard_ {
 #endif
 } weft_guard_;
 
-WEFT_FAST_ weft_guard_ *weft_guard_of_(weft_cursor *cursor) { return (weft_guard_ *)(void *)cursor; }
+WEFT_FAST_ weft_guard_ *weft_guard_of_(weft_cursor *cursor) {
+    return (weft_guard_ *)(void *)weft_cursor_guard_(cursor);
+}
 
 #if defined(__GNUC__) && !defined(__cplusplus)
 static inline void weft_guard_close_(weft_guard_ *guard) { weft_cursor_close(&guard->cursor); }

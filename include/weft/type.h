@@ -57,7 +57,8 @@ typedef struct weft_field_value {
 /** Takes the bytes of a save hook. Gives false when memory has run out. */
 typedef bool weft_write_fn(void *sink, const void *data, size_t size);
 
-/** Hooks may read the world but not change it, and run on workers when a job sets a value. */
+/** Hooks may read the world but not change it, and run on workers when a job sets a value. A `drop` hook must not read
+ *  entities' values that have one, since the same call may have dropped them already. */
 typedef struct weft_type_desc {
     const weft_type *type WEFT_ZERO_;
     weft_kind kind WEFT_ZERO_;

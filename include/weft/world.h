@@ -50,7 +50,7 @@ WEFT_INLINE weft_world *weft_world_create(const weft_world_desc *desc);
 WEFT_API weft_world *weft_world_create_abi(const weft_world_desc *desc, uint32_t abi);
 
 /** Drops staged work, entities and then resources, and frees the world's queries, bundles and checkpoints.
- *  No observer or query callback runs. Refused inside a system, job or callback. NULL does nothing. */
+ *  No observer or query callback runs. Refused inside a system, job, callback or WEFT_EACH. NULL does nothing. */
 WEFT_API void weft_world_destroy(weft_world *w);
 
 WEFT_API weft_stats weft_world_stats(const weft_world *w);

@@ -43,19 +43,19 @@ static weft_condition combine(uint32_t kind, const weft_condition *first, const 
     return whole;
 }
 
-weft_condition weft_if_not_raw(const weft_condition *condition) { return combine(IF_NOT, condition, NULL); }
+weft_condition weft_if_not_ref(const weft_condition *condition) { return combine(IF_NOT, condition, NULL); }
 
-weft_condition weft_if_and_raw(const weft_condition *first, const weft_condition *second) {
+weft_condition weft_if_and_ref(const weft_condition *first, const weft_condition *second) {
     return combine(IF_AND, first, second);
 }
 
-weft_condition weft_if_or_raw(const weft_condition *first, const weft_condition *second) {
+weft_condition weft_if_or_ref(const weft_condition *first, const weft_condition *second) {
     return combine(IF_OR, first, second);
 }
 
-weft_condition weft_if_not(weft_condition condition) { return weft_if_not_raw(&condition); }
-weft_condition weft_if_and(weft_condition first, weft_condition second) { return weft_if_and_raw(&first, &second); }
-weft_condition weft_if_or(weft_condition first, weft_condition second) { return weft_if_or_raw(&first, &second); }
+weft_condition weft_if_not(weft_condition condition) { return weft_if_not_ref(&condition); }
+weft_condition weft_if_and(weft_condition first, weft_condition second) { return weft_if_and_ref(&first, &second); }
+weft_condition weft_if_or(weft_condition first, weft_condition second) { return weft_if_or_ref(&first, &second); }
 
 static const char *clause_problem(const weft_clause_ *clause) {
     if (clause->kind == IF_TEST && !clause->test) return "a NULL test; give weft_if a function";

@@ -202,10 +202,10 @@ static weft_result check_place(wf_env *env, wf_types *types, const wf_type *old,
 
 /* The old hooks may be in code that was unloaded, so the old defaults leave with the new ones. */
 static void take_hooks(wf_type *old, wf_type *fresh) {
-    if (!old->hooks.copy)
-        WF_SWAP(wf_hooks, old->hooks, fresh->hooks);
-    else
-        old->hooks = fresh->hooks;
+    /* `copy` is never called again: it only tells whether the old defaults own anything. */
+    bool (*copy)(void *to, const void *from, void *ctx) = old->hooks.copy;
+    old->hooks = fresh->hooks;
+    fresh->hooks.copy = copy;
     old->described = fresh->described;
     old->is_plain = fresh->is_plain;
     WF_SWAP(weft_type_info, old->info, fresh->info);

@@ -1,5 +1,5 @@
-/* Archetypes as the program sees them: their creation, their types and rows, and which are dirty. */
-#include "world/scope.h"
+/* Archetypes as the program sees them: their creation, their types and rows. */
+#include "world/archetypes.h"
 
 weft_result wf_world_archetype(weft_world *w, const char *call, weft_entity e, const wf_signature *signature,
                                weft_archetype **archetype) {
@@ -25,18 +25,13 @@ weft_result wf_world_archetype(weft_world *w, const char *call, weft_entity e, c
     return WEFT_OK;
 }
 
-/* The store is a world's first member. */
-static weft_world *world_of(const weft_archetype *archetype) {
-    return archetype ? (weft_world *)archetype->store : NULL;
-}
-
 uint64_t weft_archetype_id(const weft_archetype *archetype) { return archetype ? archetype->id : 0; }
 
 uint32_t weft_archetype_count(const weft_archetype *archetype) { return archetype ? archetype->count : 0; }
 
 weft_span *weft_archetype_span(weft_world *w, weft_archetype *archetype, weft_span *span) {
     if (!w) return NULL;
-    if (!span || world_of(archetype) != w->real) {
+    if (!span || wf_world_of(archetype) != w->real) {
         (void)wf_refuse(&w->store.env, WEFT_ERROR_ARGUMENT,
                         "weft_archetype_span: an argument is NULL or from another world; pass a span and one of this "
                         "world's archetypes");
@@ -53,20 +48,19 @@ const weft_type *weft_archetype_type_at(const weft_archetype *archetype, uint32_
     return column ? &column->type->handle : NULL;
 }
 
-static const wf_type *type_in(const weft_archetype *archetype, const weft_type *handle) {
+const wf_type *wf_type_in(const weft_archetype *archetype, const weft_type *handle) {
     const weft_column_ *column =
         archetype && handle && handle->name ? wf_column_by_key(archetype, wf_handle_key(handle)) : NULL;
     return column ? column->type : NULL;
 }
 
 bool weft_archetype_has_raw(const weft_archetype *archetype, const weft_type *type) {
-    return type_in(archetype, type) != NULL;
+    return wf_type_in(archetype, type) != NULL;
 }
 
-/* An archetype has no view, so in a job these calls reach the real world, and are allowed there. */
-static weft_result column_to_write(const weft_archetype *archetype, const char *call, const weft_type *handle,
-                                   wf_type **type) {
-    const weft_world *w = world_of(archetype);
+weft_result wf_column_to_write(const weft_archetype *archetype, const char *call, const weft_type *handle,
+                               wf_type **type) {
+    const weft_world *w = wf_world_of(archetype);
     WF_TRY(wf_require(w, call, WEFT_GATE_SEALED_ | WEFT_GATE_FAILED_));
     WF_TRY(wf_resolve(w, call, handle, WF_ON_ENTITIES, type));
     if (wf_column_of(archetype, *type)) return WEFT_OK;
@@ -93,7 +87,7 @@ weft_result weft_archetype_set_raw(weft_archetype *archetype, uint32_t row, cons
                                    const void *value) {
     const char *call = "weft_archetype_set";
     wf_type *type;
-    WF_TRY(column_to_write(archetype, call, handle, &type));
+    WF_TRY(wf_column_to_write(archetype, call, handle, &type));
     const wf_env *env = &archetype->store->env;
     if (wf_is_guarded(type)) return wf_guarded(env, call, type);
     if (row >= archetype->count)
@@ -108,50 +102,8 @@ weft_result weft_archetype_set_raw(weft_archetype *archetype, uint32_t row, cons
     return result;
 }
 
-bool weft_is_dirty_raw(const weft_archetype *archetype, const weft_type *handle) {
-    const wf_type *type = type_in(archetype, handle);
-    return type && wf_type_stamp(archetype, type) > archetype->store->frame_stamp;
-}
-
-bool weft_is_any_dirty(const weft_archetype *archetype) {
-    for (uint32_t i = 0; archetype && i < archetype->column_count; i++)
-        if (wf_column_stamp(archetype, weft_columns_(archetype) + i) > archetype->store->frame_stamp) return true;
-    return false;
-}
-
-uint32_t weft_archetype_dirty_types(const weft_archetype *archetype, const weft_type **types, uint32_t capacity) {
-    uint32_t count = 0;
-    if (!archetype) return 0;
-    WF_EACH_COLUMN(column, archetype) {
-        if (column[-1].type == column->type || !weft_is_dirty_raw(archetype, &column->type->handle)) continue;
-        if (types && count < capacity) types[count] = &column->type->handle;
-        count++;
-    }
-    return count;
-}
-
-weft_result weft_archetype_mark_dirty_raw(weft_archetype *archetype, const weft_type *handle) {
-    wf_type *type;
-    WF_TRY(column_to_write(archetype, "weft_archetype_mark_dirty", handle, &type));
-    wf_type_mark(archetype, type);
-    return WEFT_OK;
-}
-
-weft_result weft_archetype_mark_all_dirty(weft_archetype *archetype) {
-    WF_TRY(wf_require(world_of(archetype), "weft_archetype_mark_all_dirty", WEFT_GATE_SEALED_ | WEFT_GATE_FAILED_));
-    WEFT_STORE_(archetype->stamp, archetype->store->head.tick);
-    return WEFT_OK;
-}
-
-weft_result weft_frame_end(weft_world *w) {
-    WF_TRY(wf_require(w, "weft_frame_end", WF_NOT_READING));
-    w->store.frame_stamp = wf_store_tick(&w->store);
-    return WEFT_OK;
-}
-
-/* Visits the archetypes that hold rows with `type`, or are `dirty`, or with neither all of them. */
-static weft_result visit_archetypes(weft_world *w, const char *call, const wf_type *type, bool dirty,
-                                    weft_span_fn *visit, void *ctx) {
+weft_result wf_archetypes_visit(weft_world *w, const char *call, const wf_type *type,
+                                bool (*wanted)(const weft_archetype *), weft_span_fn *visit, void *ctx) {
     if (!w) return WEFT_ERROR_ARGUMENT;
     if (!visit) return wf_null(&w->store.env, call, "the callback");
     const wf_bucket *bucket = type ? wf_bucket_find(&w->store, type, WEFT_NONE) : &w->store.all;
@@ -160,7 +112,7 @@ static weft_result visit_archetypes(weft_world *w, const char *call, const wf_ty
         return wf_no_memory(&w->store.env, call);
     for (uint32_t i = 0; bucket && i < bucket->archetypes.count; i++) {
         weft_archetype *archetype = bucket->archetypes.items[i];
-        if (type ? archetype->count && wf_column_of(archetype, type) : !dirty || weft_is_any_dirty(archetype))
+        if (type ? archetype->count && wf_column_of(archetype, type) : !wanted || wanted(archetype))
             wf_vec_put(&chosen, archetype);
     }
     wf_archetypes_sort(&chosen);
@@ -174,16 +126,12 @@ static weft_result visit_archetypes(weft_world *w, const char *call, const wf_ty
 }
 
 weft_result weft_archetypes_each(weft_world *w, weft_span_fn *visit, void *ctx) {
-    return visit_archetypes(w, "weft_archetypes_each", NULL, false, visit, ctx);
+    return wf_archetypes_visit(w, "weft_archetypes_each", NULL, NULL, visit, ctx);
 }
 
 weft_result weft_archetypes_with_raw(weft_world *w, const weft_type *handle, weft_span_fn *visit, void *ctx) {
     wf_type *type;
     if (!w) return WEFT_ERROR_ARGUMENT;
     WF_TRY(wf_resolve(w, "weft_archetypes_with", handle, WF_ON_ENTITIES, &type));
-    return visit_archetypes(w, "weft_archetypes_with", type, false, visit, ctx);
-}
-
-weft_result weft_archetypes_dirty(weft_world *w, weft_span_fn *visit, void *ctx) {
-    return visit_archetypes(w, "weft_archetypes_dirty", NULL, true, visit, ctx);
+    return wf_archetypes_visit(w, "weft_archetypes_with", type, NULL, visit, ctx);
 }

@@ -37,10 +37,24 @@ static weft_result find_destination(weft_world *w, const wf_change *change, wf_p
     return wf_world_archetype(w, change->call, wf_pick_entity(pick, 0), &signature, &pick->to);
 }
 
+/* All that can refuse a change comes before any column grows, so that a refusal moves no value. */
+static weft_result plan_picks(weft_world *w, const wf_change *change, wf_pick *picks, uint32_t count) {
+    uint32_t new_edges = 0;
+    bool links = change->values && wf_is_relationship(change->type);
+    for (wf_pick *pick = picks; pick != picks + count; pick++) {
+        for (uint32_t i = 0; links && i < pick->count; i++) {
+            weft_entity e = wf_pick_entity(pick, i);
+            if (wf_link_find(&w->store, change->type, e, change->target)) continue;
+            WF_TRY(wf_check_cycle(w, change->call, change->type, e, change->target));
+            new_edges++;
+        }
+        WF_TRY(find_destination(w, change, pick));
+    }
+    if (!new_edges || wf_edges_reserve(&w->store, change->type, new_edges, new_edges, 0)) return WEFT_OK;
+    return wf_no_memory(&w->store.env, change->call);
+}
+
 static weft_result prepare_pick(weft_world *w, const wf_change *change, wf_pick *pick) {
-    for (uint32_t i = 0; change->values && change->type->info.cascade_delete && i < pick->count; i++)
-        WF_TRY(wf_check_cycle(w, change->call, change->type, wf_pick_entity(pick, i), change->target));
-    WF_TRY(find_destination(w, change, pick));
     if (pick->to == pick->from) return WEFT_OK;
     wf_route_learn(w->store.env.heap, pick->from, pick->to, change->type);
     pick->supplied = wf_columns_shared(pick->to, pick->from);
@@ -113,13 +127,10 @@ static void overwrite_pick(weft_world *w, wf_change *change, const wf_pick *pick
 }
 
 weft_result wf_change_picks(weft_world *w, wf_change *change, wf_pick *picks, uint32_t count) {
+    WF_TRY(plan_picks(w, change, picks, count));
     weft_result result = WEFT_OK;
-    uint32_t prepared = 0, total = 0;
-    while (prepared < count && (result = prepare_pick(w, change, &picks[prepared])) == WEFT_OK)
-        total += picks[prepared++].count;
-    if (!result && change->values && wf_is_relationship(change->type) &&
-        !wf_edges_reserve(&w->store, change->type, total, total, 0))
-        result = wf_no_memory(&w->store.env, change->call);
+    uint32_t prepared = 0;
+    while (prepared < count && (result = prepare_pick(w, change, &picks[prepared])) == WEFT_OK) prepared++;
     for (uint32_t i = prepared; result && i-- > 0;)
         if (picks[i].to != picks[i].from) wf_rows_unprepare(&w->store, picks[i].to, picks[i].count, &picks[i].supplied);
     for (uint32_t i = 0; !result && i < count; i++) {

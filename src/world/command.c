@@ -49,8 +49,11 @@ void wf_command_release(weft_world *w, wf_command *command, bool declined) {
 
 /* An ID that is still reserved was despawned before its spawn's turn, which drops its calls quietly. */
 weft_result wf_missed_turn(weft_world *w, const wf_command *command) {
-    return wf_index_in_use(&w->store, command->entity) ? WEFT_OK
-                                                       : wf_dead_entity(w, wf_op_name(command->op), command->entity);
+    weft_entity e = command->entity;
+    if (wf_index_in_use(&w->store, e)) return WEFT_OK;
+    return wf_fail(&w->store.env, WEFT_ERROR_DEAD_ENTITY, e,
+                   "%s: entity " WF_ID " is not alive at this staged call's turn; make the call before what ends it",
+                   wf_op_name(command->op), e);
 }
 
 WEFT_FAST_ weft_result apply(weft_world *w, wf_command *command, bool staged) {

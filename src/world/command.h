@@ -50,6 +50,7 @@ typedef struct wf_command {
     struct wf_command *next;
     uint8_t op;
     bool on;        /* the bit to set; of a clone, with children */
+    bool shown;     /* a flip that was made at once too */
     uint32_t count; /* values that the command still owns; of a batch spawn, entities */
     union {
         weft_entity entity;

@@ -55,6 +55,12 @@ weft_cursor *weft_cursor_open_desc(weft_cursor *cursor, weft_world *w, const wef
     return open_cursor(cursor, query, NULL, true);
 }
 
+weft_cursor *weft_cursor_guard_(weft_cursor *cursor) {
+    if (cursor->private_flags & CURSOR_OPEN && cursor->private_scope)
+        wf_loop_find(cursor->private_span.world, cursor->private_scope)->guarded = true;
+    return cursor;
+}
+
 weft_result weft_cursor_close(weft_cursor *cursor) {
     if (!cursor) return WEFT_ERROR_ARGUMENT;
     uint32_t flags = cursor->private_flags;

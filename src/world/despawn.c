@@ -59,9 +59,7 @@ weft_result wf_teardown(weft_world *w, const char *call, weft_entity e) {
         }
         uint32_t link = wf_link_at(&store->links, head)->next, source = wf_link_at(&store->links, link)->source;
         const wf_type *type = wf_store_type(store, wf_link_at(&store->links, link)->type);
-        if (w->marks.items[source] & WF_VISITING) {
-            wf_edge_unlink(store, link);
-        } else if (type->info.cascade_delete) {
+        if (type->info.cascade_delete && !(w->marks.items[source] & WF_VISITING)) {
             w->marks.items[source] |= WF_DESPAWNING | WF_VISITING | slot << WF_MARK_BITS;
             slot = source;
         } else {

@@ -154,10 +154,11 @@ weft_result weft_set_enabled_slow_(weft_world *w, weft_entity e, const weft_type
     return wf_submit(w, command);
 }
 
-/* False if the entity lacks the type. */
+/* False if the entity lacks the type. A logged flip that showed at once is no new change at its turn. */
 static bool flip_row(weft_world *w, const wf_command *command, const weft_archetype *archetype, uint32_t row) {
     weft_column_ *column = archetype ? wf_column_of(archetype, command->type) : NULL;
     if (!column) return false;
+    if (command->shown && weft_bit_(column->bits, row) == command->on) return true;
     WEFT_STORE_(column->stamp, w->store.head.tick);
     weft_put_bit_(column->bits, row, command->on);
     return true;
@@ -178,7 +179,7 @@ weft_result wf_flip_stage(weft_world *w, wf_command *command) {
     const weft_archetype *archetype = wf_index_find(&w->store, command->entity, &row);
     if (archetype && !w->detached && !(w->store.head.gate & WEFT_GATE_LOGGED_)) return wf_flip_apply(w, command);
     if (!w->detached || (archetype == w->own_archetype && row >= w->own_first && row < w->own_end))
-        flip_row(w, command, archetype, row);
+        command->shown = flip_row(w, command, archetype, row);
     wf_log_append(w, command);
     return WEFT_OK;
 }

@@ -54,7 +54,7 @@ WF_NOINLINE weft_result wf_dispatch(weft_world *w, weft_entity address, const we
         const wf_observer *observer = &observers->nodes.items[node];
         weft_observer_fn *run = observer->run;
         if (observer->event != key || !run || observer->serial > newest) continue;
-        if (!sizes_agree(observer->size, event_size(type)))
+        if (!sizes_agree(observer->size, event ? event_size(type) : 0))
             return end_dispatch(observers, refuse_size(w, "weft_emit", type, observer->size));
         if (observer->once) wf_observers_stop(observers, node);
         call_observer(w, observer, run, address, type, event);

@@ -99,7 +99,7 @@ weft_result wf_loop_open(weft_world *w, const char *call, weft_query *query, str
     bool scoped = !(w->store.head.gate & WF_NOT_READING);
     if (scoped) wf_scope_open(w);
     *serial = ++w->loop_serial;
-    wf_vec_put(&w->local.loops, (wf_loop){*serial, query, descent, scoped});
+    wf_vec_put(&w->local.loops, (wf_loop){*serial, query, descent, scoped, false});
     return WEFT_OK;
 }
 

@@ -18,6 +18,7 @@ typedef struct wf_loop {
     weft_query *query;
     struct wf_descent *descent;
     bool scoped;
+    bool guarded; /* by a WEFT_EACH, which will come back to the world to close it */
 } wf_loop;
 
 /* What is a view's own; the rest of it is a copy of the real world's. */

@@ -74,7 +74,7 @@ end
 ---@param condition weft.Condition
 ---@return weft.Condition
 function runif.negate(condition)
-    return define(function(system) return C.weft_if_not_raw(conditions.build(condition, system)) end)
+    return define(function(system) return C.weft_if_not_ref(conditions.build(condition, system)) end)
 end
 
 ---@param join ffi.cdata*
@@ -88,6 +88,6 @@ local function joined(join)
     end
 end
 
-runif.both, runif.either = joined(C.weft_if_and_raw), joined(C.weft_if_or_raw)
+runif.both, runif.either = joined(C.weft_if_and_ref), joined(C.weft_if_or_ref)
 
 return conditions

@@ -85,13 +85,6 @@ bool weft_archetype_has_raw(const weft_archetype *archetype, const weft_type *ty
 weft_result weft_archetype_set_raw(weft_archetype *archetype, uint32_t row, const weft_type *type, const void *value);
 weft_result weft_archetypes_each(weft_world *w, weft_span_fn *visit, void *ctx);
 weft_result weft_archetypes_with_raw(weft_world *w, const weft_type *type, weft_span_fn *visit, void *ctx);
-weft_result weft_archetypes_dirty(weft_world *w, weft_span_fn *visit, void *ctx);
-bool weft_is_dirty_raw(const weft_archetype *archetype, const weft_type *type);
-bool weft_is_any_dirty(const weft_archetype *archetype);
-uint32_t weft_archetype_dirty_types(const weft_archetype *archetype, const weft_type **types, uint32_t capacity);
-weft_result weft_archetype_mark_dirty_raw(weft_archetype *archetype, const weft_type *type);
-weft_result weft_archetype_mark_all_dirty(weft_archetype *archetype);
-weft_result weft_frame_end(weft_world *w);
 typedef int weft_query_kind;
 enum { WEFT_QUERY_PLAIN, WEFT_QUERY_LOGIC, WEFT_QUERY_RENDER };
 typedef struct weft_pair { const weft_type *relationship; weft_entity target; } weft_pair;
@@ -162,6 +155,29 @@ weft_bundle *weft_bundle_at(const weft_world *w, uint32_t index);
 const weft_bundle_desc *weft_bundle_describe(const weft_bundle *bundle);
 weft_entity weft_spawn_bundle_raw(weft_world *w, const weft_bundle *bundle, const weft_value *values, size_t count);
 weft_entity weft_spawn_bundle_named_raw(weft_world *w, const char *name, const weft_value *values, size_t count);
+enum { WEFT_MAX_CONDITIONS = 16 };
+typedef bool weft_test_fn(weft_world *w, double dt, void *ctx);
+typedef struct weft_clause_ { uint32_t kind, length; double seconds, jitter; const char *state; weft_test_fn *test; void
+    *ctx; } weft_clause_;
+typedef struct weft_condition { weft_clause_ private_clauses[WEFT_MAX_CONDITIONS]; } weft_condition;
+weft_condition weft_if(weft_test_fn *test, void *ctx);
+weft_condition weft_if_after(double seconds);
+weft_condition weft_if_every(double seconds, double jitter);
+weft_condition weft_if_cooldown(double seconds);
+weft_condition weft_if_state(const char *name);
+weft_condition weft_if_not(weft_condition condition);
+weft_condition weft_if_and(weft_condition first, weft_condition second);
+weft_condition weft_if_or(weft_condition first, weft_condition second);
+weft_condition weft_if_not_raw(const weft_condition *condition);
+weft_condition weft_if_and_raw(const weft_condition *first, const weft_condition *second);
+weft_condition weft_if_or_raw(const weft_condition *first, const weft_condition *second);
+bool weft_is_dirty_raw(const weft_archetype *archetype, const weft_type *type);
+bool weft_is_any_dirty(const weft_archetype *archetype);
+uint32_t weft_archetype_dirty_types(const weft_archetype *archetype, const weft_type **types, uint32_t capacity);
+weft_result weft_archetypes_dirty(weft_world *w, weft_span_fn *visit, void *ctx);
+weft_result weft_archetype_mark_dirty_raw(weft_archetype *archetype, const weft_type *type);
+weft_result weft_archetype_mark_all_dirty(weft_archetype *archetype);
+weft_result weft_frame_end(weft_world *w);
 typedef struct weft_blob { const char *name; const void *data; size_t size; } weft_blob;
 typedef struct weft_save_desc { weft_query *filter; const weft_blob *blobs; size_t blob_count; bool without_resources; }
     weft_save_desc;
@@ -223,6 +239,20 @@ weft_result weft_clear_observers(weft_world *w, weft_entity address);
 typedef struct weft_on_spawn { weft_entity entity; } weft_on_spawn;
 typedef struct weft_on_despawn { weft_entity entity; } weft_on_despawn;
 typedef struct weft_on_archetype_created { const weft_archetype *archetype; } weft_on_archetype_created;
+typedef uint32_t weft_phase;
+enum { WEFT_PHASE_STARTUP = 1, WEFT_PHASE_FIXED_UPDATE, WEFT_PHASE_UPDATE, WEFT_PHASE_RENDER, WEFT_PHASE_LAST,
+    WEFT_PHASE_PRE_STARTUP, WEFT_PHASE_POST_STARTUP, WEFT_PHASE_FIRST, WEFT_PHASE_PRE_UPDATE, WEFT_PHASE_FIXED_FIRST,
+    WEFT_PHASE_FIXED_PRE_UPDATE, WEFT_PHASE_FIXED_POST_UPDATE, WEFT_PHASE_FIXED_LAST, WEFT_PHASE_POST_UPDATE,
+    WEFT_PHASE_RENDER_FIRST, WEFT_PHASE_PRE_RENDER, WEFT_PHASE_POST_RENDER, WEFT_PHASE_RENDER_LAST,
+    WEFT_PHASE_PRE_SHUTDOWN, WEFT_PHASE_SHUTDOWN, WEFT_PHASE_POST_SHUTDOWN, WEFT_PHASE_STARTUP_GROUP,
+    WEFT_PHASE_MAIN_GROUP, WEFT_PHASE_FIXED_GROUP, WEFT_PHASE_RENDER_GROUP, WEFT_PHASE_SHUTDOWN_GROUP };
+typedef struct weft_phase_desc { const char *name; weft_phase parent; weft_phase before; weft_phase after; }
+    weft_phase_desc;
+weft_phase weft_phase_register(weft_world *w, const weft_phase_desc *desc);
+const char *weft_phase_name(const weft_world *w, weft_phase phase);
+weft_result weft_phase_set_enabled(weft_world *w, weft_phase phase, bool enabled);
+bool weft_phase_is_enabled(const weft_world *w, weft_phase phase);
+weft_result weft_phase_run(weft_world *w, weft_phase phase, double dt);
 const void *weft_get_edge_raw(const weft_world *w, weft_entity e, const weft_type *type, weft_entity target);
 void *weft_get_edge_mut_raw(weft_world *w, weft_entity e, const weft_type *type, weft_entity target);
 const void *weft_next_edge_raw(const weft_world *w, weft_entity e, const weft_type *type, weft_entity after);
@@ -272,36 +302,6 @@ typedef struct weft_on_state_enter { const char *state, *other; } weft_on_state_
 typedef struct weft_on_state_exit { const char *state, *other; } weft_on_state_exit;
 typedef struct weft_on_state_blur { const char *state, *other; } weft_on_state_blur;
 typedef struct weft_on_state_focus { const char *state, *other; } weft_on_state_focus;
-enum { WEFT_MAX_CONDITIONS = 16 };
-typedef uint32_t weft_phase;
-enum { WEFT_PHASE_STARTUP = 1, WEFT_PHASE_FIXED_UPDATE, WEFT_PHASE_UPDATE, WEFT_PHASE_RENDER, WEFT_PHASE_LAST,
-    WEFT_PHASE_PRE_STARTUP, WEFT_PHASE_POST_STARTUP, WEFT_PHASE_FIRST, WEFT_PHASE_PRE_UPDATE, WEFT_PHASE_FIXED_FIRST,
-    WEFT_PHASE_FIXED_PRE_UPDATE, WEFT_PHASE_FIXED_POST_UPDATE, WEFT_PHASE_FIXED_LAST, WEFT_PHASE_POST_UPDATE,
-    WEFT_PHASE_RENDER_FIRST, WEFT_PHASE_PRE_RENDER, WEFT_PHASE_POST_RENDER, WEFT_PHASE_RENDER_LAST,
-    WEFT_PHASE_PRE_SHUTDOWN, WEFT_PHASE_SHUTDOWN, WEFT_PHASE_POST_SHUTDOWN, WEFT_PHASE_STARTUP_GROUP,
-    WEFT_PHASE_MAIN_GROUP, WEFT_PHASE_FIXED_GROUP, WEFT_PHASE_RENDER_GROUP, WEFT_PHASE_SHUTDOWN_GROUP };
-typedef struct weft_phase_desc { const char *name; weft_phase parent; weft_phase before; weft_phase after; }
-    weft_phase_desc;
-weft_phase weft_phase_register(weft_world *w, const weft_phase_desc *desc);
-const char *weft_phase_name(const weft_world *w, weft_phase phase);
-weft_result weft_phase_set_enabled(weft_world *w, weft_phase phase, bool enabled);
-bool weft_phase_is_enabled(const weft_world *w, weft_phase phase);
-weft_result weft_phase_run(weft_world *w, weft_phase phase, double dt);
-typedef bool weft_test_fn(weft_world *w, double dt, void *ctx);
-typedef struct weft_clause_ { uint32_t kind, length; double seconds, jitter; const char *state; weft_test_fn *test; void
-    *ctx; } weft_clause_;
-typedef struct weft_condition { weft_clause_ private_clauses[WEFT_MAX_CONDITIONS]; } weft_condition;
-weft_condition weft_if(weft_test_fn *test, void *ctx);
-weft_condition weft_if_after(double seconds);
-weft_condition weft_if_every(double seconds, double jitter);
-weft_condition weft_if_cooldown(double seconds);
-weft_condition weft_if_state(const char *name);
-weft_condition weft_if_not(weft_condition condition);
-weft_condition weft_if_and(weft_condition first, weft_condition second);
-weft_condition weft_if_or(weft_condition first, weft_condition second);
-weft_condition weft_if_not_raw(const weft_condition *condition);
-weft_condition weft_if_and_raw(const weft_condition *first, const weft_condition *second);
-weft_condition weft_if_or_raw(const weft_condition *first, const weft_condition *second);
 typedef struct weft_system_desc { const char *name; weft_phase phase; void (*run)(weft_world *w, double dt, void *ctx);
     weft_query *query; void (*each)(weft_span *span, double dt, void *ctx); bool parallel; const char
     *before[WEFT_MAX_TERMS], *after[WEFT_MAX_TERMS]; void *ctx; weft_condition run_if; bool replace; } weft_system_desc;

@@ -1,0 +1,24 @@
+/* What the public calls on archetypes share. */
+#ifndef WF_WORLD_ARCHETYPES_H
+#define WF_WORLD_ARCHETYPES_H
+
+#include "world/scope.h"
+
+/* The store is a world's first member. */
+static inline weft_world *wf_world_of(const weft_archetype *archetype) {
+    return archetype ? (weft_world *)archetype->store : NULL;
+}
+
+/* A handle's type, if the archetype has it. Either may be NULL. */
+const wf_type *wf_type_in(const weft_archetype *archetype, const weft_type *handle);
+
+/* Checks a write to a column. An archetype has no view, so a job's calls reach the real world, and are allowed there.
+ */
+weft_result wf_column_to_write(const weft_archetype *archetype, const char *call, const weft_type *handle,
+                               wf_type **type);
+
+/* Visits the archetypes that hold rows with `type`, or are `wanted`, or with neither all of them. */
+weft_result wf_archetypes_visit(weft_world *w, const char *call, const wf_type *type,
+                                bool (*wanted)(const weft_archetype *), weft_span_fn *visit, void *ctx);
+
+#endif

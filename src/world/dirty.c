@@ -1,0 +1,47 @@
+/* Dirty tracking: stamps compared with the end of the last frame. */
+#include "world/archetypes.h"
+
+bool weft_is_dirty_raw(const weft_archetype *archetype, const weft_type *handle) {
+    const wf_type *type = wf_type_in(archetype, handle);
+    return type && wf_type_stamp(archetype, type) > archetype->store->frame_stamp;
+}
+
+bool weft_is_any_dirty(const weft_archetype *archetype) {
+    for (uint32_t i = 0; archetype && i < archetype->column_count; i++)
+        if (wf_column_stamp(archetype, weft_columns_(archetype) + i) > archetype->store->frame_stamp) return true;
+    return false;
+}
+
+uint32_t weft_archetype_dirty_types(const weft_archetype *archetype, const weft_type **types, uint32_t capacity) {
+    uint32_t count = 0;
+    if (!archetype) return 0;
+    WF_EACH_COLUMN(column, archetype) {
+        if (column[-1].type == column->type || !weft_is_dirty_raw(archetype, &column->type->handle)) continue;
+        if (types && count < capacity) types[count] = &column->type->handle;
+        count++;
+    }
+    return count;
+}
+
+weft_result weft_archetype_mark_dirty_raw(weft_archetype *archetype, const weft_type *handle) {
+    wf_type *type;
+    WF_TRY(wf_column_to_write(archetype, "weft_archetype_mark_dirty", handle, &type));
+    wf_type_mark(archetype, type);
+    return WEFT_OK;
+}
+
+weft_result weft_archetype_mark_all_dirty(weft_archetype *archetype) {
+    WF_TRY(wf_require(wf_world_of(archetype), "weft_archetype_mark_all_dirty", WEFT_GATE_SEALED_ | WEFT_GATE_FAILED_));
+    WEFT_STORE_(archetype->stamp, archetype->store->head.tick);
+    return WEFT_OK;
+}
+
+weft_result weft_frame_end(weft_world *w) {
+    WF_TRY(wf_require(w, "weft_frame_end", WF_NOT_READING));
+    w->store.frame_stamp = wf_store_tick(&w->store);
+    return WEFT_OK;
+}
+
+weft_result weft_archetypes_dirty(weft_world *w, weft_span_fn *visit, void *ctx) {
+    return wf_archetypes_visit(w, "weft_archetypes_dirty", NULL, weft_is_any_dirty, visit, ctx);
+}
