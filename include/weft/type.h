@@ -38,7 +38,7 @@ typedef struct weft_field {
      *  "pointer", or an array such as "float[4]". */
     const char *type WEFT_ZERO_;
     uint32_t offset WEFT_ZERO_, size WEFT_ZERO_; /**< Size 0: Weft lays the field out as a C compiler would. */
-    const char *formerly WEFT_ZERO_;             /**< Its name in older saves. */
+    const char *formerly WEFT_ZERO_;             /**< Its names in older saves, newest first, with commas. */
 } weft_field;
 
 /** Describes a member of a struct. */
@@ -81,7 +81,7 @@ typedef struct weft_type_desc {
     bool sparse WEFT_ZERO_;          /**< A relationship whose targets share an archetype. Implies an index. */
     bool reverse_index WEFT_ZERO_;   /**< A relationship that can be walked from its targets. */
     bool cascade_delete WEFT_ZERO_;  /**< Sources die with their target. Needs `exclusive` and an index. */
-    const char *formerly WEFT_ZERO_; /**< The type's name in older saves. */
+    const char *formerly WEFT_ZERO_; /**< The type's names in older saves, newest first, with commas. */
     /** Writes a value as bytes for saves and the hash, in place of its fields. Needed where there is a `drop`. */
     bool (*save)(const void *value, weft_write_fn *write, void *sink, void *ctx) WEFT_ZERO_;
     /** Builds a value in zeroed memory from what `save` wrote. False refuses the bytes. */

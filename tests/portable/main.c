@@ -8,7 +8,7 @@
 
 /* These change only when the scene, the hash or the save format does, and then on every platform alike. */
 #define GOLDEN_SCENE UINT64_C(0x0670421d4a91427a)
-#define GOLDEN_SAVE_BYTES UINT64_C(0x226747e47a15b908)
+#define GOLDEN_SAVE_BYTES UINT64_C(0x087919752fcecb0d)
 #define GOLDEN_OLD_SAVE UINT64_C(0x27ec40823545b765)
 
 enum { MIDDLE_FRAME = 33, LAST_FRAME = 90, SEED = 2026 };

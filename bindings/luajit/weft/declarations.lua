@@ -168,9 +168,9 @@ weft_condition weft_if_state(const char *name);
 weft_condition weft_if_not(weft_condition condition);
 weft_condition weft_if_and(weft_condition first, weft_condition second);
 weft_condition weft_if_or(weft_condition first, weft_condition second);
-weft_condition weft_if_not_raw(const weft_condition *condition);
-weft_condition weft_if_and_raw(const weft_condition *first, const weft_condition *second);
-weft_condition weft_if_or_raw(const weft_condition *first, const weft_condition *second);
+weft_condition weft_if_not_ref(const weft_condition *condition);
+weft_condition weft_if_and_ref(const weft_condition *first, const weft_condition *second);
+weft_condition weft_if_or_ref(const weft_condition *first, const weft_condition *second);
 bool weft_is_dirty_raw(const weft_archetype *archetype, const weft_type *type);
 bool weft_is_any_dirty(const weft_archetype *archetype);
 uint32_t weft_archetype_dirty_types(const weft_archetype *archetype, const weft_type **types, uint32_t capacity);
@@ -183,7 +183,8 @@ typedef struct weft_save_desc { weft_query *filter; const weft_blob *blobs; size
     weft_save_desc;
 typedef struct weft_load_desc { bool skip_unknown; bool instantiate; weft_entity parent; void (*on_dropped)(const char
     *type, const char *field, void *ctx); void (*on_entity)(weft_entity saved, weft_entity loaded, void *ctx); void
-    (*on_blob)(const weft_blob *blob, void *ctx); void *ctx; } weft_load_desc;
+    (*on_blob)(const weft_blob *blob, void *ctx); void *ctx; const char *const *entity_names; size_t entity_name_count;
+    } weft_load_desc;
 weft_result weft_save_memory(weft_world *w, weft_bytes *save, const weft_save_desc *desc);
 weft_result weft_load_memory(weft_world *w, const void *data, size_t size, const weft_load_desc *desc);
 weft_result weft_save_file(weft_world *w, const char *path, const weft_save_desc *desc);
