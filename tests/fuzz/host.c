@@ -126,7 +126,12 @@ void host_try_converting(host *h, const void *save, size_t size) {
     const weft_document *original = weft_document_decode(h->w, save, size);
     if (!original) return;
     weft_bytes json = {0}, again = {0};
-    REQUIRE_DONE(h, weft_json_from_save(h->w, save, size, &json));
+    if (weft_json_from_save(h->w, save, size, &json) != WEFT_OK) {
+        const char *message = weft_last_error(h->w)->message;
+        REQUIRE(strstr(message, "is not UTF-8"), "%s", message); /* Of a name: the one thing that JSON cannot hold. */
+        weft_document_destroy(original);
+        return;
+    }
     REQUIRE_DONE(h, weft_json_to_save(h->w, json.data, json.size, &again));
     const weft_document *converted = weft_document_decode(h->w, again.data, again.size);
     REQUIRE_DONE(h, weft_document_diff(h->w, original, converted, refuse_difference, NULL));

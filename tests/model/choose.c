@@ -38,10 +38,10 @@ static const struct {
     [CALL_DEFER] = {12, false},
     [CALL_COMMIT] = {2, false},
     [CALL_OPEN_LOOP] = {10, false},
-    [CALL_PARALLEL_LOOP] = {2, false},
+    [CALL_PARALLEL_LOOP] = {4, false},
     [CALL_REPLACE_QUERY] = {5, false},
     [CALL_FRAME_END] = {8, false},
-    [CALL_RESERVE] = {1, false},
+    [CALL_RESERVE] = {3, false},
     [CALL_CLEAR] = {1, false},
     [CALL_COMPACT] = {2, false},
     [CALL_CHECKPOINT] = {3, false},
@@ -61,7 +61,7 @@ static int choose_type(type_set allowed) {
 }
 
 static uint32_t choose_population(void) {
-    enum { SMALL = 8, CHUNKS = 3 * WEFT_CHUNK_ROWS, RARE = 16, VERY_RARE = 512 };
+    enum { SMALL = 8, CHUNKS = 3 * WEFT_CHUNK_ROWS, RARE = 16, VERY_RARE = 128 };
     if (one_in(VERY_RARE)) return MAX_POPULATION;
     return SMALL + pick(one_in(RARE) ? CHUNKS : 5 * SMALL);
 }
@@ -193,6 +193,15 @@ static void choose_batch_spawn(call *c) {
     }
 }
 
+/* Mostly in an archetype that holds rows, whose columns then move while none of its rows changes. */
+static void choose_reserve(call *c, weft_entity focus) {
+    const entity *like = find_alive(choose_entity(focus));
+    c->count = pick(ref.max_entities - now.used + 2);
+    EACH_TYPE(type, like ? like->has & COMPONENTS : ONLY(choose_type(COMPONENTS))) {
+        if (c->value_count < MAX_VALUES) name_type(c, type);
+    }
+}
+
 static bool choose_edge(call *c, bool writable) {
     const entity *e = find_alive(c->subject);
     if (!e || !e->edges.count) return false;
@@ -285,10 +294,7 @@ bool choose_arguments(call *c, weft_entity focus) {
     case CALL_PUSH_STATE: c->index = (int)pick(STATE_COUNT); return true;
     case CALL_REPLACE_QUERY: c->filter = choose_filter(); /* fall through */
     case CALL_OPEN_LOOP: c->index = (int)pick(QUERY_COUNT); return true;
-    case CALL_RESERVE:
-        c->count = pick(ref.max_entities);
-        name_type(c, choose_type(COMPONENTS));
-        return true;
+    case CALL_RESERVE: choose_reserve(c, focus); return true;
     case CALL_CHECKPOINT:
     case CALL_RESTORE: c->index = (int)pick(CHECKPOINT_COUNT); return true;
     case CALL_LOAD: return saved.taken;

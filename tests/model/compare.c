@@ -224,8 +224,21 @@ void compare_worlds(void) {
     REQUIRE_OK(weft_world_check(game.w));
 }
 
+static uint64_t digest_of_contents(void) {
+    uint64_t digest = (uint64_t)now.treasure + scramble((uint64_t)now.state_depth);
+    EACH_ALIVE(e) {
+        uint64_t own = scramble(e->id) + scramble(e->on);
+        EACH_TYPE(type, e->has & COMPONENTS & ~ONLY(SCRATCH)) own += digest_of_value(type, e->numbers[type]);
+        for (size_t i = 0; i < e->edges.count; i++)
+            own +=
+                scramble(e->edges.items[i].target + digest_of_value(e->edges.items[i].type, e->edges.items[i].number));
+        digest += scramble(own);
+    }
+    return digest;
+}
+
 fingerprint take_fingerprint(void) {
-    fingerprint print = {0};
+    fingerprint print = {.contents = digest_of_contents()};
     REQUIRE_OK(weft_world_hash(game.w, &print.hash));
     WEFT_EACH_MATCH(span, game.w, {.with_disabled = true}) {
         for (uint32_t i = 0; i < span->count; i++) print.row_order = scramble(print.row_order + span->entities[i]);

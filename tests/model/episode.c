@@ -22,20 +22,28 @@ static void require_fingerprint(fingerprint wanted, const char *after) {
     REQUIRE(actual.hash == wanted.hash, "the hash differs after %s", after);
 }
 
+static void check_trees(void) {
+    for (int i = 0; i < QUERY_COUNT; i++) check_parent_first(i);
+}
+
 static void play_upkeep(call *c) {
+    bool moves_columns = c->kind == CALL_COMPACT || c->kind == CALL_RESERVE;
     bool keeps_world = c->kind != CALL_CLEAR && c->kind != CALL_RESTORE && c->kind != CALL_LOAD;
-    fingerprint before = {0};
-    if (keeps_world) before = take_fingerprint();
+    fingerprint before = take_fingerprint();
+    if (moves_columns) check_trees();
     if (c->kind == CALL_CHECKPOINT || c->kind == CALL_SAVE) compare_worlds();
     make_call(c);
     if (game.is_lost) return;
     if (keeps_world) require_fingerprint(before, call_name(c->kind));
+    if (moves_columns) check_trees();
     if (c->result) return;
     if (c->kind == CALL_CHECKPOINT) game.checkpoint_prints[c->index] = before;
     if (c->kind == CALL_SAVE) game.save_print = before;
     if (c->kind == CALL_LOAD && !game.save_print.has_transient) require_fingerprint(game.save_print, "a load");
     if (c->kind != CALL_RESTORE) return;
-    require_fingerprint(game.checkpoint_prints[c->index], "a restore");
+    fingerprint kept = game.checkpoint_prints[c->index];
+    require_fingerprint(kept, "a restore");
+    REQUIRE(before.hash != kept.hash || before.contents == kept.contents, "two different worlds hash alike");
     for (int i = 0; i < QUERY_COUNT; i++) game.watchers[i].rows = rows_watched(i); /* A restore is silent. */
 }
 
@@ -70,6 +78,18 @@ static void play_short_rollback(int index) {
     if (!game.is_lost) play_upkeep(&(call){.kind = one_in(4) ? CALL_CHECKPOINT : CALL_RESTORE, .index = index});
 }
 
+/* An entity that comes and goes leaves no row behind. Its second life takes the shortcuts that its first prepared. */
+static void play_brief_lives(int index) {
+    call spawn = {.kind = CALL_SPAWN};
+    choose_arguments(&spawn, WEFT_NONE);
+    for (int lives = 0; lives < 2 && !game.is_lost; lives++) {
+        call c = spawn;
+        make_call(&c);
+        if (!game.is_lost) make_call(&(call){.kind = CALL_DESPAWN, .subject = c.made});
+        if (!game.is_lost) play_upkeep(&(call){.kind = CALL_RESTORE, .index = index});
+    }
+}
+
 static void play_call(weft_entity focus) {
     call c = {.kind = choose_kind(false)};
     if (!choose_arguments(&c, focus)) return;
@@ -84,7 +104,8 @@ static void play_call(weft_entity focus) {
     } else if (c.kind >= CALL_RESERVE && !is_staging()) {
         play_upkeep(&c);
         bool equals_checkpoint = !c.result && (c.kind == CALL_CHECKPOINT || c.kind == CALL_RESTORE);
-        while (equals_checkpoint && !game.is_lost && !one_in(3) && choices_remain()) play_short_rollback(c.index);
+        while (equals_checkpoint && !game.is_lost && !one_in(3) && choices_remain())
+            (one_in(4) ? play_brief_lives : play_short_rollback)(c.index);
     } else {
         make_call(&c);
     }
@@ -95,7 +116,7 @@ static void check_everything(void) {
     if (game.is_lost) return;
     compare_worlds();
     for (int i = 0; i < QUERY_COUNT; i++) check_query(i);
-    for (int i = 0; i < QUERY_COUNT; i++) check_parent_first(i);
+    check_trees();
 }
 
 /* A twin differs in all that must not matter. */
@@ -120,6 +141,23 @@ static void open_world(bool is_twin) {
         make_call(&(call){.kind = CALL_REPLACE_QUERY, .index = i, .filter = choose_filter()});
 }
 
+/* Random calls alone would seldom fill one archetype with more rows than a span's mask covers. */
+static void spawn_multitude(void) {
+    enum { MOST_FLIPS = 16 };
+    game.palette |= ONLY(LAMP);
+    make_call(&(call){.kind = CALL_REPLACE_QUERY, .filter = {.include = ONLY(LAMP), .masked = true}});
+    make_call(&(call){.kind = CALL_BATCH_SPAWN,
+                      .values = {{.type = LAMP}},
+                      .value_count = 1,
+                      .count = ref.max_entities - ref.max_entities / 8});
+    for (uint32_t flips = pick(MOST_FLIPS); flips && !game.is_lost; flips--)
+        make_call(&(call){.kind = CALL_SET_ENABLED,
+                          .subject = 1 + pick(ref.max_entities),
+                          .values = {{.type = LAMP}},
+                          .value_count = 1});
+    check_everything();
+}
+
 static void close_world(void) {
     if (game.save.data) weft_bytes_free(game.w, &game.save);
     weft_world_destroy(game.w);
@@ -139,6 +177,7 @@ static twist play_episode(const uint8_t *bytes, size_t size, bool is_twin) {
     trace.ids.count = trace.digest = 0;
     reference_reset();
     open_world(is_twin);
+    if (ref.max_entities == MAX_POPULATION) spawn_multitude();
     for (uint32_t played = 1; choices_remain(); played++) {
         if (is_twin && played % CALLS_TO_A_COMPACTION == 0 && !is_staging())
             REQUIRE_OK(weft_compact(game.w, NULL, NULL));

@@ -23,6 +23,7 @@ typedef struct id_list {
 /** What a world looked like, to be compared with how it looks after it has been brought back. */
 typedef struct fingerprint {
     uint64_t hash, row_order;
+    uint64_t contents; /**< The reference's own hash, of less than Weft's covers. */
     bool has_transient;
 } fingerprint;
 

@@ -53,22 +53,24 @@ static bool is_sure_to_be_accepted(const call *c, const filter *f, weft_entity r
 
 static void use_provisional(call *c) {
     value *v = &c->values[0];
-    if (v->target && one_in(2))
+    for (int i = 1; i < c->value_count; i++)
+        if (c->values[i].target || c->values[i].type == AIM) v = &c->values[i];
+    if (v->target && (c->kind == CALL_SPAWN || one_in(2)))
         v->target = PROVISIONAL;
     else if (v->type == AIM && v->given)
         v->number = (int64_t)PROVISIONAL;
-    else
+    else if (c->kind != CALL_SPAWN)
         c->subject = PROVISIONAL;
 }
 
 static void plan_row(const filter *f, weft_entity row) {
-    static const call_kind kinds[] = {CALL_SPAWN,  CALL_SET,         CALL_SET,         CALL_ADD,
+    static const call_kind kinds[] = {CALL_SPAWN,  CALL_SPAWN,       CALL_SET,         CALL_SET,    CALL_ADD,
                                       CALL_REMOVE, CALL_REMOVE_EDGE, CALL_SET_ENABLED, CALL_DESPAWN};
     bool has_spawned = false;
     while (game.job_calls.count < MAX_JOB_CALLS && !one_in(3) && choices_remain()) {
         call c = {.kind = kinds[pick(COUNT_OF(kinds))]};
         if (!choose_arguments(&c, row) || !is_sure_to_be_accepted(&c, f, row)) continue;
-        if (has_spawned && c.kind != CALL_SPAWN && one_in(2)) use_provisional(&c);
+        if (has_spawned && (c.kind == CALL_SPAWN || one_in(2))) use_provisional(&c);
         has_spawned |= c.kind == CALL_SPAWN;
         if (trace.verbose) printf("in the job of " ID ": ", ID_PARTS(row)), print_call(&c);
         APPEND(game.job_calls, c);

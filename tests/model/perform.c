@@ -180,8 +180,9 @@ static weft_result advance_loop(call *c) {
 }
 
 static weft_result reserve_room(const call *c) {
-    const weft_type *type = handles[c->values[0].type];
-    return weft_reserve(game.w, c->count, &type, 1);
+    const weft_type *types[MAX_VALUES];
+    for (int i = 0; i < c->value_count; i++) types[i] = handles[c->values[i].type];
+    return weft_reserve(game.w, c->count, types, (size_t)c->value_count);
 }
 
 static weft_result save_world(bool as_json) {

@@ -289,11 +289,11 @@ static outcomes merge_jobs(void) {
     ref.holds++;
     for (size_t i = 0; i < game.job_calls.count; i++) {
         call c = game.job_calls.items[i];
+        resolve_provisional(&c, spawned);
         if (c.kind == CALL_SPAWN) {
             REQUIRE(peek_notice(), "a job's spawn fired no event");
             c.made = spawned = peek_notice()->entity;
         }
-        resolve_provisional(&c, spawned);
         REQUIRE(submit(c) == SUCCESS, "a job's %s should have been refused", call_name(c.kind));
     }
     ref.holds--;
