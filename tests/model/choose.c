@@ -61,13 +61,12 @@ static int choose_type(type_set allowed) {
 }
 
 static uint32_t choose_population(void) {
-    enum { SMALL = 8, CHUNKS = 3 * WEFT_CHUNK_ROWS, RARE = 16, VERY_RARE = 128 };
-    if (one_in(VERY_RARE)) return MAX_POPULATION;
+    enum { SMALL = 8, CHUNKS = 3 * WEFT_CHUNK_ROWS, RARE = 16 };
     return SMALL + pick(one_in(RARE) ? CHUNKS : 5 * SMALL);
 }
 
-void choose_plan(void) {
-    ref.max_entities = choose_population();
+void choose_plan(bool is_large) {
+    ref.max_entities = is_large ? MAX_POPULATION : choose_population();
     ref.hears_spawns = one_in(2);
     ref.hears_despawns = one_in(2);
     game.has_watchers = one_in(2);

@@ -120,9 +120,9 @@ static void check_everything(void) {
 }
 
 /* A twin differs in all that must not matter. */
-static void open_world(bool is_twin) {
+static void open_world(bool is_large, bool is_twin) {
     enum { RARE = 16 };
-    choose_plan();
+    choose_plan(is_large);
     /* A comparison costs as much as the world is large, but one episode in a few can afford many. */
     calls_to_a_comparison = (one_in(RARE) ? 1 : RARE) * (1 + ref.max_entities / 8);
     game.uses_heap = game.has_famines || one_in(2) != is_twin;
@@ -170,14 +170,16 @@ static void close_world(void) {
 typedef enum twist { TWIST_TWIN = 1, TWIST_FAMINES, TWIST_STAGED_END, TWIST_ODDS = 6 } twist;
 
 static twist play_episode(const uint8_t *bytes, size_t size, bool is_twin) {
-    enum { CALLS_TO_A_COMPACTION = 7 };
+    enum { CALLS_TO_A_COMPACTION = 7, LARGE_ODDS = 64 };
     choices_start(bytes, size);
-    twist chosen = (twist)pick(TWIST_ODDS);
+    uint32_t first_choice = pick(LARGE_ODDS);
+    bool is_large = first_choice == LARGE_ODDS - 1;
+    twist chosen = (twist)(is_large ? pick(TWIST_ODDS) : first_choice % TWIST_ODDS);
     game = (game_state){.has_famines = chosen == TWIST_FAMINES};
     trace.ids.count = trace.digest = 0;
     reference_reset();
-    open_world(is_twin);
-    if (ref.max_entities == MAX_POPULATION) spawn_multitude();
+    open_world(is_large, is_twin);
+    if (is_large) spawn_multitude();
     for (uint32_t played = 1; choices_remain(); played++) {
         if (is_twin && played % CALLS_TO_A_COMPACTION == 0 && !is_staging())
             REQUIRE_OK(weft_compact(game.w, NULL, NULL));
@@ -209,5 +211,6 @@ size_t model_generate(uint64_t seed, uint8_t *bytes) {
         if (i % BYTES_IN_A_WORD == 0) state = scramble(state);
         bytes[i] = (uint8_t)(state >> i % BYTES_IN_A_WORD * 8);
     }
+    bytes[0] = (uint8_t)seed; /* The first choice is the kind of episode, and any run of seeds should have each. */
     return size;
 }

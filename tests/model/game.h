@@ -64,7 +64,7 @@ extern game_state game;
 
 /* choose.c */
 
-void choose_plan(void);
+void choose_plan(bool is_large);
 call_kind choose_kind(bool in_callback);
 filter choose_filter(void);
 

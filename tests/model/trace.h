@@ -22,7 +22,8 @@ typedef struct filter {
     X(BATCH_SPAWN)                                                                                                  \
     X(BATCH_SPAWN_AT)                                                                                               \
     X(DESPAWN)                                                                                                      \
-    X(SET) X(ADD) X(REMOVE) X(REMOVE_EDGE) X(SET_ENABLED) X(BATCH_DESPAWN) X(BATCH_SET) X(BATCH_ADD) X(BATCH_FILL)  \
+    X(SET)                                                                                                          \
+    X(ADD) X(REMOVE) X(REMOVE_EDGE) X(SET_ENABLED) X(BATCH_DESPAWN) X(BATCH_SET) X(BATCH_ADD) X(BATCH_FILL)         \
         X(BATCH_REMOVE) X(BATCH_SET_ENABLED) X(WRITE) X(SET_ROW) X(SET_RESOURCE) X(REMOVE_RESOURCE) X(OBSERVE)      \
             X(STOP_OBSERVING) X(CLEAR_OBSERVERS) X(EMIT) X(PUSH_STATE) X(POP_STATE) X(DEFER) X(COMMIT) X(OPEN_LOOP) \
                 X(ADVANCE_LOOP) X(CLOSE_LOOP) X(PARALLEL_LOOP) X(REPLACE_QUERY) X(FRAME_END) X(RESERVE) X(CLEAR)    \
