@@ -1,7 +1,7 @@
 /* Playing a scene with one failure, and judging what it leaves. */
 #include "sweep.h"
 
-enum { MAX_ACTS = 48, MAX_ENTITIES = 4096, WORKERS = 2 };
+enum { MAX_ACTS = 48, MAX_ENTITIES = 4096 };
 
 typedef enum failure { FAIL_ONCE, FAIL_FROM_THEN_ON, FAIL_A_COPY, FAILURE_COUNT } failure;
 
@@ -45,7 +45,7 @@ static bool looks_as_before(trial *t, size_t index) {
 
 static void open_stage(stage *s) {
     memset(s, 0, sizeof *s);
-    fixture_open(&s->f, &(weft_world_desc){.max_entities = MAX_ENTITIES, .workers = WORKERS});
+    fixture_open(&s->f, &(weft_world_desc){.max_entities = MAX_ENTITIES});
 }
 
 static void close_stage(stage *s) {
