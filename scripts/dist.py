@@ -66,12 +66,16 @@ def core_sources():
 def write_drop_in(version, xxhash_header, folder):
     folder.mkdir(parents=True, exist_ok=True)
     texts = {}
-    gather(ROOT / "include/weft/weft.h", texts)
+    umbrella = ROOT / "include/weft/weft.h"
+    gather(umbrella, texts)
     public = len(texts)
     for source in core_sources():
         gather(source, texts)
     parts = list(texts.values())
-    header, body = "".join(parts[:public]), "".join(parts[public:])
+    # The topics go inside the umbrella's include guard, which they check for.
+    before, guard, after = texts[umbrella].partition("#define WEFT_H\n")
+    header = before + guard + "".join(parts[:public - 1]) + "\n" + after.lstrip()
+    body = "".join(parts[public:])
 
     # A feature macro only works before the first system header.
     features = {match[1]: f"#ifndef {match[1]}\n{match[0]}#endif\n" for match in FEATURE_MACRO.finditer(body)}
