@@ -22,7 +22,8 @@ static uint64_t digest_of_entity(weft_entity e) {
 
 /* What is staged during a clear or a load is dropped, so the reference is not told of it. */
 static void stage_in_vain(weft_entity focus) {
-    call c = {.kind = one_in(2) ? CALL_SET : CALL_REMOVE};
+    static const call_kind kinds[] = {CALL_SET, CALL_REMOVE, CALL_SET_ENABLED, CALL_SPAWN, CALL_DESPAWN};
+    call c = {.kind = kinds[pick(COUNT_OF(kinds))]};
     if (choose_arguments(&c, focus)) perform_staged(game.w, &c);
 }
 

@@ -259,8 +259,8 @@ static outcomes push_state(int state) {
 
 static outcomes pop_state(void) {
     if (!now.state_depth) return OUTCOME(WEFT_ERROR_MISSING) | OUTCOME(WEFT_ERROR_STATE);
-    make_transition(now.states[now.state_depth - 1], EXIT);
-    if (--now.state_depth) make_transition(now.states[now.state_depth - 1], FOCUS);
+    make_transition(now.states[--now.state_depth], EXIT);
+    if (now.state_depth) make_transition(now.states[now.state_depth - 1], FOCUS);
     return SUCCESS;
 }
 

@@ -14,20 +14,15 @@ typedef struct filter {
 } filter;
 
 /* The calls up to CALL_BATCH_SET_ENABLED are staged in a scope. */
-#define CALL_KINDS(X)                                                                                               \
-    X(SPAWN)                                                                                                        \
-    X(SPAWN_AT)                                                                                                     \
-    X(SPAWN_BUNDLE)                                                                                                 \
-    X(CLONE)                                                                                                        \
-    X(BATCH_SPAWN)                                                                                                  \
-    X(BATCH_SPAWN_AT)                                                                                               \
-    X(DESPAWN)                                                                                                      \
-    X(SET)                                                                                                          \
-    X(ADD) X(REMOVE) X(REMOVE_EDGE) X(SET_ENABLED) X(BATCH_DESPAWN) X(BATCH_SET) X(BATCH_ADD) X(BATCH_FILL)         \
-        X(BATCH_REMOVE) X(BATCH_SET_ENABLED) X(WRITE) X(SET_ROW) X(SET_RESOURCE) X(REMOVE_RESOURCE) X(OBSERVE)      \
-            X(STOP_OBSERVING) X(CLEAR_OBSERVERS) X(EMIT) X(PUSH_STATE) X(POP_STATE) X(DEFER) X(COMMIT) X(OPEN_LOOP) \
-                X(ADVANCE_LOOP) X(CLOSE_LOOP) X(PARALLEL_LOOP) X(REPLACE_QUERY) X(FRAME_END) X(RESERVE) X(CLEAR)    \
-                    X(COMPACT) X(CHECKPOINT) X(RESTORE) X(SAVE) X(LOAD)
+/* clang-format off */
+#define CALL_KINDS(X) \
+    X(SPAWN) X(SPAWN_AT) X(SPAWN_BUNDLE) X(CLONE) X(BATCH_SPAWN) X(BATCH_SPAWN_AT) \
+    X(DESPAWN) X(SET) X(ADD) X(REMOVE) X(REMOVE_EDGE) X(SET_ENABLED) \
+    X(BATCH_DESPAWN) X(BATCH_SET) X(BATCH_ADD) X(BATCH_FILL) X(BATCH_REMOVE) X(BATCH_SET_ENABLED) \
+    X(WRITE) X(SET_ROW) X(SET_RESOURCE) X(REMOVE_RESOURCE) X(OBSERVE) X(STOP_OBSERVING) X(CLEAR_OBSERVERS) X(EMIT) \
+    X(PUSH_STATE) X(POP_STATE) X(DEFER) X(COMMIT) X(OPEN_LOOP) X(ADVANCE_LOOP) X(CLOSE_LOOP) X(PARALLEL_LOOP) \
+    X(REPLACE_QUERY) X(FRAME_END) X(RESERVE) X(CLEAR) X(COMPACT) X(CHECKPOINT) X(RESTORE) X(SAVE) X(LOAD)
+/* clang-format on */
 
 #define AS_ENUMERATOR(name) CALL_##name,
 typedef enum call_kind { CALL_KINDS(AS_ENUMERATOR) CALL_KIND_COUNT } call_kind;
