@@ -24,9 +24,11 @@ foreach(step
         find_package_gives_static_and_shared
         find_package_gives_json_on_request
         pkg_config_gives_static_and_shared
+        project_without_c_links_weft
         command_and_lua_binding_are_installed
         shared_library_exports_the_api_alone
         headers_give_no_warnings
+        headers_raise_the_c_standard
         headers_guard_compiler_extensions
         mismatched_header_is_refused)
     add_packaging_step(${step} "unpacked;installed")

@@ -157,6 +157,21 @@ subdirectory_builds_without_threads_and_files() {
     nm -u weft/libweft.a | refute ' (pthread_.*|f?open(64)?|rename|fsync)$' "the library still uses threads or files"
 }
 
+project_without_c_links_weft() {
+    cmake -S "$consumer" -B installed -DCXX_ONLY=ON -DCMAKE_PREFIX_PATH="$prefix"
+    cmake -S "$consumer" -B embedded -DCXX_ONLY=ON -DFOLDER="$sources"
+    for way in installed embedded; do
+        cmake --build $way
+        $way/namespaces
+    done
+}
+
+# The project asks for C99, and the headers need more.
+headers_raise_the_c_standard() {
+    cmake -S "$consumer" -B . -DCMAKE_PREFIX_PATH="$prefix" -DCMAKE_C_STANDARD=99 -DCMAKE_EXPORT_COMPILE_COMMANDS=ON
+    consumer_commands | grep 'std=gnu11.*game\.c'
+}
+
 # A local repository with the pinned tag stands in for xxHash's own.
 missing_xxhash_is_fetched() {
     mkdir upstream
