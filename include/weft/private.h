@@ -33,6 +33,7 @@ enum {
     WEFT_PLACE_BITS_ = 11,
     WEFT_MAP_BITS_ = 8,
     WEFT_SMALL_VALUE_ = 16,
+    WEFT_LOOK_AHEAD_ = 3, /* archetypes */
 
     /* Reasons for a world to leave its fast paths. */
     WEFT_GATE_SCOPED_ = 1,  /* a scope is open */
@@ -125,13 +126,13 @@ WEFT_FAST_ weft_column_ *weft_probe_(const weft_archetype *archetype, uint64_t k
 
 /* An entity's archetype index and row. One comparison of the index then checks staleness and range together, since a
  * wrong generation leaves high bits in it. A free or reserved slot has the index of no archetype. */
-WEFT_FAST_ bool weft_place_(const weft_world *w, weft_entity e, uint64_t *index, uint32_t *row) {
+WEFT_FAST_ bool weft_place_(const weft_world *w, weft_entity e, uint64_t *index, size_t *row) {
     const weft_head_ *head = weft_head_of_(w);
     uint32_t slot = (uint32_t)e & (WEFT_MAX_SLOTS - 1);
     if (!WEFT_LIKELY_(w && slot < head->slots)) return false;
     uint64_t record = head->records[slot];
     *index = (record >> WEFT_SLOT_BITS_) ^ (e >> WEFT_SLOT_BITS_ << WEFT_PLACE_BITS_);
-    *row = (uint32_t)record & (WEFT_MAX_SLOTS - 1);
+    *row = (size_t)(record & (WEFT_MAX_SLOTS - 1));
     return true;
 }
 
@@ -146,7 +147,7 @@ WEFT_FAST_ weft_shelf_ *weft_shelf_of_(const weft_head_ *head, uint64_t key) {
 }
 
 WEFT_FAST_ bool weft_locate_(const weft_world *w, weft_entity e, const weft_type *type, weft_column_ **column,
-                             uint32_t *row) {
+                             size_t *row) {
     uint64_t index;
     if (!WEFT_LIKELY_(type && weft_place_(w, e, &index, row))) return false;
     const weft_shelf_ *shelf = weft_shelf_of_(weft_head_of_(w), WEFT_LOAD_(type->private_key));
@@ -157,7 +158,7 @@ WEFT_FAST_ bool weft_locate_(const weft_world *w, weft_entity e, const weft_type
 
 WEFT_FAST_ const void *weft_get_sized_(const weft_world *w, weft_entity e, const weft_type *type, size_t size) {
     weft_column_ *column;
-    uint32_t row;
+    size_t row;
     if (WEFT_LIKELY_(weft_locate_(w, e, type, &column, &row))) return column->data + row * size;
     return weft_get_slow_(w, e, type);
 }
@@ -171,7 +172,7 @@ WEFT_FAST_ bool weft_may_write_(const weft_world *w, weft_column_ *column) {
 
 WEFT_FAST_ void *weft_get_mut_sized_(weft_world *w, weft_entity e, const weft_type *type, size_t size) {
     weft_column_ *column;
-    uint32_t row;
+    size_t row;
     if (WEFT_LIKELY_(weft_locate_(w, e, type, &column, &row) && weft_may_write_(w, column)))
         return column->data + row * size;
     return weft_get_mut_slow_(w, e, type);
@@ -180,7 +181,7 @@ WEFT_FAST_ void *weft_get_mut_sized_(weft_world *w, weft_entity e, const weft_ty
 WEFT_FAST_ weft_result weft_set_sized_(weft_world *w, weft_entity e, const weft_type *type, const void *value,
                                        size_t size) {
     weft_column_ *column;
-    uint32_t row;
+    size_t row;
     if (WEFT_LIKELY_(weft_locate_(w, e, type, &column, &row) && !(weft_head_of_(w)->gate | column->flags))) {
         unsigned char *place = column->data + row * size;
         column->stamp = weft_head_of_(w)->tick;
@@ -216,9 +217,9 @@ WEFT_FAST_ void *weft_column_mut_sized_(weft_span *span, const weft_type *type, 
     return weft_column_mut_slow_(span, type);
 }
 
-WEFT_FAST_ bool weft_bit_(const uint64_t *bits, uint32_t row) { return (bits[row / 64] >> (row % 64) & 1) != 0; }
+WEFT_FAST_ bool weft_bit_(const uint64_t *bits, size_t row) { return (bits[row / 64] >> (row % 64) & 1) != 0; }
 
-WEFT_FAST_ void weft_put_bit_(uint64_t *bits, uint32_t row, bool on) {
+WEFT_FAST_ void weft_put_bit_(uint64_t *bits, size_t row, bool on) {
     bits[row / 64] = (bits[row / 64] & ~((uint64_t)1 << (row % 64))) | (uint64_t)on << (row % 64);
 }
 
@@ -287,7 +288,7 @@ WEFT_INLINE void *weft_get_mut_raw(weft_world *w, weft_entity e, const weft_type
 
 WEFT_INLINE bool weft_has_raw(const weft_world *w, weft_entity e, const weft_type *type) {
     weft_column_ *column;
-    uint32_t row;
+    size_t row;
     return weft_locate_(w, e, type, &column, &row) || weft_get_slow_(w, e, type) != NULL;
 }
 
@@ -297,7 +298,7 @@ WEFT_INLINE weft_result weft_set_raw(weft_world *w, weft_entity e, const weft_ty
 
 WEFT_INLINE weft_result weft_set_enabled_raw(weft_world *w, weft_entity e, const weft_type *type, bool enabled) {
     weft_column_ *column;
-    uint32_t row;
+    size_t row;
     if (WEFT_LIKELY_(weft_locate_(w, e, type, &column, &row) && column->bits &&
                      weft_head_of_(w)->gate <= WEFT_GATE_SCOPED_)) {
         column->stamp = weft_head_of_(w)->tick;
@@ -309,7 +310,7 @@ WEFT_INLINE weft_result weft_set_enabled_raw(weft_world *w, weft_entity e, const
 
 WEFT_INLINE bool weft_is_enabled_raw(const weft_world *w, weft_entity e, const weft_type *type) {
     weft_column_ *column;
-    uint32_t row;
+    size_t row;
     if (WEFT_LIKELY_(weft_locate_(w, e, type, &column, &row))) return !column->bits || weft_bit_(column->bits, row);
     return weft_is_enabled_slow_(w, e, type);
 }
@@ -331,7 +332,12 @@ WEFT_INLINE weft_span *weft_cursor_next(weft_cursor *cursor) {
             weft_archetype *archetype = match->archetype;
             if (!archetype->count) continue;
             span->private_next = match + 1;
-            span->archetype = archetype;
+            if (cursor->private_fast_end - match > WEFT_LOOK_AHEAD_) {
+                WEFT_PREFETCH_(match[WEFT_LOOK_AHEAD_].archetype);
+                WEFT_PREFETCH_(weft_columns_(match[WEFT_LOOK_AHEAD_].archetype));
+            }
+            /* Volatile, or GCC pairs it with the next store in a vector register, and every column waits for that. */
+            *(weft_archetype *volatile *)&span->archetype = archetype;
             span->entities = (const weft_entity *)(const void *)weft_columns_(archetype)->data;
             span->count = archetype->count;
             return span;

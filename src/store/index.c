@@ -83,14 +83,19 @@ void wf_index_place_rows(wf_store *store, const weft_archetype *archetype, uint3
         store->index.distant.items[wf_slot(entities[row])] = archetype->index;
 }
 
-void wf_index_take_all(wf_store *store, weft_entity *entities, uint32_t count) {
-    const uint64_t *records = store->head.records;
-    const uint32_t *free = store->index.free.items;
-    uint32_t top = store->index.free.count, reused = WF_MIN(count, top);
-    for (uint32_t i = 0; i < reused; i++)
-        entities[i] = wf_id(wf_record_generation(records[free[top - 1 - i]]), free[top - 1 - i]);
+void wf_index_take_rows(wf_store *store, const weft_archetype *archetype, uint32_t first, uint32_t count) {
+    weft_entity *entities = (weft_entity *)(void *)weft_columns_(archetype)->data + first;
+    uint64_t *records = store->head.records, rest = wf_record(0, archetype->index, first);
+    const uint32_t *top = store->index.free.items + store->index.free.count;
+    uint32_t reused = archetype->index > WF_DISTANT ? 0 : WF_MIN(count, store->index.free.count);
+    for (size_t i = 0; i < reused; i++) {
+        uint32_t slot = *--top, generation = wf_record_generation(records[slot]);
+        entities[i] = wf_id(generation, slot);
+        records[slot] = wf_record(generation, 0, 0) | rest++;
+    }
     store->index.free.count -= reused;
     for (uint32_t i = reused; i < count; i++) entities[i] = wf_index_take(store);
+    wf_index_place_rows(store, archetype, first + reused, count - reused);
 }
 
 void wf_index_release_all(wf_store *store, const weft_entity *entities, uint32_t count) {

@@ -59,8 +59,10 @@ static inline weft_archetype *wf_index_find(const wf_store *store, weft_entity e
 /* The same for the fast paths: false for a distant archetype, and perhaps true, with `nowhere`, for an ID not alive. */
 WEFT_FAST_ bool wf_index_near(const weft_world *w, weft_entity e, weft_archetype **archetype, uint32_t *row) {
     uint64_t index;
-    if (!WEFT_LIKELY_(weft_place_(w, e, &index, row) && index < weft_head_of_(w)->near_count)) return false;
+    size_t found;
+    if (!WEFT_LIKELY_(weft_place_(w, e, &index, &found) && index < weft_head_of_(w)->near_count)) return false;
     *archetype = weft_head_of_(w)->archetypes[index];
+    *row = (uint32_t)found;
     return true;
 }
 
@@ -99,8 +101,8 @@ static inline weft_entity wf_index_take(wf_store *store) {
     return wf_id(store->index.fresh_generation, store->head.slots++);
 }
 
-/* The same for a list. */
-void wf_index_take_all(wf_store *store, weft_entity *entities, uint32_t count);
+/* Takes IDs for a range of rows, writes them there, and points their records at the rows. */
+void wf_index_take_rows(wf_store *store, const weft_archetype *archetype, uint32_t first, uint32_t count);
 
 /* Marks an ID that was taken as reserved. */
 static inline void wf_index_hold(wf_store *store, weft_entity e) {

@@ -118,11 +118,20 @@ void wf_rows_unprepare(wf_store *store, weft_archetype *archetype, uint32_t coun
     drop_prepared(store, archetype, count, supplied, archetype->column_count);
 }
 
-void wf_rows_append(wf_store *store, weft_archetype *archetype, uint32_t count) {
-    wf_index_place_rows(store, archetype, archetype->count, count);
+static void count_rows_in(const wf_store *store, weft_archetype *archetype, uint32_t count) {
     archetype->count += count;
     archetype->info->pending -= count;
     archetype->stamp = store->head.tick;
+}
+
+void wf_rows_append(wf_store *store, weft_archetype *archetype, uint32_t count) {
+    wf_index_place_rows(store, archetype, archetype->count, count);
+    count_rows_in(store, archetype, count);
+}
+
+void wf_rows_append_taken(wf_store *store, weft_archetype *archetype, uint32_t count) {
+    wf_index_take_rows(store, archetype, archetype->count, count);
+    count_rows_in(store, archetype, count);
 }
 
 /* Drop hooks may read the world, so they run before anything has moved. */

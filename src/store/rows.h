@@ -52,6 +52,9 @@ void wf_rows_unprepare(wf_store *store, weft_archetype *archetype, uint32_t coun
 /* Takes prepared rows into use, once their entity column is written. */
 void wf_rows_append(wf_store *store, weft_archetype *archetype, uint32_t count);
 
+/* The same, taking an ID for each row, freed slots first. */
+void wf_rows_append_taken(wf_store *store, weft_archetype *archetype, uint32_t count);
+
 /* Moves a row to the next prepared row of `to`, and drops the values that `to` has no column for. */
 void wf_row_move(wf_store *store, weft_archetype *from, uint32_t row, weft_archetype *to);
 

@@ -20,7 +20,7 @@ static weft_result check_chosen(weft_world *w, const char *call, const weft_enti
 }
 
 /* Decides between a range and a list, and makes room for either. */
-static weft_result reserve_litter_ids(weft_world *w, const wf_command *command) {
+static weft_result reserve_litter_ids(weft_world *w, const wf_command *command, bool staging) {
     const char *call = wf_op_name(command->op);
     wf_store *store = &w->store;
     wf_litter *litter = command->litter;
@@ -29,10 +29,11 @@ static weft_result reserve_litter_ids(weft_world *w, const wf_command *command) 
     if (count <= store->index.limit - store->head.slots && !(litter->recycle && store->index.free.count))
         return wf_index_grow(store, store->head.slots + count) ? WEFT_OK : wf_no_memory(&store->env, call);
     WF_TRY(wf_index_reserve(store, call, count));
-    litter->list = wf_log_take(w, count * sizeof *litter->list, sizeof *litter->list);
-    return litter->list && wf_vec_reserve(store->env.heap, &w->local.batch_ids, count)
-               ? WEFT_OK
-               : wf_no_memory(&store->env, call);
+    litter->listed = true;
+    if (staging) litter->list = wf_log_take(w, count * sizeof *litter->list, sizeof *litter->list);
+    bool ready = (litter->list || !staging) &&
+                 wf_vec_reserve(store->env.heap, &w->local.batch_ids, (size_t)w->local.batch_ids.count + count);
+    return ready ? WEFT_OK : wf_no_memory(&store->env, call);
 }
 
 static void take_litter_ids(wf_store *store, const wf_command *command) {
@@ -40,7 +41,7 @@ static void take_litter_ids(wf_store *store, const wf_command *command) {
     if (command->op == WF_OP_BATCH_SPAWN_AT) {
         for (uint32_t i = 0; i < command->count; i++) wf_index_claim(store, litter->list[i]);
     } else if (litter->list) {
-        wf_index_take_all(store, litter->list, command->count);
+        for (uint32_t i = 0; i < command->count; i++) litter->list[i] = wf_index_take(store);
     } else {
         litter->first = wf_id(store->index.fresh_generation, store->head.slots);
         store->head.slots += command->count;
@@ -49,7 +50,7 @@ static void take_litter_ids(wf_store *store, const wf_command *command) {
 
 weft_result wf_litter_stage(weft_world *w, wf_command *command) {
     if (!w->detached) {
-        WF_TRY(reserve_litter_ids(w, command));
+        WF_TRY(reserve_litter_ids(w, command, true));
         take_litter_ids(&w->store, command);
         for (uint32_t i = 0; i < command->count; i++) wf_index_hold(&w->store, wf_litter_id(command->litter, i));
     } else if (command->op == WF_OP_BATCH_SPAWN) {
@@ -68,30 +69,44 @@ static weft_result litter_archetype(weft_world *w, const char *call, const wf_li
     return wf_world_archetype(w, call, WEFT_NONE, &signature, archetype);
 }
 
+/* Writes the IDs that were taken into the prepared rows, but for those that were despawned since. */
+static void write_litter_ids(const weft_world *w, const wf_command *command, weft_entity *entities, uint32_t count) {
+    const wf_litter *litter = command->litter;
+    weft_entity first = litter->first;
+    if (count < command->count || litter->list) {
+        for (uint32_t i = 0; i < command->count; i++)
+            if (!wf_is_despawning(w, wf_litter_id(litter, i))) *entities++ = wf_litter_id(litter, i);
+    } else {
+        for (uint32_t i = 0; i < count; i++) entities[i] = first + i;
+    }
+}
+
+/* The lists that calls in progress will return form a stack, since a fill may spawn a batch of its own. */
+static void push_batch_ids(weft_world *w, const weft_entity *ids, uint32_t count) {
+    memcpy(w->local.batch_ids.items + w->local.batch_ids.count, ids, count * sizeof *ids);
+    w->local.batch_ids.count += count;
+}
+
 weft_result wf_litter_apply(weft_world *w, wf_command *command, bool staged) {
     const char *call = wf_op_name(command->op);
     const wf_litter *litter = command->litter;
     uint32_t count = command->count;
-    if (!staged) WF_TRY(reserve_litter_ids(w, command));
+    if (!staged) WF_TRY(reserve_litter_ids(w, command, false));
     for (uint32_t i = 0; staged && w->marks.count && i < command->count; i++)
         count -= wf_is_despawning(w, wf_litter_id(litter, i));
     if (!count) return WEFT_OK;
     weft_archetype *archetype;
     WF_TRY(litter_archetype(w, call, litter, &archetype));
     WF_TRY(wf_rows_prepare(&w->store, call, archetype, count, &(wf_column_set){{0}}));
-    if (!staged) take_litter_ids(&w->store, command);
-
     uint32_t first = archetype->count;
-    weft_entity *entities = wf_entities(archetype) + first, first_id = litter->first;
-    if (count < command->count) {
-        for (uint32_t i = 0; i < command->count; i++)
-            if (!wf_is_despawning(w, wf_litter_id(litter, i))) *entities++ = wf_litter_id(litter, i);
-    } else if (litter->list) {
-        memcpy(entities, litter->list, count * sizeof *entities);
+    if (litter->listed && !staged) {
+        wf_rows_append_taken(&w->store, archetype, count);
+        push_batch_ids(w, wf_entities(archetype) + first, count);
     } else {
-        for (uint32_t i = 0; i < count; i++) entities[i] = first_id + i;
+        if (!staged) take_litter_ids(&w->store, command);
+        write_litter_ids(w, command, wf_entities(archetype) + first, count);
+        wf_rows_append(&w->store, archetype, count);
     }
-    wf_rows_append(&w->store, archetype, count);
     uint64_t newest = w->store.query_serial;
     wf_tell_filled(w, archetype, first);
     wf_fill_run(w, &litter->fill, archetype, first, count);
@@ -137,13 +152,13 @@ static weft_result submit_litter(weft_world *w, wf_op op, const weft_entity *ids
 
 weft_ids weft_batch_spawn(weft_world *w, const weft_batch_desc *desc) {
     wf_litter *litter;
-    uint32_t count = desc ? desc->count : 0;
+    uint32_t count = desc ? desc->count : 0, base = w ? w->local.batch_ids.count : 0;
     if (submit_litter(w, WF_OP_BATCH_SPAWN, NULL, desc, &litter)) return (weft_ids){0};
-    if (!litter->list) return (weft_ids){count, litter->first, NULL};
-    /* Copied last, since a callback may have spawned a batch of its own. The log's memory is intact until the next
-     * call. */
-    memcpy(w->local.batch_ids.items, litter->list, count * sizeof *litter->list);
-    return (weft_ids){count, WEFT_NONE, w->local.batch_ids.items};
+    /* The log's memory is intact until the next command. */
+    if (!litter->listed) return (weft_ids){count, litter->first, NULL};
+    if (litter->list) push_batch_ids(w, litter->list, count);
+    w->local.batch_ids.count = base;
+    return (weft_ids){count, WEFT_NONE, w->local.batch_ids.items + base};
 }
 
 weft_result weft_batch_spawn_at(weft_world *w, const weft_entity *ids, const weft_batch_desc *desc) {

@@ -31,7 +31,7 @@ typedef enum wf_op {
 /* The entities of a batch spawn. */
 typedef struct wf_litter {
     weft_entity first, *list; /* as in weft_ids */
-    bool recycle;
+    bool recycle, listed;     /* asks for freed slots; got some, so its IDs are no range */
     weft_fill fill;
     uint32_t type_count;
     const wf_type *types[WEFT_MAX_TERMS + 1];

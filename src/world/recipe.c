@@ -43,9 +43,9 @@ WEFT_FAST_ bool fill_next_row(const wf_recipe *recipe, const weft_value *values,
         const weft_column_ *column = step->column;
         const void *value = WEFT_LIKELY_(values->data) ? values->data : column->type->info.defaults;
         if (WEFT_LIKELY_(step->size == 8))
-            memcpy(column->data + row * 8, value, 8);
+            wf_copy_fresh(column->data + row * 8, value, 8);
         else
-            wf_copy(wf_cell(column, row), value, column->size);
+            wf_copy_fresh(column->data + row * step->size, value, step->size);
     }
     return true;
 }
