@@ -77,30 +77,6 @@ WEFT_FAST_ void wf_copy(void *to, const void *from, size_t size) {
     }
 }
 
-WEFT_FAST_ void wf_copy_word(unsigned char *to, const unsigned char *from) {
-    uint32_t word;
-    memcpy(&word, from, sizeof word);
-#if defined(__GNUC__)
-    __asm__("" : "+r"(word));
-#endif
-    memcpy(to, &word, sizeof word);
-}
-
-/* Copies a value that the caller has probably just written field by field. A load that spans two such stores waits
- * until both have retired, so small values are read in words, which the empty assembly keeps apart. */
-WEFT_FAST_ void wf_copy_fresh(void *to, const void *from, size_t size) {
-    unsigned char *out = to;
-    const unsigned char *in = from;
-    if (WEFT_LIKELY_(size == 8)) {
-        wf_copy_word(out, in), wf_copy_word(out + 4, in + 4);
-    } else if (size == 12 || size == 16) {
-        wf_copy_word(out, in), wf_copy_word(out + 4, in + 4), wf_copy_word(out + 8, in + 8),
-            wf_copy_word(out + size - 4, in + size - 4);
-    } else {
-        wf_copy(to, from, size);
-    }
-}
-
 /* A bump allocator whose blocks never move and are kept across resets. */
 typedef struct wf_arena {
     struct wf_arena_block *first, *current;

@@ -29,7 +29,7 @@ weft_result wf_command_accept(weft_world *w, wf_op op, const wf_type *type, cons
     *value = wf_log_take_value(w, type);
     if (!*value) return wf_no_memory(&w->store.env, wf_op_name(op));
     if (wf_has_hooks(type)) return wf_value_accept(&w->store.env, &w->store.types, wf_op_name(op), type, *value, given);
-    wf_copy_fresh(*value, given ? given : type->info.defaults, type->handle.size);
+    wf_copy(*value, given ? given : type->info.defaults, type->handle.size);
     return WEFT_OK;
 }
 

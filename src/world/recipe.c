@@ -39,13 +39,12 @@ WEFT_FAST_ bool fill_next_row(const wf_recipe *recipe, const weft_value *values,
         return false;
     for (const struct recipe_step *step = recipe->steps, *end = step + count; step != end; step++, values++) {
         if (!WEFT_LIKELY_(values->type && WEFT_LOAD_(values->type->private_key) == step->key)) return false;
-        if (!step->size) continue;
         const weft_column_ *column = step->column;
-        const void *value = WEFT_LIKELY_(values->data) ? values->data : column->type->info.defaults;
-        if (WEFT_LIKELY_(step->size == 8))
-            wf_copy_fresh(column->data + row * 8, value, 8);
-        else
-            wf_copy_fresh(column->data + row * step->size, value, step->size);
+        if (WEFT_LIKELY_(step->size == 8 && values->data))
+            memcpy(column->data + row * 8, values->data, 8);
+        else if (step->size)
+            wf_copy(column->data + row * step->size, values->data ? values->data : column->type->info.defaults,
+                    step->size);
     }
     return true;
 }
@@ -111,9 +110,12 @@ WF_NOINLINE weft_entity wf_spawn_new(weft_world *w, const weft_value *values, si
 
 /* Spawns come in runs, so a recipe that served the last two is tried before any is looked up. */
 weft_entity weft_spawn_raw(weft_world *w, const weft_value *values, size_t count) {
-    if (may_take_shortcut(w, values, count) &&
-        WEFT_LIKELY_(w->repeated_recipe && fill_next_row(w->repeated_recipe, values, count, w->spawn_tag)))
-        return take_next_row(&w->store, w->repeated_recipe->archetype, wf_index_take(&w->store));
+    const wf_recipe *recipe = may_take_shortcut(w, values, count) ? w->repeated_recipe : NULL;
+    if (WEFT_LIKELY_(recipe)) {
+        weft_archetype *archetype = recipe->archetype;
+        if (WEFT_LIKELY_(fill_next_row(recipe, values, count, w->spawn_tag)))
+            return take_next_row(&w->store, archetype, wf_index_take(&w->store));
+    }
     return wf_spawn_new(w, values, count, WF_OP_SPAWN);
 }
 
