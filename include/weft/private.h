@@ -48,6 +48,8 @@ enum {
     WEFT_COLUMN_GUARDED_ = 2 /* an index depends on the values, so no pointer to write through is given out */
 };
 
+#define WEFT_GENERATION_BITS_ ((uint64_t)0x7FFFFFFF << WEFT_SLOT_BITS_)
+
 typedef struct weft_column_ {
     weft_shared_ key; /* as cached in a handle of the right name and size */
     weft_shared_ stamp;
@@ -126,12 +128,12 @@ WEFT_FAST_ weft_column_ *weft_probe_(const weft_archetype *archetype, uint64_t k
 
 /* An entity's archetype index and row. One comparison of the index then checks staleness and range together, since a
  * wrong generation leaves high bits in it. A free or reserved slot has the index of no archetype. */
-WEFT_FAST_ bool weft_place_(const weft_world *w, weft_entity e, uint64_t *index, size_t *row) {
-    const weft_head_ *head = weft_head_of_(w);
-    uint32_t slot = (uint32_t)e & (WEFT_MAX_SLOTS - 1);
-    if (!WEFT_LIKELY_(w && slot < head->slots)) return false;
-    uint64_t record = head->records[slot];
-    *index = (record >> WEFT_SLOT_BITS_) ^ (e >> WEFT_SLOT_BITS_ << WEFT_PLACE_BITS_);
+WEFT_FAST_ bool weft_place_(const weft_head_ *head, weft_entity e, uint64_t *index, size_t *row) {
+    /* Bits above the generation stay with the slot, and so fail its check. */
+    uint64_t generation = e & WEFT_GENERATION_BITS_, slot = e ^ generation;
+    if (!WEFT_LIKELY_(slot < head->slots)) return false;
+    uint64_t record = head->records[slot] ^ generation << WEFT_PLACE_BITS_;
+    *index = record >> WEFT_SLOT_BITS_;
     *row = (size_t)(record & (WEFT_MAX_SLOTS - 1));
     return true;
 }
@@ -149,7 +151,7 @@ WEFT_FAST_ weft_shelf_ *weft_shelf_of_(const weft_head_ *head, uint64_t key) {
 WEFT_FAST_ bool weft_locate_(const weft_world *w, weft_entity e, const weft_type *type, weft_column_ **column,
                              size_t *row) {
     uint64_t index;
-    if (!WEFT_LIKELY_(type && weft_place_(w, e, &index, row))) return false;
+    if (!WEFT_LIKELY_(w && type && weft_place_(weft_head_of_(w), e, &index, row))) return false;
     const weft_shelf_ *shelf = weft_shelf_of_(weft_head_of_(w), WEFT_LOAD_(type->private_key));
     if (!WEFT_LIKELY_(index < shelf->count)) return false;
     *column = shelf->columns[index];

@@ -37,9 +37,9 @@ static inline weft_entity wf_index_id(const wf_store *store, uint32_t slot) {
 
 /* WF_FREE for any ID that is not in use. */
 static inline uint32_t wf_index_place_of(const wf_store *store, weft_entity e) {
-    if (wf_slot(e) >= store->head.slots) return WF_FREE;
-    uint64_t record = store->head.records[wf_slot(e)];
-    return wf_record_generation(record) == e >> WEFT_SLOT_BITS_ ? wf_record_place(record) : WF_FREE;
+    uint64_t place;
+    size_t row;
+    return weft_place_(&store->head, e, &place, &row) && place <= WF_DISTANT ? (uint32_t)place : WF_FREE;
 }
 
 /* Alive, or waiting for its staged spawn. */
@@ -60,7 +60,8 @@ static inline weft_archetype *wf_index_find(const wf_store *store, weft_entity e
 WEFT_FAST_ bool wf_index_near(const weft_world *w, weft_entity e, weft_archetype **archetype, uint32_t *row) {
     uint64_t index;
     size_t found;
-    if (!WEFT_LIKELY_(weft_place_(w, e, &index, &found) && index < weft_head_of_(w)->near_count)) return false;
+    if (!WEFT_LIKELY_(w && weft_place_(weft_head_of_(w), e, &index, &found) && index < weft_head_of_(w)->near_count))
+        return false;
     *archetype = weft_head_of_(w)->archetypes[index];
     *row = (uint32_t)found;
     return true;

@@ -159,7 +159,7 @@ static weft_result fill_type(wf_env *env, const wf_types *types, wf_type *type, 
     if (!wf_text_copy(env->heap, &type->handle.name, desc->type->name) ||
         !wf_text_copy(env->heap, &type->info.formerly, desc->formerly) || !copy_fields(env->heap, type, layout))
         return wf_no_memory(env, "weft_register");
-    type->is_plain = desc->kind == WEFT_KIND_COMPONENT && !wf_has_hooks(type) && layout->align <= WF_ALIGN;
+    type->is_plain = desc->kind == WEFT_KIND_COMPONENT && !wf_has_hooks(type) && layout->align <= WF_PLAIN_ALIGN;
     return gather_needs(env, types, type, desc);
 }
 

@@ -14,6 +14,8 @@ typedef struct wf_hooks {
     void *ctx;
 } wf_hooks;
 
+enum { WF_PLAIN_ALIGN = 8 };
+
 typedef struct wf_type {
     weft_type handle; /* name, size and alignment */
     uint64_t key;     /* the hash of the name */
@@ -22,7 +24,7 @@ typedef struct wf_type {
     wf_hooks hooks;
     WF_VEC(struct wf_type *) needs; /* transitively */
     bool has_strings;
-    bool is_plain;   /* a component that is only its bytes, with no more than the usual alignment */
+    bool is_plain;   /* a component that is only its bytes, aligned to WF_PLAIN_ALIGN or less */
     bool described;  /* can be hashed and saved */
     bool is_key;     /* weft_key */
     bool is_clock;   /* a resource that is saved but not hashed */

@@ -100,13 +100,16 @@ static WF_NOINLINE weft_result submit_change(weft_world *w, wf_op op, weft_entit
     return wf_submit(w, command);
 }
 
-/* What submit_change comes to for a plain component of a living entity, in a scope, while the log has room. */
+/* What submit_change comes to for a plain component of an entity in use, in a scope, while the log has room. */
 static WF_NOINLINE weft_result stage_change(weft_world *w, weft_entity e, const weft_type *handle, const void *value,
                                             wf_op op) {
+    if (!WEFT_LIKELY_(handle && !(w->store.head.gate & WEFT_GATE_FROZEN_) && wf_index_in_use(&w->store, e)))
+        return submit_change(w, op, e, handle, value);
     uint64_t key = WEFT_LOAD_(handle->private_key);
     const wf_type *type = wf_to_pointer(wf_map_get(&w->store.types.by_key, key ^ ((uint64_t)handle->size + 1) << 32));
     wf_arena *arena = &w->local.log.arena;
-    uintptr_t start = wf_round_up(arena->next, WF_ALIGN), place = start + wf_round_up(sizeof(wf_command), WF_ALIGN);
+    uintptr_t start = wf_round_up(arena->next, WF_PLAIN_ALIGN),
+              place = start + wf_round_up(sizeof(wf_command), WF_PLAIN_ALIGN);
     size_t size = op == WF_OP_SET ? handle->size : 0;
     if (!WEFT_LIKELY_(type && type->handle.private_key == key && type->is_plain && place + size <= arena->end &&
                       !wf_is_despawning(w, e)))
@@ -120,30 +123,38 @@ static WF_NOINLINE weft_result stage_change(weft_world *w, weft_entity e, const 
     return WEFT_OK;
 }
 
-WEFT_FAST_ weft_result change_by_route(weft_world *w, wf_op op, weft_entity e, const weft_type *type,
-                                       const void *value) {
+WEFT_FAST_ weft_result change_by_route(weft_world *w, weft_entity e, const weft_type *type, const void *value, wf_op op,
+                                       bool adds) {
     weft_archetype *archetype;
     uint32_t row;
-    if (WEFT_LIKELY_(type && wf_index_near(w, e, &archetype, &row))) {
-        uint32_t gate = w->store.head.gate;
-        const wf_route *route =
-            gate ? NULL : wf_route_find(archetype, WEFT_LOAD_(type->private_key), op != WF_OP_REMOVE);
-        if (WEFT_LIKELY_(route)) return wf_route_take(&w->store, archetype, row, route, op != WF_OP_REMOVE, value);
-        if (gate && !(gate & WEFT_GATE_FROZEN_) && archetype->count) return stage_change(w, e, type, value, op);
-    }
-    return submit_change(w, op, e, type, value);
+    const wf_route *route = WEFT_LIKELY_(type && wf_index_near(w, e, &archetype, &row))
+                                ? wf_route_find(archetype, WEFT_LOAD_(type->private_key), adds)
+                                : NULL;
+    return WEFT_LIKELY_(route) ? wf_route_take(&w->store, archetype, row, route, adds, value)
+                               : submit_change(w, op, e, type, value);
 }
 
+static WF_NOINLINE weft_result add_by_route(weft_world *w, weft_entity e, const weft_type *type, const void *value,
+                                            wf_op op) {
+    return change_by_route(w, e, type, value, op, true);
+}
+
+static WF_NOINLINE weft_result remove_by_route(weft_world *w, weft_entity e, const weft_type *type) {
+    return change_by_route(w, e, type, NULL, WF_OP_REMOVE, false);
+}
+
+static bool is_gated(const weft_world *w) { return w && w->store.head.gate; }
+
 weft_result weft_set_slow_(weft_world *w, weft_entity e, const weft_type *type, const void *value) {
-    return change_by_route(w, WF_OP_SET, e, type, value);
+    return is_gated(w) ? stage_change(w, e, type, value, WF_OP_SET) : add_by_route(w, e, type, value, WF_OP_SET);
 }
 
 weft_result weft_add_raw(weft_world *w, weft_entity e, const weft_type *type) {
-    return change_by_route(w, WF_OP_ADD, e, type, NULL);
+    return is_gated(w) ? stage_change(w, e, type, NULL, WF_OP_ADD) : add_by_route(w, e, type, NULL, WF_OP_ADD);
 }
 
 weft_result weft_remove_raw(weft_world *w, weft_entity e, const weft_type *type) {
-    return change_by_route(w, WF_OP_REMOVE, e, type, NULL);
+    return is_gated(w) ? stage_change(w, e, type, NULL, WF_OP_REMOVE) : remove_by_route(w, e, type);
 }
 
 weft_result weft_set_enabled_slow_(weft_world *w, weft_entity e, const weft_type *type, bool enabled) {
