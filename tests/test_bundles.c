@@ -203,4 +203,13 @@ TEST(spawns_by_a_known_route_still_link_flip_and_tell) {
     assert_int_equal(weft_world_stats(w).entities, 0);
 }
 
+TEST(required_value_may_point_into_the_column_that_grows) {
+    weft_bundle *bundle = weft_bundle_create(w, &(weft_bundle_desc){.name = "dot", .required = {WEFT_TYPE(Position)}});
+    weft_entity e = weft_spawn(w, WEFT_VALUE(Position, {3, 4}));
+    for (int i = 0; i < 100; i++) {
+        e = weft_spawn_bundle(w, bundle, WEFT_REF(Position, weft_get(w, e, Position)));
+        assert_true(weft_get(w, e, Position)->y == 4);
+    }
+}
+
 int main(int argc, char **argv) { return run_suite(argc, argv); }

@@ -263,6 +263,8 @@ typedef struct rewinder {
 static void try_rewinding(weft_world *w, UNUSED const char *state, void *ctx) {
     rewinder *r = ctx;
     r->f->calls++;
+    assert_refused(r->f, weft_sync_test(w, NULL), WEFT_ERROR_STATE, "weft_step", "exited");
+    assert_int_equal(weft_world_time(w).step, 0);
     assert_refused(r->f, weft_checkpoint_restore(r->checkpoint), WEFT_ERROR_STATE, "weft_checkpoint_restore", "exited");
     assert_refused(r->f, weft_load_memory(w, r->save.data, r->save.size, NULL), WEFT_ERROR_STATE, "weft_load_memory",
                    "exited");

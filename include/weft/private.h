@@ -365,7 +365,11 @@ typedef struct weft_guard_ {
 } weft_guard_;
 
 WEFT_FAST_ weft_guard_ *weft_guard_of_(weft_cursor *cursor) {
-    return (weft_guard_ *)(void *)weft_cursor_guard_(cursor);
+#if defined(__GNUC__) || defined(__cplusplus)
+    /* This cursor will come back to its world however the loop is left, so the world must not go first. */
+    cursor = weft_cursor_guard_(cursor);
+#endif
+    return (weft_guard_ *)(void *)cursor;
 }
 
 #if defined(__GNUC__) && !defined(__cplusplus)

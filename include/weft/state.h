@@ -20,7 +20,7 @@ typedef enum weft_state_action {
 typedef void weft_state_fn(weft_world *w, const char *state, void *ctx);
 
 /** Each transition applies its action, runs its callback and then emits its event. A blur or exit may not push,
- *  pop, load or restore. */
+ *  pop, step, load or restore. */
 typedef struct weft_state_desc {
     const char *name WEFT_ZERO_;
     weft_state_action on_enter WEFT_ZERO_, on_exit WEFT_ZERO_, on_blur WEFT_ZERO_, on_focus WEFT_ZERO_;

@@ -59,8 +59,8 @@ WEFT_API weft_stats weft_world_stats(const weft_world *w);
  *  Takes time in proportion to the world. Refused while a scope is open. */
 WEFT_API weft_result weft_world_check(weft_world *w);
 
-/** Whether memory ran out midway through a cascade or restore. Such a world can be read and destroyed, and
- *  refuses changes until a clear, load or restore succeeds. */
+/** Whether memory ran out midway through a cascade, a restore or a change of state. Such a world can be read and
+ * destroyed, and refuses changes until a clear, load or restore succeeds. */
 WEFT_API bool weft_world_failed(const weft_world *w);
 
 /** Allocates, resizes or frees as weft_allocator does, for add-ons whose memory should come from the world's

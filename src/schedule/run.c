@@ -184,6 +184,7 @@ static weft_result begin_outermost(weft_world *w, const char *call, double dt) {
 }
 
 weft_result weft_step(weft_world *w) {
+    WF_TRY(wf_require(w, "weft_step", WF_LEAVING));
     WF_TRY(begin_outermost(w, "weft_step", 0));
     if (weft_phase_is_enabled(w, WEFT_PHASE_FIXED_GROUP)) run_step(w);
     return end_run(w, WEFT_OK);

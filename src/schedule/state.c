@@ -1,5 +1,6 @@
 /* States. The stack is a resource that lists their names, so it can name one that this world has not created. */
 #include "schedule/schedule.h"
+#include "world/despawn.h"
 
 static const char tag_prefix[] = "state.";
 
@@ -157,7 +158,8 @@ static weft_result finish_turn(weft_world *w, state_turn turn, const char *other
     w->schedule->turning++;
     weft_result result = turn_state(w, turn, name_at(w, 0), other);
     w->schedule->turning--;
-    return result;
+    /* The stack has changed and the first transition has run, so there is no way back. */
+    return result == WEFT_ERROR_MEMORY ? wf_world_fail(w, result) : result;
 }
 
 weft_result weft_state_push(weft_world *w, const char *name) {

@@ -135,9 +135,9 @@ ACT(create_play, WHOLE,
                             &(weft_state_desc){"play", .on_blur = WEFT_STATE_PAUSE, .on_focus = WEFT_STATE_RESUME})));
 ACT(create_menu, WHOLE, GIVES(weft_state_create(w, &(weft_state_desc){.name = "menu"})));
 ACT(push_play, WHOLE, weft_state_push(w, "play"));
-ACT(push_menu, IN_PART, weft_state_push(w, "menu"));
+ACT(push_menu, OR_FAILED, weft_state_push(w, "menu"));
 ACT(spawn_in_state, WHOLE, GIVES(weft_spawn(w, WEFT_VALUE(weft_child_of, {s->e[ROOT]}))));
-ACT(pop_state, IN_PART, weft_state_pop(w));
+ACT(pop_state, OR_FAILED, weft_state_pop(w));
 
 TEST(states) {
     SWEEP(&create_play, &create_menu, &push_play, &population, &push_menu, &spawn_in_state, &pop_state, &pop_state);

@@ -19,7 +19,7 @@ typedef struct stage {
 /** What an act may leave behind when memory runs out. */
 typedef enum promise {
     WHOLE,     /**< Nothing: it fails, the world is as it was, and trying again works. */
-    OR_FAILED, /**< The same, or a world that is marked failed: it is a cascade or a restore. */
+    OR_FAILED, /**< The same, or a world that is marked failed: it is a cascade, a restore or a change of state. */
     IN_PART    /**< It makes several calls, any of which may be reported and skipped, or be a cascade. */
 } promise;
 

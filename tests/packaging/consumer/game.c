@@ -63,7 +63,18 @@ static float distance_moved(weft_world *w) {
     return sum;
 }
 
+/* The installed library is a release build, which keeps its checks. */
+static void overfill_a_world(void) {
+    weft_kept_error error = {WEFT_OK, WEFT_NONE, ""};
+    weft_world_desc tiny = {.max_entities = 1, .on_error = {.report = weft_error_keep, .ctx = &error}};
+    weft_world *w = weft_world_create(&tiny);
+    CHECK(weft_spawn_empty(w) != WEFT_NONE);
+    CHECK(weft_spawn_empty(w) == WEFT_NONE && error.code == WEFT_ERROR_LIMIT);
+    weft_world_destroy(w);
+}
+
 int main(void) {
+    overfill_a_world();
     weft_world *w = create_game();
     weft_batch_desc crowd = {.count = CROWD, .types = {WEFT_TYPE(Position), WEFT_TYPE(Moving)}};
     CHECK(weft_batch_spawn(w, &crowd).count == CROWD);
