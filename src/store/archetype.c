@@ -4,9 +4,6 @@
 
 enum { MULTIPLIER_TRIES = 128 };
 
-/* No handle caches this, because its low half is 0. */
-#define ENTITY_COLUMN_KEY ((uint64_t)1 << 32)
-
 static uint64_t term_hash(const wf_type *type, weft_entity target) {
     return target ? wf_hash_mix(type->key, target) : type->key;
 }
@@ -107,7 +104,7 @@ static weft_archetype *allocate_archetype(wf_store *store, const wf_term *terms,
     archetype->info = (wf_archetype_info *)(void *)(columns + count + 1);
     archetype->info->hash = signature_hash(terms, count);
     archetype->routes = &archetype->info->no_route;
-    columns[0] = (weft_column_){.key = ENTITY_COLUMN_KEY, .size = sizeof(weft_entity)};
+    columns[0] = (weft_column_){.key = WF_NO_KEY, .size = sizeof(weft_entity)};
     for (uint32_t i = 0; i < count; i++) {
         const weft_type *handle = &terms[i].type->handle;
         columns[i + 1] = (weft_column_){

@@ -99,7 +99,7 @@ static bool needs_type(const wf_type *type, const wf_type *needed) {
 }
 
 static weft_result gather_needs(wf_env *env, const wf_types *types, wf_type *type, const weft_type_desc *desc) {
-    for (uint32_t i = 0; i < wf_list_length(desc->needs); i++) {
+    WF_EACH_TERM(i, desc->needs) {
         wf_type *direct;
         if (desc->needs[i]->name && wf_handle_key(desc->needs[i]) == type->key) continue;
         WF_TRY(wf_types_resolve(env, types, "weft_register (needs)", desc->needs[i], WF_COMPONENTS, &direct));

@@ -56,8 +56,13 @@ static inline bool wf_has_hooks(const wf_type *type) {
  * The low half is never 0. A handle that is only a name folds in nothing. */
 static inline bool wf_handle_is_sized(const weft_type *handle) { return (handle->size | handle->align) != 0; }
 
+/* No handle caches this. */
+#define WF_NO_KEY ((uint64_t)1 << 32)
+
+static inline uint64_t wf_size_fold(uint32_t size) { return ((uint64_t)size + 1) << 32; }
+
 static inline uint64_t wf_handle_fold(const weft_type *handle) {
-    return wf_handle_is_sized(handle) ? ((uint64_t)handle->size + 1) << 32 : 0;
+    return wf_handle_is_sized(handle) ? wf_size_fold(handle->size) : 0;
 }
 
 uint64_t wf_key_of_name(const char *name);
@@ -110,12 +115,5 @@ void wf_types_free(wf_env *env, wf_types *types);
 
 #define WF_EACH_TERM(i, list) for (uint32_t i = 0; i < WEFT_MAX_TERMS && (list)[i]; i++)
 #define WF_EACH_PAIR(i, list) for (uint32_t i = 0; i < WEFT_MAX_TERMS && (list)[i].relationship; i++)
-
-/* The length of a list in a desc. */
-static inline uint32_t wf_list_length(const weft_type *const list[WEFT_MAX_TERMS]) {
-    uint32_t length = 0;
-    while (length < WEFT_MAX_TERMS && list[length]) length++;
-    return length;
-}
 
 #endif

@@ -7,8 +7,7 @@ weft_result wf_fill_accept(weft_world *w, const char *call, const weft_fill *giv
     if (!given->ctx_size)
         return wf_refuse(&w->store.env, WEFT_ERROR_ARGUMENT,
                          "%s: a staged fill runs later and has a ctx of unknown size; set ctx_size", call);
-    /* A type's alignment divides its size. */
-    fill->ctx = wf_log_take(w, given->ctx_size, WF_MIN(given->ctx_size & (0 - given->ctx_size), WEFT_MAX_ALIGN));
+    fill->ctx = wf_log_take_sized(w, given->ctx_size);
     if (!fill->ctx) return wf_no_memory(&w->store.env, call);
     memcpy(fill->ctx, given->ctx, given->ctx_size);
     return WEFT_OK;

@@ -85,6 +85,11 @@ static inline void *wf_log_take_value(weft_world *w, const wf_type *type) {
     return wf_log_take(w, type->handle.size, type->handle.align);
 }
 
+/* The same for bytes of an unknown type, whose alignment must divide their size. */
+static inline void *wf_log_take_sized(weft_world *w, size_t size) {
+    return wf_log_take(w, size, size ? WF_MIN(size & (0 - size), WEFT_MAX_ALIGN) : 1);
+}
+
 /* Starts a command. NULL, with the error reported, if memory ran out. */
 static inline wf_command *wf_command_new(weft_world *w, wf_op op, weft_entity e, const wf_type *type) {
     if (!wf_is_staging(w)) wf_arena_reset(&w->local.log.arena);

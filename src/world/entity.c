@@ -17,15 +17,17 @@ WEFT_FAST_ weft_column_ *column_for(const wf_env *env, const char *call, const w
     return NULL;
 }
 
-static void *cell_to_write(weft_world *w, const char *call, const weft_archetype *archetype, uint32_t row,
-                           const weft_type *handle) {
+void *wf_cell_to_write(weft_world *w, const char *call, const weft_archetype *archetype, uint32_t row,
+                       const weft_type *handle, const weft_entity *target) {
+    unsigned kinds = target ? WF_RELATIONSHIPS : WF_ON_ENTITIES;
     wf_type *type;
-    if (wf_require(w, call, WF_NOT_FROZEN) || wf_resolve(w, call, handle, WF_ON_ENTITIES, &type)) return NULL;
+    if (wf_require(w, call, WF_NOT_FROZEN) || wf_resolve(w, call, handle, kinds, &type)) return NULL;
     if (wf_is_guarded(type)) {
         (void)wf_guarded(&w->store.env, call, type);
         return NULL;
     }
-    weft_column_ *column = archetype ? wf_column_of(archetype, type) : NULL;
+    if (!archetype) return NULL;
+    weft_column_ *column = target ? wf_column_of_edge(archetype, type, *target) : wf_column_of(archetype, type);
     if (!column) return NULL;
     WEFT_STORE_(column->stamp, w->store.head.tick);
     return wf_cell(column, row);
@@ -41,7 +43,7 @@ const void *weft_get_slow_(const weft_world *w, weft_entity e, const weft_type *
 void *weft_get_mut_slow_(weft_world *w, weft_entity e, const weft_type *type) {
     uint32_t row = 0;
     const weft_archetype *archetype = w ? wf_index_find(&w->store, e, &row) : NULL;
-    return cell_to_write(w, "weft_get_mut", archetype, row, type);
+    return wf_cell_to_write(w, "weft_get_mut", archetype, row, type, NULL);
 }
 
 const void *weft_column_slow_(const weft_span *span, const weft_type *type) {
@@ -51,7 +53,7 @@ const void *weft_column_slow_(const weft_span *span, const weft_type *type) {
 }
 
 void *weft_column_mut_slow_(weft_span *span, const weft_type *type) {
-    return span ? cell_to_write(span->world, "weft_column_mut", span->archetype, span->first_row, type) : NULL;
+    return span ? wf_cell_to_write(span->world, "weft_column_mut", span->archetype, span->first_row, type, NULL) : NULL;
 }
 
 bool weft_is_enabled_slow_(const weft_world *w, weft_entity e, const weft_type *type) {
@@ -106,7 +108,7 @@ static WF_NOINLINE weft_result stage_change(weft_world *w, weft_entity e, const 
     if (!WEFT_LIKELY_(handle && !(w->store.head.gate & WEFT_GATE_FROZEN_) && wf_index_in_use(&w->store, e)))
         return submit_change(w, op, e, handle, value);
     uint64_t key = WEFT_LOAD_(handle->private_key);
-    const wf_type *type = wf_to_pointer(wf_map_get(&w->store.types.by_key, key ^ ((uint64_t)handle->size + 1) << 32));
+    const wf_type *type = wf_to_pointer(wf_map_get(&w->store.types.by_key, key ^ wf_size_fold(handle->size)));
     wf_arena *arena = &w->local.log.arena;
     uintptr_t start = wf_round_up(arena->next, WF_PLAIN_ALIGN),
               place = start + wf_round_up(sizeof(wf_command), WF_PLAIN_ALIGN);

@@ -1,9 +1,6 @@
 /* Observing and emitting events. */
 #include "world/despawn.h"
 
-/* No handle caches this, because its low half is 0. */
-#define WF_NO_SHORTCUT ((uint64_t)1 << 32)
-
 static uint32_t event_size(const weft_type *type) { return wf_handle_is_sized(type) ? type->size : WF_UNSIZED; }
 
 static bool sizes_agree(uint32_t a, uint32_t b) { return a == b || a == WF_UNSIZED || b == WF_UNSIZED; }
@@ -73,9 +70,8 @@ static weft_result log_emit(weft_world *w, weft_entity address, const weft_type 
         wf_command_new(w, WF_OP_EMIT, address, registered && wf_handle_fits(layout, registered) ? registered : NULL);
     if (!command) return WEFT_ERROR_MEMORY;
     size_t name_size = strlen(type->name) + 1;
-    size_t align = layout->size ? WF_MIN(layout->size & (0 - layout->size), WEFT_MAX_ALIGN) : 1;
     wf_message *message = wf_log_take(w, sizeof *message + name_size, _Alignof(wf_message));
-    void *copy = event ? wf_log_take(w, layout->size, align) : NULL;
+    void *copy = event ? wf_log_take_sized(w, layout->size) : NULL;
     if (!message || (event && !copy)) return wf_no_memory(&w->store.env, call);
     if (event) memcpy(copy, event, layout->size);
     *message = (wf_message){{memcpy(message + 1, type->name, name_size), layout->size, layout->align, 0}, copy};
@@ -132,7 +128,7 @@ static weft_result read_observer_desc(const weft_world *w, const char *call, con
                               .once = desc->once,
                               .name = desc->name ? wf_key_of_name(desc->name) : 0,
                               .address = desc->address};
-    observer->cached = desc->once ? WF_NO_SHORTCUT : observer->event ^ wf_handle_fold(desc->event);
+    observer->cached = desc->once ? WF_NO_KEY : observer->event ^ wf_handle_fold(desc->event);
     return WEFT_OK;
 }
 

@@ -23,19 +23,9 @@ const void *weft_next_edge_raw(const weft_world *w, weft_entity e, const weft_ty
 }
 
 void *weft_get_edge_mut_raw(weft_world *w, weft_entity e, const weft_type *handle, weft_entity target) {
-    const char *call = "weft_get_edge_mut";
-    wf_type *type;
-    uint32_t row;
-    if (wf_require(w, call, WF_NOT_FROZEN) || wf_resolve(w, call, handle, WF_RELATIONSHIPS, &type)) return NULL;
-    if (wf_is_guarded(type)) {
-        (void)wf_guarded(&w->store.env, call, type);
-        return NULL;
-    }
-    const weft_archetype *archetype = wf_index_find(&w->store, e, &row);
-    weft_column_ *column = archetype ? wf_column_of_edge(archetype, type, target) : NULL;
-    if (!column) return NULL;
-    WEFT_STORE_(column->stamp, w->store.head.tick);
-    return wf_cell(column, row);
+    uint32_t row = 0;
+    const weft_archetype *archetype = w ? wf_index_find(&w->store, e, &row) : NULL;
+    return wf_cell_to_write(w, "weft_get_edge_mut", archetype, row, handle, &target);
 }
 
 weft_result weft_remove_edge_raw(weft_world *w, weft_entity e, const weft_type *type, weft_entity target) {

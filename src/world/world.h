@@ -133,6 +133,11 @@ static inline weft_result wf_note(weft_world *w, weft_result result) {
 weft_result wf_world_archetype(weft_world *w, const char *call, weft_entity e, const wf_signature *signature,
                                weft_archetype **archetype);
 
+/* Stamps a row's value, or with `target` its edge to that, and gives it out for writing. NULL if the call is refused,
+ * or the archetype is NULL or lacks it. */
+void *wf_cell_to_write(weft_world *w, const char *call, const weft_archetype *archetype, uint32_t row,
+                       const weft_type *handle, const weft_entity *target);
+
 /* Drops what was cached about archetypes and types. */
 void wf_world_forget(weft_world *w);
 
