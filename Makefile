@@ -17,8 +17,8 @@ BENCH = -DWEFT_BENCH=ON -DWEFT_PEERS="$(abspath $(PEERS))"
 SANITIZERS = address,undefined
 CTEST = ctest --output-on-failure --no-tests=error --timeout 600
 
-.PHONY: all demo play netplay bench bench-lua test test-threads test-model test-portable fuzz coverage typecheck lint
-.PHONY: format docs dist clean
+.PHONY: all demo play netplay bench bench-lua test test-threads test-model test-released test-portable fuzz coverage
+.PHONY: typecheck lint format docs dist clean
 
 all:
 	@$(NEED) $(CORE)
@@ -61,6 +61,10 @@ test-model:
 	$(call configure,model,-DWEFT_TESTS=ON)
 	cmake --build build/model --target test_model
 	build/model/tests/model/test_model $(or $(ARGS),100000000)
+
+test-released:
+	@$(NEED) $(TESTS) git luajit lua-busted
+	scripts/released.sh '$(ONLY)'
 
 test-portable:
 	@$(NEED) $(BUILD)
