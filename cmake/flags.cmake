@@ -50,6 +50,15 @@ add_library(weft::deterministic ALIAS weft_deterministic)
 set_target_properties(weft_deterministic PROPERTIES EXPORT_NAME deterministic)
 target_compile_options(weft_deterministic INTERFACE ${WEFT_FLOAT_FLAGS})
 
+# Sets the flags that each of Weft's libraries is compiled with.
+function(weft_library_flags target)
+    target_compile_options(${target} PRIVATE ${WEFT_FLOAT_FLAGS})
+    if(MSVC)
+        # The variadic macros need the conforming preprocessor, which is not MSVC's default for C++.
+        target_compile_options(${target} PUBLIC /Zc:preprocessor)
+    endif()
+endfunction()
+
 # A target that an uninstrumented program loads, as LuaJIT does, opts out with the property WEFT_UNSANITIZED.
 if(WEFT_SANITIZE)
     set(sanitized $<NOT:$<BOOL:$<TARGET_PROPERTY:WEFT_UNSANITIZED>>>)

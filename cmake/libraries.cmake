@@ -19,11 +19,8 @@ function(weft_add_library name file kind)
     # A project that has only enabled C++ cannot be asked for a feature of C.
     target_compile_features(${target} PUBLIC $<$<BOOL:$<C_COMPILER_ID>>:c_std_11>)
     target_compile_definitions(${target} PRIVATE WEFT_BUILDING)
-    target_compile_options(${target} PRIVATE ${WEFT_FLOAT_FLAGS})
-    if(MSVC)
-        # The variadic macros need the conforming preprocessor, which is not MSVC's default for C++.
-        target_compile_options(${target} PUBLIC /Zc:preprocessor)
-    elseif(UNIX)
+    weft_library_flags(${target})
+    if(UNIX)
         target_link_libraries(${target} PRIVATE m)
     endif()
     if(WEFT_COVERAGE)

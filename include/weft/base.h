@@ -15,22 +15,33 @@
 #include <stdint.h>
 
 #define WEFT_VERSION_MAJOR 1
-#define WEFT_VERSION_MINOR 0
+#define WEFT_VERSION_MINOR 1
 #define WEFT_VERSION_PATCH 0
 /** Headers and libraries with the same value are binary compatible. */
 #define WEFT_ABI (WEFT_VERSION_MAJOR * 1000 + WEFT_VERSION_MINOR)
+
+/* Clang has GCC's extensions in every mode, but as clang-cl it does not define __GNUC__. */
+#if defined(__GNUC__) || defined(__clang__)
+#define WEFT_GNU_ 1
+#else
+#define WEFT_GNU_ 0
+#endif
+
+#if defined(_MSC_VER) && !defined(__clang__) && (!defined(_MSVC_TRADITIONAL) || _MSVC_TRADITIONAL)
+#error "Weft's macros need the conforming preprocessor: compile with /Zc:preprocessor, in Visual Studio 2022 or later."
+#endif
 
 #if defined(_WIN32) && defined(WEFT_SHARED) && defined(WEFT_BUILDING)
 #define WEFT_API __declspec(dllexport)
 #elif defined(_WIN32) && defined(WEFT_SHARED)
 #define WEFT_API __declspec(dllimport)
-#elif defined(__GNUC__) && defined(WEFT_SHARED)
+#elif WEFT_GNU_ && defined(WEFT_SHARED)
 #define WEFT_API __attribute__((visibility("default")))
 #else
 #define WEFT_API
 #endif
 
-#if defined(__GNUC__)
+#if WEFT_GNU_
 #define WEFT_UNUSED_ __attribute__((unused))
 #define WEFT_FAST_ static inline __attribute__((always_inline, unused))
 #elif defined(_MSC_VER)
@@ -132,7 +143,7 @@ typedef struct weft_bytes {
     size_t size WEFT_ZERO_;
 } weft_bytes;
 
-/** The library's version, such as "1.0.0". */
+/** The library's version, such as "1.1.0". */
 WEFT_API const char *weft_version(void);
 
 /** The enumerator's spelling, such as "WEFT_ERROR_LIMIT". */

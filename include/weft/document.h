@@ -62,7 +62,12 @@ typedef struct weft_document {
     const weft_blob *blobs;      /**< Ascending by name. */
     const weft_entity *free_ids; /**< The IDs that spawns will get, the last one first. */
     uint32_t type_count, table_count, relationship_count, resource_count, text_count, blob_count, free_count;
-    uint32_t slots;      /**< Every ID's slot is below this. */
+    union {
+#ifndef slots
+        uint32_t slots; /**< The same as `slot_count`. It is left out where Qt has defined the word away. */
+#endif
+        uint32_t slot_count; /**< Every ID's slot is below this. */
+    };
     uint32_t generation; /**< Of the first ID in each slot that is neither an entity's nor in `free_ids`. */
     bool has_resources;  /**< False: a load leaves the world's resources alone. */
 } weft_document;

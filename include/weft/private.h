@@ -10,7 +10,7 @@
 #include <string.h>
 
 /* Threads may cache a handle's key, or stamp a column, at the same moment. They all store the same value. */
-#if defined(__GNUC__)
+#if WEFT_GNU_
 typedef uint64_t weft_shared_ __attribute__((aligned(8)));
 #define WEFT_LIKELY_(x) __builtin_expect(!!(x), 1)
 #define WEFT_COLD_ __attribute__((cold))
@@ -22,8 +22,15 @@ typedef uint64_t weft_shared_;
 #define WEFT_LIKELY_(x) (x)
 #define WEFT_COLD_
 #define WEFT_PREFETCH_(address) ((void)0)
+#ifdef _MSC_VER
+/* On 32-bit targets a volatile access is made in two halves, and these are not. */
+#include <intrin.h>
+#define WEFT_LOAD_(place) ((uint64_t)__iso_volatile_load64((const volatile long long *)&(place)))
+#define WEFT_STORE_(place, value) __iso_volatile_store64((volatile long long *)&(place), (long long)(value))
+#else
 #define WEFT_LOAD_(place) (*(const volatile uint64_t *)&(place))
 #define WEFT_STORE_(place, value) (*(volatile uint64_t *)&(place) = (value))
+#endif
 #endif
 
 WEFT_BEGIN_
@@ -93,7 +100,7 @@ typedef struct weft_head_ {
     weft_shelf_ *shelves; /* a hash table whose probes end at an unused entry, never wrapping */
     size_t shelf_mask;    /* in bytes */
     weft_archetype **archetypes;
-    uint32_t slots;      /* records in use */
+    uint32_t slot_count; /* records in use */
     uint32_t near_count; /* archetypes whose index fits in a record */
     uint32_t gate;
     uint64_t tick;  /* the stamp that writes get */
@@ -131,7 +138,7 @@ WEFT_FAST_ weft_column_ *weft_probe_(const weft_archetype *archetype, uint64_t k
 WEFT_FAST_ bool weft_place_(const weft_head_ *head, weft_entity e, uint64_t *index, size_t *row) {
     /* Bits above the generation stay with the slot, and so fail its check. */
     uint64_t generation = e & WEFT_GENERATION_BITS_, slot = e ^ generation;
-    if (!WEFT_LIKELY_(slot < head->slots)) return false;
+    if (!WEFT_LIKELY_(slot < head->slot_count)) return false;
     uint64_t record = head->records[slot] ^ generation << WEFT_PLACE_BITS_;
     *index = record >> WEFT_SLOT_BITS_;
     *row = (size_t)(record & (WEFT_MAX_SLOTS - 1));
@@ -190,7 +197,7 @@ WEFT_FAST_ weft_result weft_set_sized_(weft_world *w, weft_entity e, const weft_
         memmove(place, value, size);
         return WEFT_OK;
     }
-#if defined(__GNUC__)
+#if WEFT_GNU_
     /* Passing on a copy lets a small value stay in registers on the path above. */
     if (__builtin_constant_p(size) && size <= WEFT_SMALL_VALUE_) {
         __attribute__((aligned(WEFT_SMALL_VALUE_))) unsigned char copy[WEFT_SMALL_VALUE_];
@@ -227,7 +234,7 @@ WEFT_FAST_ void weft_put_bit_(uint64_t *bits, size_t row, bool on) {
 
 /* `word` is not 0. */
 WEFT_FAST_ uint32_t weft_lowest_bit_(uint64_t word) {
-#if defined(__GNUC__)
+#if WEFT_GNU_
     return (uint32_t)__builtin_ctzll(word);
 #else
     uint32_t bit = 0;
@@ -365,14 +372,14 @@ typedef struct weft_guard_ {
 } weft_guard_;
 
 WEFT_FAST_ weft_guard_ *weft_guard_of_(weft_cursor *cursor) {
-#if defined(__GNUC__) || defined(__cplusplus)
+#if WEFT_GNU_ || defined(__cplusplus)
     /* This cursor will come back to its world however the loop is left, so the world must not go first. */
     cursor = weft_cursor_guard_(cursor);
 #endif
     return (weft_guard_ *)(void *)cursor;
 }
 
-#if defined(__GNUC__) && !defined(__cplusplus)
+#if WEFT_GNU_ && !defined(__cplusplus)
 static inline void weft_guard_close_(weft_guard_ *guard) { weft_cursor_close(&guard->cursor); }
 #define WEFT_GUARD_ __attribute__((cleanup(weft_guard_close_)))
 #else

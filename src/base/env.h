@@ -8,7 +8,7 @@
 
 #if defined(__MINGW32__)
 #define WF_PRINTF(text, first) __attribute__((format(gnu_printf, text, first)))
-#elif defined(__GNUC__)
+#elif WEFT_GNU_
 #define WF_PRINTF(text, first) __attribute__((format(printf, text, first)))
 #else
 #define WF_PRINTF(text, first)

@@ -4,7 +4,7 @@
 
 #include "base/os.h"
 
-#if defined(__GNUC__)
+#if WEFT_GNU_
 #define WF_NOINLINE __attribute__((noinline))
 #else
 #define WF_NOINLINE

@@ -320,7 +320,7 @@ static void capture_filtered_index(capture *c) {
     const wf_store *store = c->store;
     uint32_t highest = store->index.fresh_generation;
     c->document.slots = 1;
-    for (uint32_t slot = 1; slot < store->head.slots; slot++) {
+    for (uint32_t slot = 1; slot < store->head.slot_count; slot++) {
         highest = WF_MAX(highest, wf_record_generation(store->head.records[slot]));
         if (is_captured(c, slot)) c->document.slots = slot + 1;
     }
@@ -336,7 +336,7 @@ static bool capture_index(capture *c) {
     weft_entity *ids = wf_codec_take(c->codec, store->index.free.count, sizeof *ids);
     for (uint32_t i = 0; ids && i < store->index.free.count; i++)
         ids[i] = wf_index_id(store, store->index.free.items[i]);
-    c->document.slots = store->head.slots;
+    c->document.slots = store->head.slot_count;
     c->document.generation = store->index.fresh_generation;
     c->document.free_ids = ids;
     c->document.free_count = store->index.free.count;

@@ -129,7 +129,7 @@ static weft_result reserve_for_save(weft_checkpoint *checkpoint, const char *cal
     const wf_store *store = &w->store;
     wf_image *image = &checkpoint->image;
     if (!add_tables(store, image) || !wf_vec_cover(&w->heap, &image->pools, store->types.all.count) ||
-        !wf_vec_reserve(&w->heap, &image->records, store->head.slots) ||
+        !wf_vec_reserve(&w->heap, &image->records, store->head.slot_count) ||
         !wf_vec_reserve(&w->heap, &image->free, store->index.free.count) ||
         !reserve_links(&w->heap, &image->links, &store->links) ||
         !wf_vec_reserve(&w->heap, &checkpoint->observers, w->observers.on_entities))
@@ -167,8 +167,8 @@ weft_result weft_checkpoint_save(weft_checkpoint *checkpoint) {
     }
     image->tables.count = kept;
     if (job.rows_changed || !job.since || store->index.stamp > job.since) {
-        image->records.count = store->head.slots;
-        memcpy(image->records.items, store->head.records, store->head.slots * sizeof(uint64_t));
+        image->records.count = store->head.slot_count;
+        memcpy(image->records.items, store->head.records, store->head.slot_count * sizeof(uint64_t));
         wf_vec_copy(&image->free, &store->index.free);
         image->fresh_generation = store->index.fresh_generation;
     }
@@ -209,8 +209,8 @@ static void restore_entities(transfer *job, wf_image *image) {
     wf_store *store = job->store;
     const wf_archetypes *all = &store->all.archetypes;
     /* No ID is valid meanwhile, so that no hook can reach a value that is gone. */
-    uint32_t slots = store->head.slots;
-    store->head.slots = 0;
+    uint32_t slots = store->head.slot_count;
+    store->head.slot_count = 0;
     for (uint32_t i = 0; i < image->tables.count; i++)
         if (image->tables.items[i].count) image->tables.items[i].home->info->source = &image->tables.items[i];
     for (uint32_t i = 0; i < all->count; i++) {
@@ -225,7 +225,7 @@ static void restore_entities(transfer *job, wf_image *image) {
         job->rows_changed |= archetype->stamp > job->since;
         archetype->info->source = NULL;
     }
-    store->head.slots = slots;
+    store->head.slot_count = slots;
     if (!job->rows_changed && store->index.stamp <= job->since) return;
     wf_image_copy_index(image, store);
     for (uint32_t i = 0; i < image->tables.count; i++) {

@@ -50,7 +50,7 @@ weft_result wf_table_house(weft_world *w, const char *call, wf_table *table) {
 void wf_image_copy_index(const wf_image *image, wf_store *store) {
     memcpy(store->head.records, image->records.items, image->records.count * sizeof(uint64_t));
     wf_vec_copy(&store->index.free, &image->free);
-    store->head.slots = image->records.count;
+    store->head.slot_count = image->records.count;
     store->index.fresh_generation = image->fresh_generation;
     store->index.stamp = store->head.tick;
 }

@@ -8,7 +8,7 @@
 /* A bit for each slot whose entity the query matches. Sealed, the loop only reads, and so consumes no changes. */
 static const uint64_t *mark_filtered(wf_codec *codec, weft_query *filter) {
     const wf_store *store = &codec->world->store;
-    uint64_t *kept = wf_codec_alloc(codec, wf_bit_words(WF_MAX(store->head.slots, store->links.ends.count)), 8);
+    uint64_t *kept = wf_codec_alloc(codec, wf_bit_words(WF_MAX(store->head.slot_count, store->links.ends.count)), 8);
     if (!kept) return NULL;
     bool sealed = wf_seal(&store->env);
     weft_cursor cursor;

@@ -20,7 +20,7 @@ static const char *check_slots(const wf_store *store, size_t rows, weft_entity *
         if (wf_record_place(record) != WF_FREE || wf_record_row(record) != i) return "the free list is damaged";
     }
     *culprit = WEFT_NONE;
-    return rows + store->index.free.count + 1 == store->head.slots ? NULL : "a slot is neither alive nor free";
+    return rows + store->index.free.count + 1 == store->head.slot_count ? NULL : "a slot is neither alive nor free";
 }
 
 static const char *check_link(const wf_store *store, uint32_t link, weft_entity *culprit) {

@@ -5,7 +5,7 @@ static bool uses_pool(const wf_type *type) { return type->info.sparse && !type->
 
 bool wf_edges_reserve(wf_store *store, const wf_type *type, uint32_t count, size_t total, uint32_t more_slots) {
     wf_pool *pool = wf_pool_of(store, type);
-    return wf_links_reserve(store->env.heap, &store->links, total, store->head.slots + more_slots) &&
+    return wf_links_reserve(store->env.heap, &store->links, total, store->head.slot_count + more_slots) &&
            (!uses_pool(type) || wf_pool_reserve(store->env.heap, pool, type, (size_t)pool->count + count));
 }
 

@@ -30,12 +30,12 @@ weft_result wf_index_reserve(wf_store *store, const char *call, uint32_t count) 
     const wf_index *index = &store->index;
     if (count <= index->free.count) return WEFT_OK;
     uint32_t fresh = count - index->free.count;
-    if (fresh > index->limit - store->head.slots)
+    if (fresh > index->limit - store->head.slot_count)
         return wf_refuse(&store->env, WEFT_ERROR_LIMIT,
                          "%s: the world has no room for %" PRIu32 " more within its %" PRIu32
                          " entities; despawn some or raise max_entities",
                          call, count, index->limit - 1);
-    return wf_index_grow(store, store->head.slots + fresh) ? WEFT_OK : wf_no_memory(&store->env, call);
+    return wf_index_grow(store, store->head.slot_count + fresh) ? WEFT_OK : wf_no_memory(&store->env, call);
 }
 
 weft_result wf_index_reserve_id(wf_store *store, const char *call, weft_entity e) {
@@ -47,7 +47,7 @@ weft_result wf_index_reserve_id(wf_store *store, const char *call, weft_entity e
         return wf_fail(&store->env, WEFT_ERROR_LIMIT, e,
                        "%s: entity " WF_ID " has a slot past the world's %" PRIu32 "; raise max_entities", call, e,
                        store->index.limit - 1);
-    if (slot < store->head.slots && wf_record_place(store->head.records[slot]) != WF_FREE)
+    if (slot < store->head.slot_count && wf_record_place(store->head.records[slot]) != WF_FREE)
         return wf_fail(&store->env, WEFT_ERROR_CONFLICT, e,
                        "%s: the slot of entity " WF_ID " is held by entity " WF_ID "; despawn that first", call, e,
                        wf_index_id(store, slot));
@@ -58,16 +58,16 @@ void wf_index_claim(wf_store *store, weft_entity e) {
     wf_index *index = &store->index;
     uint64_t *records = store->head.records;
     uint32_t slot = wf_slot(e);
-    if (slot < store->head.slots) {
+    if (slot < store->head.slot_count) {
         uint32_t position = wf_record_row(records[slot]), last = index->free.items[--index->free.count];
         index->free.items[position] = last;
         records[last] = wf_record(wf_record_generation(records[last]), WF_FREE, position);
     } else {
-        for (uint32_t skipped = slot; skipped-- > store->head.slots;) {
+        for (uint32_t skipped = slot; skipped-- > store->head.slot_count;) {
             records[skipped] = wf_record(index->fresh_generation, WF_FREE, index->free.count);
             wf_vec_put(&index->free, skipped);
         }
-        store->head.slots = slot + 1;
+        store->head.slot_count = slot + 1;
     }
     wf_index_hold(store, e);
 }
@@ -114,15 +114,15 @@ void wf_index_release_all(wf_store *store, const weft_entity *entities, uint32_t
 void wf_index_clear(wf_store *store) {
     const uint64_t *records = store->head.records;
     uint64_t highest = wf_record(store->index.fresh_generation, 0, 0);
-    for (uint32_t slot = 1; slot < store->head.slots; slot++) highest = WF_MAX(highest, records[slot]);
+    for (uint32_t slot = 1; slot < store->head.slot_count; slot++) highest = WF_MAX(highest, records[slot]);
     store->index.stamp = store->head.tick;
     if (wf_record_generation(highest) == WF_LAST_GENERATION) {
-        for (uint32_t slot = store->head.slots; slot-- > 1;)
+        for (uint32_t slot = store->head.slot_count; slot-- > 1;)
             if (wf_record_place(records[slot]) != WF_FREE) wf_index_release(store, wf_index_id(store, slot));
-    } else if (store->head.slots > 1) {
+    } else if (store->head.slot_count > 1) {
         store->index.fresh_generation = wf_record_generation(highest) + 1;
         store->index.free.count = 0;
-        store->head.slots = 1;
+        store->head.slot_count = 1;
     }
 }
 
@@ -132,5 +132,5 @@ void wf_index_free(wf_store *store) {
     wf_vec_free(heap, &store->index.free);
     wf_vec_free(heap, &store->index.distant);
     store->head.records = NULL;
-    store->head.slots = 0;
+    store->head.slot_count = 0;
 }

@@ -86,20 +86,20 @@ bool wf_index_grow(wf_store *store, uint32_t slots);
 weft_result wf_index_reserve(wf_store *store, const char *call, uint32_t count);
 
 static inline bool wf_index_has_room(const wf_store *store) {
-    return store->index.free.count || store->head.slots < store->index.capacity;
+    return store->index.free.count || store->head.slot_count < store->index.capacity;
 }
 
 /* The ID that the take after `skip` others will give. */
 static inline weft_entity wf_index_peek(const wf_store *store, uint32_t skip) {
     uint32_t free = store->index.free.count;
     return skip < free ? wf_index_id(store, store->index.free.items[free - 1 - skip])
-                       : wf_id(store->index.fresh_generation, store->head.slots + skip - free);
+                       : wf_id(store->index.fresh_generation, store->head.slot_count + skip - free);
 }
 
 /* Takes an ID, freed slots first. The caller then places it or holds it. */
 static inline weft_entity wf_index_take(wf_store *store) {
     if (store->index.free.count) return wf_index_id(store, store->index.free.items[--store->index.free.count]);
-    return wf_id(store->index.fresh_generation, store->head.slots++);
+    return wf_id(store->index.fresh_generation, store->head.slot_count++);
 }
 
 /* Takes IDs for a range of rows, writes them there, and points their records at the rows. */

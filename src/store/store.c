@@ -36,7 +36,7 @@ bool wf_store_init(wf_store *store, uint32_t max_entities) {
     store->head.tick = 1;
     store->index.limit = WF_MIN(max_entities + 1, WEFT_MAX_SLOTS);
     if (!wf_index_grow(store, 1)) return false;
-    store->head.records[store->head.slots++] = wf_record(0, WF_FREE, 0);
+    store->head.records[store->head.slot_count++] = wf_record(0, WF_FREE, 0);
     return wf_archetypes_init(store);
 }
 

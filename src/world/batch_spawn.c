@@ -26,8 +26,8 @@ static weft_result reserve_litter_ids(weft_world *w, const wf_command *command, 
     wf_litter *litter = command->litter;
     uint32_t count = command->count;
     if (command->op == WF_OP_BATCH_SPAWN_AT) return check_chosen(w, call, litter->list, count);
-    if (count <= store->index.limit - store->head.slots && !(litter->recycle && store->index.free.count))
-        return wf_index_grow(store, store->head.slots + count) ? WEFT_OK : wf_no_memory(&store->env, call);
+    if (count <= store->index.limit - store->head.slot_count && !(litter->recycle && store->index.free.count))
+        return wf_index_grow(store, store->head.slot_count + count) ? WEFT_OK : wf_no_memory(&store->env, call);
     WF_TRY(wf_index_reserve(store, call, count));
     litter->listed = true;
     if (staging) litter->list = wf_log_take(w, count * sizeof *litter->list, sizeof *litter->list);
@@ -43,8 +43,8 @@ static void take_litter_ids(wf_store *store, const wf_command *command) {
     } else if (litter->list) {
         for (uint32_t i = 0; i < command->count; i++) litter->list[i] = wf_index_take(store);
     } else {
-        litter->first = wf_id(store->index.fresh_generation, store->head.slots);
-        store->head.slots += command->count;
+        litter->first = wf_id(store->index.fresh_generation, store->head.slot_count);
+        store->head.slot_count += command->count;
     }
 }
 
@@ -180,7 +180,7 @@ weft_result weft_reserve(weft_world *w, uint32_t count, const weft_type *const *
     wf_store *store = &w->store;
     WF_TRY(wf_index_reserve(store, call, count));
     /* A batch takes slots that were never used, even while there are free ones. */
-    if (!wf_index_grow(store, WF_MIN(store->head.slots + count, store->index.limit)))
+    if (!wf_index_grow(store, WF_MIN(store->head.slot_count + count, store->index.limit)))
         return wf_no_memory(&store->env, call);
     if (!type_count) return WEFT_OK;
     if (w->spawn_tag) wf_signature_add(&signature, wf_type_of(&w->spawn_tag->handle), WEFT_NONE);

@@ -3,7 +3,7 @@
 
 #include "world/watch.h"
 
-static bool cover_marks(weft_world *w) { return wf_vec_cover(w->store.env.heap, &w->marks, w->store.head.slots); }
+static bool cover_marks(weft_world *w) { return wf_vec_cover(w->store.env.heap, &w->marks, w->store.head.slot_count); }
 
 weft_result wf_world_fail(weft_world *w, weft_result result) {
     w->store.head.gate |= WEFT_GATE_FAILED_;

@@ -76,7 +76,7 @@ static void unplan(weft_world *w, const wf_group *group, uint32_t planned) {
 }
 
 static bool reserve_group_edges(wf_store *store, const wf_group *group) {
-    uint32_t edges = 0, slots = store->head.slots;
+    uint32_t edges = 0, slots = store->head.slot_count;
     EACH_BIRTH(birth, group) {
         slots = WF_MAX(slots, wf_slot(birth->entity) + 1);
         for (uint32_t i = 0; i < birth->count; i++) edges += wf_is_relationship(type_at(birth, i));
@@ -84,7 +84,7 @@ static bool reserve_group_edges(wf_store *store, const wf_group *group) {
     EACH_BIRTH(birth, group)
         for (uint32_t i = 0; edges && i < birth->count; i++)
             if (wf_is_relationship(type_at(birth, i)) &&
-                !wf_edges_reserve(store, type_at(birth, i), edges, edges, slots - store->head.slots))
+                !wf_edges_reserve(store, type_at(birth, i), edges, edges, slots - store->head.slot_count))
                 return false;
     return true;
 }

@@ -77,7 +77,7 @@ static weft_result build_order(wf_store *store, weft_query *query) {
     for (uint32_t i = 0; i < query->matches.count; i++)
         count += wf_query_count_rows(query, query->matches.items[i].archetype);
     if (!count) return WEFT_OK;
-    size_t words = wf_bit_words(store->head.slots),
+    size_t words = wf_bit_words(store->head.slot_count),
            size = (2 * words + count + store->links.live + 1) * sizeof(uint64_t);
     bool ready =
         wf_vec_reserve(query->heap, &tree->entities, count) && wf_vec_reserve(query->heap, &tree->parents, count) &&

@@ -13,7 +13,9 @@ project(released C)
 enable_testing()
 set(CMAKE_C_STANDARD 11)
 set(CMAKE_C_EXTENSIONS OFF)
-add_compile_options(-Wall -Wextra -Wpedantic -Wconversion -Wshadow -Werror)
+# What ISO C forbids is an error. Other warnings are not, because a struct that has grown gives some where a program
+# lists its members by position.
+add_compile_options(-pedantic-errors)
 
 find_package(weft ${RELEASE} REQUIRED COMPONENTS json PATHS ${INSTALLED} NO_DEFAULT_PATH)
 find_package(Threads REQUIRED)

@@ -1,7 +1,7 @@
 -- Generated from include/weft by generate.lua. Do not edit.
 return [[
 enum { WEFT_VERSION_MAJOR = 1 };
-enum { WEFT_VERSION_MINOR = 0 };
+enum { WEFT_VERSION_MINOR = 1 };
 enum { WEFT_VERSION_PATCH = 0 };
 enum { WEFT_ABI = (WEFT_VERSION_MAJOR * 1000 + WEFT_VERSION_MINOR) };
 enum { WEFT_MAX_SLOTS = (1 << 22) };
@@ -205,7 +205,8 @@ typedef struct weft_document_text { const void *data; size_t size; } weft_docume
 typedef struct weft_document { const weft_document_type *types; const weft_document_table *tables; const
     weft_document_column *relationships, *resources; const weft_document_text *texts; const weft_blob *blobs; const
     weft_entity *free_ids; uint32_t type_count, table_count, relationship_count, resource_count, text_count, blob_count,
-    free_count; uint32_t slots; uint32_t generation; bool has_resources; } weft_document;
+    free_count; union { uint32_t slots; uint32_t slot_count; }; uint32_t generation; bool has_resources; }
+    weft_document;
 const weft_document *weft_document_decode(weft_world *w, const void *data, size_t size);
 void weft_document_destroy(const weft_document *document);
 weft_result weft_document_encode(weft_world *w, const weft_document *document, weft_bytes *save);

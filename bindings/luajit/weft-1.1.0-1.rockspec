@@ -1,7 +1,7 @@
 -- Installs the Lua modules only. Give this file to `luarocks make` in the checkout's top folder.
 rockspec_format = "3.0"
 package = "weft"
-version = "1.0.0-1"
+version = "1.1.0-1"
 source = { url = "file://." }
 description = {
     summary = "LuaJIT binding for Weft, a deterministic entity component system",
