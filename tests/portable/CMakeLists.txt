@@ -15,3 +15,8 @@ add_executable(portable main.c scene.c)
 target_link_libraries(portable PRIVATE weft::weft weft::deterministic)
 weft_warnings(portable)
 add_test(NAME portable COMMAND portable ${CMAKE_CURRENT_SOURCE_DIR}/../data/version1.weft)
+
+add_executable(growth growth.c)
+target_link_libraries(growth PRIVATE weft::weft)
+weft_warnings(growth)
+add_test(NAME growth COMMAND growth)
