@@ -1,4 +1,5 @@
 /* Jobs: cutting a query's rows, by their counts alone, and running the pieces on views. */
+#include "base/os_float.h"
 #include "schedule/schedule.h"
 #include "world/view.h"
 
@@ -17,6 +18,7 @@ typedef struct job_plan {
     weft_span_fn *run;
     void *ctx;
     double dt;
+    wf_float_mode float_mode; /* the driving thread's */
     WF_VEC(uint32_t) changes; /* by match, read before any job can stamp a column */
     uint32_t count;
     job_cut cuts[WF_MOST_JOBS + 1]; /* where each job starts, and where the last ends */
@@ -42,6 +44,8 @@ static void cut_jobs(job_plan *plan) {
 
 static void run_job(void *task, uint32_t index) {
     const job_plan *plan = task;
+    wf_float_mode own_mode = wf_float_mode_get();
+    wf_float_mode_set(plan->float_mode);
     weft_world *view = plan->query->world->views.items[index];
     job_cut first = plan->cuts[index], last = plan->cuts[index + 1];
     weft_cursor cursor;
@@ -61,10 +65,12 @@ static void run_job(void *task, uint32_t index) {
         }
     }
     wf_view_finish(view);
+    wf_float_mode_set(own_mode);
 }
 
 static void run_plan(const wf_schedule *schedule, job_plan *plan) {
     const weft_task_system *tasks = &schedule->desc.tasks;
+    plan->float_mode = wf_float_mode_get();
     if (plan->count > 1 && tasks->enqueue)
         tasks->wait(tasks->enqueue(run_job, plan, plan->count, tasks->ctx), tasks->ctx);
     else if (plan->count > 1 && schedule->crew)
