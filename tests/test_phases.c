@@ -183,4 +183,19 @@ TEST(loop_may_run_a_phase_but_no_fixed_step) {
     assert_notes(f, "render");
 }
 
+TEST(phases_that_share_a_parent_or_a_neighbour_keep_their_order) {
+    weft_phase a = add_phase(f, (weft_phase_desc){"a", .parent = WEFT_PHASE_FIXED_UPDATE});
+    weft_phase b = add_phase(f, (weft_phase_desc){"b", .after = a});
+    add_phase(f, (weft_phase_desc){"c", .before = a});
+    add_phase(f, (weft_phase_desc){"d", .before = b});
+    add_phase(f, (weft_phase_desc){"e", .parent = WEFT_PHASE_FIXED_UPDATE});
+    add_phase(f, (weft_phase_desc){"f", .after = b});
+    add_phase(f, (weft_phase_desc){"g", .parent = WEFT_PHASE_FIXED_GROUP});
+    add_phase(f, (weft_phase_desc){"h", .parent = WEFT_PHASE_FIXED_GROUP});
+    assert_ok(weft_step(w));
+    assert_notes(f, "c a d b f e g h");
+    assert_nothing(f, weft_phase_register(w, &(weft_phase_desc){.name = "d"}), WEFT_ERROR_CONFLICT,
+                   "weft_phase_register", "\"d\"");
+}
+
 int main(int argc, char **argv) { return run_suite(argc, argv); }

@@ -195,4 +195,19 @@ TEST(long_cycle_is_refused_and_the_message_keeps_its_way_out) {
         WEFT_ERROR_CONFLICT, "weft_system_add", "drop one");
 }
 
+static uint64_t hash_after_a_step(fixture *f, const char *earlier, const char *timed) {
+    weft_world *w = fixture_reopen(f, NULL);
+    SYSTEM(w, earlier, WEFT_PHASE_RENDER, count_runs, .ctx = &f->calls);
+    SYSTEM(w, timed, WEFT_PHASE_FIXED_UPDATE, count_runs, .ctx = &f->calls, .run_if = weft_if_every(1, 0));
+    assert_ok(weft_step(w));
+    return hash_of(w);
+}
+
+TEST(timers_of_an_unnamed_system_go_by_its_place_among_the_unnamed) {
+    assert_int_equal(hash_after_a_step(f, "draw", NULL), hash_after_a_step(f, "draw", "system 1"));
+    assert_int_equal(hash_after_a_step(f, NULL, NULL), hash_after_a_step(f, "draw", "system 2"));
+    assert_int_not_equal(hash_after_a_step(f, NULL, NULL), hash_after_a_step(f, "draw", NULL));
+    assert_int_equal(hash_after_a_step(f, NULL, "waves"), hash_after_a_step(f, "draw", "waves"));
+}
+
 int main(int argc, char **argv) { return run_suite(argc, argv); }

@@ -59,6 +59,9 @@ int main(void) {
     int reports = 0;
     CHECK(w != NULL && weft_plugin_add(w, rocket_plugin, &reports) == WEFT_OK);
 
+    /* This would report a `before` or `after` that names a system in a phase on the wrong side. */
+    CHECK(weft_schedule_check(w) == WEFT_OK);
+
     /* Two seconds are four fixed steps, whatever the frame rate. */
     weft_startup(w);
     for (int frame = 0; frame < 16; frame++) weft_update(w, 0.125);

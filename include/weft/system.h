@@ -15,7 +15,7 @@ typedef struct weft_system_desc {
     weft_query *query WEFT_ZERO_;                                   /**< or a query and */
     void (*each)(weft_span *span, double dt, void *ctx) WEFT_ZERO_; /**< a function for each of its spans. */
     bool parallel WEFT_ZERO_;                                       /**< Call `each` from jobs. */
-    /** Systems of the same phase. Names that are missing are ignored; a cycle is refused. */
+    /** Systems of the same phase. Other names are ignored, but see weft_schedule_check; a cycle is refused. */
     const char *before[WEFT_MAX_TERMS] WEFT_ZERO_, *after[WEFT_MAX_TERMS] WEFT_ZERO_;
     void *ctx WEFT_ZERO_;
     weft_condition run_if WEFT_ZERO_;
@@ -27,6 +27,11 @@ WEFT_API weft_result weft_system_add(weft_world *w, const weft_system_desc *desc
 
 /** Removes a system and its timers, while the pipeline runs too. */
 WEFT_API weft_result weft_system_remove(weft_world *w, const char *name);
+
+/** Reports, as WEFT_ERROR_CONFLICT, the first `before` or `after` that names a system in another phase which runs on
+ *  the wrong side. Names that are missing pass, as do phases whose order is the program's: one that was registered
+ *  without a place and, under a `frame` hook, different parts of the main group. Refused in a job. */
+WEFT_API weft_result weft_schedule_check(weft_world *w);
 
 /** Runs the startup group. */
 WEFT_API weft_result weft_startup(weft_world *w);

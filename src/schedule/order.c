@@ -2,109 +2,84 @@
  * other's place, and `after` holds it back until the other has run. */
 #include "schedule/schedule.h"
 
-#include <stdio.h>
+#define NO_RANK UINT64_MAX
 
-#define PLACED UINT32_MAX
-
-typedef struct order_edge {
-    uint32_t first, then;
-    bool pulls;
-} order_edge;
-
-typedef struct order_node {
-    uint32_t rank, waiting; /* waiting for this many, or PLACED */
-} order_node;
-
-typedef struct ordering {
-    wf_systems members;
-    WF_VEC(order_edge) edges;
-    WF_VEC(order_node) nodes;
-} ordering;
-
-static bool gather_constraints(weft_world *w, weft_phase phase, ordering *graph) {
-    const wf_schedule *schedule = w->schedule;
-    for (uint32_t i = 0; i < schedule->systems.count; i++) {
-        wf_system *system = schedule->systems.items[i];
-        if (system->phase != phase) continue;
-        system->position = graph->members.count;
-        if (!wf_vec_push(&w->scratch, &graph->members, system) ||
-            !wf_vec_push(&w->scratch, &graph->nodes, (order_node){system->position, 0}))
-            return false;
-    }
-    for (uint32_t i = 0; i < graph->members.count; i++) {
-        const wf_system *system = graph->members.items[i];
-        for (uint32_t j = 0; j < system->constraints.count; j++) {
-            wf_constraint constraint = system->constraints.items[j];
-            const wf_system *other = wf_to_pointer(wf_map_get(&schedule->systems_by_name, constraint.name));
-            if (!other || other->phase != phase) continue;
-            order_edge edge = {constraint.before ? i : other->position, constraint.before ? other->position : i,
-                               constraint.before};
-            if (!wf_vec_push(&w->scratch, &graph->edges, edge)) return false;
-            graph->nodes.items[edge.then].waiting++;
-        }
-    }
-    return true;
+static bool was_added_earlier(const void *a, const void *b) {
+    return (*(wf_system *const *)a)->serial < (*(wf_system *const *)b)->serial;
 }
 
-static void pull_ranks(ordering *graph) {
-    order_node *nodes = graph->nodes.items;
-    for (bool moved = true; moved;) {
-        moved = false;
-        for (uint32_t i = 0; i < graph->edges.count; i++) {
-            order_edge edge = graph->edges.items[i];
-            if (!edge.pulls || nodes[edge.first].rank <= nodes[edge.then].rank) continue;
-            nodes[edge.first].rank = nodes[edge.then].rank;
-            moved = true;
+/* Gives a system's rank to all that are pulled up to it, directly or not, and have none yet. */
+static void pull_up_to(wf_node *start) {
+    wf_node *last = start;
+    start->rank = start->system->serial;
+    start->next_visited = NULL;
+    for (const wf_node *at = start; at; at = at->next_visited) {
+        for (const wf_constraint *edge = at->edges[WF_THEN]; edge; edge = edge->next[WF_THEN]) {
+            wf_node *first = edge->ends[WF_FIRST];
+            if (!edge->before || !wf_constraint_binds(edge) || first->rank != NO_RANK) continue;
+            first->rank = start->rank;
+            first->next_visited = NULL;
+            last = last->next_visited = first;
         }
     }
 }
 
-/* False if those that are left all wait for each other. */
-static bool place_next(ordering *graph, wf_systems *order) {
-    order_node *nodes = graph->nodes.items;
-    uint32_t best = PLACED;
-    for (uint32_t i = 0; i < graph->nodes.count; i++)
-        if (!nodes[i].waiting && (best == PLACED || nodes[i].rank < nodes[best].rank)) best = i;
-    if (best == PLACED) return false;
-    nodes[best].waiting = PLACED;
-    wf_vec_put(order, graph->members.items[best]);
-    for (uint32_t i = 0; i < graph->edges.count; i++)
-        if (graph->edges.items[i].first == best) nodes[graph->edges.items[i].then].waiting--;
-    return true;
+static void rank_members(const wf_systems *members) {
+    wf_sort(members->items, 0, members->count, sizeof(void *), was_added_earlier);
+    for (uint32_t i = 0; i < members->count; i++) {
+        wf_node *node = members->items[i]->node;
+        node->rank = NO_RANK;
+        node->waiting = 0;
+        for (const wf_constraint *edge = node->edges[WF_THEN]; edge; edge = edge->next[WF_THEN])
+            node->waiting += wf_constraint_binds(edge);
+    }
+    for (uint32_t i = 0; i < members->count; i++)
+        if (members->items[i]->node->rank == NO_RANK) pull_up_to(members->items[i]->node);
 }
 
-/* There was no cycle without the culprit, so going back through what each system waits for comes round to it. */
-static weft_result refuse_cycle(const weft_world *w, const char *call, const ordering *graph,
-                                const wf_system *culprit) {
-    char path[WEFT_MAX_MESSAGE / 2] = "", longer[WEFT_MAX_MESSAGE];
-    const char *nearest = NULL;
-    uint32_t at = culprit->position;
-    do {
-        const order_edge *edge = graph->edges.items;
-        /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a cycle has edges */
-        while (edge->then != at || graph->nodes.items[edge->first].waiting == PLACED) edge++;
-        at = edge->first;
-        if (!nearest) nearest = graph->members.items[at]->name;
-        (void)snprintf(longer, sizeof longer, "%s -> %s", graph->members.items[at]->name, path);
-        if (strlen(longer) < sizeof path) memcpy(path, longer, strlen(longer) + 1);
-    } while (at != culprit->position);
-    return wf_refuse(&w->store.env, WEFT_ERROR_CONFLICT,
-                     "%s: \"%s\" cannot run after \"%s\": %s%s would form a cycle; drop one before or after", call,
-                     culprit->name, nearest, path, culprit->name);
+static bool runs_sooner(const wf_system *a, const wf_system *b) {
+    return a->node->rank != b->node->rank ? a->node->rank < b->node->rank : a->serial < b->serial;
 }
 
-weft_result wf_order_phase(weft_world *w, const char *call, weft_phase phase, const wf_system *culprit,
-                           wf_systems *order) {
-    ordering graph = {0};
-    weft_result result = WEFT_OK;
-    if (!gather_constraints(w, phase, &graph) || !wf_vec_reserve(&w->scratch, order, graph.members.count))
-        result = wf_no_memory(&w->store.env, call);
-    if (!result && !graph.edges.count) WF_SWAP(wf_systems, *order, graph.members);
-    if (!result) pull_ranks(&graph);
-    while (!result && order->count < graph.members.count)
-        if (!place_next(&graph, order)) result = refuse_cycle(w, call, &graph, culprit);
-    wf_vec_free(&w->scratch, &graph.members);
-    wf_vec_free(&w->scratch, &graph.edges);
-    wf_vec_free(&w->scratch, &graph.nodes);
-    return result;
+/* `ready` is a binary heap of the systems that wait for nothing. */
+static void push_ready(wf_systems *ready, wf_system *system) {
+    uint32_t at = ready->count++;
+    while (at && runs_sooner(system, ready->items[(at - 1) / 2])) {
+        ready->items[at] = ready->items[(at - 1) / 2];
+        at = (at - 1) / 2;
+    }
+    ready->items[at] = system;
+}
+
+static wf_system *pop_ready(wf_systems *ready) {
+    wf_system *soonest = ready->items[0], *last = ready->items[--ready->count];
+    uint32_t at = 0;
+    for (uint32_t child = 1; child < ready->count; child = 2 * at + 1) {
+        if (child + 1 < ready->count && runs_sooner(ready->items[child + 1], ready->items[child])) child++;
+        if (!runs_sooner(ready->items[child], last)) break;
+        ready->items[at] = ready->items[child];
+        at = child;
+    }
+    ready->items[at] = last;
+    return soonest;
+}
+
+void wf_order_phase(wf_phase *phase) {
+    rank_members(&phase->members);
+    /* The heap borrows the members' array. It never outgrows the part that was read, and the order holds them all. */
+    wf_systems ready = {.items = phase->members.items};
+    for (uint32_t i = 0; i < phase->members.count; i++)
+        if (!phase->members.items[i]->node->waiting) push_ready(&ready, phase->members.items[i]);
+    phase->order.count = 0;
+    while (ready.count) {
+        wf_system *system = pop_ready(&ready);
+        system->position = phase->order.count;
+        wf_vec_put(&phase->order, system);
+        for (const wf_constraint *edge = system->node->edges[WF_FIRST]; edge; edge = edge->next[WF_FIRST]) {
+            wf_node *then = edge->ends[WF_THEN];
+            if (wf_constraint_binds(edge) && !--then->waiting) push_ready(&ready, then->system);
+        }
+    }
+    wf_vec_copy(&phase->members, &phase->order);
+    phase->stale = false;
 }

@@ -36,16 +36,20 @@ static const struct {
 /* Places a phase under `parent`, ahead of `before`. With 0 it goes last, but for a phase of Weft's own that ends the
  * group. Phase 0 is the parent of those that have none. */
 static void place_phase(wf_schedule *schedule, weft_phase phase, weft_phase parent, weft_phase before) {
-    weft_phase *link = &wf_phase_at(schedule, parent)->first_child;
-    while (*link && *link != before && !wf_phase_at(schedule, *link)->closes)
-        link = &wf_phase_at(schedule, *link)->next;
-    wf_phase_at(schedule, phase)->parent = parent;
-    wf_phase_at(schedule, phase)->next = *link;
-    *link = phase;
+    wf_phase *placed = wf_phase_at(schedule, phase), *group = wf_phase_at(schedule, parent);
+    if (!before && wf_phase_at(schedule, group->last_child)->closes) before = group->last_child;
+    weft_phase *from_next = before ? &wf_phase_at(schedule, before)->previous : &group->last_child;
+    weft_phase *from_previous = *from_next ? &wf_phase_at(schedule, *from_next)->next : &group->first_child;
+    placed->parent = parent;
+    placed->previous = *from_next;
+    placed->next = before;
+    *from_previous = *from_next = phase;
+    wf_map_put(&schedule->phases_by_name, wf_hash_text(placed->name), phase);
 }
 
 bool wf_phases_init(weft_world *w) {
     if (!wf_vec_reserve(&w->heap, &w->schedule->phases, WF_BUILT_IN_PHASES + 1) ||
+        !wf_map_reserve(&w->heap, &w->schedule->phases_by_name, WF_BUILT_IN_PHASES) ||
         !wf_vec_cover(&w->heap, &w->schedule->phases, WF_BUILT_IN_PHASES))
         return false;
     for (size_t i = 0; i < WF_COUNT(built_in_phases); i++) {
@@ -60,9 +64,10 @@ void wf_phases_free(weft_world *w) {
         wf_phase *phase = &w->schedule->phases.items[i];
         if (i >= WF_BUILT_IN_PHASES) wf_text_free(&w->heap, phase->name);
         wf_vec_free(&w->heap, &phase->order);
-        wf_vec_free(&w->heap, &phase->planned);
+        wf_vec_free(&w->heap, &phase->members);
     }
     wf_vec_free(&w->heap, &w->schedule->phases);
+    wf_map_free(&w->heap, &w->schedule->phases_by_name);
 }
 
 static bool phase_exists(const weft_world *w, weft_phase phase) {
@@ -96,12 +101,13 @@ static weft_result register_phase(weft_world *w, const weft_phase_desc *desc, we
         return wf_refuse(env, WEFT_ERROR_ARGUMENT,
                          "%s: \"%s\" would never run beside \"%s\", which is in no group; make that its parent", call,
                          desc->name, wf_phase_at(schedule, beside)->name);
-    for (uint32_t i = 1; i < schedule->phases.count; i++)
-        if (strcmp(schedule->phases.items[i].name, desc->name) == 0)
-            return wf_refuse(env, WEFT_ERROR_CONFLICT, "%s: there is a phase \"%s\" already; choose another name", call,
-                             desc->name);
+    if (wf_map_get(&schedule->phases_by_name, wf_hash_text(desc->name)))
+        return wf_refuse(env, WEFT_ERROR_CONFLICT, "%s: there is a phase \"%s\" already; choose another name", call,
+                         desc->name);
     wf_phase fresh = {.closes = wf_is_built_in(desc->name)};
-    if (!wf_vec_room(&w->heap, &schedule->phases) || !wf_text_copy(&w->heap, &fresh.name, desc->name))
+    if (!wf_vec_room(&w->heap, &schedule->phases) ||
+        !wf_map_reserve(&w->heap, &schedule->phases_by_name, schedule->phases.count) ||
+        !wf_text_copy(&w->heap, &fresh.name, desc->name))
         return wf_no_memory(env, call);
     *phase = WF_FIRST_OWN_PHASE + schedule->phases.count - WF_BUILT_IN_PHASES;
     wf_vec_put(&schedule->phases, fresh);

@@ -39,8 +39,7 @@ static WF_NOINLINE void run_with_care(weft_world *w, wf_system *system, double d
 
 static void run_systems(weft_world *w, weft_phase id, wf_phase *phase, double dt) {
     const wf_schedule *schedule = w->schedule;
-    if (phase->stale) wf_vec_copy(&phase->order, &phase->planned);
-    phase->stale = false;
+    if (phase->stale) wf_order_phase(phase);
     wf_scope scope = w->loop_serial;
     for (uint32_t i = 0, count = phase->order.count; i < count; i++) {
         wf_system *system = phase->order.items[i];
@@ -63,12 +62,12 @@ static void run_phase(weft_world *w, weft_phase id, double dt) {
     wf_phase *phase = wf_phase_at(schedule, id);
     phase->running = true;
     if (phase->closes && w->depth == w->defers) wf_commit_all(w);
-    if (phase->planned.count) run_systems(w, id, phase, dt);
+    if (phase->members.count) run_systems(w, id, phase, dt);
     for (weft_phase child = phase->first_child; child && !phase->off;) {
         const wf_phase *next = wf_phase_at(schedule, child);
         if (child == WEFT_PHASE_FIXED_GROUP)
             run_due_steps(w, dt);
-        else if (!next->off && (next->planned.count || next->first_child))
+        else if (!next->off && (next->members.count || next->first_child))
             run_phase(w, child, dt);
         child = next->next;
     }
@@ -139,6 +138,21 @@ static weft_result end_run(weft_world *w, weft_result outer) {
     return result;
 }
 
+/* A frame may run the render phases one by one. Each then starts as the group does, with Weft's own systems. */
+static void start_rendering(weft_world *w, weft_phase id, double dt) {
+    const wf_schedule *schedule = w->schedule;
+    wf_phase *group = wf_phase_at(schedule, WEFT_PHASE_RENDER_GROUP);
+    if (id == WEFT_PHASE_RENDER_GROUP || !is_under(schedule, id, WEFT_PHASE_RENDER_GROUP)) return;
+    if (has_running(schedule, WEFT_PHASE_RENDER_GROUP)) return;
+    if (group->stale) wf_order_phase(group);
+    group->running = true;
+    for (uint32_t i = 0; i < group->order.count; i++) {
+        wf_system *system = group->order.items[i];
+        if (system->phase == WEFT_PHASE_RENDER_GROUP && wf_is_built_in(system->name)) run_with_care(w, system, dt);
+    }
+    group->running = false;
+}
+
 static weft_result run_alone(weft_world *w, const char *call, weft_phase phase, double dt) {
     WF_TRY(check_dt(w, call, dt));
     WF_TRY(wf_phase_check(w, call, phase));
@@ -157,6 +171,7 @@ static weft_result run_alone(weft_world *w, const char *call, weft_phase phase, 
         run_due_steps(w, dt);
     } else {
         w->stepping |= is_under(schedule, phase, WEFT_PHASE_FIXED_GROUP);
+        start_rendering(w, phase, dt);
         run_phase(w, phase, dt);
     }
     w->stepping = stepping;

@@ -6,6 +6,15 @@
 
 typedef void wf_each_fn(weft_span *span, double dt, void *ctx);
 
+enum { WF_FIRST, WF_THEN };
+
+/* One `before` or `after`. It binds while both names are those of systems in one phase. */
+typedef struct wf_constraint {
+    struct wf_node *ends[2];
+    struct wf_constraint *next[2], **link[2]; /* in each end's list */
+    bool before;                              /* the first end states it; otherwise the other does */
+} wf_constraint;
+
 typedef struct wf_system {
     weft_phase phase; /* 0 once it is removed */
     void (*run)(weft_world *w, double dt, void *ctx);
@@ -15,27 +24,39 @@ typedef struct wf_system {
     weft_query *query;
     bool parallel;
     const char *name;
-    WF_VEC(struct wf_constraint) constraints;
-    uint32_t position; /* among its phase's systems, while they are being ordered */
+    struct wf_node *node;              /* of its name */
+    WF_VEC(wf_constraint) constraints; /* linked into the graph, so they do not move */
+    uint64_t serial;                   /* order of adding */
+    uint32_t position;                 /* among its phase's members */
     uint64_t runs, last_nanoseconds, total_nanoseconds;
     struct wf_system *next_retired;
 } wf_system;
 
-/* The system runs before, or after, the one whose name has this hash. */
-typedef struct wf_constraint {
-    uint64_t name;
-    bool before;
-} wf_constraint;
-
 typedef WF_VEC(wf_system *) wf_systems;
+
+/* A name that a system has or that a constraint mentions. These and the constraints form one graph. */
+typedef struct wf_node {
+    uint64_t hash;
+    wf_system *system;       /* NULL: none has the name */
+    wf_constraint *edges[2]; /* those that have it as their WF_FIRST, and as their WF_THEN */
+    uint32_t users;          /* systems and ends of constraints */
+    int64_t level;           /* never above that of a system of its phase that must run later */
+
+    /* For the search or the sort in progress. */
+    uint64_t visit, rank;
+    uint32_t waiting;
+    struct wf_node *next_visited;
+} wf_node;
 
 typedef struct wf_phase {
     const char *name;
-    weft_phase parent, first_child, next;
+    weft_phase parent, first_child, last_child, previous, next;
     bool off, running;
     bool closes; /* Weft's own, which stays last in its group and sees all that the others deferred */
-    bool stale;  /* `planned` becomes `order`, which has room for it, when the phase next starts */
-    wf_systems order, planned;
+    bool stale;  /* `members` is sorted into `order`, which has room for it, when the phase next starts */
+    wf_systems order, members;
+    uint32_t place; /* in the order of running, while weft_schedule_check needs it */
+    weft_phase top; /* likewise, the highest phase above it whose order Weft decides */
 } wf_phase;
 
 typedef struct wf_state {
@@ -65,8 +86,9 @@ typedef struct wf_schedule {
     weft_world_desc desc; /* with the defaults filled in */
     WF_VEC(wf_phase) phases;
     wf_systems systems; /* in the order added */
-    wf_map systems_by_name;
-    wf_system *retired; /* kept until nothing is running */
+    wf_map phases_by_name, nodes_by_name;
+    uint64_t added, visits; /* systems and searches so far */
+    wf_system *retired;     /* kept until nothing is running */
     uint32_t unnamed, running;
     bool without_steps;
     WF_VEC(wf_state *) states;
@@ -116,9 +138,26 @@ bool wf_phases_init(weft_world *w);
 void wf_phases_free(weft_world *w);
 weft_result wf_phase_check(const weft_world *w, const char *call, weft_phase phase);
 
-/* Orders a phase's systems into a list on the scratch heap. `culprit` is the one that may have closed a cycle. */
-weft_result wf_order_phase(weft_world *w, const char *call, weft_phase phase, const wf_system *culprit,
-                           wf_systems *order);
+/* The system of this name, or NULL. */
+wf_system *wf_system_find(const wf_schedule *schedule, const char *name);
+
+/* Gives a system its node and its constraints, which do not bind yet. False if memory ran out. */
+bool wf_constraints_copy(weft_world *w, wf_system *system, const weft_system_desc *desc);
+void wf_constraints_free(weft_world *w, wf_system *system);
+void wf_constraints_link(wf_system *system);
+void wf_constraints_unlink(wf_system *system);
+
+static inline bool wf_constraint_binds(const wf_constraint *edge) {
+    const wf_system *first = edge->ends[WF_FIRST]->system, *then = edge->ends[WF_THEN]->system;
+    return first && then && first->phase == then->phase;
+}
+
+/* Takes a system that was just linked into a graph without cycles. If it closes one, it is refused. */
+weft_result wf_cycle_check(weft_world *w, const char *call, const wf_system *system);
+
+/* Brings a phase's `order` up to date. It needs no memory. */
+void wf_order_phase(wf_phase *phase);
+
 void wf_systems_bury(weft_world *w);
 void wf_systems_free(weft_world *w);
 

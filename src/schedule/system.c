@@ -5,10 +5,6 @@
 
 enum { AUTOMATIC_NAME_SIZE = 32 };
 
-static wf_system *find_system(const wf_schedule *schedule, const char *name) {
-    return wf_to_pointer(wf_map_get(&schedule->systems_by_name, wf_hash_text(name)));
-}
-
 /* A phase that is running may still be about to look at it. */
 static void retire(weft_world *w, wf_system *system) {
     system->phase = 0;
@@ -23,7 +19,7 @@ void wf_systems_bury(weft_world *w) {
         w->schedule->retired = system->next_retired;
         if (system->query) wf_query_release(system->query);
         wf_condition_free(w, system);
-        wf_vec_free(&w->heap, &system->constraints);
+        wf_constraints_free(w, system);
         wf_text_free(&w->heap, system->name);
         wf_delete(&w->heap, system);
     }
@@ -33,30 +29,41 @@ void wf_systems_free(weft_world *w) {
     wf_schedule *schedule = w->schedule;
     while (schedule->systems.count) retire(w, schedule->systems.items[--schedule->systems.count]);
     wf_vec_free(&w->heap, &schedule->systems);
-    wf_map_free(&w->heap, &schedule->systems_by_name);
+    wf_map_free(&w->heap, &schedule->nodes_by_name);
 }
 
-/* Orders one or two phases afresh, or neither. */
-static weft_result replan(weft_world *w, const char *call, const wf_system *culprit, weft_phase first,
-                          weft_phase second) {
-    weft_phase phases[] = {first, second};
-    wf_systems orders[2] = {{0}};
-    size_t count = second && second != first ? 2 : 1;
-    weft_result result = WEFT_OK;
-    for (size_t i = 0; !result && i < count; i++) {
-        wf_phase *phase = wf_phase_at(w->schedule, phases[i]);
-        result = wf_order_phase(w, call, phases[i], culprit, &orders[i]);
-        if (!result && !(wf_vec_reserve(&w->heap, &phase->planned, orders[i].count) &&
-                         wf_vec_reserve(&w->heap, &phase->order, orders[i].count)))
-            result = wf_no_memory(&w->store.env, call);
+static bool reserve_member(weft_world *w, weft_phase id) {
+    wf_phase *phase = wf_phase_at(w->schedule, id);
+    return wf_vec_room(&w->heap, &phase->members) &&
+           wf_vec_reserve(&w->heap, &phase->order, (size_t)phase->members.count + 1);
+}
+
+static void join_phase(const wf_schedule *schedule, wf_system *system) {
+    wf_phase *phase = wf_phase_at(schedule, system->phase);
+    system->position = phase->members.count;
+    wf_vec_put(&phase->members, system);
+    phase->stale = true;
+}
+
+static void leave_phase(const wf_schedule *schedule, weft_phase id, uint32_t position) {
+    wf_phase *phase = wf_phase_at(schedule, id);
+    wf_system *last = phase->members.items[--phase->members.count];
+    phase->members.items[position] = last;
+    last->position = position;
+    phase->stale = true;
+}
+
+/* The index of a system in the list of all, which ascends by serial. */
+static uint32_t index_of_system(const wf_schedule *schedule, const wf_system *system) {
+    uint32_t low = 0, high = schedule->systems.count;
+    while (low < high) {
+        uint32_t middle = low + (high - low) / 2;
+        if (schedule->systems.items[middle]->serial < system->serial)
+            low = middle + 1;
+        else
+            high = middle;
     }
-    for (size_t i = 0; i < count; i++) {
-        wf_phase *phase = wf_phase_at(w->schedule, phases[i]);
-        if (!result) wf_vec_copy(&phase->planned, &orders[i]);
-        phase->stale |= !result;
-        wf_vec_free(&w->scratch, &orders[i]);
-    }
-    return result;
+    return low;
 }
 
 static const char *system_problem(const weft_world *w, const weft_system_desc *desc) {
@@ -76,41 +83,51 @@ static weft_result fill_system(weft_world *w, const char *call, wf_system *syste
                           .query = desc->query,
                           .parallel = desc->parallel};
     if (system->query) wf_query_retain(system->query);
-    bool copied = wf_text_copy(&w->heap, &system->name, name);
-    WF_EACH_TERM(i, desc->before)
-        copied =
-            copied && wf_vec_push(&w->heap, &system->constraints, (wf_constraint){wf_hash_text(desc->before[i]), true});
-    WF_EACH_TERM(i, desc->after)
-        copied =
-            copied && wf_vec_push(&w->heap, &system->constraints, (wf_constraint){wf_hash_text(desc->after[i]), false});
-    return copied ? wf_condition_copy(w, call, system, &desc->run_if) : wf_no_memory(&w->store.env, call);
+    if (!wf_text_copy(&w->heap, &system->name, name) || !wf_constraints_copy(w, system, desc) ||
+        !reserve_member(w, desc->phase))
+        return wf_no_memory(&w->store.env, call);
+    return wf_condition_copy(w, call, system, &desc->run_if);
 }
 
-/* The two exchange contents, so that a running phase finds the new system in the old one's place. */
-static weft_result replace_system(weft_world *w, const char *call, wf_system *old, wf_system *fresh) {
-    fresh->runs = old->runs, fresh->last_nanoseconds = old->last_nanoseconds,
-    fresh->total_nanoseconds = old->total_nanoseconds;
-    WF_SWAP(wf_system, *old, *fresh);
-    weft_result result = replan(w, call, old, old->phase, fresh->phase);
-    if (result) WF_SWAP(wf_system, *old, *fresh);
-    return result;
+/* Exchanges contents, so that a running phase finds the new system in the old one's place. */
+static void exchange_systems(wf_system *listed, wf_system *other) {
+    wf_constraints_unlink(listed);
+    WF_SWAP(wf_system, *listed, *other);
+    wf_constraints_link(listed);
+}
+
+static weft_result replace_system(weft_world *w, const char *call, wf_system *listed, wf_system *fresh) {
+    fresh->serial = listed->serial;
+    fresh->runs = listed->runs;
+    fresh->last_nanoseconds = listed->last_nanoseconds;
+    fresh->total_nanoseconds = listed->total_nanoseconds;
+    weft_phase phase = listed->phase;
+    uint32_t position = listed->position;
+    exchange_systems(listed, fresh);
+    weft_result result = wf_cycle_check(w, call, listed);
+    if (result) {
+        exchange_systems(listed, fresh);
+        return result;
+    }
+    leave_phase(w->schedule, phase, position);
+    join_phase(w->schedule, listed);
+    return WEFT_OK;
 }
 
 static weft_result enlist_system(weft_world *w, const char *call, wf_system *system) {
     wf_schedule *schedule = w->schedule;
-    uint64_t name = wf_hash_text(system->name);
-    if (!wf_vec_room(&w->heap, &schedule->systems) ||
-        !wf_map_add(&w->heap, &schedule->systems_by_name, name, wf_from_pointer(system)))
-        return wf_no_memory(&w->store.env, call);
-    wf_vec_put(&schedule->systems, system);
-    weft_result result = replan(w, call, system, system->phase, 0);
+    if (!wf_vec_room(&w->heap, &schedule->systems)) return wf_no_memory(&w->store.env, call);
+    system->serial = schedule->added++;
+    wf_constraints_link(system);
+    weft_result result = wf_cycle_check(w, call, system);
     if (result) {
-        schedule->systems.count--;
-        wf_map_remove(&schedule->systems_by_name, name, wf_from_pointer(system));
-    } else {
-        w->system_count += !wf_is_built_in(system->name);
+        wf_constraints_unlink(system);
+        return result;
     }
-    return result;
+    wf_vec_put(&schedule->systems, system);
+    join_phase(schedule, system);
+    w->system_count += !wf_is_built_in(system->name);
+    return WEFT_OK;
 }
 
 weft_result weft_system_add(weft_world *w, const weft_system_desc *desc) {
@@ -123,12 +140,12 @@ weft_result weft_system_add(weft_world *w, const weft_system_desc *desc) {
     uint32_t unnamed = w->schedule->unnamed;
     while (!name) {
         (void)snprintf(automatic, sizeof automatic, "system %" PRIu32, ++unnamed);
-        if (!find_system(w->schedule, automatic)) name = automatic;
+        if (!wf_system_find(w->schedule, automatic)) name = automatic;
     }
     const char *problem = system_problem(w, desc);
     if (problem) return wf_refuse(env, WEFT_ERROR_ARGUMENT, "%s: \"%s\" %s", call, name, problem);
     WF_TRY(wf_phase_check(w, call, desc->phase));
-    wf_system *old = find_system(w->schedule, name);
+    wf_system *old = wf_system_find(w->schedule, name);
     if (old && !desc->replace)
         return wf_refuse(env, WEFT_ERROR_CONFLICT,
                          "%s: there is a system \"%s\" already; choose another name, or set replace", call, name);
@@ -147,19 +164,14 @@ weft_result weft_system_remove(weft_world *w, const char *name) {
     WF_TRY(wf_require(w, call, WF_NOT_READING));
     if (!name) return wf_null(&w->store.env, call, "the name");
     wf_schedule *schedule = w->schedule;
-    wf_system *system = find_system(schedule, name);
+    wf_system *system = wf_system_find(schedule, name);
     if (!system)
         return wf_refuse(&w->store.env, WEFT_ERROR_MISSING, "%s: there is no system \"%s\"; check its name", call,
                          name);
-    weft_phase phase = system->phase;
-    system->phase = 0;
-    weft_result result = replan(w, call, system, phase, 0);
-    system->phase = phase;
-    if (result) return result;
-    uint32_t at = 0;
-    while (schedule->systems.items[at] != system) at++;
+    wf_constraints_unlink(system);
+    leave_phase(schedule, system->phase, system->position);
+    uint32_t at = index_of_system(schedule, system);
     wf_vec_erase(&schedule->systems, at);
-    wf_map_remove(&schedule->systems_by_name, wf_hash_text(name), wf_from_pointer(system));
     w->system_count -= !wf_is_built_in(name);
     wf_timers_remove(w, name);
     retire(w, system);

@@ -309,6 +309,7 @@ typedef struct weft_system_desc { const char *name; weft_phase phase; void (*run
     *before[WEFT_MAX_TERMS], *after[WEFT_MAX_TERMS]; void *ctx; weft_condition run_if; bool replace; } weft_system_desc;
 weft_result weft_system_add(weft_world *w, const weft_system_desc *desc);
 weft_result weft_system_remove(weft_world *w, const char *name);
+weft_result weft_schedule_check(weft_world *w);
 weft_result weft_startup(weft_world *w);
 weft_result weft_update(weft_world *w, double dt);
 weft_result weft_update_frame(weft_world *w, double dt);
