@@ -197,4 +197,33 @@ TEST(query_cannot_be_walked_from_inside_its_own_walk) {
     assert_int_equal(f->calls, 0);
 }
 
+static void note_inherited(const weft_tree *tree, void *ctx) {
+    for (uint32_t i = 0; i < tree->count; i++) {
+        const Health *above = tree->parent_values[i];
+        assert_int_equal(tree->parents[i], ((fixture *)ctx)->b);
+        note(ctx, "%d", above ? above->points : -1);
+    }
+}
+
+TEST(only_the_ancestor_walk_looks_past_a_parent_that_lacks_the_value) {
+    weft_entity top = weft_spawn(w, WEFT_VALUE(Health, {5}));
+    f->b = weft_spawn(w, WEFT_VALUE(weft_child_of, {weft_spawn(w, WEFT_VALUE(weft_child_of, {top}))}));
+    for (int i = 0; i < 2; i++) assert_ok(weft_set(w, spawn_node(w, 1), weft_child_of, {f->b}));
+    weft_query *query = QUERY(w, .include = {WEFT_TYPE(Health), WEFT_TYPE(Burning)}, .changed = {WEFT_TYPE(Burning)});
+    weft_tree_desc desc = {.value = WEFT_TYPE(Health), .run = note_inherited, .ctx = f};
+    assert_ok(weft_query_parent_first(query, &desc));
+    assert_ok(weft_set(w, top, Health, {6}));
+    assert_ok(weft_query_parent_first(query, &desc));
+    assert_notes(f, "-1 -1");
+    assert_ok(weft_query_ancestor_first(query, &desc));
+    assert_ok(weft_query_ancestor_first(query, &desc));
+    assert_ok(weft_set(w, top, Health, {7}));
+    assert_ok(weft_query_ancestor_first(query, &desc));
+    assert_notes(f, "6 6 7 7");
+    assert_ok(weft_query_parent_first(query, &desc));
+    assert_notes(f, "-1 -1");
+    assert_refused(f, weft_query_ancestor_first(query, NULL), WEFT_ERROR_ARGUMENT, "weft_query_ancestor_first", "desc");
+    assert_int_equal(weft_query_ancestor_first(NULL, &desc), WEFT_ERROR_ARGUMENT);
+}
+
 int main(int argc, char **argv) { return run_suite(argc, argv); }

@@ -22,7 +22,9 @@ int main(void) {
     CHECK(w != NULL);
 
     weft_entity tank = weft_spawn(w, WEFT_VALUE(weft_transform, weft_transform_at(100, 50, 0)));
-    weft_entity turret = attach(w, tank, 10);
+    /* An entity that only groups others needs no transform. */
+    weft_entity weapons = weft_spawn(w, WEFT_VALUE(weft_child_of, {tank}));
+    weft_entity turret = attach(w, weapons, 10);
     weft_entity flash = attach(w, turret, 5);
     weft_set(w, flash, weft_ttl, {0.6});
 

@@ -2,7 +2,7 @@
 #ifndef WEFT_BUILTIN_H
 #define WEFT_BUILTIN_H
 
-#include "type.h"
+#include "relationship.h"
 
 WEFT_BEGIN_
 
@@ -37,8 +37,9 @@ typedef struct weft_transform {
     float rotation, scale_x, scale_y;
 } weft_transform;
 
-/** A place relative to the parent's transform. Weft composes it into the entity's own weft_transform, which takes
- *  the parent's layer, as each fixed step starts and ends and in post-update. The defaults have a scale of 1. */
+/** A place relative to the nearest ancestor that has a transform, or to the origin if none has. Weft composes it into
+ *  the entity's own weft_transform, which takes that ancestor's layer, as each fixed step starts and ends, in
+ *  post-update and as rendering starts. An entity with no parent is left alone. The defaults have a scale of 1. */
 typedef struct weft_relative_transform {
     float x, y, z;
     float rotation, scale_x, scale_y;
@@ -47,6 +48,10 @@ typedef struct weft_relative_transform {
 /** A transform with a scale of 1, where an initialiser that omits the scale would give 0. */
 WEFT_API weft_transform weft_transform_at(float x, float y, float rotation);
 WEFT_API weft_relative_transform weft_relative_transform_at(float x, float y, float rotation);
+
+/** The walk that composes transforms, for values of your own. It is weft_query_parent_first, except that
+ *  `parent_values` holds the `value` of the nearest ancestor that has one, and a change of that value counts. */
+WEFT_API weft_result weft_query_ancestor_first(weft_query *query, const weft_tree_desc *desc);
 
 /** Sine and cosine with the same bits on every platform, which those of libm do not promise.
  *  An angle that is not finite, or is beyond 10^15, counts as 0. */

@@ -81,6 +81,22 @@ ACT(parent_first, WHOLE,
     weft_query_parent_first(s->query, &(weft_tree_desc){
                                           .value = WEFT_TYPE(weft_transform), .run = count_tree, .ctx = &s->heard}));
 
+static weft_result group_children(weft_world *w, stage *s) {
+    weft_entity above = s->e[LONER];
+    for (int i = 0; i < 20; i++) {
+        above = weft_spawn(w, WEFT_VALUE(weft_child_of, {above}));
+        weft_spawn(w, WEFT_VALUE(weft_child_of, {above}), WEFT_DEFAULT(weft_transform));
+    }
+    return create_query(w, s, false);
+}
+
+ACT(grouped_children, WHOLE, group_children(w, s));
+ACT(ancestor_first, WHOLE,
+    weft_query_ancestor_first(s->query, &(weft_tree_desc){
+                                            .value = WEFT_TYPE(weft_transform), .run = count_tree, .ctx = &s->heard}));
+
+TEST(walk_past_groups) { SWEEP_AFTER(2, &population, &grouped_children, &ancestor_first); }
+
 TEST(queries_and_walks) {
     SWEEP_AFTER(1, &population, &temp_query, &grouped_query, &new_match, &desc_loop, &nested_loops, &every_archetype,
                 &dirty_archetypes, &list_sources, &traverse_tree, &traverse_graph, &parent_first);

@@ -128,6 +128,26 @@ weft_result weft_batch_add_raw(weft_query *query, const weft_type *type);
 weft_result weft_batch_fill_raw(weft_query *query, const weft_type *type, weft_fill fill);
 weft_result weft_batch_remove_raw(weft_query *query, const weft_type *type);
 weft_result weft_batch_set_enabled_raw(weft_query *query, const weft_type *type, bool enabled);
+const void *weft_get_edge_raw(const weft_world *w, weft_entity e, const weft_type *type, weft_entity target);
+void *weft_get_edge_mut_raw(weft_world *w, weft_entity e, const weft_type *type, weft_entity target);
+const void *weft_next_edge_raw(const weft_world *w, weft_entity e, const weft_type *type, weft_entity after);
+weft_result weft_remove_edge_raw(weft_world *w, weft_entity e, const weft_type *type, weft_entity target);
+typedef bool weft_visit_fn(weft_entity e, uint32_t depth, void *ctx);
+weft_result weft_sources_raw(weft_world *w, weft_entity target, const weft_type *type, weft_visit_fn *visit, void *ctx);
+weft_result weft_traverse_raw(weft_world *w, weft_entity root, const weft_type *type, weft_visit_fn *visit, void *ctx);
+weft_result weft_walk_up_raw(weft_world *w, weft_entity e, const weft_type *type, uint32_t max_depth, weft_visit_fn
+    *visit, void *ctx);
+typedef struct weft_traversal { weft_entity entity; uint32_t depth; weft_result private_result; weft_world
+    *private_world; struct wf_descent *private_descent; uint64_t private_scope; } weft_traversal;
+weft_traversal *weft_traversal_open_raw(weft_traversal *traversal, weft_world *w, weft_entity root, const weft_type
+    *type);
+bool weft_traversal_next(weft_traversal *traversal);
+weft_result weft_traversal_close(weft_traversal *traversal);
+typedef struct weft_tree { weft_world *world; uint32_t count; const weft_entity *entities; const weft_entity *parents;
+    void *const *values; const void *const *parent_values; const void *const *inputs; } weft_tree;
+typedef struct weft_tree_desc { const weft_type *relationship; const weft_type *value; const weft_type *input; void
+    (*run)(const weft_tree *tree, void *ctx); void *ctx; } weft_tree_desc;
+weft_result weft_query_parent_first(weft_query *query, const weft_tree_desc *desc);
 typedef struct weft_name { const char *text; } weft_name;
 typedef struct weft_key { const char *text; } weft_key;
 weft_entity weft_key_find(const weft_world *w, const char *text);
@@ -137,6 +157,7 @@ typedef struct weft_transform { float x, y, z; int32_t layer; float rotation, sc
 typedef struct weft_relative_transform { float x, y, z; float rotation, scale_x, scale_y; } weft_relative_transform;
 weft_transform weft_transform_at(float x, float y, float rotation);
 weft_relative_transform weft_relative_transform_at(float x, float y, float rotation);
+weft_result weft_query_ancestor_first(weft_query *query, const weft_tree_desc *desc);
 void weft_sin_cos(float radians, float *sine, float *cosine);
 float weft_atan2(float y, float x);
 typedef struct weft_random { uint64_t state[4]; } weft_random;
@@ -255,26 +276,6 @@ const char *weft_phase_name(const weft_world *w, weft_phase phase);
 weft_result weft_phase_set_enabled(weft_world *w, weft_phase phase, bool enabled);
 bool weft_phase_is_enabled(const weft_world *w, weft_phase phase);
 weft_result weft_phase_run(weft_world *w, weft_phase phase, double dt);
-const void *weft_get_edge_raw(const weft_world *w, weft_entity e, const weft_type *type, weft_entity target);
-void *weft_get_edge_mut_raw(weft_world *w, weft_entity e, const weft_type *type, weft_entity target);
-const void *weft_next_edge_raw(const weft_world *w, weft_entity e, const weft_type *type, weft_entity after);
-weft_result weft_remove_edge_raw(weft_world *w, weft_entity e, const weft_type *type, weft_entity target);
-typedef bool weft_visit_fn(weft_entity e, uint32_t depth, void *ctx);
-weft_result weft_sources_raw(weft_world *w, weft_entity target, const weft_type *type, weft_visit_fn *visit, void *ctx);
-weft_result weft_traverse_raw(weft_world *w, weft_entity root, const weft_type *type, weft_visit_fn *visit, void *ctx);
-weft_result weft_walk_up_raw(weft_world *w, weft_entity e, const weft_type *type, uint32_t max_depth, weft_visit_fn
-    *visit, void *ctx);
-typedef struct weft_traversal { weft_entity entity; uint32_t depth; weft_result private_result; weft_world
-    *private_world; struct wf_descent *private_descent; uint64_t private_scope; } weft_traversal;
-weft_traversal *weft_traversal_open_raw(weft_traversal *traversal, weft_world *w, weft_entity root, const weft_type
-    *type);
-bool weft_traversal_next(weft_traversal *traversal);
-weft_result weft_traversal_close(weft_traversal *traversal);
-typedef struct weft_tree { weft_world *world; uint32_t count; const weft_entity *entities; const weft_entity *parents;
-    void *const *values; const void *const *parent_values; const void *const *inputs; } weft_tree;
-typedef struct weft_tree_desc { const weft_type *relationship; const weft_type *value; const weft_type *input; void
-    (*run)(const weft_tree *tree, void *ctx); void *ctx; } weft_tree_desc;
-weft_result weft_query_parent_first(weft_query *query, const weft_tree_desc *desc);
 weft_result weft_resource_set_raw(weft_world *w, const weft_type *type, const void *value);
 weft_result weft_resource_add_raw(weft_world *w, const weft_type *type);
 const void *weft_resource_raw(const weft_world *w, const weft_type *type);
