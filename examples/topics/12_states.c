@@ -33,11 +33,12 @@ int main(void) {
         weft_query_create(w, &(weft_query_desc){.include = {WEFT_TYPE(Walker)}, .kind = WEFT_QUERY_LOGIC});
     weft_system_add(w, &(weft_system_desc){.phase = WEFT_PHASE_FIXED_UPDATE, .query = walkers, .each = walk});
     weft_state_create(w,
-                      &(weft_state_desc){.name = "game", .on_blur = WEFT_STATE_PAUSE, .on_focus = WEFT_STATE_RESUME});
+                      &(weft_state_desc){.name = "game", .on_blur = WEFT_STATE_PAUSE, .on_focus = WEFT_STATE_RESTORE});
     weft_state_create(w, &(weft_state_desc){.name = "menu", .entered = open_menu});
 
     weft_state_push(w, "game");
     weft_entity hero = weft_spawn(w, WEFT_DEFAULT(Walker));
+    weft_entity sleeper = weft_spawn(w, WEFT_DEFAULT(Walker), WEFT_DEFAULT(weft_paused));
     weft_step(w);
 
     weft_state_push(w, "menu");
@@ -49,6 +50,9 @@ int main(void) {
     weft_step(w);
     CHECK(weft_state_is(w, "game"));
     CHECK(weft_get(w, hero, Walker)->steps == 2 && weft_key_find(w, "resume") == WEFT_NONE);
+
+    /* Restoring wakes only what the state paused. WEFT_STATE_RESUME would wake the sleeper too. */
+    CHECK(weft_get(w, sleeper, Walker)->steps == 0);
 
     weft_state_pop(w);
     CHECK(weft_world_stats(w).entities == 0);

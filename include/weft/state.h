@@ -14,7 +14,10 @@ typedef enum weft_state_action {
     WEFT_STATE_RESUME,  /**< Remove weft_paused. */
     WEFT_STATE_DISABLE, /**< Add weft_disabled. */
     WEFT_STATE_ENABLE,  /**< Remove weft_disabled. */
-    WEFT_STATE_DESPAWN
+    WEFT_STATE_DESPAWN,
+    /** Undo what this state's own pauses and disables did, and nothing else. A state that names this action marks
+     *  what it pauses with the tag "weft.paused_by." and its name, and likewise "weft.disabled_by.". */
+    WEFT_STATE_RESTORE = 8
 } weft_state_action;
 
 typedef void weft_state_fn(weft_world *w, const char *state, void *ctx);

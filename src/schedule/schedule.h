@@ -59,10 +59,23 @@ typedef struct wf_phase {
     weft_phase top; /* likewise, the highest phase above it whose order Weft decides */
 } wf_phase;
 
+/* The tag that a state puts on the entities that it pauses, or on those that it disables. */
+typedef struct wf_mark {
+    const weft_type *tag;       /* NULL until the state first names WEFT_STATE_RESTORE */
+    const weft_type *effect;    /* weft_paused or weft_disabled */
+    weft_query *held;           /* has the effect, from this state */
+    weft_query *unmarked;       /* the state's entities that lack the effect */
+    weft_query *woken, *lapsed; /* has the mark but not the effect; has the mark switched off */
+} wf_mark;
+
+enum { WF_MARK_PAUSED, WF_MARK_DISABLED, WF_MARKS };
+
 typedef struct wf_state {
     weft_state_desc desc;
     const wf_type *tag;
     weft_query *members;
+    bool restores; /* it names WEFT_STATE_RESTORE */
+    wf_mark marks[WF_MARKS];
 } wf_state;
 
 /* The built-in resources. Saves know their names and fields. */
@@ -86,7 +99,7 @@ typedef struct wf_schedule {
     weft_world_desc desc; /* with the defaults filled in */
     WF_VEC(wf_phase) phases;
     wf_systems systems; /* in the order added */
-    wf_map phases_by_name, nodes_by_name;
+    wf_map phases_by_name, nodes_by_name, states_by_name;
     uint64_t added, visits; /* systems and searches so far */
     wf_system *retired;     /* kept until nothing is running */
     uint32_t unnamed, running;
@@ -167,6 +180,18 @@ void wf_condition_free(weft_world *w, wf_system *system);
 bool wf_condition_holds(weft_world *w, const wf_system *system, double dt);
 void wf_timers_remove(weft_world *w, const char *system);
 void wf_timers_resync(weft_world *w);
+
+/* Registers a tag whose name is a prefix and a state's name. With `need` it is enableable, and brings that along. */
+weft_result wf_state_tag_register(weft_world *w, const char *prefix, const char *name, const weft_type *need,
+                                  const wf_type **tag);
+
+/* Sets up the marks that a state lacks. If the state is then given up, wf_marks_free takes them down. */
+weft_result wf_marks_init(weft_world *w, wf_state *state, const char *name);
+void wf_marks_free(wf_state *state);
+
+/* Gives the mark's effect, with the mark, to those of the state's entities that lack it. */
+weft_result wf_mark_apply(weft_world *w, const wf_state *state, wf_mark *mark);
+weft_result wf_marks_undo(weft_world *w, wf_state *state);
 
 void wf_states_resync(weft_world *w);
 void wf_states_free(weft_world *w);

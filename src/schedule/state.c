@@ -2,15 +2,13 @@
 #include "schedule/schedule.h"
 #include "world/despawn.h"
 
-static const char tag_prefix[] = "state.";
+static const char tag_prefix[] = "state.", state_call[] = "weft_state_create";
 
 static wf_pool *stack_of(const weft_world *w) { return wf_pool_of(&w->store, w->schedule->stack); }
 static const char **names_in(const wf_pool *stack) { return (const char **)(void *)stack->data; }
 
 static wf_state *find_state(const weft_world *w, const char *name) {
-    for (uint32_t i = 0; name && i < w->schedule->states.count; i++)
-        if (strcmp(w->schedule->states.items[i]->desc.name, name) == 0) return w->schedule->states.items[i];
-    return NULL;
+    return name ? wf_to_pointer(wf_map_get(&w->schedule->states_by_name, wf_hash_text(name))) : NULL;
 }
 
 /* The name `below` places under the top, or NULL. A created state's own copy outlives any compaction. */
@@ -28,59 +26,83 @@ bool weft_state_is(const weft_world *w, const char *name) {
     return stack && stack->count && strcmp(names_in(stack)[stack->count - 1], name) == 0;
 }
 
+static void update_spawn_tag(weft_world *w) {
+    const wf_state *top = find_state(w, name_at(w, 0));
+    w->spawn_tag = top ? top->tag : NULL;
+}
+
 void wf_states_resync(weft_world *w) {
     wf_pool *stack = stack_of(w);
     uint32_t kept = 0;
     for (uint32_t i = 0; i < stack->count; i++)
         if (names_in(stack)[i]) names_in(stack)[kept++] = names_in(stack)[i];
     stack->count = kept;
-    const wf_state *top = find_state(w, name_at(w, 0));
-    w->spawn_tag = top ? top->tag : NULL;
+    update_spawn_tag(w);
 }
 
-static weft_result register_tag(weft_world *w, const char *call, const char *name, const wf_type **tag) {
-    size_t size = sizeof tag_prefix + strlen(name);
+weft_result wf_state_tag_register(weft_world *w, const char *prefix, const char *name, const weft_type *need,
+                                  const wf_type **tag) {
+    size_t length = strlen(prefix), size = length + strlen(name) + 1;
     char *text = wf_alloc(&w->scratch, size, 1);
-    if (!text) return wf_no_memory(&w->store.env, call);
-    memcpy(text, tag_prefix, sizeof tag_prefix);
-    memcpy(text + sizeof tag_prefix - 1, name, strlen(name) + 1);
+    if (!text) return wf_no_memory(&w->store.env, state_call);
+    memcpy(text, prefix, length + 1);
+    memcpy(text + length, name, size - length);
     weft_type handle = {text, 0, 1, 0};
-    weft_result result = weft_register_raw(w, &(weft_type_desc){.type = &handle});
+    /* A creation that ran out of memory may have left a mark, which a scope would not let it register again. */
+    const wf_type *left = need ? wf_types_find(&w->store.types, &handle) : NULL;
+    weft_result result = WEFT_OK;
+    if (!left || !left->info.enableable)
+        result = weft_register_raw(w, &(weft_type_desc){.type = &handle, .enableable = need != NULL, .needs = {need}});
     *tag = wf_types_find(&w->store.types, &handle);
     wf_free(&w->scratch, text, size, 1);
     return result;
 }
 
-static weft_result add_state(weft_world *w, const char *call, const char *name, wf_state **added) {
-    wf_state *state = wf_vec_room(&w->heap, &w->schedule->states) ? wf_new(&w->heap, wf_state) : NULL;
-    weft_result result = state ? register_tag(w, call, name, &state->tag) : wf_no_memory(&w->store.env, call);
+static weft_result add_state(weft_world *w, const char *name, bool restores, wf_state **added) {
+    wf_schedule *schedule = w->schedule;
+    bool has_room = wf_vec_room(&w->heap, &schedule->states) &&
+                    wf_map_reserve(&w->heap, &schedule->states_by_name, (size_t)schedule->states.count + 1);
+    wf_state *state = has_room ? wf_new(&w->heap, wf_state) : NULL;
+    if (!state) return wf_no_memory(&w->store.env, state_call);
+    weft_result result = restores ? wf_marks_init(w, state, name) : WEFT_OK;
+    if (!result) result = wf_state_tag_register(w, tag_prefix, name, NULL, &state->tag);
     if (result) {
+        wf_marks_free(state);
         wf_delete(&w->heap, state);
         return result;
     }
     state->desc.name = state->tag->handle.name + sizeof tag_prefix - 1;
-    wf_vec_put(&w->schedule->states, *added = state);
-    wf_states_resync(w);
+    wf_vec_put(&schedule->states, *added = state);
+    wf_map_put(&schedule->states_by_name, wf_hash_text(name), wf_from_pointer(state));
+    update_spawn_tag(w);
     return WEFT_OK;
 }
 
 static weft_result create_state(weft_world *w, const weft_state_desc *desc, wf_state **state) {
-    const char *call = "weft_state_create";
+    const char *call = state_call;
     WF_TRY(wf_require(w, call, WF_NOT_READING));
     if (!desc || !desc->name || !*desc->name) return wf_null(&w->store.env, call, "the desc or its name");
     const weft_state_action actions[] = {desc->on_enter, desc->on_exit, desc->on_blur, desc->on_focus};
-    for (size_t i = 0; i < WF_COUNT(actions); i++)
-        if ((unsigned)actions[i] > WEFT_STATE_DESPAWN)
+    bool restores = false;
+    for (size_t i = 0; i < WF_COUNT(actions); i++) {
+        if (actions[i] == WEFT_STATE_RESTORE)
+            restores = true;
+        else if ((unsigned)actions[i] > WEFT_STATE_DESPAWN)
             return wf_refuse(&w->store.env, WEFT_ERROR_ARGUMENT,
                              "%s: \"%s\" has an unknown action; use a WEFT_STATE value", call, desc->name);
+    }
     *state = find_state(w, desc->name);
     if (*state && !desc->replace)
         return wf_refuse(&w->store.env, WEFT_ERROR_CONFLICT,
                          "%s: there is a state \"%s\" already; choose another name, or set replace", call, desc->name);
-    if (!*state) WF_TRY(add_state(w, call, desc->name, state));
+    if (!*state)
+        WF_TRY(add_state(w, desc->name, restores, state));
+    else if (restores)
+        WF_TRY(wf_marks_init(w, *state, desc->name));
     const char *name = (*state)->desc.name;
     (*state)->desc = *desc;
     (*state)->desc.name = name;
+    (*state)->restores = restores;
     if (!desc->on_exit) (*state)->desc.on_exit = WEFT_STATE_DESPAWN;
     return WEFT_OK;
 }
@@ -93,10 +115,15 @@ const weft_type *weft_state_create(weft_world *w, const weft_state_desc *desc) {
 void wf_states_free(weft_world *w) {
     for (uint32_t i = 0; i < w->schedule->states.count; i++) wf_delete(&w->heap, w->schedule->states.items[i]);
     wf_vec_free(&w->heap, &w->schedule->states);
+    wf_map_free(&w->heap, &w->schedule->states_by_name);
 }
 
 static weft_result apply_action(weft_world *w, wf_state *state, weft_state_action action) {
     if (action <= WEFT_STATE_KEEP) return WEFT_OK;
+    if (action == WEFT_STATE_RESTORE) return wf_marks_undo(w, state);
+    if (state->restores && action == WEFT_STATE_PAUSE) return wf_mark_apply(w, state, &state->marks[WF_MARK_PAUSED]);
+    if (state->restores && action == WEFT_STATE_DISABLE)
+        return wf_mark_apply(w, state, &state->marks[WF_MARK_DISABLED]);
     const weft_type *tag = &state->tag->handle;
     if (!state->members)
         state->members =
@@ -154,7 +181,7 @@ static const char *reserve_place(weft_world *w, const wf_state *state) {
 }
 
 static weft_result finish_turn(weft_world *w, state_turn turn, const char *other) {
-    wf_states_resync(w);
+    update_spawn_tag(w);
     w->schedule->turning++;
     weft_result result = turn_state(w, turn, name_at(w, 0), other);
     w->schedule->turning--;
@@ -193,10 +220,10 @@ weft_result weft_state_pop(weft_world *w) {
     const char *name = top ? top->desc.name : NULL;
     /* Popped first, so that nothing which the exit spawns is left with the tag of a state that is gone. */
     stack_of(w)->count--;
-    wf_states_resync(w);
+    update_spawn_tag(w);
     weft_result result = turn_state(w, TURN_EXIT, name, name_at(w, 0));
     if (!result) return finish_turn(w, TURN_FOCUS, name);
     stack_of(w)->count++;
-    wf_states_resync(w);
+    update_spawn_tag(w);
     return result;
 }

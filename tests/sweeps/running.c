@@ -155,6 +155,24 @@ ACT(push_menu, OR_FAILED, weft_state_push(w, "menu"));
 ACT(spawn_in_state, WHOLE, GIVES(weft_spawn(w, WEFT_VALUE(weft_child_of, {s->e[ROOT]}))));
 ACT(pop_state, OR_FAILED, weft_state_pop(w));
 
+static weft_result create_restoring(weft_world *w, weft_state_action on_blur) {
+    return GIVES(weft_state_create(w, &(weft_state_desc){"play", .on_exit = WEFT_STATE_RESTORE, .on_blur = on_blur,
+                                                         .on_focus = WEFT_STATE_RESTORE, .replace = true}));
+}
+
+ACT(create_pausing, IN_PART, create_restoring(w, WEFT_STATE_PAUSE));
+ACT(change_to_disabling, WHOLE, create_restoring(w, WEFT_STATE_DISABLE));
+ACT(wake_one, WHOLE, weft_remove(w, s->e[LONER], weft_paused));
+ACT(keep_pausing, WHOLE,
+    GIVES(weft_state_create(w, &(weft_state_desc){"play", .on_exit = WEFT_STATE_RESTORE, .on_blur = WEFT_STATE_PAUSE,
+                                                  .replace = true})));
+
+TEST(states_that_restore) {
+    SWEEP(&create_pausing, &create_menu, &push_play, &population, &push_menu, &wake_one, &pop_state,
+          &change_to_disabling, &push_menu, &pop_state, &keep_pausing, &push_menu, &wake_one, &pop_state, &push_menu,
+          &pop_state, &pop_state);
+}
+
 TEST(states) {
     SWEEP(&create_play, &create_menu, &push_play, &population, &push_menu, &spawn_in_state, &pop_state, &pop_state);
 }

@@ -292,7 +292,7 @@ typedef struct weft_sync_desc { uint32_t steps; void (*before_step)(weft_world *
 weft_result weft_sync_test(weft_world *w, const weft_sync_desc *desc);
 typedef int weft_state_action;
 enum { WEFT_STATE_DEFAULT, WEFT_STATE_KEEP, WEFT_STATE_PAUSE, WEFT_STATE_RESUME, WEFT_STATE_DISABLE, WEFT_STATE_ENABLE,
-    WEFT_STATE_DESPAWN };
+    WEFT_STATE_DESPAWN, WEFT_STATE_RESTORE = 8 };
 typedef void weft_state_fn(weft_world *w, const char *state, void *ctx);
 typedef struct weft_state_desc { const char *name; weft_state_action on_enter, on_exit, on_blur, on_focus; weft_state_fn
     *entered, *exited, *blurred, *focused; void *ctx; bool replace; } weft_state_desc;
