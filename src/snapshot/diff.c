@@ -1,7 +1,9 @@
 /* Comparing two documents, by ID and by name, and putting each difference into words. */
+#include "base/decimal.h"
 #include "snapshot/convert.h"
 #include "snapshot/roster.h"
 
+#include <float.h>
 #include <stdarg.h>
 #include <stdio.h>
 
@@ -15,10 +17,12 @@ typedef struct phrase {
 typedef struct side {
     const weft_document *document;
     wf_roster roster;
+    uint32_t *ranks; /* by type: its place among the names of both documents */
 } side;
 
 typedef struct differ {
     side a, b;
+    const weft_field_info ***partners; /* by type and field of `a`: the field of that name in `b`, or NULL */
     weft_difference_fn *visit;
     void *ctx;
     bool stopped, entities_differ;
@@ -81,7 +85,10 @@ static int order_of_numbers(uint64_t a, uint64_t b) { return (a > b) - (a < b); 
 
 static phrase say_number(weft_scalar scalar, uint64_t bits) {
     phrase said;
-    wf_number_spell(said.text, sizeof said.text, scalar, bits);
+    if (scalar == WEFT_SCALAR_FLOAT || scalar == WEFT_SCALAR_DOUBLE)
+        wf_real_spell(said.text, bits, scalar == WEFT_SCALAR_FLOAT, FLT_DIG);
+    else
+        wf_number_spell(said.text, sizeof said.text, scalar, bits);
     return said;
 }
 
@@ -145,11 +152,33 @@ static const weft_field_info *field_called(const weft_document_type *type, const
     return NULL;
 }
 
+/* Names are compared here, once, so that their length adds nothing to the cost of a row. */
+static bool pair_names(differ *d, wf_codec *codec) {
+    const weft_document *a = d->a.document, *b = d->b.document;
+    d->a.ranks = wf_codec_take(codec, a->type_count, sizeof *d->a.ranks);
+    d->b.ranks = wf_codec_take(codec, b->type_count, sizeof *d->b.ranks);
+    d->partners = wf_codec_take(codec, a->type_count, sizeof *d->partners);
+    if (!d->a.ranks || !d->b.ranks || !d->partners) return false;
+    for (uint32_t i = 0, j = 0, rank = 0; i < a->type_count || j < b->type_count; rank++) {
+        int order =
+            order_of_names(i < a->type_count ? a->types[i].name : NULL, j < b->type_count ? b->types[j].name : NULL);
+        if (!order) {
+            d->partners[i] = wf_codec_take(codec, a->types[i].field_count, sizeof **d->partners);
+            if (!d->partners[i]) return false;
+            for (uint32_t f = 0; f < a->types[i].field_count; f++)
+                d->partners[i][f] = field_called(&b->types[j], a->types[i].fields[f].name, f);
+        }
+        if (order <= 0) d->a.ranks[i++] = rank;
+        if (order >= 0) d->b.ranks[j++] = rank;
+    }
+    return true;
+}
+
 /* Fields that the schemas do not share are told once, with the schemas. */
-static void diff_values(differ *d, const weft_document_type *type_a, const unsigned char *a,
-                        const weft_document_type *type_b, const unsigned char *b) {
+static void diff_values(differ *d, const weft_document_type *type_a, const unsigned char *a, const unsigned char *b) {
+    const weft_field_info **partners = d->partners[type_a - d->a.document->types];
     for (uint32_t i = 0; i < type_a->field_count; i++) {
-        const weft_field_info *field = &type_a->fields[i], *other = field_called(type_b, field->name, i);
+        const weft_field_info *field = &type_a->fields[i], *other = partners[i];
         if (other && other->scalar == field->scalar && other->length == field->length)
             diff_field(d, field, a + field->offset, b + other->offset, type_a->encoding != WEFT_ENCODING_FIELDS);
     }
@@ -159,8 +188,7 @@ static void diff_rows(differ *d, const weft_document_column *a, uint32_t row_a, 
                       uint32_t row_b) {
     const weft_document_type *type_a = &d->a.document->types[a->type], *type_b = &d->b.document->types[b->type];
     if (type_a->size && type_b->size)
-        diff_values(d, type_a, wf_saved_value(d->a.document, a, row_a), type_b,
-                    wf_saved_value(d->b.document, b, row_b));
+        diff_values(d, type_a, wf_saved_value(d->a.document, a, row_a), wf_saved_value(d->b.document, b, row_b));
     bool on_a = !type_a->enableable || wf_saved_bit(a->enabled, row_a);
     bool on_b = !type_b->enableable || wf_saved_bit(b->enabled, row_b);
     if (on_a != on_b) tell(d, NULL, "", on_a ? "on" : "off", " != ", on_b ? "on" : "off");
@@ -176,10 +204,11 @@ typedef struct column_pair {
 
 static bool next_column_pair(const differ *d, column_pair *pair) {
     if (d->stopped || (!pair->left_a && !pair->left_b)) return false;
-    const char *name_a = pair->left_a ? d->a.document->types[pair->list_a->type].name : NULL;
-    const char *name_b = pair->left_b ? d->b.document->types[pair->list_b->type].name : NULL;
-    int order = order_of_names(name_a, name_b);
-    pair->name = order <= 0 ? name_a : name_b;
+    int order = pair->left_a ? -1 : 1;
+    if (pair->left_a && pair->left_b)
+        order = order_of_numbers(d->a.ranks[pair->list_a->type], d->b.ranks[pair->list_b->type]);
+    pair->name =
+        order <= 0 ? d->a.document->types[pair->list_a->type].name : d->b.document->types[pair->list_b->type].name;
     pair->a = order <= 0 ? pair->list_a++ : NULL;
     pair->b = order >= 0 ? pair->list_b++ : NULL;
     pair->left_a -= order <= 0;
@@ -324,7 +353,7 @@ static void diff_schema(differ *d, const weft_document_type *a, const weft_docum
     for (uint32_t i = 0; i < b->field_count; i++)
         if (!field_called(a, b->fields[i].name, i)) tell_unpaired(d, b->fields[i].name, 1);
     focus_on(d, WEFT_NONE, "default of ", a->name);
-    diff_values(d, a, a->defaults, b, b->defaults);
+    diff_values(d, a, a->defaults, b->defaults);
 }
 
 /* A type that only one document has shows where it is used. */
@@ -405,7 +434,7 @@ weft_result weft_document_diff(weft_world *w, const weft_document *a, const weft
     if (!a || !b || !visit)
         wf_codec_fail(&codec, WEFT_ERROR_ARGUMENT, WEFT_NONE, "a document or `visit` is NULL; pass all three");
     else if (wf_document_check(&codec, a) && wf_document_check(&codec, b) && wf_roster_build(&codec, a, &d.a.roster) &&
-             wf_roster_build(&codec, b, &d.b.roster))
+             wf_roster_build(&codec, b, &d.b.roster) && pair_names(&d, &codec))
         diff_documents(&d, &codec);
     return wf_codec_end(&codec);
 }
