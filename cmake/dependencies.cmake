@@ -1,4 +1,4 @@
-# Finds what the libraries need: xxHash's header, threads and, for weft::json, Jansson.
+# Finds what the libraries need: xxHash's header, threads and, for weft::json, YAJL.
 
 find_package(PkgConfig QUIET)
 
@@ -8,10 +8,13 @@ set(xxhash_header ${WEFT_XXHASH_HEADER})
 if(NOT xxhash_header)
     include(FetchContent)
     # SOURCE_SUBDIR names a folder without a CMakeLists.txt, so that none of xxHash's targets is added.
-    FetchContent_Declare(xxhash
-        GIT_REPOSITORY https://github.com/Cyan4973/xxHash.git GIT_TAG v0.8.2 SOURCE_SUBDIR doc)
+    FetchContent_Declare(xxhash SOURCE_SUBDIR doc
+        DOWNLOAD_COMMAND ${CMAKE_COMMAND} -DFOLDER=<SOURCE_DIR> -P ${CMAKE_CURRENT_LIST_DIR}/fetch-xxhash.cmake)
     FetchContent_MakeAvailable(xxhash)
     set(xxhash_header ${xxhash_SOURCE_DIR}/xxhash.h)
+endif()
+if(NOT EXISTS "${xxhash_header}" OR IS_DIRECTORY "${xxhash_header}")
+    message(FATAL_ERROR "${xxhash_header} is not a file. Set WEFT_XXHASH_HEADER to the full path of xxhash.h.")
 endif()
 # A folder of its own keeps the host's other headers out of a cross compiler's path.
 set(WEFT_XXHASH_DIR ${PROJECT_BINARY_DIR}/xxhash)
@@ -23,11 +26,10 @@ if(WEFT_THREADS)
 endif()
 
 if(WEFT_JSON)
-    if(PKG_CONFIG_FOUND)
-        pkg_check_modules(WEFT_JANSSON QUIET IMPORTED_TARGET GLOBAL jansson)
-    endif()
-    if(NOT WEFT_JANSSON_FOUND)
-        message(FATAL_ERROR "weft::json and the weft command need Jansson and pkg-config (on Debian: libjansson-dev "
-            "and pkg-config). Install them, or configure with -DWEFT_JSON=OFF for the core library alone.")
+    include(${CMAKE_CURRENT_LIST_DIR}/weft-yajl.cmake)
+    if(NOT TARGET weft::yajl)
+        message(FATAL_ERROR "weft::json and the weft command need YAJL 2 (on Debian: libyajl-dev). Install it, add its "
+            "prefix to CMAKE_PREFIX_PATH, or set WEFT_YAJL_INCLUDE_DIR and WEFT_YAJL_LIBRARY. -DWEFT_JSON=OFF builds "
+            "the core library alone.")
     endif()
 endif()

@@ -33,9 +33,18 @@ function(weft_install_pc name)
 endfunction()
 weft_install_pc(weft)
 
-# An export of its own, so that only those who ask for the component `json` need Jansson.
+# An export of its own, so that only those who ask for the component `json` need YAJL.
 if(TARGET weft_json)
     install(TARGETS weft_json EXPORT weft-json INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
     install(EXPORT weft-json NAMESPACE weft:: FILE weft-json-targets.cmake DESTINATION ${package_dir})
+    install(FILES ${CMAKE_CURRENT_LIST_DIR}/weft-yajl.cmake DESTINATION ${package_dir})
+    # weft-json.pc can only require yajl.pc where there is one.
+    if(WEFT_YAJL_PC_FOUND)
+        set(pc_yajl_requires ", yajl")
+    elseif(WEFT_YAJL_LIBRARY)
+        set(pc_yajl_libs " \"${WEFT_YAJL_LIBRARY}\"")
+    else()
+        set(pc_yajl_libs " -lyajl")
+    endif()
     weft_install_pc(weft-json)
 endif()

@@ -6,13 +6,15 @@ if(NOT (WEFT_JSON AND WEFT_FILES AND WEFT_THREADS))
 endif()
 
 pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
+# A reader of JSON that is independent of the one under test.
+pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
 find_package(Threads REQUIRED)
 
 add_library(weft_test_base INTERFACE)
 target_include_directories(weft_test_base INTERFACE ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_definitions(weft_test_base INTERFACE WEFT_TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data")
 target_link_libraries(weft_test_base INTERFACE
-    weft::json weft::weft weft::deterministic PkgConfig::WEFT_JANSSON PkgConfig::CMOCKA Threads::Threads m)
+    weft::json weft::weft weft::deterministic PkgConfig::JANSSON PkgConfig::CMOCKA Threads::Threads m)
 
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
 add_library(weft_test_support STATIC ${support_sources})

@@ -1,5 +1,5 @@
 /* Saves as JSON: the same content, exact in both directions, and fit to diff and to write by hand.
- * These calls are in a library of their own, `weft::json`, which needs Jansson. Each converts, before or after the
+ * These calls are in a library of their own, `weft::json`, which needs YAJL. Each converts, before or after the
  * binary or file call that it mirrors, and an error of that call comes under that call's name. */
 #ifndef WEFT_JSON_H
 #define WEFT_JSON_H
@@ -12,7 +12,9 @@ WEFT_BEGIN_
 WEFT_API weft_result weft_json_save_memory(weft_world *w, weft_bytes *json, const weft_save_desc *desc);
 
 /** weft_load_memory from JSON. A type that the text does not describe takes the world's fields and defaults.
- *  WEFT_ERROR_FORMAT comes with the line and column, or the entity, type and field. */
+ *  WEFT_ERROR_FORMAT comes with the line and column, or the entity, type and field. WEFT_ERROR_LIMIT
+ *  is also for a key of over 65,535 bytes, and for types of the text's own whose values would take over 32 MiB and
+ *  256 times `size`. */
 WEFT_API weft_result weft_json_load_memory(weft_world *w, const void *json, size_t size, const weft_load_desc *desc);
 
 /** weft_json_save_memory, then weft_file_write. */
@@ -21,7 +23,8 @@ WEFT_API weft_result weft_json_save_file(weft_world *w, const char *path, const 
 /** weft_file_read, then weft_json_load_memory. */
 WEFT_API weft_result weft_json_load_file(weft_world *w, const char *path, const weft_load_desc *desc);
 
-/** Converts a binary save to JSON. The world only lends its allocator and error handler. */
+/** Converts a binary save to JSON. The world only lends its allocator and error handler. WEFT_ERROR_LIMIT is for a
+ *  name of over 65,535 bytes, and for names whose repeats would take over 32 MiB and 256 times `size`. */
 WEFT_API weft_result weft_json_from_save(weft_world *w, const void *save, size_t size, weft_bytes *json);
 
 /** Converts JSON to a binary save, without changing the world. Each type must be described in the text or

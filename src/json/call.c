@@ -4,23 +4,26 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-enum { BLOCK_ALIGN = 16, CAUSE_BYTES = 512, MESSAGE_BYTES = 1280, FIRST_ITEMS = 8 };
+enum { BLOCK_ALIGN = 16, CAUSE_BYTES = 512, MESSAGE_BYTES = 1280 };
 
 const char *const wf_json_kinds[WF_JSON_KINDS] = {"component", "relationship", "resource"};
 const char *const wf_json_encodings[WF_JSON_ENCODINGS] = {"fields", "opaque", "hooks"};
 
 typedef struct wf_json_block {
-    _Alignas(BLOCK_ALIGN) struct wf_json_block *next;
+    _Alignas(BLOCK_ALIGN) struct wf_json_block *next, *previous;
     size_t size;
 } wf_json_block;
 
-void wf_json_enter(wf_json_call *call, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    (void)vsnprintf(call->owner, sizeof call->owner, format, arguments);
-    va_end(arguments);
-    call->entity = WEFT_NONE;
-    call->type = call->field = NULL;
+size_t wf_json_spell_owner(wf_json_place at, char text[WF_JSON_OWNER_BYTES]) {
+    if (at.label)
+        (void)snprintf(text, WF_JSON_OWNER_BYTES, "%s \"%.100s\"", at.owner, at.label);
+    else if (at.entity)
+        (void)snprintf(text, WF_JSON_OWNER_BYTES, "%s %llu", at.owner, (unsigned long long)at.entity);
+    else if (at.ordinal)
+        (void)snprintf(text, WF_JSON_OWNER_BYTES, "%s[%lu]", at.owner, (unsigned long)at.ordinal - 1);
+    else
+        (void)snprintf(text, WF_JSON_OWNER_BYTES, "%s", at.owner ? at.owner : "");
+    return strlen(text);
 }
 
 /* The names in a message may come from a stranger's file. U+0080 to U+009F are C2 80 to C2 9F in UTF-8. */
@@ -33,18 +36,19 @@ static void blank_control_characters(char *text) {
 
 bool wf_json_fail(wf_json_call *call, weft_result code, const char *format, ...) {
     if (call->result != WEFT_OK) return false;
-    char cause[CAUSE_BYTES], message[MESSAGE_BYTES];
+    char owner[WF_JSON_OWNER_BYTES], cause[CAUSE_BYTES], message[MESSAGE_BYTES];
+    wf_json_spell_owner(call->at, owner);
     va_list arguments;
     va_start(arguments, format);
     (void)vsnprintf(cause, sizeof cause, format, arguments);
     va_end(arguments);
     (void)snprintf(message, sizeof message, "%.40s: %.160s%s%s%s%.100s%s%.100s%s%s", call->name,
-                   call->path ? call->path : "", call->path ? ": " : "", call->owner, call->type ? ", " : "",
-                   call->type ? call->type : "", call->field ? "." : "", call->field ? call->field : "",
-                   call->owner[0] ? ": " : "", cause);
+                   call->path ? call->path : "", call->path ? ": " : "", owner, call->at.type ? ", " : "",
+                   call->at.type ? call->at.type : "", call->at.field ? "." : "", call->at.field ? call->at.field : "",
+                   owner[0] ? ": " : "", cause);
     blank_control_characters(message);
     call->result = code;
-    weft_world_report(call->world, code, call->entity, message);
+    weft_world_report(call->world, code, call->at.entity, message);
     return false;
 }
 
@@ -52,33 +56,91 @@ bool wf_json_out_of_memory(wf_json_call *call) {
     return wf_json_fail(call, WEFT_ERROR_MEMORY, "out of memory; free some and try again");
 }
 
-void *wf_json_alloc(wf_json_call *call, size_t count, size_t size) {
+bool wf_json_expand(wf_json_call *call, uint64_t bytes, const char *advice) {
+    call->expansion += bytes;
+    return call->expansion <= ((uint64_t)WF_JSON_ALLOWANCE_MIB << 20) + WF_JSON_FACTOR * call->input_size ||
+           wf_json_fail(call, WEFT_ERROR_LIMIT,
+                        "%llu bytes would expand past the limit of %d MiB and %d times their size; %s",
+                        (unsigned long long)call->input_size, WF_JSON_ALLOWANCE_MIB, WF_JSON_FACTOR, advice);
+}
+
+static wf_json_block **link_to(wf_json_call *call, const wf_json_block *block) {
+    return block->previous ? &block->previous->next : &call->blocks;
+}
+
+void *wf_json_reserve(wf_json_call *call, void *items, size_t count, size_t size) {
     if (call->result != WEFT_OK) return NULL;
-    wf_json_block *block = NULL;
-    if (!size || count <= SIZE_MAX / 2 / size)
-        block = weft_world_resize(call->world, NULL, 0, sizeof *block + count * size, BLOCK_ALIGN);
+    wf_json_block *block = items ? (wf_json_block *)items - 1 : NULL;
+    size_t had = block ? block->size : 0;
+    uint64_t needed = sizeof *block + (uint64_t)count * size;
+    if (needed <= had) return items;
+    if (needed < had + had / 2) needed = had + had / 2;
+    block = needed <= SIZE_MAX / 2 ? weft_world_resize(call->world, block, had, (size_t)needed, BLOCK_ALIGN) : NULL;
     if (!block) {
         wf_json_out_of_memory(call);
         return NULL;
     }
-    *block = (wf_json_block){call->blocks, sizeof *block + count * size};
-    call->blocks = block;
-    return memset(block + 1, 0, count * size);
+    if (!items) *block = (wf_json_block){.next = call->blocks};
+    block->size = (size_t)needed;
+    *link_to(call, block) = block;
+    if (block->next) block->next->previous = block;
+    return block + 1;
 }
 
-void *wf_json_grow(wf_json_call *call, void *items, size_t count, size_t size) {
-    if (!count) return wf_json_alloc(call, FIRST_ITEMS, size);
-    bool full = count >= FIRST_ITEMS && (count & (count - 1)) == 0;
-    if (!full) return items;
-    void *larger = wf_json_alloc(call, count, 2 * size);
-    return larger ? memcpy(larger, items, count * size) : NULL;
+void *wf_json_alloc(wf_json_call *call, size_t count, size_t size) {
+    void *items = wf_json_reserve(call, NULL, count, size);
+    return items ? memset(items, 0, count * size) : NULL;
+}
+
+void wf_json_free(wf_json_call *call, void *items) {
+    if (!items) return;
+    wf_json_block *block = (wf_json_block *)items - 1;
+    *link_to(call, block) = block->next;
+    if (block->next) block->next->previous = block->previous;
+    weft_world_resize(call->world, block, block->size, 0, BLOCK_ALIGN);
 }
 
 weft_result wf_json_end(wf_json_call *call) {
-    while (call->blocks) {
-        wf_json_block *block = call->blocks;
-        call->blocks = block->next;
-        weft_world_resize(call->world, block, block->size, 0, BLOCK_ALIGN);
-    }
+    while (call->blocks) wf_json_free(call, call->blocks + 1);
     return call->result;
+}
+
+static void merge_sort(char *items, size_t count, size_t size, int (*order)(const void *, const void *), char *room) {
+    if (count < 2) return;
+    size_t half = count / 2 * size;
+    char *right = items + half, *end = items + count * size;
+    merge_sort(items, count / 2, size, order, room);
+    merge_sort(right, count - count / 2, size, order, room);
+    if (order(right - size, right) <= 0) return;
+    for (char *left = memcpy(room, items, half); left != room + half; items += size) {
+        char **least = right == end || order(left, right) <= 0 ? &left : &right;
+        memcpy(items, *least, size);
+        *least += size;
+    }
+}
+
+bool wf_json_sort(wf_json_call *call, void *items, size_t count, size_t size,
+                  int (*order)(const void *, const void *)) {
+    call->sorting_room = wf_json_reserve(call, call->sorting_room, count / 2, size);
+    if (call->sorting_room) merge_sort(items, count, size, order, call->sorting_room);
+    return call->sorting_room != NULL;
+}
+
+size_t wf_json_character(const unsigned char *at, size_t left, uint32_t *code) {
+    static const uint32_t least[] = {0, 0, 0x80, 0x800, 0x10000};
+    size_t length = *at < 0x80 ? 1 : *at < 0xC0 ? 0 : *at < 0xE0 ? 2 : *at < 0xF0 ? 3 : *at < 0xF8 ? 4 : 0;
+    if (!length || length > left) return 0;
+    *code = length == 1 ? *at : *at & (0x7Fu >> length);
+    for (size_t i = 1; i < length; i++) {
+        if ((at[i] & 0xC0) != 0x80) return 0;
+        *code = *code << 6 | (at[i] & 0x3Fu);
+    }
+    bool surrogate = *code >= 0xD800 && *code <= 0xDFFF;
+    return *code < least[length] || *code > 0x10FFFF || surrogate ? 0 : length;
+}
+
+int wf_json_hex_digit(char c) {
+    if (c >= '0' && c <= '9') return c - '0';
+    if (c >= 'a' && c <= 'f') return c - 'a' + 10;
+    return c >= 'A' && c <= 'F' ? c - 'A' + 10 : -1;
 }

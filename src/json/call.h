@@ -4,7 +4,7 @@
 
 #include <weft/json.h>
 
-#if defined(__GNUC__) && !defined(_WIN32)
+#if (defined(__GNUC__) || defined(__clang__)) && !defined(_WIN32)
 #define WF_JSON_PRINTF(text, first) __attribute__((format(printf, text, first)))
 #else
 #define WF_JSON_PRINTF(text, first)
@@ -17,23 +17,37 @@
 
 enum { WF_JSON_OWNER_BYTES = 128, WF_JSON_TEXT_BYTES = 4, WF_JSON_KINDS = 3, WF_JSON_ENCODINGS = 3 };
 
+/* The limits that docs/json.md states. A conversion may add the allowance, and the factor times its input's size. */
+enum { WF_JSON_NAME_BYTES = 65535, WF_JSON_DEPTH = 2048, WF_JSON_ALLOWANCE_MIB = 32, WF_JSON_FACTOR = 256 };
+
 extern const char *const wf_json_kinds[WF_JSON_KINDS], *const wf_json_encodings[WF_JSON_ENCODINGS];
+
+/* The part of the text that errors name. */
+typedef struct wf_json_place {
+    const char *owner;  /* such as "allocator" or "blob" */
+    const char *label;  /* follows the owner, in quotes */
+    weft_entity entity; /* follows the owner, where the text gives an entity a number */
+    uint32_t ordinal;   /* one more than an index that follows the owner */
+    const char *type, *field;
+} wf_json_place;
 
 typedef struct wf_json_call {
     weft_world *world;
     const char *name;
     const char *path; /* of the file in hand, or NULL */
     weft_result result;
+    wf_json_place at;
     struct wf_json_block *blocks;
-    char owner[WF_JSON_OWNER_BYTES]; /* such as "entity 7" */
-    weft_entity entity;              /* where the text gives it a number */
-    const char *type, *field;
+    void *sorting_room;
+    uint64_t input_size, expansion;
     const char **entity_names; /* for a load: by slot, what the text calls the entities whose IDs it left out */
     size_t entity_name_count;
 } wf_json_call;
 
-/* Moves the place that errors name, and forgets its entity, type and field. */
-void wf_json_enter(wf_json_call *call, const char *format, ...) WF_JSON_PRINTF(2, 3);
+static inline void wf_json_enter(wf_json_call *call, const char *owner) { call->at = (wf_json_place){.owner = owner}; }
+
+/* Writes such as "entity 7", and gives its length. */
+size_t wf_json_spell_owner(wf_json_place at, char text[WF_JSON_OWNER_BYTES]);
 
 /* Reports the call's first error and returns false. */
 bool wf_json_fail(wf_json_call *call, weft_result code, const char *format, ...) WF_JSON_PRINTF(3, 4);
@@ -41,11 +55,26 @@ bool wf_json_fail(wf_json_call *call, weft_result code, const char *format, ...)
 
 bool wf_json_out_of_memory(wf_json_call *call);
 
-/* Zeroed room for `count` items, good until wf_json_end. NULL only after an error. */
+/* Counts bytes that the input asks for without holding them, and refuses those past the limit. */
+bool wf_json_expand(wf_json_call *call, uint64_t bytes, const char *advice);
+
+/* Gives scratch memory, or NULL, room for `count` items. It may move. The result is NULL only after an error. */
+void *wf_json_reserve(wf_json_call *call, void *items, size_t count, size_t size);
+
+/* New scratch memory, zeroed. */
 void *wf_json_alloc(wf_json_call *call, size_t count, size_t size);
 
-/* The array with room for one item more than its `count`, which must have grown one by one from NULL. */
-void *wf_json_grow(wf_json_call *call, void *items, size_t count, size_t size);
+/* Frees scratch memory before the call's end. NULL does nothing. */
+void wf_json_free(wf_json_call *call, void *items);
+
+/* A stable sort. qsort may call malloc, and may take quadratic time. */
+bool wf_json_sort(wf_json_call *call, void *items, size_t count, size_t size, int (*order)(const void *, const void *));
+
+/* Gives the length of the character that starts at `at`, or 0 where the bytes are not UTF-8. */
+size_t wf_json_character(const unsigned char *at, size_t left, uint32_t *code);
+
+/* A hex digit's value, or -1. */
+int wf_json_hex_digit(char c);
 
 /* Frees the scratch memory and gives the call's result. */
 weft_result wf_json_end(wf_json_call *call);

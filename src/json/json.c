@@ -8,20 +8,45 @@ static bool has_output(wf_json_call *call, weft_bytes *output) {
     return call->result == WEFT_OK;
 }
 
-static void write_save(wf_json_call *call, const void *save, size_t size, weft_bytes *json) {
+/* A save holds each name once, and the text repeats it with every value. */
+static bool count_names(wf_json_call *call, const weft_document *document, const uint64_t *name_bytes,
+                        const weft_document_column *columns, uint32_t count) {
+    for (uint32_t i = 0; i < count; i++) {
+        call->at = (wf_json_place){.owner = "types", .type = document->types[columns[i].type].name};
+        if (!wf_json_expand(call, name_bytes[columns[i].type] * columns[i].count, "use shorter names")) return false;
+    }
+    wf_json_enter(call, NULL);
+    return true;
+}
+
+static bool names_fit(wf_json_call *call, const weft_document *document) {
+    uint64_t *name_bytes = wf_json_alloc(call, document->type_count, sizeof *name_bytes);
+    if (!name_bytes) return false;
+    for (uint32_t t = 0; t < document->type_count; t++) {
+        const weft_document_type *type = &document->types[t];
+        name_bytes[t] = strlen(type->name) * (type->enableable ? 2 : 1);
+        for (uint32_t f = 0; f < type->field_count; f++) name_bytes[t] += strlen(type->fields[f].name);
+    }
+    for (uint32_t t = 0; t < document->table_count; t++)
+        if (!count_names(call, document, name_bytes, document->tables[t].columns, document->tables[t].column_count))
+            return false;
+    return count_names(call, document, name_bytes, document->relationships, document->relationship_count) &&
+           count_names(call, document, name_bytes, document->resources, document->resource_count);
+}
+
+static const weft_document *decode_save(wf_json_call *call, const void *save, size_t size) {
     const weft_document *document = weft_document_decode(call->world, save, size);
-    if (document)
-        wf_json_write(call, document, json);
-    else
-        call->result = weft_last_error(call->world)->code;
-    weft_document_destroy(document);
+    if (!document) call->result = weft_last_error(call->world)->code;
+    return document;
 }
 
 static weft_result write_world(wf_json_call *call, weft_bytes *json, const weft_save_desc *desc) {
     weft_bytes save;
     if (has_output(call, json)) call->result = weft_save_memory(call->world, &save, desc);
     if (call->result != WEFT_OK) return call->result;
-    write_save(call, save.data, save.size, json);
+    const weft_document *document = decode_save(call, save.data, save.size);
+    if (document) wf_json_write(call, document, json);
+    weft_document_destroy(document);
     weft_bytes_free(call->world, &save);
     return wf_json_end(call);
 }
@@ -68,8 +93,10 @@ weft_result weft_json_load_file(weft_world *w, const char *path, const weft_load
 }
 
 weft_result weft_json_from_save(weft_world *w, const void *save, size_t size, weft_bytes *json) {
-    wf_json_call call = {.world = w, .name = "weft_json_from_save"};
-    if (has_output(&call, json)) write_save(&call, save, size, json);
+    wf_json_call call = {.world = w, .name = "weft_json_from_save", .input_size = size};
+    const weft_document *document = has_output(&call, json) ? decode_save(&call, save, size) : NULL;
+    if (document && names_fit(&call, document)) wf_json_write(&call, document, json);
+    weft_document_destroy(document);
     return wf_json_end(&call);
 }
 

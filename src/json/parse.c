@@ -1,177 +1,211 @@
-/* From text to Jansson's tree, with advice for the mistakes that people make when they type or save JSON. */
-#include "reader.h"
+/* From text to the tree, through YAJL's callbacks. */
+#include "mistakes.h"
+#include "tree.h"
 
-enum { SAFE_DIGITS = 15 };
+#include "base/decimal.h"
 
-static bool starts_with(const char *text, size_t size, const char *prefix) {
-    return size >= strlen(prefix) && memcmp(text, prefix, strlen(prefix)) == 0;
+#include <float.h>
+#include <setjmp.h>
+#include <yajl/yajl_parse.h>
+
+enum { PROBLEM_ROOM = 200, TREE_STEP = 4096 };
+
+/* An object or list that is open. */
+typedef struct level {
+    size_t size_offset, first_key;
+    char outer_closing;
+} level;
+
+/* A key of an open object. `name` is set when the object closes, since the tree moves as it grows. */
+typedef struct open_key {
+    const char *name;
+    size_t node_offset, end_in_text;
+} open_key;
+
+typedef struct parser {
+    wf_source source;
+    wf_json_call *call;
+    yajl_handle yajl;
+    jmp_buf out_of_memory;
+    wf_node *tree;
+    size_t used, reserved;
+    size_t node_offset; /* of the newest node */
+    level *levels;
+    open_key *keys;
+    size_t depth, key_count;
+} parser;
+
+/* YAJL does not check what its allocator gives, so a failure must not return to it. It holds nothing but the call's
+ * scratch memory, so the call's end frees it, whatever state it is in. */
+static void *reserve_or_leave(void *ctx, void *block, size_t size) {
+    parser *p = ctx;
+    block = wf_json_reserve(p->call, block, size, 1);
+    if (!block) longjmp(p->out_of_memory, 1);
+    return block;
 }
 
-static bool is_one_of(char c, const char *set) { return c && strchr(set, c); }
+static void *allocate_for_yajl(void *ctx, size_t size) { return reserve_or_leave(ctx, NULL, size); }
 
-static bool is_digit(char c) { return c >= '0' && c <= '9'; }
+static void free_for_yajl(void *ctx, void *block) { wf_json_free(((parser *)ctx)->call, block); }
 
-/* The end of the string, number or single character that starts at `at`. */
-static size_t end_of_token(const char *text, size_t size, size_t at) {
-    size_t end = at + 1;
-    if (text[at] == '"') {
-        while (end < size && text[end] != '"') end += text[end] == '\\' ? 2 : 1;
-        return end < size ? end + 1 : size;
+/* Appends bytes and a NUL. */
+static inline char *append(parser *p, const void *bytes, size_t size) {
+    if (p->used + size >= p->reserved) {
+        p->reserved = p->used + size + TREE_STEP;
+        p->tree = reserve_or_leave(p, p->tree, p->reserved);
     }
-    if (text[at] == '-' || is_digit(text[at]))
-        while (end < size && (is_digit(text[end]) || is_one_of(text[end], ".eE+-"))) end++;
-    return end;
+    char *copy = memcpy(p->tree + p->used, bytes, size);
+    copy[size] = '\0';
+    p->used += size + 1;
+    return copy;
 }
 
-/* Of a whole number that a double might not hold, the length without any ".0"; otherwise 0. */
-static size_t long_integer_length(const char *token, size_t size) {
-    size_t first = *token == '-', length = first, end;
-    while (length < size && is_digit(token[length])) length++;
-    if (length - first <= SAFE_DIGITS || token[first] == '0') return 0;
-    end = starts_with(token + length, size - length, ".0") ? length + 1 : length;
-    while (end < size && token[end] == '0') end++;
-    return end == size ? length : 0;
+static void accept_token(parser *p, char next_separator) {
+    p->source.accepted = yajl_get_bytes_consumed(p->yajl);
+    p->source.separator = next_separator;
 }
 
-static size_t append(char *out, size_t used, const char *text, size_t size) {
-    if (out) memcpy(out + used, text, size);
-    return used + size;
+static bool refuse_here(const parser *p, const char *problem) {
+    return wf_refuse_at(&p->source, p->source.accepted, problem);
 }
 
-/* Jansson holds a number in a long long, which has no -0 and no room for a large uint64_t, or in a double, which
- * rounds. This respells those as -0.0 and as wrapped digits, into `out` if there is one. Gives the new size, or 0 where
- * nothing changes. */
-static size_t respell_numbers(const char *text, size_t size, char *out) {
-    static const char opening[] = "{\"" WF_JSON_DIGITS_KEY "\":\"";
-    size_t used = 0;
-    bool changed = false;
-    for (size_t at = 0, length; at < size; at += length) {
-        length = end_of_token(text, size, at) - at;
-        size_t digits = long_integer_length(text + at, length);
-        bool zero = length == 2 && starts_with(text + at, length, "-0");
-        if (digits) used = append(out, used, opening, strlen(opening));
-        used = append(out, used, text + at, digits ? digits : length);
-        if (digits) used = append(out, used, "\"}", 2);
-        if (zero) used = append(out, used, ".0", 2);
-        changed |= digits || zero;
-    }
-    return changed ? used : 0;
+/* Leaves a byte for the kind, which the value brings. */
+static void begin_node(parser *p, const void *key, size_t size) {
+    p->node_offset = p->used++;
+    append(p, key, size);
 }
 
-static const char *advice_for(const json_error_t *error) {
-    static const struct {
-        const char *sign, *advice;
-    } known[] = {
-        {"JSON_ALLOW_NUL", "write bytes that include a NUL as {\"hex\": \"...\"}"},
-        {"duplicate object key", "keep one of the two"},
-        {"unable to decode byte", "save the file as UTF-8"},
-        {"near end of file", "the text ends too early, so close what is open or use another copy"},
-        {"invalid escape", "write a backslash as \\\\"},
-        {"near '/'", "JSON has no comments, so remove this one or use a \"comment\" key"},
-        {"near '#'", "JSON has no comments, so remove this one or use a \"comment\" key"},
-        {"near '`'", "remove the Markdown fence"},
-        {"near '''", "use double quotes"},
-        {"near '\xE2\x80", "use plain double quotes"},
-        {"string or '}' expected near '}'", "remove the comma before it"},
-        {"unexpected token near ']'", "remove the comma before it"},
-        {"string or '}' expected", "put each key in double quotes"},
-        {"near 'NaN'", "write \"nan\", in quotes"},
-        {"near 'Infinity'", "write \"inf\", in quotes"},
-        {"'}' expected", "look for a missing comma or brace"},
-        {"']' expected", "look for a missing comma or bracket"},
-    };
-    for (size_t i = 0; i < sizeof known / sizeof *known; i++)
-        if (strstr(error->text, known[i].sign)) return known[i].advice;
-    return "correct the text there";
+static int on_key(void *ctx, const unsigned char *key, size_t size) {
+    parser *p = ctx;
+    accept_token(p, ':');
+    if (size > WF_JSON_NAME_BYTES)
+        return wf_json_fail(p->call, WEFT_ERROR_LIMIT, "the name %.40s... is over the limit of %d bytes; shorten it",
+                            (const char *)key, WF_JSON_NAME_BYTES);
+    begin_node(p, key, size);
+    p->keys = reserve_or_leave(p, p->keys, (p->key_count + 1) * sizeof *p->keys);
+    p->keys[p->key_count++] = (open_key){NULL, p->node_offset, p->source.accepted};
+    return true;
 }
 
-static json_t *parse_exactly(wf_json_call *call, const char *text, size_t size) {
-    size_t respelled_size = respell_numbers(text, size, NULL);
-    char *respelled = respelled_size ? wf_json_alloc(call, respelled_size, 1) : NULL;
-    if (call->result != WEFT_OK) return NULL;
-    if (respelled) respell_numbers(text, size, respelled);
-    json_error_t error;
-    json_t *root =
-        json_loadb(respelled ? respelled : text, respelled ? respelled_size : size, JSON_REJECT_DUPLICATES, &error);
-    if (root) return root;
-    if (respelled) {
-        /* Columns must count the text as it was written. */
-        json_error_t original;
-        root = json_loadb(text, size, JSON_REJECT_DUPLICATES | JSON_DECODE_INT_AS_REAL, &original);
-        if (!root) error = original;
-        json_decref(root);
-    }
-    if (!error.text[0] || json_error_code(&error) == json_error_out_of_memory)
-        wf_json_out_of_memory(call);
-    else
-        wf_json_refuse(call, "line %d, column %d: %s; %s", error.line, error.column, error.text, advice_for(&error));
+/* Gives the copy of the text, or NULL. */
+static char *add_value(parser *p, wf_node_kind kind, const void *text, size_t size) {
+    if (p->source.separator != ':') begin_node(p, "", 0);
+    p->tree[p->node_offset] = (wf_node)kind;
+    accept_token(p, ',');
+    if (p->depth < WF_JSON_DEPTH) return append(p, text, size);
+    char problem[PROBLEM_ROOM];
+    (void)snprintf(problem, sizeof problem, "this is nested past the limit of %d levels; flatten it", WF_JSON_DEPTH);
+    refuse_here(p, problem);
     return NULL;
 }
 
-json_t *wf_json_parse(wf_json_call *call, const char *text, size_t size) {
-    static const char byte_order_mark[] = "\xEF\xBB\xBF";
+static int on_null(void *ctx) { return add_value(ctx, WF_NODE_NULL, "", 0) != NULL; }
+
+static int on_boolean(void *ctx, int value) { return add_value(ctx, WF_NODE_BOOLEAN, value ? "t" : "f", 1) != NULL; }
+
+static int on_string(void *ctx, const unsigned char *text, size_t size) {
+    return add_value(ctx, WF_NODE_STRING, text, size) != NULL;
+}
+
+/* A number is kept as its text. One such as 5.00 is cut to its digits, which are read exactly however many they are. */
+static int on_number(void *ctx, const char *text, size_t size) {
+    size_t end = size;
+    while (end > 1 && text[end - 1] == '0') end--;
+    const char *number = add_value(ctx, WF_NODE_NUMBER, text, text[end - 1] == '.' ? end - 1 : size);
+    if (!number) return false;
+    bool may_overflow = false;
+    for (const char *at = number; *at; at++) may_overflow |= *at > '9' || (*at == '.' && size > DBL_MAX_10_EXP);
+    if (!may_overflow) return true;
+    wf_real_format format = wf_real_format_of(false);
+    return (wf_real_read(number, false) & ~format.sign) != format.infinity ||
+           refuse_here(ctx, "this number does not fit a double; write a smaller one");
+}
+
+static int open_level(parser *p, wf_node_kind kind, char closing) {
+    static const char no_size[WF_NODE_SIZE_BYTES] = "";
+    if (!add_value(p, kind, no_size, sizeof no_size - 1)) return false;
+    p->levels = reserve_or_leave(p, p->levels, (p->depth + 1) * sizeof *p->levels);
+    p->levels[p->depth++] = (level){p->used - WF_NODE_SIZE_BYTES, p->key_count, p->source.closing};
+    p->source.closing = closing;
+    p->source.separator = '\0';
+    return true;
+}
+
+static int on_object(void *ctx) { return open_level(ctx, WF_NODE_OBJECT, '}'); }
+
+static int on_list(void *ctx) { return open_level(ctx, WF_NODE_LIST, ']'); }
+
+static int order_by_key(const void *a, const void *b) {
+    return strcmp(((const open_key *)a)->name, ((const open_key *)b)->name);
+}
+
+static bool refuse_repeated_keys(parser *p, open_key *keys, size_t count) {
+    for (size_t i = 0; i < count; i++) keys[i].name = wf_node_key(p->tree + keys[i].node_offset);
+    if (!wf_json_sort(p->call, keys, count, sizeof *keys, order_by_key)) return false;
+    for (size_t i = 1; i < count; i++) {
+        if (order_by_key(&keys[i - 1], &keys[i])) continue;
+        char problem[PROBLEM_ROOM];
+        (void)snprintf(problem, sizeof problem, "duplicate object key \"%.100s\"; keep one of the two", keys[i].name);
+        return wf_refuse_at(&p->source, keys[i].end_in_text, problem);
+    }
+    return true;
+}
+
+static int on_end(void *ctx) {
+    parser *p = ctx;
+    level closed = p->levels[--p->depth];
+    size_t key_count = p->key_count - closed.first_key;
+    append(p, "", 0); /* WF_NODE_END */
+    wf_json_put(p->tree + closed.size_offset, WF_NODE_SIZE_BYTES, p->used - closed.size_offset);
+    accept_token(p, p->depth ? ',' : '\0');
+    p->source.closing = closed.outer_closing;
+    p->key_count = closed.first_key;
+    return key_count < 2 || refuse_repeated_keys(p, p->keys + closed.first_key, key_count);
+}
+
+static void run_yajl(parser *p) {
+    static const yajl_callbacks callbacks = {.yajl_null = on_null,
+                                             .yajl_boolean = on_boolean,
+                                             .yajl_number = on_number,
+                                             .yajl_string = on_string,
+                                             .yajl_start_map = on_object,
+                                             .yajl_map_key = on_key,
+                                             .yajl_end_map = on_end,
+                                             .yajl_start_array = on_list,
+                                             .yajl_end_array = on_end};
+    const wf_source *s = &p->source;
+    const char *flaw = NULL;
+    size_t sound = wf_find_flaw(s, &flaw);
+    p->yajl = yajl_alloc(&callbacks, &(yajl_alloc_funcs){allocate_for_yajl, reserve_or_leave, free_for_yajl, p}, p);
+    yajl_config(p->yajl, yajl_dont_validate_strings, 1);
+    /* YAJL's own check of what follows the root misses a token that is cut short. */
+    yajl_config(p->yajl, yajl_allow_trailing_garbage, 1);
+    yajl_status status = yajl_parse(p->yajl, (const unsigned char *)s->text, sound);
+    if (status == yajl_status_client_canceled) return;
+    if (status != yajl_status_ok)
+        wf_refuse_token(s, yajl_get_bytes_consumed(p->yajl));
+    else if (p->depth && sound < s->size)
+        wf_refuse_at(s, sound + 1, flaw);
+    else if (p->depth)
+        wf_refuse_early_end(s);
+    else if (wf_skip_blanks(s, s->accepted) < s->size)
+        wf_refuse_token(s, s->accepted);
+}
+
+/* Apart from its caller, whose variables a longjmp would leave indeterminate. */
+static void run_until_out_of_memory(parser *p) {
+    if (setjmp(p->out_of_memory) == 0) run_yajl(p);
+}
+
+wf_node *wf_json_parse(wf_json_call *call, const char *text, size_t size) {
     if (size && !text) {
         wf_json_fail(call, WEFT_ERROR_ARGUMENT, "the text is NULL; pass some JSON");
         return NULL;
     }
-    if (starts_with(text, size, byte_order_mark)) {
-        text += strlen(byte_order_mark);
-        size -= strlen(byte_order_mark);
-    }
-    /* `sizeof` a string literal counts its NUL. */
-    if (size && !text[size - 1]) size--;
-    if (!size)
+    parser p = {.source = wf_source_of(call, text, size), .call = call};
+    if (wf_skip_blanks(&p.source, 0) == p.source.size)
         wf_json_refuse(call, "the text is empty; the least that can be loaded is {\"entities\": []}");
-    else if (starts_with(text, size, "\x89WEFT"))
-        wf_json_refuse(call, "this is a binary save, not JSON; read it as one");
-    else if (starts_with(text, size, "\xFF\xFE") || starts_with(text, size, "\xFE\xFF") ||
-             (size > 1 && !text[0] != !text[1]))
-        wf_json_refuse(call, "the text seems to be UTF-16; save it as UTF-8");
-    else
-        return parse_exactly(call, text, size);
-    return NULL;
-}
-
-static const char *noun_of(json_type type) {
-    switch (type) {
-    case JSON_OBJECT: return "an object";
-    case JSON_ARRAY: return "a list";
-    case JSON_STRING: return "a string";
-    case JSON_INTEGER:
-    case JSON_REAL: return "a number";
-    case JSON_TRUE:
-    case JSON_FALSE: return "a boolean";
-    default: return "null";
-    }
-}
-
-const char *wf_json_noun(const json_t *value) {
-    if (json_object_get(value, WF_JSON_DIGITS_KEY)) return noun_of(JSON_INTEGER);
-    return value ? noun_of(json_typeof(value)) : "nothing";
-}
-
-bool wf_json_expect(wf_json_call *call, const json_t *value, json_type wanted, const char *what) {
-    if (!value || json_typeof(value) == wanted || (wanted == JSON_TRUE && json_is_false(value))) return true;
-    return wf_json_refuse(call, "%s is %s; make it %s", what, wf_json_noun(value), noun_of(wanted));
-}
-
-bool wf_json_is_listed(const char *key, const char *keys) {
-    size_t length = strlen(key);
-    if (keys && strcmp(key, keys) == 0) return true;
-    while (keys && *keys) {
-        size_t listed = strcspn(keys, ",");
-        if (listed == length && memcmp(keys, key, length) == 0) return true;
-        keys += listed + strspn(keys + listed, ", ");
-    }
-    return false;
-}
-
-bool wf_json_expect_keys(wf_json_call *call, json_t *object, const char *keys) {
-    const char *key;
-    json_t *value;
-    json_object_foreach(object, key, value) {
-        if (!wf_json_is_listed(key, keys) && strcmp(key, "comment") != 0)
-            return wf_json_refuse(call, "the key \"%.100s\" is unknown; use one of: %s, comment", key, keys);
-    }
-    return true;
+    else if (wf_check_start(&p.source))
+        run_until_out_of_memory(&p);
+    return call->result == WEFT_OK ? p.tree : NULL;
 }

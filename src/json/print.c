@@ -1,11 +1,11 @@
 /* Printing JSON text, and packed values as JSON. */
 #include "print.h"
 
-#include <float.h>
-#include <stdio.h>
-#include <stdlib.h>
+#include "base/decimal.h"
 
-enum { FIRST_CAPACITY = 4096, NUMBER_BYTES = 48, DOUBLE_DIGITS = 17 };
+#include <float.h>
+
+enum { FIRST_CAPACITY = 4096, NUMBER_BYTES = 48 };
 
 static void print_span(wf_printer *p, const char *text, size_t size) {
     if (p->call->result != WEFT_OK || !size) return;
@@ -37,24 +37,10 @@ bool wf_print_finish(wf_printer *p, weft_bytes *json) {
     return wf_json_out_of_memory(p->call);
 }
 
-/* Gives the length of the character that starts at `at`, or 0 where the bytes are not UTF-8. */
-static size_t decode_character(const unsigned char *at, size_t left, uint32_t *code) {
-    static const uint32_t least[] = {0, 0, 0x80, 0x800, 0x10000};
-    size_t length = *at < 0x80 ? 1 : *at < 0xC0 ? 0 : *at < 0xE0 ? 2 : *at < 0xF0 ? 3 : *at < 0xF8 ? 4 : 0;
-    if (!length || length > left) return 0;
-    *code = length == 1 ? *at : *at & (0x7Fu >> length);
-    for (size_t i = 1; i < length; i++) {
-        if ((at[i] & 0xC0) != 0x80) return 0;
-        *code = *code << 6 | (at[i] & 0x3Fu);
-    }
-    bool surrogate = *code >= 0xD800 && *code <= 0xDFFF;
-    return *code < least[length] || *code > 0x10FFFF || surrogate ? 0 : length;
-}
-
 static bool is_text(const unsigned char *bytes, size_t size) {
     uint32_t code = 0;
     for (size_t i = 0, length; i < size; i += length) {
-        length = decode_character(bytes + i, size - i, &code);
+        length = wf_json_character(bytes + i, size - i, &code);
         if (!length || !code) return false;
     }
     return true;
@@ -65,7 +51,7 @@ static void print_text(wf_printer *p, const unsigned char *bytes, size_t size) {
     uint32_t code = 0;
     wf_print(p, "\"");
     for (size_t i = 0, length; i < size; i += length) {
-        length = decode_character(bytes + i, size - i, &code);
+        length = wf_json_character(bytes + i, size - i, &code);
         const char *found = length == 1 ? strchr(special, (int)code) : NULL;
         char escape[NUMBER_BYTES];
         if (found)
@@ -93,7 +79,11 @@ void wf_print_bytes(wf_printer *p, const void *data, size_t size) {
 }
 
 void wf_print_name(wf_printer *p, const char *name) {
-    if (is_text((const unsigned char *)name, strlen(name)))
+    if (p->call->result != WEFT_OK) return;
+    if (strlen(name) > WF_JSON_NAME_BYTES)
+        wf_json_fail(p->call, WEFT_ERROR_LIMIT, "the name %.40s... is over the limit of %d bytes; shorten it", name,
+                     WF_JSON_NAME_BYTES);
+    else if (is_text((const unsigned char *)name, strlen(name)))
         print_text(p, (const unsigned char *)name, strlen(name));
     else
         wf_json_refuse(p->call, "the name %.100s is not UTF-8, as names in JSON must be; rename it", name);
@@ -109,40 +99,15 @@ static void print_signed(wf_printer *p, bool negative, uint64_t magnitude) {
 
 void wf_print_integer(wf_printer *p, uint64_t value) { print_signed(p, false, value); }
 
-/* The fewest digits that come back as the same bits by way of a double, which is how they are read. */
-static void print_finite(wf_printer *p, double value, bool single) {
-    char number[NUMBER_BYTES];
-    for (int digits = single ? FLT_DIG : DBL_DIG; digits <= DOUBLE_DIGITS; digits++) {
-        (void)snprintf(number, sizeof number, "%.*g", digits, value);
-        double read = strtod(number, NULL);
-        if ((single ? (double)(float)read : read) == value) break;
-    }
-    /* The locale chooses printf's decimal point, which may take several bytes. */
-    size_t whole = strspn(number, "+-0123456789e");
-    print_span(p, number, whole);
-    if (!number[whole]) return;
-    wf_print(p, ".");
-    wf_print(p, number + whole + strcspn(number + whole, "0123456789"));
-}
-
 static void print_real(wf_printer *p, uint64_t bits, bool single) {
-    uint32_t low = (uint32_t)bits;
-    float narrow;
-    double value;
-    memcpy(&narrow, &low, sizeof narrow);
-    memcpy(&value, &bits, sizeof value);
-    if (single) value = (double)narrow;
-    char nan[NUMBER_BYTES];
-    if (bits == (single ? WF_JSON_FLOAT_NAN : WF_JSON_DOUBLE_NAN))
-        wf_print(p, "\"nan\"");
-    else if (value != value)
-        print_span(p, nan, (size_t)snprintf(nan, sizeof nan, "\"nan:0x%llx\"", (unsigned long long)bits));
-    else if (value > DBL_MAX || value < -DBL_MAX)
-        wf_print(p, value < 0 ? "\"-inf\"" : "\"inf\"");
-    else if (value == 0)
-        wf_print(p, bits ? "-0.0" : "0");
-    else
-        print_finite(p, value, single);
+    wf_real_format format = wf_real_format_of(single);
+    const char *quote = (bits & ~format.sign) < format.infinity ? "" : "\"";
+    char number[WF_REAL_TEXT_BYTES] = "nan";
+    if (bits != (single ? WF_JSON_FLOAT_NAN : WF_JSON_DOUBLE_NAN))
+        wf_real_spell(number, bits, single, single ? FLT_DIG : DBL_DIG);
+    wf_print(p, quote);
+    wf_print(p, bits == format.sign ? "-0.0" : number);
+    wf_print(p, quote);
 }
 
 static void print_element(wf_printer *p, weft_scalar scalar, const unsigned char *packed, uint32_t width) {

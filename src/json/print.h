@@ -1,5 +1,4 @@
-/* Printing JSON text, and packed values as JSON. Jansson's printer is not used: it cannot lay out a value a line,
- * nor print a float in its shortest form. */
+/* Printing JSON text, and packed values as JSON. YAJL's generator is not used: it cannot lay out a value a line. */
 #ifndef WF_JSON_PRINT_H
 #define WF_JSON_PRINT_H
 

@@ -1,8 +1,6 @@
 /* Reading JSON into a document: its sections, and entities into tables. */
 #include "reader.h"
 
-#include <stdlib.h>
-
 /* An entity's components, without its relationships, in ascending order. */
 typedef struct signature {
     uint32_t count;
@@ -10,28 +8,27 @@ typedef struct signature {
 } signature;
 
 static bool check_enable_bits(wf_reader *r, const wf_json_entity *entity) {
-    const char *name;
-    json_t *value;
-    json_object_foreach(entity->enabled, name, value) {
-        r->call->type = name;
-        if (!json_object_get(entity->components, name))
+    WF_EACH_CHILD(value, entity->enabled) {
+        const char *name = wf_node_key(value);
+        r->call->at.type = name;
+        if (!wf_node_get(entity->components, name))
             return wf_json_refuse(r->call, "the entity lacks this type; add it, or remove it from \"enabled\"");
         uint32_t type = wf_find_type(r, name);
-        if (!r->types[type].enableable && !r->unknown[type])
+        if (!r->types[type].enableable && !wf_is_unknown(r, type))
             return wf_json_refuse(r->call, "the type is not enableable; remove it from \"enabled\"");
-        if (!wf_json_expect(r->call, value, JSON_TRUE, "its value in \"enabled\"")) return false;
+        if (!wf_node_expect(r->call, value, WF_NODE_BOOLEAN, "its value in \"enabled\"")) return false;
     }
     return true;
 }
 
-static bool read_signature(wf_reader *r, const wf_json_entity *entity, signature *s) {
-    const char *name;
-    json_t *value;
+static bool read_signature(wf_reader *r, wf_json_entity *entity, signature *s) {
     s->count = 0;
     wf_enter_entity(r, entity);
-    json_object_foreach(entity->components, name, value) {
+    WF_EACH_CHILD(value, entity->components) {
+        const char *name = wf_node_key(value);
         uint32_t type = wf_find_type(r, name), at = s->count;
-        r->call->type = name;
+        r->call->at.type = name;
+        entity->has_edges |= r->types[type].kind == WEFT_KIND_RELATIONSHIP;
         if (r->types[type].kind == WEFT_KIND_RELATIONSHIP) continue;
         if (r->types[type].kind == WEFT_KIND_RESOURCE)
             return wf_json_refuse(r->call, "the type is a resource; move it to \"resources\"");
@@ -46,17 +43,16 @@ static bool read_signature(wf_reader *r, const wf_json_entity *entity, signature
 
 static bool read_column(wf_reader *r, const wf_json_entity *entities, weft_document_column *column) {
     const weft_document_type *type = &r->types[column->type];
-    unsigned char *values = wf_json_alloc(r->call, column->count, type->size);
+    unsigned char *values = wf_alloc_values(r, column->type, column->count);
     unsigned char *bits = type->enableable ? wf_json_alloc(r->call, column->count / 8 + 1, 1) : NULL;
     if (r->call->result != WEFT_OK) return false;
     column->values = values;
     column->enabled = bits;
     for (uint32_t row = 0; row < column->count; row++, values += type->size) {
         wf_enter_entity(r, &entities[row]);
-        if (!wf_read_value(r, column->type, json_object_get(entities[row].components, type->name), values))
-            return false;
-        const json_t *on = json_object_get(entities[row].enabled, type->name);
-        if (bits && (on ? json_is_true(on) : !type->starts_off)) bits[row / 8] |= (unsigned char)(1u << (row % 8));
+        if (!wf_read_value(r, column->type, wf_node_get(entities[row].components, type->name), values)) return false;
+        const wf_node *on = wf_node_get(entities[row].enabled, type->name);
+        if (bits && (on ? wf_node_is_true(on) : !type->starts_off)) bits[row / 8] |= (unsigned char)(1u << (row % 8));
     }
     return true;
 }
@@ -86,34 +82,37 @@ static bool read_tables(wf_reader *r) {
             if (next.count != current.count || memcmp(next.types, current.types, next.count * sizeof *next.types) != 0)
                 break;
         }
-        r->document.tables = tables = wf_json_grow(r->call, tables, r->document.table_count, sizeof *tables);
+        r->document.tables = tables = wf_json_reserve(r->call, tables, r->document.table_count + 1, sizeof *tables);
         if (!tables || !read_table(r, &r->entities[first], end - first, &current, &tables[r->document.table_count++]))
             return false;
     }
     return true;
 }
 
-static bool read_resource(wf_reader *r, json_t *given, weft_document_column *column) {
+static bool read_resource(wf_reader *r, const wf_node *given, weft_document_column *column) {
     const weft_document_type *type = &r->types[column->type];
     wf_json_enter(r->call, "resources");
-    r->call->type = type->name;
+    r->call->at.type = type->name;
     if (type->kind != WEFT_KIND_RESOURCE)
         return wf_json_refuse(r->call, "the type is a %s; give it to an entity", wf_json_kinds[type->kind]);
-    column->count = r->unknown[column->type] ? 1 : (uint32_t)wf_json_count(given);
-    unsigned char *values = wf_json_alloc(r->call, column->count, type->size);
+    column->count = wf_is_unknown(r, column->type) ? 1 : (uint32_t)wf_node_item_count(given);
+    unsigned char *values = wf_alloc_values(r, column->type, column->count);
     column->values = values;
-    for (size_t i = 0; values && i < column->count; i++)
-        if (!wf_read_value(r, column->type, wf_json_item(given, i), values + i * type->size)) return false;
-    return values != NULL;
+    if (!values) return false;
+    WF_EACH_ITEM(item, given) {
+        if (!wf_read_value(r, column->type, item, values)) return false;
+        values += type->size;
+    }
+    return true;
 }
 
-static bool read_resources(wf_reader *r, const json_t *resources) {
-    weft_document_column *columns = wf_json_alloc(r->call, json_object_size(resources), sizeof *columns);
+static bool read_resources(wf_reader *r, const wf_node *resources) {
+    weft_document_column *columns = wf_json_alloc(r->call, wf_node_count(resources), sizeof *columns);
     r->document.resources = columns;
     r->document.has_resources = resources != NULL;
     for (uint32_t type = 0; columns && type < r->document.type_count; type++) {
-        json_t *given = json_object_get(resources, r->types[type].name);
-        if (!given || !wf_json_count(given)) continue;
+        const wf_node *given = r->mentions[type].resource;
+        if (!wf_node_first_item(given)) continue;
         columns[r->document.resource_count].type = type;
         if (!read_resource(r, given, &columns[r->document.resource_count++])) return false;
     }
@@ -124,27 +123,25 @@ static int order_by_blob_name(const void *a, const void *b) {
     return strcmp(((const weft_blob *)a)->name, ((const weft_blob *)b)->name);
 }
 
-static bool read_blobs(wf_reader *r, json_t *given) {
-    weft_blob *blobs = wf_json_alloc(r->call, json_object_size(given), sizeof *blobs);
+static bool read_blobs(wf_reader *r, const wf_node *given) {
+    weft_blob *blobs = wf_json_alloc(r->call, wf_node_count(given), sizeof *blobs);
     if (!blobs) return false;
-    const char *name;
-    json_t *value;
-    json_object_foreach(given, name, value) {
+    WF_EACH_CHILD(value, given) {
+        const char *name = wf_node_key(value);
         weft_document_text bytes;
-        wf_json_enter(r->call, "blob \"%.100s\"", name);
+        r->call->at = (wf_json_place){.owner = "blob", .label = name};
         if (!wf_read_bytes(r->call, value, &bytes)) return false;
         blobs[r->document.blob_count++] = (weft_blob){name, bytes.data, bytes.size};
     }
-    qsort(blobs, r->document.blob_count, sizeof *blobs, order_by_blob_name);
     r->document.blobs = blobs;
-    return true;
+    return wf_json_sort(r->call, blobs, r->document.blob_count, sizeof *blobs, order_by_blob_name);
 }
 
-static bool read_version(wf_json_call *call, const json_t *given) {
+static bool read_version(wf_json_call *call, const wf_node *given) {
     uint64_t version = WEFT_SAVE_VERSION;
     wf_json_enter(call, "\"weft\"");
     if (given && !wf_read_unsigned(call, given, UINT32_MAX, &version)) return false;
-    wf_json_enter(call, "%s", "");
+    wf_json_enter(call, NULL);
     if (!version) return wf_json_refuse(call, "there is no format version 0; write \"weft\": %d", WEFT_SAVE_VERSION);
     return version <= WEFT_SAVE_VERSION ||
            wf_json_refuse(call,
@@ -152,32 +149,36 @@ static bool read_version(wf_json_call *call, const json_t *given) {
                           (unsigned long long)version, WEFT_SAVE_VERSION);
 }
 
-static bool check_sections(wf_json_call *call, json_t *root) {
+static bool check_sections(wf_json_call *call, const wf_node *root) {
     static const char *const objects[] = {"types", "resources", "link_order", "allocator", "blobs"};
-    if (!read_version(call, json_object_get(root, "weft"))) return false;
+    if (!read_version(call, wf_node_get(root, "weft"))) return false;
     /* Any other JSON would otherwise load as an empty world. */
-    if (!json_object_get(root, "entities"))
+    if (!wf_node_get(root, "entities"))
         return wf_json_refuse(call, "this JSON is not a Weft save; write one as {\"entities\": [...]}");
     for (size_t i = 0; i < sizeof objects / sizeof *objects; i++)
-        if (!wf_json_expect(call, json_object_get(root, objects[i]), JSON_OBJECT, objects[i])) return false;
-    return wf_json_expect(call, json_object_get(root, "entities"), JSON_ARRAY, "entities") &&
-           wf_json_expect_keys(call, root, "weft, types, resources, entities, link_order, allocator, blobs");
+        if (!wf_node_expect(call, wf_node_get(root, objects[i]), WF_NODE_OBJECT, objects[i])) return false;
+    return wf_node_expect(call, wf_node_get(root, "entities"), WF_NODE_LIST, "entities") &&
+           wf_node_expect_keys(call, root, WF_JSON_SECTIONS);
 }
 
 /* The order is that in which a save numbers its texts, so that a round trip gives the same bytes. */
-static bool read_sections(wf_reader *r, json_t *root, bool keep_unknown) {
-    json_t *resources = json_object_get(root, "resources");
-    return wf_read_ids(r, json_object_get(root, "entities"), json_object_get(root, "allocator")) &&
-           wf_read_types(r, json_object_get(root, "types"), resources, keep_unknown) && read_tables(r) &&
-           wf_read_edges(r, json_object_get(root, "link_order")) && read_resources(r, resources) &&
-           read_blobs(r, json_object_get(root, "blobs"));
+static bool read_sections(wf_reader *r, const wf_node *root, bool keep_unknown) {
+    const wf_node *resources = wf_node_get(root, "resources");
+    return wf_read_ids(r, wf_node_get(root, "entities"), wf_node_get(root, "allocator")) &&
+           wf_read_types(r, wf_node_get(root, "types"), resources, keep_unknown) && read_tables(r) &&
+           wf_read_edges(r, wf_node_get(root, "link_order")) && read_resources(r, resources) &&
+           read_blobs(r, wf_node_get(root, "blobs"));
 }
 
 bool wf_json_read(wf_json_call *call, const void *json, size_t size, bool keep_unknown, weft_bytes *save) {
-    json_t *root = wf_json_parse(call, json, size);
+    call->input_size = size;
+    wf_node *root = wf_json_parse(call, json, size);
     wf_reader r = {.call = call};
-    if (root && check_sections(call, root) && read_sections(&r, root, keep_unknown))
-        call->result = weft_document_encode(call->world, &r.document, save);
-    json_decref(root);
+    if (!root || !check_sections(call, root) || !read_sections(&r, root, keep_unknown)) return false;
+    /* The largest parts go as soon as they can, to keep the peak low. */
+    wf_json_free(call, r.entities);
+    wf_json_free(call, r.by_slot);
+    call->result = weft_document_encode(call->world, &r.document, save);
+    wf_json_free(call, root);
     return call->result == WEFT_OK;
 }

@@ -5,8 +5,10 @@
 
 static const weft_field_info target_field = {.name = "target", .scalar = WEFT_SCALAR_ENTITY, .length = 1};
 
-static int order_by_type_name(const void *a, const void *b) {
-    return strcmp(((const weft_document_type *)a)->name, ((const weft_document_type *)b)->name);
+/* Most names differ in their first byte, and this runs several times for every value. */
+static int order_by_type_name(const void *left, const void *right) {
+    const char *a = ((const wf_json_type *)left)->name, *b = ((const wf_json_type *)right)->name;
+    return *a != *b ? (unsigned char)*a - (unsigned char)*b : strcmp(a, b);
 }
 
 static int order_by_text(const void *a, const void *b) {
@@ -14,9 +16,20 @@ static int order_by_text(const void *a, const void *b) {
 }
 
 uint32_t wf_find_type(const wf_reader *r, const char *name) {
-    const weft_document_type *found = bsearch(&(weft_document_type){.name = name}, r->types, r->document.type_count,
-                                              sizeof *r->types, order_by_type_name);
-    return found ? (uint32_t)(found - r->types) : WF_JSON_NO_TYPE;
+    const wf_json_type *found = bsearch(&(wf_json_type){.name = name}, r->mentions, r->document.type_count,
+                                        sizeof *r->mentions, order_by_type_name);
+    return found ? (uint32_t)(found - r->mentions) : WF_JSON_NO_TYPE;
+}
+
+/* As much as the world's own type takes is the program's choice, not the text's, and so is not counted. */
+unsigned char *wf_alloc_values(wf_reader *r, uint32_t type, size_t count) {
+    const wf_json_type *mention = &r->mentions[type];
+    uint32_t size = r->types[type].size, registered = mention->registered ? mention->registered->type->size : 0;
+    uint64_t added = mention->schema && size > registered ? (uint64_t)(size - registered) * count : 0;
+    r->call->at.type = mention->name;
+    r->call->at.field = NULL;
+    if (!wf_json_expand(r->call, added, "shorten the type's arrays, or register it in the world")) return NULL;
+    return wf_json_alloc(r->call, count, size);
 }
 
 static uint32_t packed_width(weft_scalar scalar) {
@@ -61,78 +74,79 @@ static bool add_field(wf_reader *r, weft_document_type *type, weft_field_info *f
 
 /* ---- Described by the text ---- */
 
-static bool read_word(wf_reader *r, json_t *schema, const char *key, const char *const words[3], unsigned *index) {
-    const json_t *value = json_object_get(schema, key);
-    const char *word = json_string_value(value);
+static bool read_word(wf_reader *r, const wf_node *schema, const char *key, const char *const words[3],
+                      unsigned *index) {
+    const wf_node *value = wf_node_get(schema, key);
+    const char *word = wf_node_string(value);
     for (*index = 0; value && *index < 3; ++*index)
         if (word && strcmp(word, words[*index]) == 0) return true;
     return !value || wf_json_refuse(r->call, "\"%s\" is unknown; make it \"%s\", \"%s\" or \"%s\"", key, words[0],
                                     words[1], words[2]);
 }
 
-static bool read_flag(wf_reader *r, json_t *schema, const char *key, bool *flag) {
-    *flag = json_is_true(json_object_get(schema, key));
-    return wf_json_expect(r->call, json_object_get(schema, key), JSON_TRUE, key);
+static bool read_flag(wf_reader *r, const wf_node *schema, const char *key, bool *flag) {
+    *flag = wf_node_is_true(wf_node_get(schema, key));
+    return wf_node_expect(r->call, wf_node_get(schema, key), WF_NODE_BOOLEAN, key);
 }
 
-static bool read_needs(wf_reader *r, weft_document_type *type, const json_t *given) {
-    if (!wf_json_expect(r->call, given, JSON_ARRAY, "\"needs\"")) return false;
-    const char **needs = wf_json_alloc(r->call, json_array_size(given), sizeof *needs);
+static bool read_needs(wf_reader *r, weft_document_type *type, const wf_node *given) {
+    if (!wf_node_expect(r->call, given, WF_NODE_LIST, "\"needs\"")) return false;
+    const char **needs = wf_json_alloc(r->call, wf_node_count(given), sizeof *needs);
     if (!needs) return false;
     type->needs = needs;
-    for (; type->need_count < json_array_size(given); type->need_count++) {
-        const json_t *need = json_array_get(given, type->need_count);
-        if (!wf_json_expect(r->call, need, JSON_STRING, "a need")) return false;
-        needs[type->need_count] = json_string_value(need);
+    WF_EACH_CHILD(need, given) {
+        if (!wf_node_expect(r->call, need, WF_NODE_STRING, "a need")) return false;
+        needs[type->need_count++] = wf_node_string(need);
     }
-    qsort(needs, type->need_count, sizeof *needs, order_by_text);
-    return true;
+    return wf_json_sort(r->call, needs, type->need_count, sizeof *needs, order_by_text);
 }
 
-static bool read_field_schema(wf_reader *r, weft_document_type *type, weft_field_info *fields, json_t *given) {
-    weft_field_info field = {.name = json_string_value(json_object_get(given, "name"))};
-    const char *spelling = json_string_value(json_object_get(given, "type"));
-    r->call->field = field.name;
+static bool read_field_schema(wf_reader *r, weft_document_type *type, weft_field_info *fields, const wf_node *given) {
+    weft_field_info field = {.name = wf_node_string(wf_node_get(given, "name"))};
+    const char *spelling = wf_node_string(wf_node_get(given, "type"));
+    r->call->at.field = field.name;
     if (!field.name || !spelling)
         return wf_json_refuse(r->call, "a field lacks its name or type; write {\"name\": \"x\", \"type\": \"float\"}");
     if (!weft_field_parse(spelling, &field.scalar, &field.length) || field.scalar == WEFT_SCALAR_POINTER)
         return wf_json_refuse(
             r->call, "a save has no field type \"%.100s\"; write one such as \"int32_t\" or \"float[4]\"", spelling);
-    return wf_json_expect_keys(r->call, given, "name, type, default") && add_field(r, type, fields, field);
+    return wf_node_expect_keys(r->call, given, "name, type, default") && add_field(r, type, fields, field);
 }
 
-static bool read_field_schemas(wf_reader *r, weft_document_type *type, const json_t *given) {
-    if (!wf_json_expect(r->call, given, JSON_ARRAY, "\"fields\"")) return false;
-    size_t count = json_array_size(given);
+static bool read_field_schemas(wf_reader *r, weft_document_type *type, const wf_node *given) {
+    if (!wf_node_expect(r->call, given, WF_NODE_LIST, "\"fields\"")) return false;
+    size_t count = wf_node_count(given);
     if (count > WEFT_MAX_FIELDS)
         return wf_json_refuse(r->call, "the type has too many fields; list at most %d", WEFT_MAX_FIELDS);
     weft_field_info *fields = begin_fields(r, type, count);
-    const weft_field_info *declared = fields ? fields + type->field_count : NULL;
-    for (size_t i = 0; fields && i < count; i++)
-        if (!read_field_schema(r, type, fields, json_array_get(given, i))) return false;
-    unsigned char *defaults = wf_json_alloc(r->call, type->size, 1);
-    if (!fields || !defaults) return false;
+    if (!fields) return false;
+    const weft_field_info *declared = fields + type->field_count;
+    WF_EACH_CHILD(field, given) {
+        if (!read_field_schema(r, type, fields, field)) return false;
+    }
+    unsigned char *defaults = wf_alloc_values(r, (uint32_t)(type - r->types), 1);
+    if (!defaults) return false;
     type->defaults = defaults;
-    for (size_t i = 0; i < count; i++) {
-        json_t *value = json_object_get(json_array_get(given, i), "default");
-        if (value && !wf_read_field(r, type, &declared[i], value, defaults)) return false;
+    WF_EACH_CHILD(field, given) {
+        const wf_node *value = wf_node_get(field, "default");
+        if (value && !wf_read_field(r, type, declared, value, defaults)) return false;
+        declared++;
     }
     return true;
 }
 
-static bool read_schema(wf_reader *r, weft_document_type *type, json_t *schema) {
+static bool read_schema(wf_reader *r, weft_document_type *type, const wf_node *schema) {
     unsigned kind, encoding;
-    if (!wf_json_expect(r->call, schema, JSON_OBJECT, "the schema") ||
-        !wf_json_expect_keys(r->call, schema, "kind, encoding, enableable, starts_off, needs, fields") ||
+    if (!wf_node_expect(r->call, schema, WF_NODE_OBJECT, "the schema") ||
+        !wf_node_expect_keys(r->call, schema, "kind, encoding, enableable, starts_off, needs, fields") ||
         !read_word(r, schema, "kind", wf_json_kinds, &kind) ||
         !read_word(r, schema, "encoding", wf_json_encodings, &encoding))
         return false;
     type->kind = (weft_kind)kind;
     type->encoding = (weft_encoding)encoding;
     return read_flag(r, schema, "enableable", &type->enableable) &&
-           read_flag(r, schema, "starts_off", &type->starts_off) &&
-           read_needs(r, type, json_object_get(schema, "needs")) &&
-           read_field_schemas(r, type, json_object_get(schema, "fields"));
+           read_flag(r, schema, "starts_off", &type->starts_off) && read_needs(r, type, wf_node_get(schema, "needs")) &&
+           read_field_schemas(r, type, wf_node_get(schema, "fields"));
 }
 
 /* ---- Described by the world ---- */
@@ -202,67 +216,61 @@ static bool borrow_schema(wf_reader *r, weft_document_type *type, const weft_typ
 
 /* ---- Which types there are ---- */
 
-/* `names` maps each name to what it was first used as: false for a component, true for a resource. */
-static bool gather_names(wf_reader *r, json_t *names, json_t *users, bool resources, bool keep_unknown) {
-    const char *name;
-    json_t *value;
-    json_object_foreach(users, name, value) {
-        if (json_object_get(names, name)) continue;
-        r->call->type = name;
-        if (json_object_size(names) == WEFT_MAX_TYPES)
-            return wf_json_fail(r->call, WEFT_ERROR_LIMIT, "no world holds so many types; use at most %d",
-                                WEFT_MAX_TYPES);
-        if (!keep_unknown && !find_in_world(r->call->world, name))
-            return wf_json_fail(r->call, WEFT_ERROR_MISSING,
-                                "the type is unknown; check its spelling, register it, or describe it under \"types\"");
-        if (json_object_set_new(names, name, json_boolean(resources))) return wf_json_out_of_memory(r->call);
-    }
-    return true;
+/* Finds a type among those that the text has mentioned, which stay in order of name, or adds it. */
+static wf_json_type *mention_type(wf_reader *r, const char *name, bool may_be_unknown) {
+    uint32_t at = wf_find_type(r, name);
+    if (at != WF_JSON_NO_TYPE) return &r->mentions[at];
+    wf_json_type added = {.name = name, .registered = find_in_world(r->call->world, name)};
+    r->call->at.type = name;
+    if (r->document.type_count == WEFT_MAX_TYPES)
+        wf_json_fail(r->call, WEFT_ERROR_LIMIT, "no world holds so many types; use at most %d", WEFT_MAX_TYPES);
+    if (!may_be_unknown && !added.registered)
+        wf_json_fail(r->call, WEFT_ERROR_MISSING,
+                     "the type is unknown; check its spelling, register it, or describe it under \"types\"");
+    r->mentions = wf_json_reserve(r->call, r->mentions, r->document.type_count + 1, sizeof added);
+    if (!r->mentions) return NULL;
+    at = r->document.type_count++;
+    for (; at && strcmp(r->mentions[at - 1].name, name) > 0; at--) r->mentions[at] = r->mentions[at - 1];
+    r->mentions[at] = added;
+    return &r->mentions[at];
 }
 
-static bool gather_all_names(wf_reader *r, json_t *names, json_t *described, json_t *resources, bool keep_unknown) {
+static bool gather_types(wf_reader *r, const wf_node *described, const wf_node *resources, bool keep_unknown) {
     wf_json_enter(r->call, "types");
-    if (!gather_names(r, names, described, false, true)) return false;
+    WF_EACH_CHILD(schema, described) {
+        wf_json_type *type = mention_type(r, wf_node_key(schema), true);
+        if (!type) return false;
+        type->schema = schema;
+    }
     wf_json_enter(r->call, "resources");
-    if (!gather_names(r, names, resources, true, keep_unknown)) return false;
+    WF_EACH_CHILD(resource, resources) {
+        wf_json_type *type = mention_type(r, wf_node_key(resource), keep_unknown);
+        if (!type) return false;
+        type->resource = resource;
+    }
     for (uint32_t i = 0; i < r->entity_count; i++) {
         wf_enter_entity(r, &r->entities[i]);
-        if (!gather_names(r, names, r->entities[i].components, false, keep_unknown)) return false;
+        WF_EACH_CHILD(value, r->entities[i].components) {
+            if (!mention_type(r, wf_node_key(value), keep_unknown)) return false;
+        }
     }
     return true;
 }
 
-static bool list_types(wf_reader *r, json_t *names) {
-    r->types = wf_json_alloc(r->call, json_object_size(names), sizeof *r->types);
-    r->unknown = wf_json_alloc(r->call, json_object_size(names), sizeof *r->unknown);
-    const char *name;
-    json_t *is_resource;
-    json_object_foreach(names, name, is_resource) {
-        char *copy = wf_json_alloc(r->call, strlen(name) + 1, 1);
-        if (!copy) return false;
-        r->types[r->document.type_count++] =
-            (weft_document_type){.name = memcpy(copy, name, strlen(name) + 1),
-                                 .kind = json_is_true(is_resource) ? WEFT_KIND_RESOURCE : WEFT_KIND_COMPONENT};
-    }
-    if (!r->unknown) return false;
-    qsort(r->types, r->document.type_count, sizeof *r->types, order_by_type_name);
-    r->document.types = r->types;
-    return true;
-}
-
-bool wf_read_types(wf_reader *r, json_t *described, json_t *resources, bool keep_unknown) {
-    json_t *names = json_object();
-    if (!names) return wf_json_out_of_memory(r->call);
-    bool listed = gather_all_names(r, names, described, resources, keep_unknown) && list_types(r, names);
-    json_decref(names);
-    for (uint32_t i = 0; listed && i < r->document.type_count; i++) {
+bool wf_read_types(wf_reader *r, const wf_node *described, const wf_node *resources, bool keep_unknown) {
+    r->mentions = wf_json_alloc(r->call, 0, sizeof *r->mentions);
+    if (!r->mentions || !gather_types(r, described, resources, keep_unknown)) return false;
+    r->document.types = r->types = wf_json_alloc(r->call, r->document.type_count, sizeof *r->types);
+    if (!r->types) return false;
+    for (uint32_t i = 0; i < r->document.type_count; i++) {
+        const wf_json_type *mention = &r->mentions[i];
         weft_document_type *type = &r->types[i];
-        json_t *schema = json_object_get(described, type->name);
-        const weft_type_info *info = schema ? NULL : find_in_world(r->call->world, type->name);
-        wf_json_enter(r->call, "types");
-        r->call->type = type->name;
-        r->unknown[i] = !schema && !info;
-        if (schema ? !read_schema(r, type, schema) : info && !borrow_schema(r, type, info)) return false;
+        type->name = mention->name;
+        type->kind = mention->resource ? WEFT_KIND_RESOURCE : WEFT_KIND_COMPONENT;
+        r->call->at = (wf_json_place){.owner = "types", .type = type->name};
+        if (wf_is_unknown(r, i)) continue;
+        if (!(mention->schema ? read_schema(r, type, mention->schema) : borrow_schema(r, type, mention->registered)))
+            return false;
     }
-    return listed;
+    return true;
 }

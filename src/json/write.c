@@ -1,8 +1,6 @@
 /* Writing a document as JSON, with a line for each value so that text tools can compare two. */
 #include "print.h"
 
-#include <stdlib.h>
-
 /* An edge, for listing with its source. */
 typedef struct placed_edge {
     uint32_t place, relationship, index;
@@ -140,10 +138,9 @@ static bool place_edges(writer *w) {
     for (uint32_t r = 0; r < document->relationship_count; r++)
         for (uint32_t i = 0; i < document->relationships[r].count; i++)
             *edge++ = (placed_edge){w->places[wf_json_slot(document->relationships[r].sources[i])], r, i};
-    qsort(edges, count, sizeof *edges, order_by_source);
     w->next_edge = edges;
     w->end_of_edges = edge;
-    return true;
+    return wf_json_sort(w->printer.call, edges, count, sizeof *edges, order_by_source);
 }
 
 static void write_edges(writer *w, uint32_t place) {

@@ -34,7 +34,7 @@ static range value_after(const uint8_t *text, size_t size, size_t from) {
     return found;
 }
 
-/* Most changes of bytes stop at Jansson's parser, so most mutations here replace a whole value or key instead. */
+/* Most changes of bytes stop at the parser, so most mutations here replace a whole value or key instead. */
 size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size, unsigned seed) {
     static const char *const values[] = {"0",
                                          "1",

@@ -14,8 +14,17 @@ weft_add_test(test_saves main.c
 target_link_libraries(test_saves PRIVATE weft_test_saves)
 
 if(TARGET weft_json)
-    weft_add_test(test_save_json main.c json.c)
+    weft_add_test(test_save_json main.c json_text.c json.c json_numbers.c json_limits.c json_memory.c)
     target_link_libraries(test_save_json PRIVATE weft_test_saves)
+    # Few systems have locales with other decimal points compiled. Without them, the test that needs them is skipped.
+    set(locales ${CMAKE_CURRENT_BINARY_DIR}/locales)
+    file(MAKE_DIRECTORY ${locales})
+    foreach(locale de_DE ps_AF)
+        if(NOT EXISTS ${locales}/${locale}.UTF-8/LC_NUMERIC)
+            execute_process(COMMAND localedef -i ${locale} -f UTF-8 ${locales}/${locale}.UTF-8 OUTPUT_QUIET ERROR_QUIET)
+        endif()
+    endforeach()
+    set_tests_properties(test_save_json PROPERTIES ENVIRONMENT LOCPATH=${locales})
 endif()
 
 # Only calls from a static library can be wrapped, and these are glibc's names for them.

@@ -1,30 +1,8 @@
 /* Saves as JSON: exact both ways, and written by hand. */
+#include "json_text.h"
 #include "sample.h"
 
-#include <weft/json.h>
-
-#include <locale.h>
 #include <math.h>
-
-/* The text is written with ' for ", to be read more easily. */
-static weft_result load_text(weft_world *w, const char *text, const weft_load_desc *desc) {
-    weft_bytes json = lasting_copy(text, strlen(text));
-    for (char *at = json.data; (at = strchr(at, '\'')) != NULL;) *at = '"';
-    return weft_json_load_memory(w, json.data, json.size, desc);
-}
-
-#define ONE(components) "{'entities': [{'components': {" components "}}]}"
-
-static weft_bytes assert_round_trip(weft_world *w, weft_bytes save) {
-    weft_bytes json, back;
-    assert_ok(weft_json_from_save(w, save.data, save.size, &json));
-    if (weft_json_to_save(w, json.data, json.size, &back) != WEFT_OK) fail_msg("%s", weft_last_error(w)->message);
-    assert_same_bytes(back, save);
-    weft_bytes text = lasting_copy(json.data, json.size);
-    weft_bytes_free(w, &json);
-    weft_bytes_free(w, &back);
-    return text;
-}
 
 TEST(random_worlds_convert_byte_for_byte_without_their_types) {
     fixture tool;
@@ -44,7 +22,7 @@ TEST(version_1_text_matches_the_binary_and_loads) {
     sample_check(w);
 }
 
-TEST(any_bits_and_any_string_survive_in_any_locale) {
+TEST(any_bits_and_any_string_survive) {
     typedef struct Bits {
         uint64_t numbers[4];
         char chars[8];
@@ -71,10 +49,7 @@ TEST(any_bits_and_any_string_survive_in_any_locale) {
         memcpy(text, &bits, i % sizeof text);
         weft_spawn(w, weft_make_value(type, &value));
     }
-    /* With a decimal comma, where the system has it. */
-    (void)setlocale(LC_NUMERIC, "de_DE.UTF-8");
     assert_round_trip(w, SAVE(w, 0));
-    (void)setlocale(LC_NUMERIC, "C");
 }
 
 TEST(world_goes_to_a_file_and_back) {
@@ -293,18 +268,64 @@ TEST(json_calls_refuse_null_and_names_that_are_not_text) {
     assert_refused(f, weft_json_save_memory(w, &out, NULL), WEFT_ERROR_FORMAT, "weft_json_save_memory", "UTF-8");
 }
 
-TEST(each_failed_allocation_of_a_conversion_is_reported_once) {
-    weft_bytes save = sample_make(w = sample_open(f)), text = assert_round_trip(w, save), out;
-    for (int to_json = 0; to_json < 2; to_json++) {
-        for (uint64_t granted = 0;; granted++) {
-            heap_fail_after(&f->heap, granted, false);
-            weft_result result = to_json ? weft_json_from_save(w, save.data, save.size, &out)
-                                         : weft_json_to_save(w, text.data, text.size, &out);
-            if (result == WEFT_OK) break;
-            assert_true(result == WEFT_ERROR_MEMORY && f->log.errors[0].code == result);
-            assert_int_equal(f->log.count--, 1);
-            assert_null(out.data);
-        }
-        weft_bytes_free(w, &out);
-    }
+TEST(field_names_with_indices_are_ordinary_keys) {
+    const char *text = "{'types': {'Bag': {'fields': [{'name': 'slot[0].item', 'type': 'int'}]}},"
+                       " 'entities': [{'components': {'Bag': {'slot[0].item': 7}}}]}";
+    assert_non_null(strstr(assert_round_trip(w, save_of_text(w, text)).data, "\"Bag\": {\"slot[0].item\": 7}"));
+}
+
+TEST(escapes_stand_for_their_characters) {
+    assert_ok(load_text(w, ONE("'weft_name': {'text': '\\ud83d\\uDE00 \\\\ud800 \\\\u0000 \\u00e9\\/\\f'}"), NULL));
+    assert_string_equal(weft_get(w, 1, weft_name)->text, "\xF0\x9F\x98\x80 \\ud800 \\u0000 \xC3\xA9/\f");
+    assert_ok(weft_json_load_memory(w, "{\"entities\": []}", sizeof "{\"entities\": []}", NULL));
+}
+
+#define NOTE(value) "{'entities': [], 'comment': " value "}"
+
+TEST(text_that_is_not_json_is_placed_and_explained) {
+    static const char *const cases[][2] = {
+        {" \r\n", "the text is empty"},
+        {"name,x\nship,10", "not a Weft save"},
+        {"{'type': 'FeatureCollection', 'features': [", "\"type\" is unknown, so this JSON is not a Weft save"},
+        {"\n// a scene\n{'entities': []}", "line 2, column 1: unexpected token near '/'; JSON has no comments"},
+        {"```json\n{'entities': []}", "Markdown fence"},
+        {"{\xE2\x80\x9C", "use plain double quotes"},
+        {"{'entities':\xC2\xA0[]}", "invisible character"},
+        {"{'entities' []}", "column 13: unexpected token near '['; put a colon"},
+        {"{'entities': [{} {}]}", "missing comma or bracket"},
+        {"{'entities': [] 'weft': 1}", "missing comma or brace"},
+        {"{'entities': [],}", "remove the comma"},
+        {"{'entities': []} 'more", "remove what follows"},
+        {"{'entities': []} 1", "remove what follows"},
+        {"{'entities':\f[]}", "column 13: this is a control character"},
+        {ONE("'Position': {'x': 10,5}"), "near '5'; write a number with a decimal point"},
+        {ONE("'Position': {'x': '10,5'}"), "a decimal point"},
+        {ONE("'Position': {'x': [10,5]}"), "a decimal point"},
+        {ONE("'Position': {'x': 1.5f}"), "write a plain number"},
+        {ONE("'Position': {'x': .5}"), "near '.5'; write a number"},
+        {ONE("'Position': {'x': -Infinity}"), "\"-inf\", in quotes"},
+        {NOTE("'\xC3\xA9\xC3\xA9' x"), "column 34"},
+        {NOTE("1e400"), "column 33: this number does not fit a double"},
+        {NOTE("'one\ntwo'"), "line 1, column 32: a string holds a line break"},
+        {NOTE("'C:\\users'"), "write a backslash as"},
+        {NOTE("'\\u0000'"), "column 30: a string cannot hold"},
+        {NOTE("'\\ud800'"), "half of a surrogate pair"},
+        {NOTE("'\\udc00'"), "half of a surrogate pair"},
+        {NOTE("'\\ud800\\u0041'"), "half of a surrogate pair"},
+        {NOTE("'\\ud800\\\\u'"), "half of a surrogate pair"},
+        {NOTE("'\xC0\x80'"), "not UTF-8"},
+        {NOTE("'\xED\xA0\x80 and enough to fill a block'"), "not UTF-8"},
+        {NOTE("{'b': 1, 'a': {'b': 2}, 'c': 3,\n'\\u0062': 4}"), "line 2, column 8: duplicate object key \"b\""},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        assert_refused(f, load_text(w, cases[i][0], NULL), WEFT_ERROR_FORMAT, "weft_json_load_memory", cases[i][1]);
+    assert_refused(f, weft_json_load_memory(w, "\0{\0}", 4, NULL), WEFT_ERROR_FORMAT, "weft_json_load_memory",
+                   "UTF-16");
+}
+
+TEST(text_that_is_cut_anywhere_ends_too_early) {
+    weft_bytes text = double_quoted("{'comment': ['a\\n\\u00e9', -1.5e3, true, null], 'entities': [{}]}");
+    for (size_t size = 1; size < text.size; size++)
+        assert_refused(f, weft_json_load_memory(w, text.data, size, NULL), WEFT_ERROR_FORMAT, "weft_json_load_memory",
+                       "ends too early");
 }

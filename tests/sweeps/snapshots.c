@@ -112,6 +112,11 @@ ACT(load_json, WHOLE, weft_json_load_memory(w, s->bytes.data, s->bytes.size, NUL
 ACT(json_to_save, WHOLE, convert(w, s, weft_json_to_save));
 ACT(save_to_json, WHOLE, convert(w, s, weft_json_from_save));
 
+static const char scene[] = "{\"entities\": [{\"id\": \"a\\n\"}, {\"components\": {\"Label\": {\"text\": \"\\u00e9\"},"
+                            "\"Health\": {}, \"weft_child_of\": {\"target\": \"a\\n\"}}}]}";
+ACT(instantiate_scene, WHOLE, weft_json_load_memory(w, scene, strlen(scene), &(weft_load_desc){.instantiate = true}));
+
 TEST(json) {
-    SWEEP_AFTER(3, &population, &no_crowd, &furnishings, &save_json, &waste, &json_to_save, &save_to_json, &load_json);
+    SWEEP_AFTER(3, &population, &no_crowd, &furnishings, &save_json, &waste, &json_to_save, &save_to_json, &load_json,
+                &instantiate_scene);
 }
