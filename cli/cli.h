@@ -6,6 +6,11 @@
 
 #include <stdio.h>
 
+enum { STATUS_OK, STATUS_DIFFERENT, STATUS_ERROR };
+
+/* Runs the command with arguments in UTF-8, and gives its exit status. */
+int run_weft(int argc, char **argv);
+
 /* Prints text from a file or an argument, with control characters and bytes that are not UTF-8 as \xNN. */
 void show_text(FILE *stream, const char *text);
 

@@ -58,6 +58,25 @@ expect 2 'not a Weft save' info notes.txt
 printf '{"entities": [\n  {"id": 1,}]}' >typo.json
 expect 2 'weft: typo.json: line 2, column 12' info typo.json
 
+for name in scene.json scene.txt; do
+    printf '\377\376{\0}\0' >$name
+    expect 2 'UTF-16' info $name
+    printf '{\0}\0' >$name
+    expect 2 'UTF-16' info $name
+    printf '// A scene\n{"entities": []}' >$name
+    expect 2 'JSON has no comments' info $name
+    echo '{"entities": [{"components": {"weft_ttl": {"remaining": 10,5}}}]}' >$name
+    expect 2 'a decimal point' info $name
+    printf '\211PNG\r\n' >$name
+    expect 2 'not a Weft save' info $name
+done
+: >nothing.json
+expect 2 'the text is empty' info nothing.json
+: >nothing.weft
+expect 2 'the save is empty' info nothing.weft
+expect 0 '' convert b.weft 'żółw 龟.json'
+expect 0 '' diff b.weft 'żółw 龟.json'
+
 printf '%s' '{"types": {"a\u001b[2J": {}}, "blobs": {"\u009b\u202e": ""}, "entities": []}' >hostile.json
 expect 0 'a\x1b[2J' info hostile.json
 expect 1 'blob \xc2\x9b\xe2\x80\xae: only in the first' diff hostile.json empty.json
