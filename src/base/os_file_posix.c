@@ -16,7 +16,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { PATH_BYTES = 4096, MOST_LINKS = 40, NEW_FILE_MODE = 0666, PERMISSION_BITS = 0777 };
+enum { PATH_BYTES = 4096, ERROR_WORDS_BYTES = 256, MOST_LINKS = 40, NEW_FILE_MODE = 0666, PERMISSION_BITS = 0777 };
 
 /* Repeats a call that a signal interrupted. */
 #define UNINTERRUPTED(result, call) \
@@ -26,7 +26,7 @@ enum { PATH_BYTES = 4096, MOST_LINKS = 40, NEW_FILE_MODE = 0666, PERMISSION_BITS
 int wf_os_file_open(wf_heap *heap, const char *path, wf_file *file, uint64_t *size) {
     (void)heap;
     struct stat status;
-    UNINTERRUPTED(*file, open(path, O_RDONLY | O_CLOEXEC));
+    UNINTERRUPTED(*file, open(path, O_RDONLY | O_NOCTTY | O_CLOEXEC));
     if (*file < 0) return errno;
     *size = fstat((int)*file, &status) == 0 && S_ISREG(status.st_mode) ? (uint64_t)status.st_size : 0;
     return 0;
@@ -53,13 +53,20 @@ static int follow_links(const char *path, char *target) {
     memcpy(target, path, strlen(path) + 1);
     for (int followed = 0; followed < MOST_LINKS; followed++) {
         ssize_t length = readlink(target, link, sizeof link);
-        if (length <= 0) return errno == EINVAL || errno == ENOENT ? 0 : errno;
+        if (length < 0) return errno == EINVAL || errno == ENOENT ? 0 : errno;
+        if (length == 0) return ENOENT;
         size_t kept = link[0] == '/' ? 0 : folder_length(target);
         if (kept + (size_t)length >= PATH_BYTES) return ENAMETOOLONG;
         memcpy(target + kept, link, (size_t)length);
         target[kept + (size_t)length] = '\0';
     }
     return ELOOP;
+}
+
+/* Closing is not enough: a child that another thread forked meanwhile has the file open too, and so holds the lock. */
+static void release_aside(int file) {
+    (void)flock(file, LOCK_UN);
+    close(file);
 }
 
 /* Writers to one path take turns by locking the file aside. One that waited may find that the file it opened has been
@@ -73,7 +80,7 @@ static int claim_aside(const char *aside, int *file) {
         bool known = fstat(*file, &opened) == 0 && stat(aside, &named) == 0;
         if (known && opened.st_dev == named.st_dev && opened.st_ino == named.st_ino) return 0;
         int error = known ? ENOENT : errno;
-        close(*file);
+        release_aside(*file);
         if (error != ENOENT) return error;
     }
 }
@@ -85,7 +92,8 @@ static int sync_file(int file) {
     if (fcntl(file, F_FULLFSYNC) == 0) return 0;
 #endif
     UNINTERRUPTED(result, fsync(file));
-    return result == 0 ? 0 : errno;
+    /* A file system that cannot sync, as some shared folders cannot, has done all that it can. */
+    return result == 0 || errno == EINVAL || errno == ENOTSUP ? 0 : errno;
 }
 
 static int fill_file(int file, const unsigned char *data, size_t size) {
@@ -126,12 +134,19 @@ int wf_os_file_replace(wf_heap *heap, const char *path, const void *data, size_t
     error = fill_file(file, data, size);
     if (!error && rename(aside, target) != 0) error = errno;
     if (error) unlink(aside);
-    close(file);
+    release_aside(file);
     if (!error) sync_folder(target);
     return error;
 }
 
+/* strerror may share a buffer between threads. strerror_r has two forms, which differ in what they return. */
+static const char *gnu_error_words(const char *result, const char *buffer) { return (void)buffer, result; }
+static const char *posix_error_words(int result, const char *buffer) { return result == 0 ? buffer : "unknown error"; }
+
 void wf_os_file_explain(int error, char *text, size_t capacity) {
-    (void)snprintf(text, capacity, "%s", strerror(error));
+    char buffer[ERROR_WORDS_BYTES];
+    const char *words = _Generic(strerror_r(error, buffer, sizeof buffer), char *: gnu_error_words,
+                                 int: posix_error_words)(strerror_r(error, buffer, sizeof buffer), buffer);
+    (void)snprintf(text, capacity, "%s", words);
 }
 #endif

@@ -9,12 +9,14 @@
 #ifndef WIN32_LEAN_AND_MEAN
 #define WIN32_LEAN_AND_MEAN
 #endif
+#include <process.h>
 #include <windows.h>
 #else
 #include <time.h>
 #ifndef WEFT_NO_THREADS
 #include <pthread.h>
 #include <sched.h>
+#include <signal.h>
 #endif
 #endif
 
@@ -78,32 +80,69 @@ void wf_crew_run(wf_crew *crew, weft_task_fn *run, void *task, uint32_t count) {
 typedef HANDLE os_thread;
 typedef SRWLOCK os_mutex;
 typedef CONDITION_VARIABLE os_signal;
-#define THREAD_ENTRY DWORD WINAPI
-#define os_mutex_init(mutex) InitializeSRWLock(mutex)
+#define THREAD_ENTRY unsigned __stdcall
+#define os_mutex_init(mutex) (InitializeSRWLock(mutex), true)
 #define os_mutex_destroy(mutex) ((void)0)
 #define os_mutex_take(mutex) AcquireSRWLockExclusive(mutex)
 #define os_mutex_release(mutex) ReleaseSRWLockExclusive(mutex)
-#define os_signal_init(signal) InitializeConditionVariable(signal)
+#define os_signal_init(signal) (InitializeConditionVariable(signal), true)
 #define os_signal_destroy(signal) ((void)0)
 #define os_signal_wait(signal, mutex) SleepConditionVariableSRW(signal, mutex, INFINITE, 0)
 #define os_signal_all(signal) WakeAllConditionVariable(signal)
-#define os_thread_start(thread, entry, argument) ((*(thread) = CreateThread(NULL, 0, entry, argument, 0, NULL)) != NULL)
 #define os_thread_join(thread) (WaitForSingleObject(thread, INFINITE), CloseHandle(thread))
+
+/* Jobs call the C library, which asks that their threads be started through it. */
+static bool os_thread_start(os_thread *thread, unsigned(__stdcall *entry)(void *), void *argument) {
+    *thread = (HANDLE)_beginthreadex(NULL, 0, entry, argument, 0, NULL);
+    return *thread != NULL;
+}
 #else
 typedef pthread_t os_thread;
 typedef pthread_mutex_t os_mutex;
 typedef pthread_cond_t os_signal;
 #define THREAD_ENTRY void *
-#define os_mutex_init(mutex) pthread_mutex_init(mutex, NULL)
+#define os_mutex_init(mutex) (pthread_mutex_init(mutex, NULL) == 0)
 #define os_mutex_destroy(mutex) pthread_mutex_destroy(mutex)
 #define os_mutex_take(mutex) pthread_mutex_lock(mutex)
 #define os_mutex_release(mutex) pthread_mutex_unlock(mutex)
-#define os_signal_init(signal) pthread_cond_init(signal, NULL)
+#define os_signal_init(signal) (pthread_cond_init(signal, NULL) == 0)
 #define os_signal_destroy(signal) pthread_cond_destroy(signal)
 #define os_signal_wait(signal, mutex) pthread_cond_wait(signal, mutex)
 #define os_signal_all(signal) pthread_cond_broadcast(signal)
-#define os_thread_start(thread, entry, argument) (pthread_create(thread, NULL, entry, argument) == 0)
 #define os_thread_join(thread) pthread_join(thread, NULL)
+
+/* What Windows gives. musl gives 128 KiB and macOS 512 KiB, so a job that is fine elsewhere would overflow there. */
+#define SMALLEST_WORKER_STACK ((size_t)1 << 20)
+
+/* A signal to the process goes to any thread that does not block it, and the program expects it on one of its own.
+ * Faults stay open, as do the signals that profilers and garbage collectors send to one thread. */
+static bool block_process_signals(sigset_t *before) {
+    static const int numbers[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGALRM, SIGCHLD, SIGUSR1, SIGUSR2, SIGWINCH};
+    sigset_t blocked;
+    sigemptyset(&blocked);
+    for (size_t i = 0; i < WF_COUNT(numbers); i++) sigaddset(&blocked, numbers[i]);
+    return pthread_sigmask(SIG_BLOCK, &blocked, before) == 0;
+}
+
+static bool ensure_worker_stack(pthread_attr_t *attributes) {
+    size_t size;
+    if (pthread_attr_getstacksize(attributes, &size) != 0) return false;
+    return size >= SMALLEST_WORKER_STACK || pthread_attr_setstacksize(attributes, SMALLEST_WORKER_STACK) == 0;
+}
+
+/* A new thread takes its mask from this one, which is the only way to have it from the first instruction. */
+static bool os_thread_start(os_thread *thread, void *(*entry)(void *), void *argument) {
+    pthread_attr_t attributes;
+    sigset_t own_mask;
+    bool started = false;
+    if (pthread_attr_init(&attributes) != 0) return false;
+    if (ensure_worker_stack(&attributes) && block_process_signals(&own_mask)) {
+        started = pthread_create(thread, &attributes, entry, argument) == 0;
+        (void)pthread_sigmask(SIG_SETMASK, &own_mask, NULL);
+    }
+    pthread_attr_destroy(&attributes);
+    return started;
+}
 #endif
 
 struct wf_crew {
@@ -136,17 +175,28 @@ static THREAD_ENTRY serve_crew(void *argument) {
     return 0;
 }
 
+static bool init_crew_locks(wf_crew *crew) {
+    if (!os_mutex_init(&crew->mutex)) return false;
+    if (os_signal_init(&crew->work_arrived)) {
+        if (os_signal_init(&crew->work_done)) return true;
+        os_signal_destroy(&crew->work_arrived);
+    }
+    os_mutex_destroy(&crew->mutex);
+    return false;
+}
+
 wf_crew *wf_crew_create(wf_heap *heap, uint32_t helpers) {
     wf_crew *crew = wf_new(heap, wf_crew);
-    if (!crew) return NULL;
-    os_mutex_init(&crew->mutex);
-    os_signal_init(&crew->work_arrived);
-    os_signal_init(&crew->work_done);
-    while (crew->thread_count < helpers && os_thread_start(&crew->threads[crew->thread_count], serve_crew, crew))
-        crew->thread_count++;
-    if (crew->thread_count == helpers) return crew;
-    wf_crew_destroy(heap, crew);
-    return NULL;
+    if (!crew || !init_crew_locks(crew)) {
+        wf_delete(heap, crew);
+        return NULL;
+    }
+    for (; crew->thread_count < helpers; crew->thread_count++) {
+        if (os_thread_start(&crew->threads[crew->thread_count], serve_crew, crew)) continue;
+        wf_crew_destroy(heap, crew);
+        return NULL;
+    }
+    return crew;
 }
 
 void wf_crew_destroy(wf_heap *heap, wf_crew *crew) {

@@ -16,6 +16,10 @@
 
 #include <xxhash.h>
 
+#if !defined(XXH_VERSION_NUMBER) || XXH_VERSION_NUMBER < 800
+#error "Weft needs xxHash 0.8.0 or later: earlier releases give other XXH3 hashes, and would call good saves damaged."
+#endif
+
 /* The loop that takes other instructions is internal to xxHash, so only releases that are known to have it use it. */
 #if defined(XXH_DISPATCH_AVX2) && XXH_VERSION_NUMBER == 801
 #define WF_XXH_WIDE_LOOP XXH3_accumulate_512_avx2

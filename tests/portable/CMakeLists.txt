@@ -29,3 +29,11 @@ add_portable_test(growth)
 if(WEFT_THREADS)
     add_portable_test(float_mode)
 endif()
+
+# Only calls from a static library can be wrapped, and only by GNU's linker.
+if(MINGW AND NOT BUILD_SHARED_LIBS)
+    add_portable_test(windows_files)
+    foreach(call Sleep MoveFileExW ReplaceFileW)
+        target_link_options(portable_windows_files PRIVATE LINKER:--wrap=__imp_${call})
+    endforeach()
+endif()

@@ -10,6 +10,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
+#include <sys/file.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
@@ -20,8 +21,9 @@
 enum { WRITE_STEP = 1000, WRITERS = 4 };
 
 static struct {
-    bool watching, fatal;
-    int calls, fail_at, error;
+    bool watching, fatal, duplicating;
+    int calls, fail_at, error, duplicate;
+    const char *struck;
     char trace[1024];
 } faults;
 
@@ -30,6 +32,7 @@ static bool strikes(const char *name) {
     size_t used = strlen(faults.trace);
     (void)snprintf(faults.trace + used, sizeof faults.trace - used, "%s ", name);
     if (++faults.calls != faults.fail_at) return false;
+    faults.struck = name;
     if (faults.fatal) (void)raise(SIGKILL);
     errno = faults.error;
     return true;
@@ -42,6 +45,11 @@ static void watch(int fail_at, int error) {
     faults.error = error;
 }
 
+static int duplicate_if_asked(int file) {
+    if (faults.duplicating) faults.duplicate = dup(file);
+    return file;
+}
+
 #define WRAP(result, name, parameters, arguments) \
     result __real_##name parameters;              \
     result __wrap_##name parameters { return strikes(#name) ? -1 : __real_##name arguments; }
@@ -52,7 +60,7 @@ WRAP(int, fstat64, (int file, void *status), (file, status))
 WRAP(int, access, (const char *path, int mode), (path, mode))
 WRAP(ssize_t, readlink, (const char *path, char *out, size_t size), (path, out, size))
 WRAP(int, flock, (int file, int operation), (file, operation))
-WRAP(int, fchmod, (int file, mode_t mode), (file, mode))
+WRAP(int, fchmod, (int file, mode_t mode), (duplicate_if_asked(file), mode))
 WRAP(int, ftruncate64, (int file, int64_t size), (file, size))
 WRAP(int, fsync, (int file), (file))
 WRAP(int, rename, (const char *from, const char *to), (from, to))
@@ -94,7 +102,7 @@ TEST(save_is_written_aside_synced_and_renamed) {
     watch(0, 0);
     assert_ok(weft_save_file(w, PATH, NULL));
     faults.watching = false;
-    assert_non_null(strstr(faults.trace, "write write fsync rename open64 fsync "));
+    assert_non_null(strstr(faults.trace, "write write fsync rename flock open64 fsync "));
     uint64_t hash = hash_of(w);
     assert_ok(weft_load_file(w = fixture_reopen(f, NULL), PATH, NULL));
     assert_int_equal(hash_of(w), hash);
@@ -180,6 +188,31 @@ TEST(save_killed_at_any_call_leaves_a_whole_file) {
         assert_true(count_entries(".", false) == 1 && file_holds(w, PATH, previous));
     }
     assert_true(kept >= 12 && replaced >= 2 && littered >= 5);
+}
+
+TEST(file_system_that_cannot_sync_still_takes_a_save) {
+    weft_bytes previous = save_previous(w), next = SAVE(w, 0);
+    watch(0, 0);
+    assert_ok(weft_file_write(w, PATH, next.data, next.size));
+    int sync_call = faults.calls - 4; /* rename, flock, open64 and fsync follow it */
+    faults.watching = false;
+    assert_ok(weft_file_write(w, PATH, previous.data, previous.size));
+    watch(sync_call, EINVAL);
+    assert_ok(weft_file_write(w, PATH, next.data, next.size));
+    faults.watching = false;
+    assert_true(strcmp(faults.struck, "fsync") == 0 && file_holds(w, PATH, next));
+}
+
+/* A duplicate shares the lock just as the descriptor of a child does, had another thread forked during the save. */
+TEST(finished_save_leaves_no_lock_with_a_forked_child) {
+    save_previous(w);
+    watch(0, 0);
+    faults.duplicating = true;
+    assert_ok(weft_save_file(w, PATH, NULL));
+    faults.watching = faults.duplicating = false;
+    int file = open(PATH, O_RDONLY);
+    assert_int_equal(flock(file, LOCK_EX | LOCK_NB), 0);
+    assert_true(close(file) == 0 && close(faults.duplicate) == 0);
 }
 
 TEST(disk_that_fills_midway_leaves_the_previous_file) {
