@@ -80,6 +80,31 @@ void wf_map_free(wf_heap *heap, wf_map *map) {
 }
 
 #ifdef WF_XXH_WIDE_LOOP
+#include <cpuid.h>
+
+/* The processor has to have the instructions, and the system has to save their registers. __builtin_cpu_supports would
+ * ask the same, through a part of the compiler's library that not every toolchain links. */
+static bool ask_processor_for_avx2(void) {
+    const unsigned basic_features = 1, extended_features = 7, saves_wide_registers = 6;
+    unsigned eax, ebx, ecx, edx;
+    if (!__get_cpuid(basic_features, &eax, &ebx, &ecx, &edx) || !(ecx & bit_OSXSAVE) || !(ecx & bit_AVX)) return false;
+    __asm__ volatile("xgetbv" : "=a"(eax), "=d"(edx) : "c"(0));
+    if ((eax & saves_wide_registers) != saves_wide_registers) return false;
+    return __get_cpuid_count(extended_features, 0, &eax, &ebx, &ecx, &edx) && ebx & bit_AVX2;
+}
+
+/* Asking takes microseconds in a virtual machine. Threads that ask at once store the same answer. */
+static bool has_avx2(void) {
+    enum { NOT_ASKED, ABSENT, PRESENT };
+    static int answer;
+    int known = __atomic_load_n(&answer, __ATOMIC_RELAXED);
+    if (known == NOT_ASKED) {
+        known = ask_processor_for_avx2() ? PRESENT : ABSENT;
+        __atomic_store_n(&answer, known, __ATOMIC_RELAXED);
+    }
+    return known == PRESENT;
+}
+
 XXH_TARGET_AVX2 static uint64_t hash_with_avx2(const void *data, size_t size) {
     return XXH3_hashLong_64b_internal(data, size, XXH3_kSecret, sizeof XXH3_kSecret, WF_XXH_WIDE_LOOP,
                                       XXH3_scrambleAcc_avx2);
@@ -88,7 +113,7 @@ XXH_TARGET_AVX2 static uint64_t hash_with_avx2(const void *data, size_t size) {
 
 uint64_t wf_hash_bytes(const void *data, size_t size) {
 #ifdef WF_XXH_WIDE_LOOP
-    if (size > XXH3_MIDSIZE_MAX && __builtin_cpu_supports("avx2")) return hash_with_avx2(data, size);
+    if (size > XXH3_MIDSIZE_MAX && has_avx2()) return hash_with_avx2(data, size);
 #endif
     return XXH3_64bits(data, size);
 }
