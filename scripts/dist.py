@@ -20,7 +20,7 @@ SETTINGS = """\
 #define WEFT_EXPORT_INLINE_
 
 /* The float rules that Weft's own build sets with flags: no fused multiply-add and no x87. */
-#if defined(__clang__)
+#if defined(__clang__) /* clang-cl too, which also defines _MSC_VER but ignores that pragma */
 #pragma STDC FP_CONTRACT OFF
 #elif defined(__GNUC__)
 #pragma GCC optimize("fp-contract=off")
@@ -29,6 +29,10 @@ SETTINGS = """\
 #endif
 #if defined(__i386__) && !defined(__SSE2_MATH__)
 #error "On 32-bit x86, compile weft.c with -msse2 -mfpmath=sse: the x87 rounds differently from other platforms"
+#elif defined(_M_IX86_FP) && _M_IX86_FP < 2
+#error "On 32-bit x86, compile weft.c with /arch:SSE2 or later: the x87 rounds differently from other platforms"
+#elif defined(__s390__) && __FLT_EVAL_METHOD__ != 0
+#error "On IBM Z, compile weft.c with -fexcess-precision=fast: GCC's ISO modes would compute floats as doubles"
 #endif
 
 #include "weft.h"
