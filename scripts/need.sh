@@ -12,6 +12,7 @@ provided() {
     lua-busted) command -v busted ;;
     lua-check) command -v luacheck ;;
     qemu-user) command -v qemu-aarch64 ;;
+    qemu-system-x86) command -v qemu-system-x86_64 ;;
     emscripten) command -v emcc ;;
     gcc-mingw-w64-*) command -v x86_64-w64-mingw32-gcc ;;
     gcc-*) command -v "${1#gcc-}-gcc" ;;
@@ -21,6 +22,7 @@ provided() {
     libjansson-dev) pkg-config --exists jansson ;;
     libyajl-dev) pkg-config --exists yajl ;;
     libsdl2-dev) pkg-config --exists sdl2 ;;
+    busybox-static) command -v busybox && ! ldd "$(command -v busybox)" ;;
     # These only complete another package, and only Debian splits them off.
     lib*-dev | lib*-cross | wine64) ! command -v apt-get || dpkg-query -W -f '${Status}' "$1" | grep 'ok installed' ;;
     *) command -v "$1" ;;
@@ -36,18 +38,11 @@ done
 if ! command -v apt-get >/dev/null; then
     echo "Install your system's counterparts of these Debian packages, then try again:$missing" >&2
     exit 1
-elif [ "$(id -u)" = 0 ]; then
-    echo "Installing as root:$missing"
-    elevate=
-elif command -v sudo >/dev/null; then
-    echo "Installing through sudo:$missing"
-    elevate=sudo
-else
-    echo "There is no sudo here. Run this as root, then try again: apt-get install$missing" >&2
-    exit 1
 fi
 
+echo "Installing:$missing"
+apt=$(dirname "$0")/apt.sh
 # One unreachable source fails the update, yet the others may well hold the packages.
-$elevate apt-get update -qq || echo "Some package lists could not be updated; trying with the rest." >&2
+"$apt" update || echo "Some package lists could not be updated; trying with the rest." >&2
 # shellcheck disable=SC2086 # One word for each package.
-$elevate env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends $missing
+"$apt" install -y --no-install-recommends $missing
