@@ -17,8 +17,8 @@ BENCH = -DWEFT_BENCH=ON -DWEFT_PEERS="$(abspath $(PEERS))"
 SANITIZERS = address,undefined
 CTEST = ctest --output-on-failure --no-tests=error --timeout 600
 
-.PHONY: all demo play netplay bench bench-lua test test-threads test-model test-released test-portable fuzz coverage
-.PHONY: typecheck lint format docs dist clean
+.PHONY: all demo play netplay bench bench-lua test test-scale test-threads test-model test-released test-portable
+.PHONY: fuzz coverage typecheck lint format docs dist clean
 
 all:
 	@$(NEED) $(CORE)
@@ -49,6 +49,13 @@ test:
 	$(call configure,test,$(CHECKED) -DWEFT_EXAMPLES=ON -DWEFT_BENCH=ON -DWEFT_SANITIZE=$(SANITIZERS))
 	cmake --build build/test
 	$(CTEST) --test-dir build/test $(if $(ONLY),-R '$(ONLY)')
+
+# The sanitizers replace the default allocator's mappings with malloc, so these run in a release build.
+test-scale:
+	@$(NEED) $(TESTS)
+	$(call configure,scale,-DWEFT_TESTS=ON -DWEFT_WERROR=ON)
+	cmake --build build/scale --target scale_default_allocator portable_growth portable_mappings
+	$(CTEST) --test-dir build/scale -R '^(scale_default_allocator|portable_growth|portable_mappings)$$'
 
 test-threads:
 	@$(NEED) $(TESTS)

@@ -23,10 +23,11 @@ files '\.(lua|rockspec)$' | xargs -r luacheck --quiet || status=1
 files '\.py$' | xargs -r flake8 --max-line-length=120 || status=1
 
 # clang-tidy needs a file's flags and headers, so it takes what the build compiles. The rest is an error, except for
-# the benchmark's peers, whose headers are there only with PEERS.
+# the benchmark's peers, whose headers are there only with PEERS, and the tests that only Windows compiles.
 for source in $(files '\.(c|cpp)$' | grep -Fxv "$compiled"); do
     case $source in
     bench/flecs* | bench/entt*) echo "$source: not given to clang-tidy, because PEERS lacks its library" ;;
+    tests/portable/windows_*) echo "$source: not given to clang-tidy, because it needs windows.h" ;;
     *) echo "$source: error: no target compiles this file" && status=1 ;;
     esac
 done

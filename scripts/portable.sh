@@ -4,20 +4,104 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-all=(gcc-O0 gcc-O2 clang-O0 clang-O2 x86 aarch64 windows windows-dll wasm)
+all=(gcc-O0 gcc-O2 clang-O0 clang-O2 debian-kernel x86 aarch64 s390x musl windows windows-dll clang-cl macos wasm)
+tools=$PWD/build/portable/tools
 
 cross_compile_for() {
     options+=(-DCMAKE_SYSTEM_NAME="$1" -DCMAKE_C_COMPILER="$2")
+}
+
+emulate_linux() {
+    scripts/need.sh "gcc-$1-linux-gnu" "libc6-dev-$2-cross" qemu-user
+    cross_compile_for Linux "$1-linux-gnu-gcc"
+    options+=(-DCMAKE_EXE_LINKER_FLAGS=-static -DCMAKE_CROSSCOMPILING_EMULATOR="qemu-$1")
+}
+
+use_wine() {
+    scripts/need.sh gcc-mingw-w64-x86-64-win32 wine wine64
+    options+=(-DCMAKE_CROSSCOMPILING_EMULATOR=wine)
+    # Wine turns file names into bytes by the locale.
+    export WINEDEBUG=-all WINEPREFIX=$PWD/build/portable/wine LC_ALL=C.UTF-8
+}
+
+# For compilers that fuse unless they are told not to, which the drop-in has to do without flags.
+check_drop_in_too() {
+    make --silent dist >/dev/null
+    options+=(-DDROP_IN="$PWD/build/dist/drop-in")
+}
+
+# The kernel's package is unpacked, not installed, so the machine boots as before.
+fetch_debian_kernel() {
+    [ ! -f "$tools/vmlinuz" ] || return 0
+    if ! command -v apt-get >/dev/null || [ "$(dpkg --print-architecture)" != amd64 ]; then
+        echo "This needs Debian's x86-64 kernel. Put the vmlinuz of linux-image-cloud-amd64 in $tools." >&2
+        exit 1
+    fi
+    scripts/apt.sh update || echo "Some package lists could not be updated; trying with the rest." >&2
+    local package
+    package=$(apt-cache depends linux-image-cloud-amd64 | awk '/: linux-image-[0-9]/ { print $2; exit }') || true
+    if [ -z "$package" ]; then
+        echo "apt has no linux-image-cloud-amd64. Put the vmlinuz of that Debian package in $tools." >&2
+        exit 1
+    fi
+    (cd "$tools" && apt-get -qq download "$package")
+    dpkg-deb --fsys-tarfile "$tools/$package"_*.deb | tar -xO --wildcards '*/vmlinuz-*' >"$tools/vmlinuz.part"
+    mv "$tools/vmlinuz.part" "$tools/vmlinuz"
+    rm "$tools/$package"_*.deb
+}
+
+# Zig's Clang brings the headers and libraries of other systems with it. Debian 12 does not package it.
+use_zig() {
+    local zig
+    zig=$(command -v zig || echo "$tools/zig/bin/zig")
+    if [ ! -x "$zig" ]; then
+        if ! command -v micromamba >/dev/null; then
+            echo "This needs zig. Put it on the PATH, or install micromamba, which will fetch it." >&2
+            exit 1
+        fi
+        echo "Installing zig from conda-forge in $tools/zig"
+        micromamba create -y -q -p "$tools/zig" -c conda-forge zig=0.15
+    fi
+    for tool in cc ar ranlib; do
+        printf '#!/bin/sh\nexec "%s" %s "$@"\n' "$zig" $tool >"$tools/zig-$tool"
+        chmod +x "$tools/zig-$tool"
+    done
+    options=(-DCMAKE_C_FLAGS="-O2 -target $2 -fno-sanitize=undefined"
+        -DCMAKE_AR="$tools/zig-ar" -DCMAKE_RANLIB="$tools/zig-ranlib")
+    cross_compile_for "$1" "$tools/zig-cc"
+    export ZIG_GLOBAL_CACHE_DIR=$tools/zig-cache ZIG_LOCAL_CACHE_DIR=$tools/zig-cache
+}
+
+use_clang_cl() {
+    scripts/need.sh clang
+    if ! grep -qw avx2 /proc/cpuinfo; then
+        echo "This needs a processor with AVX2." >&2
+        exit 1
+    fi
+    # Clang takes its dialect from the name that it is called by.
+    ln -sf "$(command -v clang)" "$tools/clang-cl"
+    local header
+    header=$(x86_64-w64-mingw32-gcc -M -include windows.h -x c /dev/null | grep -o '[^ ]*/windows\.h' | sort -u)
+    options+=(--toolchain "$PWD/tests/portable/clang-cl/toolchain.cmake" -DCMAKE_BUILD_TYPE=Release
+        -DCLANG_CL="$tools/clang-cl" -DMINGW_INCLUDE="${header%/*}")
 }
 
 # Sets `options` for a platform and installs its tools. The float flags are left to the build, which is under test.
 prepare() {
     options=(-DCMAKE_C_FLAGS=-O2)
     launcher=()
+    runs=true
     case $1 in
     gcc-O[02] | clang-O[02])
         scripts/need.sh "${1%-*}"
         options=(-DCMAKE_C_COMPILER="${1%-*}" -DCMAKE_C_FLAGS="-${1#*-}")
+        ;;
+    debian-kernel)
+        scripts/need.sh qemu-system-x86 busybox-static
+        fetch_debian_kernel
+        cross_compile_for Linux cc
+        options+=(-DCMAKE_EXE_LINKER_FLAGS=-static -DDEMO=ON
+            "-DCMAKE_CROSSCOMPILING_EMULATOR=$PWD/scripts/boot.sh;$tools/vmlinuz")
         ;;
     x86)
         scripts/need.sh gcc-i686-linux-gnu libc6-dev-i386-cross
@@ -25,17 +109,25 @@ prepare() {
         options+=(-DCMAKE_EXE_LINKER_FLAGS=-static)
         ;;
     aarch64)
-        scripts/need.sh gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user
-        cross_compile_for Linux aarch64-linux-gnu-gcc
-        options+=(-DCMAKE_EXE_LINKER_FLAGS=-static -DCMAKE_CROSSCOMPILING_EMULATOR=qemu-aarch64)
+        emulate_linux aarch64 arm64
+        check_drop_in_too
         ;;
+    s390x) emulate_linux s390x s390x ;;
+    musl) use_zig Linux x86_64-linux-musl ;;
     windows | windows-dll)
-        scripts/need.sh gcc-mingw-w64-x86-64-win32 wine wine64
+        use_wine
         cross_compile_for Windows x86_64-w64-mingw32-gcc
-        options+=(-DCMAKE_CROSSCOMPILING_EMULATOR=wine)
         if [ "$1" = windows-dll ]; then options+=(-DBUILD_SHARED_LIBS=ON); fi
-        # Wine turns file names into bytes by the locale.
-        export WINEDEBUG=-all WINEPREFIX=$PWD/build/portable/wine LC_ALL=C.UTF-8
+        ;;
+    clang-cl)
+        options=()
+        use_wine
+        use_clang_cl
+        check_drop_in_too
+        ;;
+    macos)
+        use_zig Darwin aarch64-macos.11.0
+        runs=false
         ;;
     wasm)
         scripts/need.sh emscripten
@@ -55,17 +147,17 @@ check() {
     local folder=build/portable/$1
     "${launcher[@]}" cmake -S tests/portable -B "$folder" -G Ninja -DWEFT_WERROR=ON "${options[@]}" &&
         cmake --build "$folder" &&
-        ctest --test-dir "$folder" --output-on-failure --no-tests=error --timeout 600
+        if $runs; then ctest --test-dir "$folder" --verbose --no-tests=error --timeout 600; fi
 }
 
 [ $# -gt 0 ] || set -- "${all[@]}"
-mkdir -p build/portable
+mkdir -p "$tools"
 status=0
 for platform; do
     prepare "$platform"
     log=build/portable/$platform.log
     if check "$platform" >"$log" 2>&1; then
-        echo "$platform: ok"
+        if $runs; then echo "$platform: ok"; else echo "$platform: links"; fi
     else
         cat "$log"
         echo "$platform: FAILED"

@@ -15,6 +15,9 @@ foreach(step
         fetch_content_brings_the_library_alone
         subdirectory_builds_without_threads_and_files
         missing_xxhash_is_fetched
+        old_xxhash_is_refused
+        installing_waits_for_the_locks_of_apt
+        missing_tool_is_named_where_there_is_no_apt
         drop_in_builds_with_gcc
         drop_in_builds_with_clang)
     add_packaging_step(${step} unpacked)
@@ -30,6 +33,10 @@ foreach(step
         headers_give_no_warnings
         headers_raise_the_c_standard
         headers_guard_compiler_extensions
+        headers_avoid_the_macros_of_other_libraries
+        old_preprocessor_of_msvc_is_named
+        each_compiler_gets_its_own_flags
+        static_program_links_only_what_it_calls
         mismatched_header_is_refused)
     add_packaging_step(${step} "unpacked;installed")
 endforeach()

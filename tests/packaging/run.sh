@@ -19,6 +19,12 @@ refute() {
     if grep -E -e "$1"; then fail "$2"; fi
 }
 
+# expect_failure TEXT COMMAND...: the command fails, and says the text.
+expect_failure() {
+    if "${@:2}" >said 2>&1; then fail "this succeeded: ${*:2}"; fi
+    grep -v '^+' said | tr -s ' \n' ' ' | grep -F -e "$1" >/dev/null || fail "wanted \"$1\" in: $(cat said)"
+}
+
 build_consumer() {
     cmake -S "$consumer" -B . -DCMAKE_EXPORT_COMPILE_COMMANDS=ON "$@"
     cmake --build .
@@ -112,23 +118,117 @@ headers_give_no_warnings() {
     g++ -std=c++20 "${warnings[@]}" -I"$prefix/include" -fsyntax-only "$consumer/namespaces.cpp"
 }
 
-# Clang stands in for MSVC, whose macros it can take on, and for a compiler that Weft has never heard of.
-headers_guard_compiler_extensions() {
-    local msvc='--target=x86_64-pc-windows-msvc -DWEFT_SHARED -Wno-language-extension-token'
+# Writes all.c, and what it needs of a C library, for a Clang that passes for another compiler.
+prepare_disguise() {
     mkdir libc
     printf '%s\n' '#include <stddef.h>' 'void *memmove(void *, const void *, size_t), *memset(void *, int, size_t);' \
         >libc/string.h
+    # Clang knows the two intrinsics that the headers use.
+    touch libc/intrin.h
+    echo '#include <weft/weft.h>' >all.c
+    disguised=(clang -U__clang__ -ffreestanding -nostdlibinc -isystem libc -I"$prefix/include")
+}
+
+# Clang stands in for MSVC, whose macros it can take on, and for a compiler that Weft has never heard of.
+headers_guard_compiler_extensions() {
+    local msvc='-D_MSVC_TRADITIONAL=0 -DWEFT_SHARED -Wno-language-extension-token'
+    prepare_disguise
     for language in '-x c -std=c11' '-x c++ -std=c++20'; do
-        for compiler in "$msvc" -fgnuc-version=0; do
-            read -ra compile <<<"clang ${warnings[*]} $language $compiler -ffreestanding -nostdlibinc -isystem libc"
-            echo '#include <weft/weft.h>' >all.c
-            "${compile[@]}" -I"$prefix/include" -fsyntax-only all.c
-            "${compile[@]}" -I"$prefix/include" -E -dD all.c |
+        for compiler in --target={x86_64,i686}"-pc-windows-msvc $msvc" -fgnuc-version=0; do
+            read -ra flags <<<"$language $compiler"
+            "${disguised[@]}" "${warnings[@]}" "${flags[@]}" -fsyntax-only all.c
+            "${disguised[@]}" "${flags[@]}" -E -dD all.c |
                 awk '/^# [0-9]+ "/ { ours = $3 ~ /include\/weft\// } ours' | sed s/__builtin_offsetof/offsetof/g >expanded
             grep -q weft_world_create expanded
             refute '__attribute__|__builtin_|__atomic_|__typeof__|__extension__' "unguarded under $compiler" <expanded
+            if [[ $compiler == *msvc* ]]; then grep -q __iso_volatile_store64 expanded; fi
         done
     done
+}
+
+old_preprocessor_of_msvc_is_named() {
+    prepare_disguise
+    # Versions before 2017 do not define the macro at all.
+    for macro in -D_MSVC_TRADITIONAL=1 -U_MSVC_TRADITIONAL; do
+        expect_failure /Zc:preprocessor "${disguised[@]}" --target=x86_64-pc-windows-msvc $macro -fsyntax-only all.c
+    done
+}
+
+# The programs expand the headers' macros, and the search covers those that they leave out.
+headers_avoid_the_macros_of_other_libraries() {
+    local foreign=$consumer/foreign_macros.h weft=$prefix/include/weft/json.h
+    # The C library's headers use some of these words too, and are not on trial.
+    printf '#include <%s.h>\n' stdio stdlib string >system.h
+    for compiler in 'cc -x c -std=c11' 'c++ -x c++ -std=c++20'; do
+        read -ra compile <<<"$compiler -fsyntax-only -include system.h"
+        compile+=("${warnings[@]}" -I"$prefix/include")
+        "${compile[@]}" -include "$foreign" "$consumer"/{game,json}.c
+        "${compile[@]}" -include "$weft" -include "$foreign" "$consumer"/{game,json}.c
+    done
+    sed -n 's/^#define \([^ ]*\).*/\1/p' "$foreign" >words
+    cc -E -dD -include system.h -include "$foreign" -I"$prefix/include" "$weft" |
+        awk '/^# [0-9]+ "/ { ours = $3 ~ /include\/weft\// } ours && /^#define/' >macros
+    grep -q WEFT_EACH macros
+    if grep -wFf words macros; then fail "a macro of Weft's uses a word that another library defines"; fi
+}
+
+# flags_for FOLDER SYSTEM COMPILER VERSION OPTION...: prints those of Weft's flags that each of a user's files gets.
+flags_for() {
+    cmake -S "$sources/tests/packaging/impostor" -B "$1" -DSYSTEM="$2" -DCOMPILER="$3" -DVERSION="$4" "${@:5}" >&2
+    grep '"command".*game\.dir' "$1/compile_commands.json" | sed 's/ -o .*//' | while read -r command; do
+        grep -oE ' (/(fp:|Zc:|clang:|FI)[^ ]*|-Xclang|-ffp-contract=[a-z]*)' <<<"$command" | sort | xargs
+    done | sort -u
+}
+
+# The installed Weft was built by none of these compilers.
+each_compiler_gets_its_own_flags() {
+    export LC_ALL=C
+    for languages in CXX 'C;CXX'; do
+        local way=(-DLANGUAGES="$languages" -DCMAKE_PREFIX_PATH="$prefix") folder=${languages/;/-}
+        [ "$(flags_for "$folder" Windows MSVC 19.30 "${way[@]}")" = '/Zc:preprocessor /fp:precise' ]
+        [ "$(flags_for "$folder" Windows Clang 14.0 "${way[@]}")" = '-Xclang -ffp-contract=off' ]
+        [ "$(flags_for "$folder" Windows GNU 12.2 "${way[@]}")" = -ffp-contract=off ]
+        [ "$(flags_for "$folder" Linux Clang 14.0 "${way[@]}")" = -ffp-contract=off ]
+        [[ "$(flags_for "$folder" Windows MSVC 19.29 "${way[@]}")" == /FI*Visual-Studio-2022* ]]
+    done
+    way=(-DLANGUAGES='C;CXX' -DFOLDER="$sources" -DMSVC=ON)
+    [ "$(flags_for embedded Windows MSVC 19.30 "${way[@]}")" = '/Zc:preprocessor /fp:precise' ]
+    [ "$(flags_for embedded Windows Clang 14.0 "${way[@]}")" = /clang:-ffp-contract=off ]
+    expect_failure 'Visual Studio 2022' cmake embedded -DCOMPILER=MSVC -DVERSION=19.29
+}
+
+static_program_links_only_what_it_calls() {
+    cc -I"$prefix/include" "$consumer/save_file.c" "$prefix/lib/libweft.a" -pthread -lm -o whole
+    cc -I"$prefix/include" "$consumer/save_file.c" "$prefix/lib/libweft.a" -pthread -lm -Wl,--gc-sections -o trimmed
+    [ "$(./trimmed)" = WEFT_OK ]
+    # The program saves and never loads, and the two calls are in one file.
+    nm whole | grep -w weft_load_file
+    nm trimmed | grep -w weft_save_file
+    nm trimmed | refute ' weft_load_file$' "a function that is never called was linked"
+}
+
+old_xxhash_is_refused() {
+    cp "$scratch"/drop-in/* .
+    sed -Ei 's/^(#define XXH_VERSION_MINOR +)8/\17/' xxhash.h
+    expect_failure 'xxHash 0.8.0 or later' cc -fsyntax-only weft.c
+}
+
+# The real apt-get, on an empty system of its own that has no sources. `id` spares a user the sudo.
+installing_waits_for_the_locks_of_apt() {
+    command -v apt-get || return 0
+    mkdir -p bin root/{etc/apt/{apt.conf,preferences}.d,var/lib/{apt/lists/partial,dpkg},var/cache/apt/archives/partial}
+    touch root/etc/apt/sources.list root/var/lib/dpkg/status
+    printf 'Dir "%s";\nDir::State::status "%s";\n' "$PWD/root" "$PWD/root/var/lib/dpkg/status" >apt.conf
+    printf '#!/bin/sh\necho 0\n' >bin/id
+    chmod +x bin/id
+    export APT_CONFIG=$PWD/apt.conf PATH=$PWD/bin:$PATH
+    "$sources/tests/packaging/hold_lock.py" root/var/lib/apt/lists/lock "$sources/scripts/apt.sh" update
+    "$sources/tests/packaging/hold_lock.py" root/var/lib/dpkg/lock-frontend "$sources/scripts/apt.sh" install -y
+    expect_failure 'locate package no-such-tool' "$sources/scripts/need.sh" no-such-tool
+}
+
+missing_tool_is_named_where_there_is_no_apt() {
+    expect_failure 'try again: qemu-system-x86 wine' env PATH="$PWD" "$sources/scripts/need.sh" qemu-system-x86 wine
 }
 
 mismatched_header_is_refused() {

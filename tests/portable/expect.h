@@ -8,4 +8,7 @@
 #define EXPECT(condition) \
     ((condition) ? (void)0 : (printf("FAILED: %s:%d: %s\n", __FILE__, __LINE__, #condition), exit(EXIT_FAILURE)))
 
+/* Calls a test, and names it once it has passed. */
+#define RUN(test) ((test)(), printf("ok     %s\n", #test))
+
 #endif

@@ -146,7 +146,7 @@ static void missing_folder_is_refused_at_once(void) {
     EXPECT(weft_file_write(w, "none/" PATH, "new", strlen("new")) == WEFT_ERROR_IO && others.pauses == 0);
 }
 
-static void run(const char *name, void (*test)(void)) {
+static void run_on_old_save(const char *name, void (*test)(void)) {
     memset(&others, 0, sizeof others);
     last_error.code = WEFT_OK;
     EXPECT(save("old") == WEFT_OK && others.pauses == 0);
@@ -155,19 +155,19 @@ static void run(const char *name, void (*test)(void)) {
     printf("ok     %s\n", name);
 }
 
-#define RUN(test) run(#test, test)
+#define RUN_ON_OLD_SAVE(test) run_on_old_save(#test, test)
 
 int main(void) {
     w = weft_world_create(&(weft_world_desc){.on_error = {weft_error_keep, &last_error}});
-    RUN(save_succeeds_under_readers_who_keep_what_they_opened);
-    RUN(save_outwaits_a_scan_of_the_previous_file);
-    RUN(save_outwaits_a_scan_of_the_new_file);
-    RUN(first_save_outwaits_a_scan_of_the_new_file);
-    RUN(load_outwaits_a_scan);
-    RUN(save_gives_up_soon_on_a_file_that_stays_held);
-    RUN(replacement_that_fails_midway_leaves_the_previous_file);
-    RUN(writer_that_waits_keeps_its_turn);
-    RUN(missing_folder_is_refused_at_once);
+    RUN_ON_OLD_SAVE(save_succeeds_under_readers_who_keep_what_they_opened);
+    RUN_ON_OLD_SAVE(save_outwaits_a_scan_of_the_previous_file);
+    RUN_ON_OLD_SAVE(save_outwaits_a_scan_of_the_new_file);
+    RUN_ON_OLD_SAVE(first_save_outwaits_a_scan_of_the_new_file);
+    RUN_ON_OLD_SAVE(load_outwaits_a_scan);
+    RUN_ON_OLD_SAVE(save_gives_up_soon_on_a_file_that_stays_held);
+    RUN_ON_OLD_SAVE(replacement_that_fails_midway_leaves_the_previous_file);
+    RUN_ON_OLD_SAVE(writer_that_waits_keeps_its_turn);
+    RUN_ON_OLD_SAVE(missing_folder_is_refused_at_once);
     weft_world_destroy(w);
     return EXIT_SUCCESS;
 }

@@ -1,0 +1,12 @@
+# Clang in MSVC's dialect, on a machine without Microsoft's SDK: MinGW lends its headers, its libraries and its linker.
+# CLANG_CL is a Clang under the name clang-cl, and MINGW_INCLUDE the folder that holds MinGW's windows.h.
+
+set(CMAKE_SYSTEM_NAME Windows)
+set(CMAKE_C_COMPILER ${CLANG_CL})
+set(CMAKE_C_FLAGS_INIT "--target=x86_64-pc-windows-msvc /O2 /arch:AVX2 /GS- /Zl")
+string(APPEND CMAKE_C_FLAGS_INIT " -imsvc \"${MINGW_INCLUDE}\" \"/FI${CMAKE_CURRENT_LIST_DIR}/system.h\"")
+set(CMAKE_MSVC_RUNTIME_LIBRARY "")
+set(CMAKE_RC_COMPILER x86_64-w64-mingw32-windres)
+set(CMAKE_USER_MAKE_RULES_OVERRIDE_C ${CMAKE_CURRENT_LIST_DIR}/rules.cmake)
+set(CMAKE_TRY_COMPILE_PLATFORM_VARIABLES CLANG_CL MINGW_INCLUDE)
+set(CMAKE_TRY_COMPILE_CONFIGURATION Release)
