@@ -1,5 +1,5 @@
-# Defines weft::yajl, the parser that weft::json links, if YAJL is found. The build and the installed package share this.
-# YAJL itself installs only a pkg-config file; the CMake packages are those of package managers.
+# Defines weft::yajl, the parser that weft::json links, if YAJL is found. The build and the installed package share
+# this. YAJL itself installs only a pkg-config file; the CMake packages are those of package managers.
 
 if(TARGET weft::yajl)
     return()

@@ -60,6 +60,7 @@ static inline char *append(parser *p, const void *bytes, size_t size) {
     return copy;
 }
 
+/* YAJL does not promise this offset during a callback, so only the wording and place of errors rest on it. */
 static void accept_token(parser *p, char next_separator) {
     p->source.accepted = yajl_get_bytes_consumed(p->yajl);
     p->source.separator = next_separator;
@@ -182,14 +183,15 @@ static void run_yajl(parser *p) {
     yajl_config(p->yajl, yajl_allow_trailing_garbage, 1);
     yajl_status status = yajl_parse(p->yajl, (const unsigned char *)s->text, sound);
     if (status == yajl_status_client_canceled) return;
+    size_t stop = yajl_get_bytes_consumed(p->yajl);
     if (status != yajl_status_ok)
-        wf_refuse_token(s, yajl_get_bytes_consumed(p->yajl));
+        wf_refuse_token(s, stop);
     else if (p->depth && sound < s->size)
         wf_refuse_at(s, sound + 1, flaw);
     else if (p->depth)
         wf_refuse_early_end(s);
-    else if (wf_skip_blanks(s, s->accepted) < s->size)
-        wf_refuse_token(s, s->accepted);
+    else if (wf_skip_blanks(s, stop) < s->size)
+        wf_refuse_token(s, stop);
 }
 
 /* Apart from its caller, whose variables a longjmp would leave indeterminate. */
