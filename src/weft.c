@@ -22,6 +22,8 @@ static weft_result register_core_types(weft_world *w) {
     WF_TRY(weft_register_component(w, weft_name, .fields = {WEFT_FIELD(weft_name, text, "string")}));
     WF_TRY(weft_register_component(w, weft_key, .fields = {WEFT_FIELD(weft_key, text, "string")}));
     wf_types_find(&w->store.types, WEFT_TYPE(weft_key))->is_key = true;
+    WF_TRY(weft_register_component(w, weft_placeholder));
+    w->placeholders.tag = wf_types_find(&w->store.types, WEFT_TYPE(weft_placeholder));
     return weft_register_relationship(w, weft_child_of, .exclusive = true, .sparse = true, .cascade_delete = true);
 }
 

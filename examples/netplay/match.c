@@ -40,7 +40,7 @@ static void play_frame(Match *match, uint32_t frame) {
 }
 
 static void replay_from(Match *match, uint32_t first) {
-    CHECK(weft_checkpoint_restore(checkpoint_before(match, first)) == WEFT_OK);
+    CHECK(weft_rollback(checkpoint_before(match, first)) == WEFT_OK);
     for (uint32_t frame = first; frame < match->inputs.produced; frame++) play_frame(match, frame);
     match->rollbacks++;
     match->replayed += match->inputs.produced - first;
@@ -91,6 +91,6 @@ void match_read(Match *match, Packet *packet) {
 bool match_is_over(const Match *match) { return match->desynced || match->agreed == match->length; }
 
 void match_save_desync(Match *match, const char *path) {
-    CHECK(weft_checkpoint_restore(match->checkpoints[match->agreed % HISTORY]) == WEFT_OK);
+    CHECK(weft_rollback(match->checkpoints[match->agreed % HISTORY]) == WEFT_OK);
     CHECK(weft_save_file(match->world, path, NULL) == WEFT_OK);
 }

@@ -54,7 +54,7 @@ int main(void) {
     weft_checkpoint *confirmed = weft_checkpoint_create(client);
     CHECK(weft_checkpoint_save(confirmed) == WEFT_OK);
     CHECK(play(client, +1) != truth);
-    CHECK(weft_checkpoint_restore(confirmed) == WEFT_OK);
+    CHECK(weft_rollback(confirmed) == WEFT_OK);
     CHECK(play(client, -1) == truth);
 
     /* Had a system kept state outside the world, this would name the first field to show it. */

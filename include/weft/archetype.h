@@ -71,7 +71,7 @@ WEFT_API weft_result weft_archetypes_each(weft_world *w, weft_span_fn *visit, vo
 /** The same for the archetypes that have the type and hold rows. */
 WEFT_API weft_result weft_archetypes_with_raw(weft_world *w, const weft_type *type, weft_span_fn *visit, void *ctx);
 
-#define weft_archetypes_with(w, T, visit, ctx) weft_archetypes_with_raw(w, WEFT_TYPE(T), visit, ctx)
+#define weft_archetypes_with(w, T, ...) weft_archetypes_with_raw(w, WEFT_TYPE(T), __VA_ARGS__)
 
 WEFT_END_
 

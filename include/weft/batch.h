@@ -34,7 +34,8 @@ typedef struct weft_ids {
  *  Fires no weft_on_spawn. */
 WEFT_API weft_ids weft_batch_spawn(weft_world *w, const weft_batch_desc *desc);
 
-/** The same under `desc->count` chosen IDs. If any slot is in use, nothing is spawned. */
+/** The same under `desc->count` chosen IDs. If any slot is in use, other than by a weft_placeholder of
+ *  that ID, nothing is spawned. */
 WEFT_API weft_result weft_batch_spawn_at(weft_world *w, const weft_entity *ids, const weft_batch_desc *desc);
 
 /** One of the IDs, or WEFT_NONE past the last. */

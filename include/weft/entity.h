@@ -18,12 +18,16 @@ WEFT_API weft_entity weft_spawn_raw(weft_world *w, const weft_value *values, siz
 
 WEFT_API weft_entity weft_spawn_empty(weft_world *w);
 
-/** Spawns under a chosen ID. WEFT_ERROR_CONFLICT if its slot is in use, WEFT_ERROR_LIMIT past `max_entities`. */
+/** Spawns under a chosen ID. WEFT_ERROR_CONFLICT if its slot is in use, WEFT_ERROR_LIMIT past `max_entities`.
+ *
+ *  An edge may name an ID whose slot is free. That target is placed with only the tag weft_placeholder, and a later
+ *  spawn-at of its ID fills it in: its values replace all that the placeholder had, and the edges to it stay. */
 WEFT_API weft_result weft_spawn_at_raw(weft_world *w, weft_entity e, const weft_value *values, size_t count);
 
 /** Spawns a copy of `e`: its components but for its key, its edges and its enable bits. With `children`, its
- *  descendants are copied under the copy. A staged clone reads `e` at its turn; that of a despawning entity is
- *  dropped quietly, and gives WEFT_NONE. */
+ *  descendants are copied under the copy. Edges and `entity` fields that name a copied entity name its copy, and the
+ *  others stay. A staged clone reads `e` at its turn; that of a despawning entity is dropped quietly, and gives
+ *  WEFT_NONE. */
 WEFT_API weft_entity weft_clone(weft_world *w, weft_entity e, bool children);
 
 /** Cleans up edges that point at `e`, fires weft_on_despawn, clears its observers, tells queries and removes it.
@@ -31,11 +35,23 @@ WEFT_API weft_entity weft_clone(weft_world *w, weft_entity e, bool children);
  *  Does nothing to a dead ID. */
 WEFT_API weft_result weft_despawn(weft_world *w, weft_entity e);
 
+/** The same, but in a scope all that will cascade from `e` is despawning at once too, and has its event before `e`
+ *  does. It goes by the edges that entities have, and those that staged spawns, sets and removes will give them. */
+WEFT_API weft_result weft_despawn_tree(weft_world *w, weft_entity e);
+
 /** True from when an entity is placed until it is removed. */
 WEFT_API bool weft_is_alive(const weft_world *w, weft_entity e);
 
 /** Whether `e` was despawned and its removal still waits. */
 WEFT_API bool weft_is_despawning(const weft_world *w, weft_entity e);
+
+/** An ID's slot, from 1 to the world's `max_entities`: an index for side tables. No two living entities share one,
+ *  but a later entity may get the slot of one that died. */
+WEFT_INLINE uint32_t weft_entity_slot(weft_entity e);
+
+/** Writes one line with the ID and every component and edge, for logs and debuggers, as snprintf does: it stores at
+ *  most `capacity` bytes, the last a NUL, and returns the length of the whole text. The wording may change. */
+WEFT_API size_t weft_entity_text(const weft_world *w, weft_entity e, char *text, size_t capacity);
 
 /** The value, on or off; of a relationship, the first edge. NULL if `e` is dead or lacks the type. */
 WEFT_INLINE const void *weft_get_raw(const weft_world *w, weft_entity e, const weft_type *type);
@@ -78,5 +94,9 @@ WEFT_API weft_result weft_mark_dirty_raw(weft_world *w, weft_entity e, const wef
 #define weft_mark_dirty(w, e, T) weft_mark_dirty_raw(w, e, WEFT_TYPE(T))
 
 WEFT_END_
+
+/** Marks the target of an edge that weft_spawn_at was given before that entity was spawned. Until it is filled in it
+ *  has no state's tag, and the world's address hears of neither its spawn nor its despawn. */
+WEFT_DECLARE_TAG(weft_placeholder);
 
 #endif

@@ -282,6 +282,8 @@ WEFT_FAST_ bool weft_rows_next_(weft_rows_ *rows, uint32_t *row) {
 
 WEFT_INLINE weft_world *weft_world_create(const weft_world_desc *desc) { return weft_world_create_abi(desc, WEFT_ABI); }
 
+WEFT_INLINE uint32_t weft_entity_slot(weft_entity e) { return (uint32_t)e & (WEFT_MAX_SLOTS - 1); }
+
 WEFT_INLINE weft_value weft_make_value(const weft_type *type, const void *data) {
     weft_value value = {type, data};
     return value;

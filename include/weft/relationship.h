@@ -40,9 +40,10 @@ WEFT_API weft_result weft_walk_up_raw(weft_world *w, weft_entity e, const weft_t
 #define weft_get_edge_mut(w, e, T, target) ((T *)weft_get_edge_mut_raw(w, e, WEFT_TYPE(T), target))
 #define weft_next_edge(w, e, T, after) ((const T *)weft_next_edge_raw(w, e, WEFT_TYPE(T), after))
 #define weft_remove_edge(w, e, T, target) weft_remove_edge_raw(w, e, WEFT_TYPE(T), target)
-#define weft_sources(w, target, T, visit, ctx) weft_sources_raw(w, target, WEFT_TYPE(T), visit, ctx)
-#define weft_traverse(w, root, T, visit, ctx) weft_traverse_raw(w, root, WEFT_TYPE(T), visit, ctx)
-#define weft_walk_up(w, e, T, max_depth, visit, ctx) weft_walk_up_raw(w, e, WEFT_TYPE(T), max_depth, visit, ctx)
+/* The rest of the arguments is `visit, ctx`, which may hold commas, as `&(Ctx){1, 2}` does. */
+#define weft_sources(w, target, T, ...) weft_sources_raw(w, target, WEFT_TYPE(T), __VA_ARGS__)
+#define weft_traverse(w, root, T, ...) weft_traverse_raw(w, root, WEFT_TYPE(T), __VA_ARGS__)
+#define weft_walk_up(w, e, T, ...) weft_walk_up_raw(w, e, WEFT_TYPE(T), __VA_ARGS__)
 
 /** weft_traverse as a cursor. */
 typedef struct weft_traversal {

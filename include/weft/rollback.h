@@ -24,6 +24,10 @@ WEFT_API weft_result weft_checkpoint_save(weft_checkpoint *checkpoint);
  *  everything counts as changed. Emits weft_on_after_restore. */
 WEFT_API weft_result weft_checkpoint_restore(weft_checkpoint *checkpoint);
 
+/** The same, but frames go on: it leaves alone the `frame`, `elapsed`, `fraction` and `dropped` of weft_world_time, and
+ *  the timers of systems outside the fixed group. This is the call for netcode. */
+WEFT_API weft_result weft_rollback(weft_checkpoint *checkpoint);
+
 /** Optional: the world frees what is left. */
 WEFT_API void weft_checkpoint_destroy(weft_checkpoint *checkpoint);
 

@@ -33,7 +33,7 @@ struct weft_type {
 typedef enum weft_kind { WEFT_KIND_COMPONENT, WEFT_KIND_RELATIONSHIP, WEFT_KIND_RESOURCE } weft_kind;
 
 typedef struct weft_field {
-    const char *name WEFT_ZERO_; /**< A C identifier, or several joined by dots. */
+    const char *name WEFT_ZERO_; /**< A member's path as C spells it: `x`, `center.x`, `slot[0].item`. */
     /** "bool", "char", "int", "int8_t" to "uint64_t", "float", "double", "entity", "string" (`const char *`),
      *  "pointer", or an array such as "float[4]". */
     const char *type WEFT_ZERO_;
@@ -159,12 +159,13 @@ WEFT_API const weft_type_info *weft_type_describe(const weft_world *w, const wef
 WEFT_API weft_result weft_field_read(const weft_world *w, const weft_type *type, const void *value, const char *name,
                                      void *out, size_t size);
 
-/** Copies `data` into the field `name` of `value`. `size` must be the field's. */
+/** Copies `data` into the field `name` of `value`. `size` must be the field's. A `string` field gets the world's copy
+ *  of the text, which lasts until a compaction finds that the world does not hold it. */
 WEFT_API weft_result weft_field_write(const weft_world *w, const weft_type *type, void *value, const char *name,
                                       const void *data, size_t size);
 
 /** Fills `out` with the bytes of the type's defaults and then the given fields, ready for a set or spawn.
- *  A C initialiser, by contrast, zeroes what it omits. */
+ *  A C initialiser, by contrast, zeroes what it omits. Strings stay the caller's until that set or spawn. */
 WEFT_API weft_result weft_value_build(const weft_world *w, const weft_type *type, void *out,
                                       const weft_field_value *fields, size_t count);
 
@@ -177,8 +178,8 @@ WEFT_INLINE weft_value weft_make_value(const weft_type *type, const void *data);
 
 /** `WEFT_VALUE(Position, {1, 2})` holds a temporary, so it is for arguments only. */
 #define WEFT_VALUE(T, ...) weft_make_value(WEFT_TYPE(T), WEFT_TEMP_(T, __VA_ARGS__))
-/** A value that points at a variable. */
-#define WEFT_REF(T, pointer) weft_make_value(WEFT_TYPE(T), 1 ? (pointer) : (const T *)0)
+/** `WEFT_REF(Position, &place)` points at a variable. */
+#define WEFT_REF(T, ...) weft_make_value(WEFT_TYPE(T), 1 ? (__VA_ARGS__) : (const T *)0)
 /** A type's defaults, or a tag. */
 #define WEFT_DEFAULT(T) weft_make_value(WEFT_TYPE(T), NULL)
 

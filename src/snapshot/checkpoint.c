@@ -235,12 +235,12 @@ static void restore_entities(transfer *job, wf_image *image) {
     }
 }
 
-weft_result weft_checkpoint_restore(weft_checkpoint *checkpoint) {
+static weft_result restore(weft_checkpoint *checkpoint, const char *call, bool keeps_frame_clocks) {
     if (!checkpoint) return WEFT_ERROR_ARGUMENT;
     weft_world *w = checkpoint->world;
     wf_store *store = &w->store;
     wf_image *image = &checkpoint->image;
-    transfer job = {store, "weft_checkpoint_restore", weft_world_failed(w) ? 0 : checkpoint->stamp, .restoring = true};
+    transfer job = {store, call, weft_world_failed(w) ? 0 : checkpoint->stamp, .restoring = true};
     WF_TRY(wf_require(w, job.call, WF_QUIET | WF_LEAVING));
     if (!checkpoint->stamp)
         return wf_refuse(&store->env, WEFT_ERROR_STATE, "%s: the checkpoint is empty; call weft_checkpoint_save first",
@@ -251,8 +251,11 @@ weft_result weft_checkpoint_restore(weft_checkpoint *checkpoint) {
     restore_entities(&job, image);
     bool relinks = store->links.stamp > job.since;
     if (relinks) copy_links(&store->links, &image->links);
-    for (uint32_t i = 0; i < store->types.all.count; i++)
-        copy_pool(&job, &store->pools.items[i], &image->pools.items[i], wf_store_type(store, i));
+    for (uint32_t i = 0; i < store->types.all.count; i++) {
+        const wf_type *type = wf_store_type(store, i);
+        if (type->is_clock && keeps_frame_clocks) continue;
+        copy_pool(&job, &store->pools.items[i], &image->pools.items[i], type);
+    }
     if (relinks) store->links.stamp = store->head.tick;
     wf_observers_clear_entities(&w->observers);
     for (uint32_t i = 0; i < checkpoint->observers.count; i++)
@@ -271,6 +274,10 @@ weft_result weft_checkpoint_restore(weft_checkpoint *checkpoint) {
     if (!job.result) wf_dispatch(w, WEFT_WORLD, WEFT_TYPE(weft_on_after_restore), NULL);
     return job.result;
 }
+
+weft_result weft_checkpoint_restore(weft_checkpoint *checkpoint) { return restore(checkpoint, __func__, false); }
+
+weft_result weft_rollback(weft_checkpoint *checkpoint) { return restore(checkpoint, __func__, true); }
 
 weft_checkpoint *weft_checkpoint_create(weft_world *w) {
     const char *call = "weft_checkpoint_create";

@@ -71,6 +71,12 @@ void *wf_edge_value(const wf_store *store, uint32_t link) {
     return wf_cell(wf_column_of_edge(archetype, type, wf_link_target(store, link)), row);
 }
 
+const void *wf_edge_after(const wf_store *store, const wf_type *type, weft_entity source, const void *value) {
+    if (!uses_pool(type)) return NULL;
+    uint32_t link = wf_link_after(&store->links, store->head.records, type, wf_slot(source), wf_target_of(value));
+    return link ? wf_edge_value(store, link) : NULL;
+}
+
 void wf_edge_unlink(wf_store *store, uint32_t link) {
     const wf_link *node = wf_link_at(&store->links, link);
     stamp_links(store, node->type);

@@ -22,6 +22,10 @@ uint32_t wf_edge_link(wf_store *store, const wf_type *type, weft_entity source, 
 /* Where the value of a link is. */
 void *wf_edge_value(const wf_store *store, uint32_t link);
 
+/* The value of the sparse edge of `source` that follows `value`. NULL after the last, and for any other kind of type,
+ * whose column holds all there is. */
+const void *wf_edge_after(const wf_store *store, const wf_type *type, weft_entity source, const void *value);
+
 /* Removes a sparse edge that is not its source's only one, so that no row moves. */
 void wf_edge_cut(wf_store *store, uint32_t link);
 

@@ -38,6 +38,12 @@ weft_result wf_index_reserve(wf_store *store, const char *call, uint32_t count) 
     return wf_index_grow(store, store->head.slot_count + fresh) ? WEFT_OK : wf_no_memory(&store->env, call);
 }
 
+bool wf_index_can_claim(const wf_store *store, weft_entity e) {
+    uint32_t slot = wf_slot(e);
+    if (!slot || e > WF_LAST_ID || slot >= store->index.limit) return false;
+    return slot >= store->head.slot_count || wf_record_place(store->head.records[slot]) == WF_FREE;
+}
+
 weft_result wf_index_reserve_id(wf_store *store, const char *call, weft_entity e) {
     uint32_t slot = wf_slot(e);
     if (!slot || e > WF_LAST_ID)
@@ -47,7 +53,11 @@ weft_result wf_index_reserve_id(wf_store *store, const char *call, weft_entity e
         return wf_fail(&store->env, WEFT_ERROR_LIMIT, e,
                        "%s: entity " WF_ID " has a slot past the world's %" PRIu32 "; raise max_entities", call, e,
                        store->index.limit - 1);
-    if (slot < store->head.slot_count && wf_record_place(store->head.records[slot]) != WF_FREE)
+    if (wf_index_in_use(store, e))
+        return wf_fail(&store->env, WEFT_ERROR_CONFLICT, e,
+                       "%s: entity " WF_ID " has been spawned already; despawn it first, or choose a free slot", call,
+                       e);
+    if (!wf_index_can_claim(store, e))
         return wf_fail(&store->env, WEFT_ERROR_CONFLICT, e,
                        "%s: the slot of entity " WF_ID " is held by entity " WF_ID "; despawn that first", call, e,
                        wf_index_id(store, slot));

@@ -111,6 +111,9 @@ static inline void wf_index_hold(wf_store *store, weft_entity e) {
     store->index.stamp = store->head.tick;
 }
 
+/* Whether an ID could be an entity's, and its slot is free. */
+bool wf_index_can_claim(const wf_store *store, weft_entity e);
+
 /* Checks that a chosen ID can be claimed, and makes room for it. */
 weft_result wf_index_reserve_id(wf_store *store, const char *call, weft_entity e);
 

@@ -118,6 +118,16 @@ void wf_rows_unprepare(wf_store *store, weft_archetype *archetype, uint32_t coun
     drop_prepared(store, archetype, count, supplied, archetype->column_count);
 }
 
+void wf_rows_follow_count(weft_archetype *archetype) {
+    uint32_t first = archetype->count, pending = archetype->info->pending;
+    for (uint32_t i = 0; pending && i < archetype->column_count; i++) {
+        weft_column_ *column = weft_columns_(archetype) + i;
+        memmove(wf_cell(column, first), wf_cell(column, first + 1), (size_t)pending * column->size);
+        for (uint32_t row = first; column->bits && row < first + pending; row++)
+            weft_put_bit_(column->bits, row, weft_bit_(column->bits, row + 1));
+    }
+}
+
 static void count_rows_in(const wf_store *store, weft_archetype *archetype, uint32_t count) {
     archetype->count += count;
     archetype->info->pending -= count;

@@ -67,6 +67,9 @@ void wf_rows_drop(const wf_store *store, const weft_archetype *archetype, uint32
 /* Drops every value and empties the archetype. Records are left to the caller. */
 void wf_rows_clear(wf_store *store, weft_archetype *archetype);
 
+/* Moves the prepared rows down by one, after wf_row_close left a gap below them. */
+void wf_rows_follow_count(weft_archetype *archetype);
+
 /* Closes the hole of a row whose values are gone: the last row fills it, and its record follows. */
 WEFT_FAST_ void wf_row_close(wf_store *store, weft_archetype *archetype, uint32_t row) {
     uint32_t last = --archetype->count;

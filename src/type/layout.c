@@ -71,7 +71,18 @@ bool weft_field_parse(const char *type, weft_scalar *scalar, uint32_t *length) {
     return true;
 }
 
-bool wf_is_field_name(const char *name) {
+/* An index is a number or, as an enumerator gives, an identifier. */
+static const char *skip_indices(const char *text) {
+    while (*text == '[') {
+        const char *end = text + 1;
+        while (is_letter(*end) || is_digit(*end)) end++;
+        if (end == text + 1 || *end != ']') break;
+        text = end + 1;
+    }
+    return text;
+}
+
+static bool is_field_name(const char *name) {
     static const char *const keywords[] = {
         "auto",   "break",    "case",     "char",     "const", "continue", "default", "do",     "double",
         "else",   "enum",     "extern",   "float",    "for",   "goto",     "if",      "inline", "int",
@@ -82,6 +93,7 @@ bool wf_is_field_name(const char *name) {
         if (end == name) return false;
         for (size_t i = 0; i < WF_COUNT(keywords); i++)
             if (*name == *keywords[i] && spells(name, end, keywords[i])) return false;
+        end = skip_indices(end);
         if (*end != '.') return !*end;
     }
 }
@@ -92,8 +104,8 @@ bool wf_is_field_name(const char *name) {
 
 static weft_result check_field_name(const wf_env *env, const weft_type_desc *desc, const wf_layout *layout,
                                     const weft_field *field) {
-    if (!wf_is_field_name(field->name))
-        return refuse_field(env, desc, field, "%s", "is not a C identifier or a dotted path of them; rename it");
+    if (!is_field_name(field->name))
+        return refuse_field(env, desc, field, "%s", "is not a C identifier or a path such as slot[0].item; rename it");
     if (desc->kind == WEFT_KIND_RELATIONSHIP && strcmp(field->name, "target") == 0)
         return refuse_field(env, desc, field, "%s", "is implied in a relationship; leave it out");
     for (uint32_t i = 0; i < layout->field_count; i++)

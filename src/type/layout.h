@@ -15,9 +15,6 @@ weft_result wf_layout_build(const wf_env *env, const weft_type_desc *desc, wf_la
 /* Bytes of one element in memory. */
 uint32_t wf_scalar_size(weft_scalar scalar);
 
-/* Whether `name` is a C identifier, or several joined by dots. */
-bool wf_is_field_name(const char *name);
-
 /* Finds a field that the caller takes to be `size` bytes, or reports why not. */
 weft_result wf_field_resolve(const wf_env *env, const char *call, const wf_type *type, const char *name, size_t size,
                              const weft_field_info **field);

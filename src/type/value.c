@@ -94,6 +94,20 @@ weft_result wf_value_intern(const wf_env *env, const wf_types *types, const char
     return WEFT_OK;
 }
 
+weft_result wf_strings_write(const wf_env *env, const wf_types *types, const char *call, void *to, const void *from,
+                             uint32_t count) {
+    interning into = {env->heap, types->strings};
+    size_t size = count * sizeof(const char *);
+    const char **texts = wf_resize(env->scratch, NULL, 0, size, WF_ALIGN);
+    if (!texts) return wf_no_memory(env, call);
+    memcpy((void *)texts, from, size);
+    uint32_t done = 0;
+    while (done < count && intern_element((void *)&texts[done], &into)) done++;
+    if (done == count) memcpy(to, (const void *)texts, size);
+    wf_free(env->scratch, (void *)texts, size, WF_ALIGN);
+    return done == count ? WEFT_OK : wf_no_memory(env, call);
+}
+
 static weft_result finish_value(const wf_env *env, const wf_types *types, const char *call, const wf_type *type,
                                 void *value) {
     if (type->hooks.init) {

@@ -13,6 +13,10 @@ weft_result wf_value_accept(const wf_env *env, const wf_types *types, const char
 weft_result wf_value_intern(const wf_env *env, const wf_types *types, const char *call, const wf_type *type,
                             void *value);
 
+/* Stores the world's copies of an array of strings, all of them or none. */
+weft_result wf_strings_write(const wf_env *env, const wf_types *types, const char *call, void *to, const void *from,
+                             uint32_t count);
+
 /* Undoes wf_value_accept for a call that is about to fail: the caller keeps what it would have handed over. */
 void wf_value_decline(const wf_env *env, const wf_type *type, void *value);
 

@@ -1,15 +1,20 @@
 /* Batch spawns: a litter of entities that share one archetype. */
 #include "world/despawn.h"
+#include "world/drain.h"
+#include "world/placeholder.h"
 #include "world/watch.h"
 
-static weft_result check_chosen(weft_world *w, const char *call, const weft_entity *ids, uint32_t count) {
-    uint32_t slots = 0;
+static weft_result check_chosen(weft_world *w, const char *call, wf_litter *litter, uint32_t count) {
+    const weft_entity *ids = litter->list;
+    uint32_t slots = 0, placeholders = 0;
     for (uint32_t i = 0; i < count; i++) {
-        WF_TRY(wf_index_reserve_id(&w->store, call, ids[i]));
+        WF_TRY(wf_chosen_reserve(w, call, ids[i]));
         slots = WF_MAX(slots, wf_slot(ids[i]) + 1);
+        placeholders += wf_index_in_use(&w->store, ids[i]);
     }
+    litter->replaces = placeholders != 0;
     size_t size = wf_bit_words(slots) * sizeof(uint64_t);
-    uint64_t *seen = wf_alloc(w->store.env.scratch, size, WF_ALIGN);
+    uint64_t *seen = wf_placeholders_reserve(w, placeholders) ? wf_alloc(w->store.env.scratch, size, WF_ALIGN) : NULL;
     if (!seen) return wf_no_memory(&w->store.env, call);
     uint32_t i = 0;
     for (; i < count && !weft_bit_(seen, wf_slot(ids[i])); i++) weft_put_bit_(seen, wf_slot(ids[i]), true);
@@ -20,12 +25,12 @@ static weft_result check_chosen(weft_world *w, const char *call, const weft_enti
 }
 
 /* Decides between a range and a list, and makes room for either. */
-static weft_result reserve_litter_ids(weft_world *w, const wf_command *command, bool staging) {
+static weft_result find_litter_ids(weft_world *w, const wf_command *command, bool staging) {
     const char *call = wf_op_name(command->op);
     wf_store *store = &w->store;
     wf_litter *litter = command->litter;
     uint32_t count = command->count;
-    if (command->op == WF_OP_BATCH_SPAWN_AT) return check_chosen(w, call, litter->list, count);
+    if (command->op == WF_OP_BATCH_SPAWN_AT) return check_chosen(w, call, litter, count);
     if (count <= store->index.limit - store->head.slot_count && !(litter->recycle && store->index.free.count))
         return wf_index_grow(store, store->head.slot_count + count) ? WEFT_OK : wf_no_memory(&store->env, call);
     WF_TRY(wf_index_reserve(store, call, count));
@@ -36,10 +41,18 @@ static weft_result reserve_litter_ids(weft_world *w, const wf_command *command, 
     return ready ? WEFT_OK : wf_no_memory(&store->env, call);
 }
 
-static void take_litter_ids(wf_store *store, const wf_command *command) {
+static weft_result reserve_litter_ids(weft_world *w, const wf_command *command, bool staging) {
+    WF_TRY(find_litter_ids(w, command, staging));
+    bool takes_one_by_one = staging || command->op == WF_OP_BATCH_SPAWN_AT;
+    if (!takes_one_by_one || wf_newborns_reserve(w, command->count)) return WEFT_OK;
+    return wf_no_memory(&w->store.env, wf_op_name(command->op));
+}
+
+static void take_litter_ids(weft_world *w, const wf_command *command) {
+    wf_store *store = &w->store;
     wf_litter *litter = command->litter;
     if (command->op == WF_OP_BATCH_SPAWN_AT) {
-        for (uint32_t i = 0; i < command->count; i++) wf_index_claim(store, litter->list[i]);
+        for (uint32_t i = 0; i < command->count; i++) wf_chosen_take(w, litter->list[i]);
     } else if (litter->list) {
         for (uint32_t i = 0; i < command->count; i++) litter->list[i] = wf_index_take(store);
     } else {
@@ -51,8 +64,11 @@ static void take_litter_ids(wf_store *store, const wf_command *command) {
 weft_result wf_litter_stage(weft_world *w, wf_command *command) {
     if (!w->detached) {
         WF_TRY(reserve_litter_ids(w, command, true));
-        take_litter_ids(&w->store, command);
-        for (uint32_t i = 0; i < command->count; i++) wf_index_hold(&w->store, wf_litter_id(command->litter, i));
+        take_litter_ids(w, command);
+        for (uint32_t i = 0; command->op == WF_OP_BATCH_SPAWN && i < command->count; i++) {
+            wf_index_hold(&w->store, wf_litter_id(command->litter, i));
+            wf_newborn_add(w, wf_litter_id(command->litter, i));
+        }
     } else if (command->op == WF_OP_BATCH_SPAWN) {
         WF_TRY(wf_provisional_take(w, wf_op_name(command->op), command->count, &command->litter->first));
     }
@@ -69,13 +85,18 @@ static weft_result litter_archetype(weft_world *w, const char *call, const wf_li
     return wf_world_archetype(w, call, WEFT_NONE, &signature, archetype);
 }
 
+/* Whether an ID that was taken has been despawned since. */
+static bool is_called_off(const weft_world *w, weft_entity e) {
+    return !wf_index_in_use(&w->store, e) || wf_is_despawning(w, e);
+}
+
 /* Writes the IDs that were taken into the prepared rows, but for those that were despawned since. */
 static void write_litter_ids(const weft_world *w, const wf_command *command, weft_entity *entities, uint32_t count) {
     const wf_litter *litter = command->litter;
     weft_entity first = litter->first;
     if (count < command->count || litter->list) {
         for (uint32_t i = 0; i < command->count; i++)
-            if (!wf_is_despawning(w, wf_litter_id(litter, i))) *entities++ = wf_litter_id(litter, i);
+            if (!is_called_off(w, wf_litter_id(litter, i))) *entities++ = wf_litter_id(litter, i);
     } else {
         for (uint32_t i = 0; i < count; i++) entities[i] = first + i;
     }
@@ -92,21 +113,24 @@ weft_result wf_litter_apply(weft_world *w, wf_command *command, bool staged) {
     const wf_litter *litter = command->litter;
     uint32_t count = command->count;
     if (!staged) WF_TRY(reserve_litter_ids(w, command, false));
-    for (uint32_t i = 0; staged && w->marks.count && i < command->count; i++)
-        count -= wf_is_despawning(w, wf_litter_id(litter, i));
+    if (staged && (w->marks.count || litter->replaces))
+        for (uint32_t i = 0; i < command->count; i++) count -= is_called_off(w, wf_litter_id(litter, i));
     if (!count) return WEFT_OK;
     weft_archetype *archetype;
     WF_TRY(litter_archetype(w, call, litter, &archetype));
     WF_TRY(wf_rows_prepare(&w->store, call, archetype, count, &(wf_column_set){{0}}));
-    uint32_t first = archetype->count;
+    w->midway = true;
     if (litter->listed && !staged) {
         wf_rows_append_taken(&w->store, archetype, count);
-        push_batch_ids(w, wf_entities(archetype) + first, count);
+        push_batch_ids(w, wf_entities(archetype) + archetype->count - count, count);
     } else {
-        if (!staged) take_litter_ids(&w->store, command);
-        write_litter_ids(w, command, wf_entities(archetype) + first, count);
+        if (!staged) take_litter_ids(w, command);
+        write_litter_ids(w, command, wf_entities(archetype) + archetype->count, count);
+        for (uint32_t i = 0; litter->replaces && i < count; i++)
+            wf_vacate(w, wf_entities(archetype)[archetype->count + i]);
         wf_rows_append(&w->store, archetype, count);
     }
+    uint32_t first = archetype->count - count;
     uint64_t newest = w->store.query_serial;
     wf_tell_filled(w, archetype, first);
     wf_fill_run(w, &litter->fill, archetype, first, count);

@@ -14,9 +14,9 @@ weft_result wf_check_cycle(weft_world *w, const char *call, const wf_type *type,
 void wf_fill_run(weft_world *w, const weft_fill *fill, weft_archetype *archetype, uint32_t first, uint32_t count) {
     if (!fill || !fill->run) return;
     weft_span span = wf_span(w, archetype, first, count);
-    wf_scope scope = w->loop_serial;
+    wf_callback begun = wf_callback_begin(w);
     fill->run(&span, fill->ctx);
-    wf_callback_end(w, scope, "a batch's", "fill");
+    wf_callback_end(w, begun, "a batch's", "fill");
 }
 
 static weft_result find_destination(weft_world *w, const wf_change *change, wf_pick *pick) {
@@ -128,6 +128,7 @@ static void overwrite_pick(weft_world *w, wf_change *change, const wf_pick *pick
 
 weft_result wf_change_picks(weft_world *w, wf_change *change, wf_pick *picks, uint32_t count) {
     WF_TRY(plan_picks(w, change, picks, count));
+    w->midway = true;
     weft_result result = WEFT_OK;
     uint32_t prepared = 0;
     while (prepared < count && (result = prepare_pick(w, change, &picks[prepared])) == WEFT_OK) prepared++;

@@ -1,98 +1,88 @@
 /* Cloning an entity, with or without its descendants. */
+#include "world/copier.h"
 #include "world/despawn.h"
-#include "world/spawn.h"
 
-typedef struct cloning {
-    weft_world *w;
-    const wf_type *tag, *child_of;
-    WF_VEC(wf_birth) births;
-    WF_VEC(weft_entity) ancestors; /* by depth, the copy of the latest entity there */
-} cloning;
+/* The entities to copy, depth first. */
+typedef struct originals {
+    WF_VEC(weft_entity) list;
+    wf_map numbers; /* one more than the place of each in the list */
+} originals;
 
 static const char *clone_call(void) { return wf_op_name(WF_OP_CLONE); }
 
-static weft_result copy_into_birth(weft_world *w, wf_birth *birth, bool *enabled, const wf_type *type, const void *from,
-                                   bool on) {
-    if (!wf_can_duplicate(type)) return wf_cannot_duplicate(&w->store.env, clone_call(), type);
-    void *value = wf_log_take_value(w, type);
-    if (!value) return wf_no_memory(&w->store.env, clone_call());
-    if (!wf_values_copy(&w->store.env, type, value, from, 1)) return wf_copy_failed(&w->store.env, clone_call(), type);
-    enabled[birth->count] = on;
-    birth->values[birth->count++] = (weft_value){&type->handle, value};
+static bool add_original(wf_heap *scratch, originals *tree, weft_entity e) {
+    return wf_vec_push(scratch, &tree->list, e) && wf_map_add(scratch, &tree->numbers, e, tree->list.count);
+}
+
+static bool list_originals(const wf_store *store, originals *tree, weft_entity root, bool children) {
+    if (!add_original(store->env.scratch, tree, root)) return false;
+    if (!children) return true;
+    const wf_type *child_of = wf_types_find(&store->types, WEFT_TYPE(weft_child_of));
+    uint32_t depth = 0, link = wf_link_descend(store, child_of, wf_slot(root), 0, &depth);
+    while (link) {
+        if (!add_original(store->env.scratch, tree, wf_link_source(store, link))) return false;
+        link = wf_link_descend(store, child_of, wf_slot(root), link, &depth);
+    }
+    return true;
+}
+
+static uint32_t number_of_original(const void *source, weft_entity e) {
+    uint64_t found = wf_map_get(&((const originals *)source)->numbers, e);
+    return found ? (uint32_t)found - 1 : WF_NOT_COPIED;
+}
+
+static weft_result clone_value(wf_copier *copier, const wf_type *type, const void *from, bool on) {
+    const wf_env *env = &copier->world->store.env;
+    if (!wf_can_duplicate(type)) return wf_cannot_duplicate(env, copier->call, type);
+    void *value = wf_copier_room(copier, type);
+    if (!value) return wf_no_memory(env, copier->call);
+    if (!wf_values_copy(env, type, value, from, 1)) return wf_copy_failed(env, copier->call, type);
+    wf_copier_redirect(copier, type, value);
+    wf_copier_add(copier, type, value, on);
     return WEFT_OK;
 }
 
-/* A sparse relationship's edge after the one in the column, or after `link`. */
-static uint32_t next_pooled(const wf_store *store, const weft_column_ *column, uint32_t row, weft_entity e,
-                            uint32_t link) {
-    if (!column->type->info.sparse || column->type->info.exclusive) return 0;
-    weft_entity after = link ? wf_link_target(store, link) : wf_target_of(wf_cell(column, row));
-    return wf_link_after(&store->links, store->head.records, column->type, wf_slot(e), after);
-}
-
-static weft_result copy_entity(cloning *job, weft_entity e, weft_entity copy, weft_entity parent) {
-    weft_world *w = job->w;
+static weft_result clone_values(wf_copier *copier, weft_entity e, const wf_type *state_tag) {
+    const wf_store *store = &copier->world->store;
     uint32_t row;
-    const weft_archetype *archetype = wf_index_find(&w->store, e, &row);
-    size_t most = archetype->column_count;
-    WF_EACH_COLUMN(column, archetype)
-        for (uint32_t link = 0; (link = next_pooled(&w->store, column, row, e, link)) != 0;) most++;
-    weft_value *values = wf_log_take(w, most * sizeof *values, sizeof(void *));
-    bool *enabled = wf_log_take(w, most, 1);
-    wf_birth fresh = {.entity = copy, .values = values, .enabled = enabled};
-    if (!values || !enabled || !wf_vec_push(w->store.env.scratch, &job->births, fresh))
-        return wf_no_memory(&w->store.env, clone_call());
-    wf_birth *birth = &job->births.items[job->births.count - 1];
+    const weft_archetype *archetype = wf_index_find(store, e, &row);
     WF_EACH_COLUMN(column, archetype) {
-        const wf_type *type = column->type;
-        if (type->is_key) continue;
-        const void *value = parent && type == job->child_of ? &parent : wf_cell(column, row);
-        WF_TRY(copy_into_birth(w, birth, enabled, type, value, !column->bits || weft_bit_(column->bits, row)));
-        for (uint32_t link = 0; (link = next_pooled(&w->store, column, row, e, link)) != 0;)
-            WF_TRY(copy_into_birth(w, birth, enabled, type, wf_edge_value(&w->store, link), true));
+        if (column->type->is_key) continue;
+        bool on = !column->bits || weft_bit_(column->bits, row);
+        for (const void *value = wf_cell(column, row); value; value = wf_edge_after(store, column->type, e, value))
+            WF_TRY(clone_value(copier, column->type, value, on));
     }
-    return job->tag && !wf_column_of(archetype, job->tag) ? copy_into_birth(w, birth, enabled, job->tag, job, true)
-                                                          : WEFT_OK;
+    if (!state_tag || wf_column_of(archetype, state_tag)) return WEFT_OK;
+    return clone_value(copier, state_tag, state_tag->info.defaults, true);
 }
 
-static weft_result copy_subtree(cloning *job, wf_command *command, bool staged) {
-    wf_store *store = &job->w->store;
-    uint32_t root = wf_slot(command->other), depth = 0, fresh = !staged, taken = 0;
-    for (uint32_t link = 0; command->on && (link = wf_link_descend(store, job->child_of, root, link, &depth)) != 0;)
-        fresh++;
-    WF_TRY(wf_index_reserve(store, clone_call(), fresh));
-    weft_entity original = command->other, copy = staged ? command->entity : wf_index_peek(store, taken++);
-    for (uint32_t link = depth = 0;; copy = wf_index_peek(store, taken++)) {
-        if (!wf_vec_cover(store->env.scratch, &job->ancestors, depth + 1))
-            return wf_no_memory(&store->env, clone_call());
-        job->ancestors.items[depth] = copy;
-        WF_TRY(copy_entity(job, original, copy, depth ? job->ancestors.items[depth - 1] : WEFT_NONE));
-        if (taken == fresh) return WEFT_OK;
-        link = wf_link_descend(store, job->child_of, root, link, &depth);
-        original = wf_link_source(store, link);
+static weft_result clone_tree(wf_copier *copier, originals *tree, wf_command *command, bool staged) {
+    const wf_store *store = &copier->world->store;
+    if (!list_originals(store, tree, command->other, command->on)) return wf_no_memory(&store->env, copier->call);
+    WF_TRY(wf_copier_begin(copier, tree->list.count, staged ? command->entity : WEFT_NONE));
+    for (; copier->current < tree->list.count; copier->current++) {
+        wf_birth *birth = &copier->group.births[copier->current];
+        birth->announces = !birth->staged;
+        WF_TRY(clone_values(copier, tree->list.items[copier->current], command->type));
     }
+    WF_TRY(wf_copier_spawn(copier));
+    command->entity = copier->group.births[0].entity;
+    return WEFT_OK;
 }
 
 weft_result wf_clone_apply(weft_world *w, wf_command *command, bool staged) {
     if (staged && wf_is_despawning(w, command->entity)) return WEFT_OK;
     if (!wf_index_in_use(&w->store, command->other)) return wf_dead_entity(w, clone_call(), command->other);
     if (!weft_is_alive(w, command->other)) {
-        wf_abandon(w, command->entity);
+        wf_spawn_cancel(w, command->entity);
         return WEFT_OK;
     }
-    cloning job = {.w = w, .tag = command->type, .child_of = wf_types_find(&w->store.types, WEFT_TYPE(weft_child_of))};
-    weft_result result = copy_subtree(&job, command, staged);
-    wf_group group = {.births = job.births.items, .count = job.births.count, .exact = true, .announces = true};
-    if (!result) result = wf_spawn_group(w, clone_call(), &group);
-    for (uint32_t i = 0; i < job.births.count; i++) {
-        const wf_birth *birth = &job.births.items[i];
-        if (!result && !i) command->entity = birth->entity;
-        for (uint32_t j = 0; j < birth->count; j++)
-            wf_values_drop(&w->store.env, wf_type_of(birth->values[j].type), (void *)(uintptr_t)birth->values[j].data,
-                           1);
-    }
-    wf_vec_free(w->store.env.scratch, &job.births);
-    wf_vec_free(w->store.env.scratch, &job.ancestors);
+    originals tree = {0};
+    wf_copier copier = {w, clone_call(), number_of_original, &tree, .keeps_outsiders = true};
+    weft_result result = clone_tree(&copier, &tree, command, staged);
+    wf_copier_end(&copier);
+    wf_vec_free(w->store.env.scratch, &tree.list);
+    wf_map_free(w->store.env.scratch, &tree.numbers);
     return result;
 }
 

@@ -73,8 +73,9 @@ WEFT_FAST_ weft_result apply(weft_world *w, wf_command *command, bool staged) {
 
 static weft_result stage(weft_world *w, wf_command *command) {
     if (command->op == WF_OP_FLIP) return wf_flip_stage(w, command);
-    if (command->op == WF_OP_DESPAWN && !w->detached) return wf_despawn_stage(w, command);
-    if (wf_op_has_values(command->op) || command->op == WF_OP_CLONE) return wf_spawn_stage(w, command);
+    if (command->op == WF_OP_DESPAWN && !w->detached)
+        return command->on ? wf_despawn_tree_stage(w, command) : wf_despawn_stage(w, command);
+    if (wf_op_spawns_one(command->op)) return wf_spawn_stage(w, command);
     if (wf_op_has_litter(command->op)) return wf_litter_stage(w, command);
     wf_log_append(w, command);
     return WEFT_OK;
@@ -84,10 +85,17 @@ static bool is_known(const weft_world *w, weft_entity e) {
     return wf_index_in_use(&w->store, e) || wf_is_provisional(w, e);
 }
 
-static weft_result check_target(weft_world *w, unsigned op, const wf_type *type, const void *value) {
+/* A spawn-at may name a target that is yet to be spawned, but cannot hang from itself. */
+static bool may_stand_in(const weft_world *w, const wf_command *command, const wf_type *type, weft_entity target) {
+    if (command->op != WF_OP_SPAWN_AT || (target == command->entity && type->info.cascade_delete)) return false;
+    return wf_index_can_claim(&w->store, target);
+}
+
+static weft_result check_target(weft_world *w, const wf_command *command, const wf_type *type, const void *value) {
     if (!wf_is_relationship(type) || is_known(w, wf_target_of(value))) return WEFT_OK;
+    if (may_stand_in(w, command, type, wf_target_of(value))) return WEFT_OK;
     return wf_fail(&w->store.env, WEFT_ERROR_DEAD_ENTITY, wf_target_of(value),
-                   "%s: the target " WF_ID " of %s is not alive; give a living entity", wf_op_name(op),
+                   "%s: the target " WF_ID " of %s is not alive; give a living entity", wf_op_name(command->op),
                    wf_target_of(value), type->handle.name);
 }
 
@@ -102,23 +110,28 @@ static weft_result admit(weft_world *w, const wf_command *command, bool *wanted)
             return takes_dead || is_known(w, e) ? WEFT_OK : wf_dead_entity(w, wf_op_name(op), e);
         }
     }
-    if (wf_op_has_value(op)) return check_target(w, op, command->type, command->value);
+    if (wf_op_has_value(op)) return check_target(w, command, command->type, command->value);
     for (uint32_t i = 0; wf_op_has_values(op) && i < command->count; i++)
-        WF_TRY(check_target(w, op, wf_type_of(command->values[i].type), command->values[i].data));
+        WF_TRY(check_target(w, command, wf_type_of(command->values[i].type), command->values[i].data));
     return WEFT_OK;
 }
 
 static weft_result submit(weft_world *w, wf_command *command, bool may_decline) {
     bool wanted = true, muted = w->detached && w->real == w;
+    wf_log *log = &w->local.log;
+    log->submitted = command;
     weft_result result = muted ? WEFT_OK : admit(w, command, &wanted);
     if (!result && wanted && !wf_is_staging(w)) {
         wf_scope scope = wf_scope_open(w);
         result = apply(w, command, false);
+        log->submitted = NULL;
+        w->midway = false;
         wf_command_release(w, command, result != WEFT_OK);
         wf_scope_close(w, scope);
         return result;
     }
     if (!result && wanted) result = stage(w, command);
+    log->submitted = NULL;
     if (result || !wanted) wf_command_release(w, command, result && may_decline);
     return result;
 }
@@ -126,32 +139,54 @@ static weft_result submit(weft_world *w, wf_command *command, bool may_decline) 
 weft_result wf_submit(weft_world *w, wf_command *command) { return submit(w, command, true); }
 weft_result wf_resubmit(weft_world *w, wf_command *command) { return submit(w, command, false); }
 
-/* Undoes what staging a command did at once. */
-static void skip(weft_world *w, const wf_command *command) {
+/* Undoes what staging a command did at once, and tells nobody. */
+static void unstage(weft_world *w, const wf_command *command) {
     unsigned op = command->op;
-    if (w->detached) return;
-    if (op == WF_OP_DESPAWN && wf_index_in_use(&w->store, command->entity) && wf_is_despawning(w, command->entity))
-        w->marks.items[wf_slot(command->entity)] = 0;
-    if (op >= WF_OP_DESPAWN && op <= WF_OP_CLONE) wf_abandon(w, command->entity);
+    if (op == WF_OP_DESPAWN && weft_is_despawning(w, command->entity)) w->marks.items[wf_slot(command->entity)] = 0;
+    if (op == WF_OP_DESPAWN || wf_op_spawns_one(op)) wf_abandon(w, command->entity);
     for (uint32_t i = 0; wf_op_has_litter(op) && i < command->count; i++)
         wf_abandon(w, wf_litter_id(command->litter, i));
 }
 
+/* For a command that will not be applied. Those who heard of its spawn hear of a despawn. */
+static void skip(weft_world *w, const wf_command *command) {
+    if (wf_op_spawns_one(command->op))
+        wf_spawn_cancel(w, command->entity);
+    else
+        unstage(w, command);
+}
+
+WEFT_FAST_ void end_turn(weft_world *w, wf_command *command) {
+    if (command->count || wf_op_on_query(command->op)) wf_command_release(w, command, false);
+    w->local.log.turn = command->next;
+    w->midway = false;
+}
+
 weft_result wf_commands_apply(weft_world *w, wf_command *first) {
     weft_result first_error = WEFT_OK;
+    w->local.log.turn = first;
     for (wf_command *command = first; command; command = command->next) {
-        weft_result result = w->store.head.gate & WEFT_GATE_FAILED_ ? WEFT_ERROR_STATE : apply(w, command, true);
+        weft_result result = wf_is_failed(w) ? WEFT_ERROR_STATE : apply(w, command, true);
         if (result) skip(w, command);
-        if (command->count || wf_op_on_query(command->op)) wf_command_release(w, command, false);
+        end_turn(w, command);
         if (!first_error) first_error = result;
     }
     return first_error;
 }
 
+void wf_commands_call_off(weft_world *w, wf_command *first) {
+    w->local.log.turn = first;
+    for (wf_command *command = first; command; command = command->next) {
+        bool despawns = command->op == WF_OP_DESPAWN && !wf_is_failed(w);
+        if (!despawns || wf_despawn_apply(w, command, true) != WEFT_OK) skip(w, command);
+        end_turn(w, command);
+    }
+}
+
 void wf_log_discard(weft_world *w) {
     for (wf_command *command; (command = w->local.log.first) != NULL;) {
         w->local.log.first = command->next;
-        skip(w, command);
+        if (!w->detached) unstage(w, command);
         wf_command_release(w, command, false);
     }
 }

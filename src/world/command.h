@@ -32,6 +32,7 @@ typedef enum wf_op {
 typedef struct wf_litter {
     weft_entity first, *list; /* as in weft_ids */
     bool recycle, listed;     /* asks for freed slots; got some, so its IDs are no range */
+    bool replaces;            /* some of its chosen IDs are placeholders */
     weft_fill fill;
     uint32_t type_count;
     const wf_type *types[WEFT_MAX_TERMS + 1];
@@ -49,7 +50,7 @@ typedef struct wf_message {
 typedef struct wf_command {
     struct wf_command *next;
     uint8_t op;
-    bool on;        /* the bit to set; of a clone, with children */
+    bool on;        /* the bit to set; of a clone or a despawn, with the tree below */
     bool shown;     /* a flip that was made at once too */
     uint32_t count; /* values that the command still owns; of a batch spawn, entities */
     union {
@@ -70,6 +71,7 @@ typedef struct wf_command {
 
 static inline bool wf_op_on_query(unsigned op) { return op >= WF_OP_BATCH_SET && op <= WF_OP_BATCH_DESPAWN; }
 static inline bool wf_op_has_values(unsigned op) { return op >= WF_OP_SPAWN && op <= WF_OP_SPAWN_BUNDLE; }
+static inline bool wf_op_spawns_one(unsigned op) { return wf_op_has_values(op) || op == WF_OP_CLONE; }
 static inline bool wf_op_has_value(unsigned op) { return op == WF_OP_SET || op == WF_OP_BATCH_SET; }
 static inline bool wf_op_has_litter(unsigned op) { return op == WF_OP_BATCH_SPAWN || op == WF_OP_BATCH_SPAWN_AT; }
 
@@ -128,6 +130,10 @@ void wf_command_release(weft_world *w, wf_command *command, bool declined);
 /* Applies logged commands in order, and returns the first error. */
 weft_result wf_commands_apply(weft_world *w, wf_command *first);
 
+/* In their place, only does what makes spawn and despawn events balance: despawns take place, and spawns are
+ * cancelled. */
+void wf_commands_call_off(weft_world *w, wf_command *first);
+
 /* Drops the logged commands, and frees the IDs that they reserved. */
 void wf_log_discard(weft_world *w);
 
@@ -145,6 +151,7 @@ weft_result wf_flip_apply(weft_world *w, const wf_command *command);
 weft_result wf_flip_stage(weft_world *w, wf_command *command);
 weft_result wf_despawn_apply(weft_world *w, const wf_command *command, bool staged);
 weft_result wf_despawn_stage(weft_world *w, wf_command *command);
+weft_result wf_despawn_tree_stage(weft_world *w, wf_command *command);
 weft_result wf_spawn_apply(weft_world *w, wf_command *command, bool staged);
 weft_result wf_spawn_stage(weft_world *w, wf_command *command);
 weft_result wf_clone_apply(weft_world *w, wf_command *command, bool staged);

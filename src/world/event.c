@@ -27,9 +27,9 @@ WEFT_FAST_ uint32_t first_observer(const weft_world *w, weft_entity address, uin
 
 WEFT_FAST_ void call_observer(weft_world *w, const wf_observer *observer, weft_observer_fn *run, weft_entity address,
                               const weft_type *type, const void *event) {
-    wf_scope scope = w->loop_serial;
+    wf_callback begun = wf_callback_begin(w);
     run(w, address, event, observer->ctx);
-    wf_callback_end(w, scope, "an observer of", type->name);
+    wf_callback_end(w, begun, "an observer of", type->name);
 }
 
 WEFT_FAST_ weft_result end_dispatch(wf_observers *observers, weft_result result) {
@@ -40,12 +40,10 @@ WEFT_FAST_ weft_result end_dispatch(wf_observers *observers, weft_result result)
     return result;
 }
 
-WF_NOINLINE weft_result wf_dispatch(weft_world *w, weft_entity address, const weft_type *type, const void *event) {
+WEFT_FAST_ weft_result call_observers(weft_world *w, uint32_t node, weft_entity address, const weft_type *type,
+                                      const void *event) {
     wf_observers *observers = &w->observers;
     uint64_t key = wf_handle_key(type), newest = observers->serial;
-    uint32_t node = first_observer(w, address, key);
-    if (!node) return WEFT_OK;
-    if (observers->nesting == WEFT_MAX_NESTING || observers->runaway) return refuse_nesting(w, address, type);
     observers->nesting++;
     for (; node; node = observers->nodes.items[node].next) {
         const wf_observer *observer = &observers->nodes.items[node];
@@ -57,6 +55,30 @@ WF_NOINLINE weft_result wf_dispatch(weft_world *w, weft_entity address, const we
         call_observer(w, observer, run, address, type, event);
     }
     return end_dispatch(observers, WEFT_OK);
+}
+
+static bool is_too_deep(const wf_observers *observers) {
+    return observers->nesting - observers->floor >= WEFT_MAX_NESTING || observers->runaway;
+}
+
+WF_NOINLINE weft_result wf_dispatch(weft_world *w, weft_entity address, const weft_type *type, const void *event) {
+    uint32_t node = first_observer(w, address, wf_handle_key(type));
+    if (!node) return WEFT_OK;
+    return is_too_deep(&w->observers) ? refuse_nesting(w, address, type)
+                                      : call_observers(w, node, address, type, event);
+}
+
+void wf_dispatch_surely(weft_world *w, weft_entity address, const weft_type *type, const void *event) {
+    if (WEFT_LIKELY_(!is_too_deep(&w->observers))) {
+        wf_note(w, wf_dispatch(w, address, type, event));
+        return;
+    }
+    uint32_t node = first_observer(w, address, wf_handle_key(type));
+    if (!node) return;
+    wf_note(w, refuse_nesting(w, address, type));
+    wf_muted muted = wf_mute(w);
+    call_observers(w, node, address, type, event);
+    wf_unmute(w, muted);
 }
 
 static weft_result log_emit(weft_world *w, weft_entity address, const weft_type *type, const void *event) {

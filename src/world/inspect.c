@@ -23,7 +23,7 @@ weft_stats weft_world_stats(const weft_world *w) {
     return stats;
 }
 
-bool weft_world_failed(const weft_world *w) { return w && w->store.head.gate & WEFT_GATE_FAILED_; }
+bool weft_world_failed(const weft_world *w) { return w && wf_is_failed(w); }
 
 void *weft_world_resize(weft_world *w, void *block, size_t old_size, size_t new_size, size_t align) {
     if (!w || !align || align & (align - 1) || align > WEFT_MAX_ALIGN) return NULL;

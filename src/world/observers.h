@@ -27,6 +27,7 @@ typedef struct wf_observers {
     WF_VEC(uint32_t) by_slot;
     uint32_t free, stopped; /* a stopped node keeps its `next` until no dispatch is running */
     uint32_t on_entities, nesting;
+    uint32_t floor; /* the nesting from which the limit is counted */
     uint64_t serial;
     uint32_t runaway;      /* the nesting limit was hit, and the outermost dispatch has yet to return */
     bool spawns, despawns; /* whether the world's address has observers of these */
@@ -56,5 +57,9 @@ void wf_observers_free(wf_heap *heap, wf_observers *observers);
 
 /* Calls the observers at an address. The handle has a name. */
 weft_result wf_dispatch(weft_world *w, weft_entity address, const weft_type *type, const void *event);
+
+/* For spawn and despawn events, which must balance. Past the limit on nesting the observers are called all the same,
+ * and what they stage is dropped. The caller holds a scope. */
+void wf_dispatch_surely(weft_world *w, weft_entity address, const weft_type *type, const void *event);
 
 #endif

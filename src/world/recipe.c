@@ -69,7 +69,7 @@ static bool complete_next_row(wf_store *store, const wf_recipe *recipe, weft_ent
     if (recipe->edge == NO_EDGE) return true;
     const weft_column_ *column = recipe->steps[recipe->edge].column;
     weft_entity target = wf_target_of(wf_cell(column, row));
-    if (!wf_index_in_use(store, target) || wf_is_linked(&store->links, wf_slot(e)) ||
+    if (!wf_index_in_use(store, target) || target == e || wf_is_linked(&store->links, wf_slot(e)) ||
         !wf_links_reserve(store->env.heap, &store->links, 1, store->head.slot_count + 1))
         return false;
     wf_edge_link(store, column->type, e, target);

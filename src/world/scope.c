@@ -1,5 +1,6 @@
-/* Scopes and the loops that hold them, and draining the log in waves. */
-#include "world/command.h"
+/* Scopes, and the loops that hold them. */
+#include "world/despawn.h"
+#include "world/drain.h"
 
 #include <stdio.h>
 
@@ -18,33 +19,14 @@ void wf_report_moment(const weft_world *w, const char *call, uint32_t reasons) {
         (void)wf_refuse(&w->store.env, WEFT_ERROR_STATE, "%s: %s", call, why);
 }
 
-/* Stops at a weft_defer that a callback left open, whose commit drains the rest. */
-static weft_result drain(weft_world *w) {
-    weft_result first_error = WEFT_OK;
-    wf_log *log = &w->local.log;
-    w->culprit[0] = '\0';
-    while (log->first && w->depth == 1 && w->wave < WEFT_MAX_NESTING) {
-        wf_command *commands = log->first;
-        log->first = NULL;
-        w->wave++;
-        weft_result result = wf_commands_apply(w, commands);
-        if (!first_error) first_error = result;
-    }
-    if (log->first && w->depth == 1) {
-        weft_result result = wf_refuse(&w->store.env, WEFT_ERROR_LIMIT,
-                                       "weft_commit: %s still stages work after %d waves, which is skipped; stop it "
-                                       "from triggering itself",
-                                       w->culprit[0] ? w->culprit : "a callback", WEFT_MAX_NESTING);
-        if (!first_error) first_error = result;
-        wf_log_discard(w);
-    }
-    w->wave = 0;
-    return wf_note(w, first_error);
-}
-
 weft_result wf_scope_leave(weft_world *w) {
-    weft_result result = w->depth == 1 && w->local.log.first ? drain(w) : WEFT_OK;
+    weft_result result = w->depth == 1 && w->local.log.first ? wf_drain(w) : WEFT_OK;
     if (--w->depth) return result;
+    if (w->store.head.gate & WEFT_GATE_LOGGED_) {
+        wf_newborns_clear(w);
+        wf_staged_edges_forget(w);
+    }
+    if (w->placeholders.stages.capacity) wf_map_free(w->store.env.scratch, &w->placeholders.stages);
     w->store.head.gate &= ~(uint32_t)(WEFT_GATE_SCOPED_ | WEFT_GATE_LOGGED_);
     wf_arena_reset(&w->local.log.arena);
     while (w->views_in_use) wf_arena_reset(&w->views.items[--w->views_in_use]->local.log.arena);
@@ -74,20 +56,26 @@ weft_result wf_commit_all(weft_world *w) {
     return first_error;
 }
 
-wf_scope wf_mute(weft_world *w) {
-    w->detached = true;
+wf_muted wf_mute(weft_world *w) {
+    wf_log *log = &w->local.log;
+    wf_muted before = {wf_scope_open(w), log->first, log->last, w->defers, w->detached};
+    if (!w->detached) w->provisional_count = 0;
     w->first_provisional = (weft_entity)1 << 63;
-    w->provisional_count = 0;
+    w->detached = true;
+    w->defers = 0;
+    log->first = NULL;
     w->store.head.gate |= WEFT_GATE_LOGGED_;
-    return wf_scope_open(w);
+    return before;
 }
 
-void wf_unmute(weft_world *w, wf_scope scope) {
-    wf_loops_reap(w, scope, "a callback", NULL);
+void wf_unmute(weft_world *w, wf_muted before) {
+    wf_loops_reap(w, before.scope, "a callback", NULL);
     wf_log_discard(w);
-    w->detached = false;
+    w->local.log.first = before.first;
+    w->local.log.last = before.last;
+    w->detached = before.detached;
     w->depth -= w->defers;
-    w->defers = 0;
+    w->defers = before.defers;
     wf_scope_leave(w);
 }
 
@@ -99,7 +87,7 @@ weft_result wf_loop_open(weft_world *w, const char *call, weft_query *query, str
     bool scoped = !(w->store.head.gate & WF_NOT_READING);
     if (scoped) wf_scope_open(w);
     *serial = ++w->loop_serial;
-    wf_vec_put(&w->local.loops, (wf_loop){*serial, query, descent, scoped, false});
+    wf_vec_put(&w->local.loops, (wf_loop){*serial, query, descent, serial, scoped, false});
     return WEFT_OK;
 }
 
@@ -138,10 +126,11 @@ void wf_consume_changes(weft_world *w, weft_query *query, uint64_t serial) {
     query->last_run = wf_store_tick(&w->store);
 }
 
-void wf_callback_review(weft_world *w, wf_scope scope, const char *kind, const char *name) {
+void wf_callback_review(weft_world *w, wf_callback begun, const char *kind, const char *name) {
     if (w->store.head.gate & WF_NOT_READING) return;
-    wf_loops_reap(w, scope, kind, name);
-    if (w->wave == WEFT_MAX_NESTING && w->local.log.first && !w->culprit[0])
+    wf_loops_reap(w, begun.scope, kind, name);
+    /* Of the callbacks that were running when the first command came, the innermost ends first. */
+    if (w->wave == WEFT_MAX_NESTING && !begun.first && w->local.log.first && !w->detached && !w->culprit[0])
         (void)snprintf(w->culprit, sizeof w->culprit, "%s %s", kind, name ? name : "");
 }
 

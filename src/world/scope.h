@@ -36,9 +36,17 @@ static inline weft_result wf_visit_close(weft_world *w, wf_scope scope) {
     return scope == WF_NO_SCOPE ? WEFT_OK : wf_scope_close(w, scope);
 }
 
+/* What wf_mute sets aside. */
+typedef struct wf_muted {
+    wf_scope scope;
+    struct wf_command *first, *last;
+    uint32_t defers;
+    bool detached;
+} wf_muted;
+
 /* A scope whose staged work and flips are dropped, and take no IDs. */
-wf_scope wf_mute(weft_world *w);
-void wf_unmute(weft_world *w, wf_scope scope);
+wf_muted wf_mute(weft_world *w);
+void wf_unmute(weft_world *w, wf_muted before);
 
 /* Records an open loop, with a scope unless it only reads. The loop takes over one hold on its query, or its descent.
  * Gives its serial; 0 on the real world in a job, which keeps no records. */
@@ -66,11 +74,21 @@ weft_result wf_loops_reap(weft_world *w, wf_scope scope, const char *kind, const
 /* Uses up a query's changes, unless a loop other than `serial` is still reading them. */
 void wf_consume_changes(weft_world *w, weft_query *query, uint64_t serial);
 
-void wf_callback_review(weft_world *w, wf_scope scope, const char *kind, const char *name);
+/* The world's loops and log as a callback found them. */
+typedef struct wf_callback {
+    wf_scope scope;
+    const struct wf_command *first;
+} wf_callback;
 
-/* Follows each callback that may have opened a loop or staged work. */
-static inline void wf_callback_end(weft_world *w, wf_scope scope, const char *kind, const char *name) {
-    if (w->loop_serial != scope || w->wave == WEFT_MAX_NESTING) wf_callback_review(w, scope, kind, name);
+void wf_callback_review(weft_world *w, wf_callback begun, const char *kind, const char *name);
+
+/* These bracket each callback that may open a loop or stage work. */
+static inline wf_callback wf_callback_begin(const weft_world *w) {
+    return (wf_callback){w->loop_serial, w->local.log.first};
+}
+
+static inline void wf_callback_end(weft_world *w, wf_callback begun, const char *kind, const char *name) {
+    if (w->loop_serial != begun.scope || w->wave == WEFT_MAX_NESTING) wf_callback_review(w, begun, kind, name);
 }
 
 void wf_descent_free(weft_world *w, struct wf_descent *descent);

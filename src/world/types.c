@@ -61,7 +61,13 @@ weft_result weft_field_write(const weft_world *w, const weft_type *handle, void 
     const char *call = "weft_field_write";
     wf_type *type;
     WF_TRY(resolve_for_value(w, call, handle, value, &type));
-    return wf_fields_write(&w->store.env, call, type, value, &(weft_field_value){name, data, size}, 1);
+    const wf_env *env = &w->store.env;
+    const weft_field_info *field;
+    WF_TRY(wf_field_resolve(env, call, type, name, size, &field));
+    if (field->scalar == WEFT_SCALAR_STRING && data)
+        return wf_strings_write(env, &w->store.types, call, (unsigned char *)value + field->offset, data,
+                                field->length);
+    return wf_fields_write(env, call, type, value, &(weft_field_value){name, data, size}, 1);
 }
 
 weft_result weft_value_build(const weft_world *w, const weft_type *handle, void *out, const weft_field_value *fields,

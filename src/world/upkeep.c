@@ -1,4 +1,5 @@
 /* Clearing, compacting and freeing a world. */
+#include "world/despawn.h"
 #include "world/route.h"
 #include "world/spawn.h"
 #include "world/view.h"
@@ -84,6 +85,10 @@ void wf_world_free(weft_world *w) {
     wf_observers_free(&w->heap, &w->observers);
     wf_map_free(&w->heap, &w->keys);
     wf_vec_free(&w->heap, &w->marks);
+    wf_vec_free(&w->heap, &w->newborns.bits);
+    wf_vec_free(&w->heap, &w->newborns.slots);
+    wf_map_free(&w->scratch, &w->placeholders.stages);
+    wf_staged_edges_free(w);
     wf_store_free(&w->store);
     wf_heap_trim(&w->scratch);
 }

@@ -32,9 +32,9 @@ static void call_with_rows(weft_world *w, const weft_query *query, weft_span_fn 
                            uint32_t first, uint32_t count) {
     if (!callback || !count || query->destroyed) return;
     weft_span span = wf_span(w, archetype, first, count);
-    wf_scope scope = w->loop_serial;
+    wf_callback begun = wf_callback_begin(w);
     callback(&span, query->desc.ctx);
-    wf_callback_end(w, scope, "a callback of query", wf_query_name(query));
+    wf_callback_end(w, begun, "a callback of query", wf_query_name(query));
 }
 
 static void call_with_archetype(weft_world *w, const weft_query *query, const weft_archetype *archetype) {
@@ -99,17 +99,18 @@ void wf_tell_newcomer(weft_world *w, weft_query *query) {
 /* A query that an `on_removed` creates still has rows to lose; one that an `on_added` creates has had them. */
 static void tell_every_query(weft_world *w, bool added) {
     uint64_t newest = added ? w->store.query_serial : UINT64_MAX;
-    wf_scope scope = wf_mute(w);
+    wf_muted muted = wf_mute(w);
     for (weft_query *query = w->first_query, *next; query; query = next) {
         wf_query_retain(query);
         if (query->serial <= newest) tell_all_rows(w, query, added ? query->desc.on_added : query->desc.on_removed);
         next = query->next;
         wf_query_release(query);
     }
-    wf_unmute(w, scope);
+    wf_unmute(w, muted);
 }
 
 void wf_replace_begin(weft_world *w, bool rows) {
+    w->midway = true;
     if (rows) tell_every_query(w, false);
     const wf_archetypes *all = &w->store.all.archetypes;
     for (uint32_t i = 0; i < all->count; i++) all->items[i]->info->was_filled = all->items[i]->count != 0;
@@ -125,4 +126,5 @@ void wf_replace_end(weft_world *w, bool rows) {
         }
     }
     if (rows) tell_every_query(w, true);
+    w->midway = false;
 }

@@ -9,6 +9,8 @@
 /* Staged commands, in the order they were made. They and their values live in the arena. */
 typedef struct wf_log {
     struct wf_command *first, *last;
+    /* For weft_world_recover: the one that is being submitted, and the one in a drain whose turn it is. */
+    struct wf_command *submitted, *turn;
     wf_arena arena;
 } wf_log;
 
@@ -17,6 +19,7 @@ typedef struct wf_loop {
     uint64_t serial;
     weft_query *query;
     struct wf_descent *descent;
+    const void *owner; /* an address in its cursor, which is never read */
     bool scoped;
     bool guarded; /* by a WEFT_EACH, which will come back to the world to close it */
 } wf_loop;
@@ -28,6 +31,24 @@ typedef struct wf_local {
     WF_VEC(weft_entity) batch_ids;
 } wf_local;
 
+/* See world/placeholder.h. */
+typedef struct wf_placeholders {
+    const wf_type *tag;
+    wf_map stages; /* by ID, of those that the open scope is placing or filling in */
+} wf_placeholders;
+
+/* The slots whose IDs callbacks have taken since the drain, or else the outermost scope, began. */
+typedef struct wf_newborns {
+    WF_VEC(uint64_t) bits;
+    WF_VEC(uint32_t) slots;
+} wf_newborns;
+
+/* What the log will do to cascading edges: see world/despawn_tree.c. */
+typedef struct wf_staged_edges {
+    const struct wf_command *read; /* the last command that was looked at */
+    wf_map by_source, by_target;
+} wf_staged_edges;
+
 enum { WF_CULPRIT_SIZE = 96 };
 
 struct weft_world {
@@ -36,7 +57,9 @@ struct weft_world {
     wf_local local;
     uint64_t loop_serial;
     uint32_t depth, defers; /* open scopes, and how many of them weft_defer opened */
-    uint32_t wave;          /* of the drain in progress */
+    uint32_t wave;          /* of the drain in progress, less those that do not count; otherwise 0 */
+    bool wave_is_free;      /* it has despawned an entity that is no newborn */
+    bool midway;            /* a change has begun to alter the store, and has not told everyone yet */
     uint32_t busy;          /* calls in progress that run the program's code outside any scope */
     bool stepping;          /* the fixed group is running */
     bool leaving;           /* a state is being blurred or exited */
@@ -54,6 +77,7 @@ struct weft_world {
     const wf_type *spawn_tag; /* of the state on top */
     WF_VEC(uint32_t) marks;   /* by slot, how far a despawn has come */
     wf_observers observers;
+    wf_placeholders placeholders;
     wf_map keys; /* from the address of interned text */
     wf_map recipes;
     const struct wf_recipe *last_recipe, *repeated_recipe;
@@ -77,6 +101,8 @@ struct weft_world {
     wf_strings strings;
     const char *job_owner;         /* describes the system or query whose jobs are running */
     char culprit[WF_CULPRIT_SIZE]; /* the callback that staged work in the last wave */
+    wf_newborns newborns;
+    wf_staged_edges staged_edges;
 };
 
 /* What a call cannot be made in, as bits of the gate and two more. */
@@ -89,6 +115,8 @@ enum {
     WF_QUIET = WF_NOT_READING | WEFT_GATE_SCOPED_ | WF_STEPPING, /* clear, load and restore */
     WF_QUIET_AND_WHOLE = WF_QUIET | WEFT_GATE_FAILED_            /* compact, hash and save */
 };
+
+static inline bool wf_is_failed(const weft_world *w) { return (w->store.head.gate & WEFT_GATE_FAILED_) != 0; }
 
 WEFT_COLD_ void wf_report_moment(const weft_world *w, const char *call, uint32_t reasons);
 
