@@ -1,4 +1,4 @@
-/* Creating and destroying a world: the one place that knows every layer. */
+/* Creating, recovering and destroying a world: the one place that knows every layer. */
 #include "builtin/builtin.h"
 #include "schedule/schedule.h"
 #include "snapshot/checkpoint.h"
@@ -32,6 +32,7 @@ static weft_result set_up(weft_world *w, weft_world_desc desc) {
     if (!desc.max_fixed_steps) desc.max_fixed_steps = DEFAULT_MAX_FIXED_STEPS;
     if (!wf_store_init(&w->store, desc.max_entities ? desc.max_entities : DEFAULT_MAX_ENTITIES))
         return wf_no_memory(&w->store.env, create_call);
+    w->compaction.automatic = desc.auto_compact;
     WF_TRY(register_core_types(w));
     WF_TRY(wf_schedule_init(w, &desc));
     WF_TRY(weft_plugin_add(w, wf_random_plugin, &desc.seed));
@@ -47,8 +48,6 @@ static void take_down(weft_world *w) {
     wf_world_drop_values(w);
     wf_schedule_free(w);
     wf_world_free(w);
-    wf_heap heap = {.allocator = w->heap.allocator, .bytes = sizeof *w};
-    wf_free(&heap, w, sizeof *w, WF_CACHE_LINE);
 }
 
 weft_world *weft_world_create_abi(const weft_world_desc *desc, uint32_t abi) {
@@ -57,7 +56,7 @@ weft_world *weft_world_create_abi(const weft_world_desc *desc, uint32_t abi) {
     /* Descs only grow, so the members that are read before the version is checked are where every version has them. */
     uint32_t gate = 0;
     wf_heap heap = {.allocator = desc->allocator};
-    wf_env env = {.heap = &heap, .gate = &gate, .handler = desc->on_error, .last = {WEFT_OK, "", WEFT_NONE}};
+    wf_env env = {.heap = &heap, .gate = &gate, .handler = desc->on_error, .last = {.message = ""}};
     if (abi != WEFT_ABI) {
         (void)wf_refuse(&env, WEFT_ERROR_CONFLICT,
                         "%s: the program has the headers of Weft %" PRIu32 ".%" PRIu32
@@ -74,17 +73,34 @@ weft_world *weft_world_create_abi(const weft_world_desc *desc, uint32_t abi) {
     }
     w->real = w;
     w->heap = heap;
-    w->scratch.parent = &w->heap;
+    w->tracker.parent = &w->heap;
+    w->temporary.allocator = wf_tracker_allocator(&w->tracker);
+    w->scratch.parent = &w->temporary;
     w->store.env = env;
     w->store.env.heap = &w->heap;
+    w->store.env.temporary = &w->temporary;
     w->store.env.scratch = &w->scratch;
     w->store.env.gate = &w->store.head.gate;
     w->store.types.strings = &w->strings;
     w->mark_strings = wf_checkpoints_mark_strings;
     w->resources_replaced = wf_schedule_resync;
+    w->store.env.world = w;
+    w->store.env.locate = wf_schedule_locate;
     if (set_up(w, *desc) == WEFT_OK) return w;
     take_down(w);
     return NULL;
+}
+
+weft_result weft_world_recover(weft_world *w) {
+    WF_TRY(wf_require(w, "weft_world_recover", WEFT_GATE_VIEW_));
+    wf_env_unwind(&w->store.env);
+    wf_checkpoints_unwind(w);
+    wf_world_unwind(w);
+    wf_schedule_unwind(w);
+    /* Nothing that lasts is in these. */
+    w->scratch = (wf_heap){.parent = &w->temporary};
+    wf_tracker_free_all(&w->tracker);
+    return wf_is_failed(w) ? WEFT_ERROR_STATE : WEFT_OK;
 }
 
 void weft_world_destroy(weft_world *w) {
@@ -94,7 +110,8 @@ void weft_world_destroy(weft_world *w) {
     for (uint32_t i = 0; i < w->local.loops.count; i++) in_use |= w->local.loops.items[i].guarded;
     if (in_use)
         (void)wf_refuse(&w->store.env, WEFT_ERROR_STATE,
-                        "%s: a system, callback or WEFT_EACH is running; destroy the world after it ends", call);
+                        "%s: a system, callback or WEFT_EACH is running; destroy the world after it ends" WF_OR_RECOVER,
+                        call);
     else
         take_down(w);
 }

@@ -302,4 +302,29 @@ TEST(restore_takes_back_an_id_that_came_and_went_in_an_empty_archetype) {
     assert_int_equal(weft_spawn_empty(w), e);
 }
 
+TEST(rollback_takes_steps_back_and_lets_frames_go_on) {
+    enum { FRAMES = 120 };
+    int in_frames = 0, in_steps = 0;
+    SYSTEM(w, .name = "autosave", .phase = WEFT_PHASE_UPDATE, .run = count_runs, .ctx = &in_frames,
+           .run_if = weft_if_every(0.5, 0));
+    SYSTEM(w, .name = "spawner", .phase = WEFT_PHASE_FIXED_UPDATE, .run = count_runs, .ctx = &in_steps,
+           .run_if = weft_if_every(0.5, 0));
+    OBSERVE(w, WEFT_WORLD, weft_on_after_restore, .run = count_events, .ctx = &f->calls);
+    weft_checkpoint *start = weft_checkpoint_create(w);
+    assert_refused(f, weft_rollback(start), WEFT_ERROR_STATE, "weft_rollback", "empty");
+    assert_ok(weft_checkpoint_save(start));
+    uint64_t hash = hash_of(w);
+    for (int frame = 0; frame < FRAMES; frame++) {
+        weft_spawn_empty(w);
+        assert_ok(weft_update(w, 1.0 / 60));
+        assert_ok(weft_rollback(start));
+    }
+    weft_time time = weft_world_time(w);
+    assert_true(time.step == 0 && time.frame == FRAMES && hash_of(w) == hash);
+    assert_near(time.elapsed, 2, 1e-9);
+    assert_true(in_frames == 4 && in_steps == 0 && f->calls == FRAMES);
+    assert_ok(weft_checkpoint_restore(start));
+    assert_int_equal(weft_world_time(w).frame, 0);
+}
+
 int main(int argc, char **argv) { return run_suite(argc, argv); }

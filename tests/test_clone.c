@@ -145,4 +145,44 @@ PATH_TEST(spawn_observer_may_cancel_part_of_a_copied_tree) {
     assert_int_equal(count_with(w, Tracked), 6);
 }
 
+static void clone_a_with_children(weft_world *w, fixture *f) {
+    weft_set(w, weft_clone(w, f->a, true), weft_key, {"copy"});
+}
+
+static bool keep_source(weft_entity e, UNUSED uint32_t depth, void *ctx) {
+    *(weft_entity *)ctx = e;
+    return false;
+}
+
+PATH_TEST(references_inside_a_cloned_tree_follow_the_copy_and_others_stay) {
+    weft_entity outsider = weft_spawn_empty(w), hull = f->a = weft_spawn(w, WEFT_VALUE(Follows, {outsider, 1}));
+    weft_entity gun =
+        weft_spawn(w, WEFT_VALUE(weft_child_of, {hull}), WEFT_VALUE(Aim, {hull}), WEFT_VALUE(PartOf, {hull}),
+                   WEFT_VALUE(Owes, {outsider, 1}), WEFT_VALUE(Owes, {hull, 2}));
+    weft_set(w, hull, Likes, {gun, 3});
+    weft_set(w, hull, Aim, {outsider});
+    assert_ok(on_path(f, clone_a_with_children));
+    weft_entity new_hull = weft_key_find(w, "copy"), new_gun = WEFT_NONE;
+    assert_ok(weft_sources(w, new_hull, weft_child_of, keep_source, &new_gun));
+    assert_ok(weft_despawn(w, hull));
+    assert_int_equal(FIELD(w, new_gun, Aim, at), new_hull);
+    assert_int_equal(FIELD(w, new_gun, PartOf, target), new_hull);
+    assert_int_equal(weft_get_edge(w, new_gun, Owes, outsider)->amount, 1);
+    assert_int_equal(weft_get_edge(w, new_gun, Owes, new_hull)->amount, 2);
+    assert_int_equal(weft_get_edge(w, new_hull, Likes, new_gun)->amount, 3);
+    assert_int_equal(FIELD(w, new_hull, Aim, at), outsider);
+    assert_int_equal(FIELD(w, new_hull, Follows, target), outsider);
+}
+
+TEST(clone_of_one_entity_refers_to_itself_and_to_the_children_it_left_behind) {
+    weft_entity e = weft_spawn_empty(w), child = weft_spawn(w, WEFT_VALUE(weft_child_of, {e}));
+    weft_set(w, e, Aim, {e});
+    weft_set(w, e, Likes, {e, 1});
+    weft_set(w, e, Follows, {child, 0});
+    weft_entity copy = weft_clone(w, e, false);
+    assert_int_equal(FIELD(w, copy, Aim, at), copy);
+    assert_int_equal(FIELD(w, copy, Likes, target), copy);
+    assert_int_equal(FIELD(w, copy, Follows, target), child);
+}
+
 int main(int argc, char **argv) { return run_suite(argc, argv); }

@@ -193,16 +193,4 @@ PATH_TEST(despawn_observer_may_despawn_and_its_spawns_survive) {
     assert_int_equal(count_with(w, Enemy), 2);
 }
 
-static void despawn_next(weft_world *w, UNUSED weft_entity address, const void *event, UNUSED void *ctx) {
-    assert_ok(weft_despawn(w, subject_of(event) + 1));
-}
-
-TEST(chain_of_despawn_observers_stops_at_the_nesting_limit) {
-    weft_ids ids = BATCH(w, 200, NULL);
-    OBSERVE(w, WEFT_WORLD, weft_on_despawn, .run = despawn_next);
-    weft_despawn(w, ids.first);
-    assert_error(f, WEFT_ERROR_LIMIT, "weft_emit", "weft_on_despawn");
-    assert_in_range(weft_world_stats(w).entities, 200 - WEFT_MAX_NESTING - 1, 200 - WEFT_MAX_NESTING);
-}
-
 int main(int argc, char **argv) { return run_suite(argc, argv); }

@@ -262,4 +262,13 @@ TEST(resource_type_cannot_go_on_an_entity) {
     assert_nothing(f, weft_spawn(w, WEFT_DEFAULT(Score)), WEFT_ERROR_ARGUMENT, "weft_spawn", "Score");
 }
 
+TEST(slot_is_reused_and_a_chosen_id_that_is_alive_is_named_once) {
+    weft_entity old = dead_entity(w), e = weft_spawn_empty(w);
+    assert_true(e != old && weft_entity_slot(e) == weft_entity_slot(old));
+    assert_int_equal(weft_entity_slot(5 * (weft_entity)WEFT_MAX_SLOTS + 9), 9);
+    assert_refused(f, weft_spawn_at(w, e, WEFT_DEFAULT(Frozen)), WEFT_ERROR_CONFLICT, "weft_spawn_at",
+                   "spawned already");
+    assert_refused(f, weft_spawn_at(w, old, WEFT_DEFAULT(Frozen)), WEFT_ERROR_CONFLICT, "weft_spawn_at", "is held by");
+}
+
 int main(int argc, char **argv) { return run_suite(argc, argv); }

@@ -101,4 +101,45 @@ TEST(cascade_that_runs_out_of_memory_leaves_a_readable_world_until_a_clear) {
     assert_live(f, 0);
 }
 
+static void misuse(weft_world *w, UNUSED double dt, UNUSED void *ctx) {
+    if (weft_world_time(w).step == 2) weft_add(w, 7777, Frozen);
+}
+
+static void misuse_in_job(weft_span *span, double dt, void *ctx) { misuse(span->world, dt, ctx); }
+
+static void run_shutdown_then_misuse(weft_world *w, double dt, void *ctx) {
+    assert_ok(weft_shutdown(w));
+    misuse(w, dt, ctx);
+}
+
+static void assert_blamed(weft_world *w, fixture *f, const char *name) {
+    assert_ok(weft_step(w));
+    assert_ok(weft_step(w));
+    weft_step(w);
+    assert_error(f, WEFT_ERROR_DEAD_ENTITY, "weft_add", "7777");
+    assert_ok(weft_system_remove(w, name));
+    assert_string_equal(weft_last_error(w)->system, name);
+    assert_int_equal(weft_last_error(w)->step, 2);
+    weft_kept_error kept = {0};
+    weft_error_keep(weft_last_error(w), &kept);
+    assert_true(strcmp(kept.system, name) == 0 && kept.step == 2);
+
+    assert_refused(f, weft_add(w, 7777, Frozen), WEFT_ERROR_DEAD_ENTITY, "weft_add", "7777");
+    assert_null(weft_last_error(w)->system);
+    assert_int_equal(weft_last_error(w)->step, 3);
+}
+
+TEST(error_names_the_system_and_the_step) {
+    SYSTEM(w, .name = "inner", .phase = WEFT_PHASE_SHUTDOWN, .run = count_runs, .ctx = &f->calls);
+    SYSTEM(w, .name = "outer", .phase = WEFT_PHASE_FIXED_UPDATE, .run = run_shutdown_then_misuse);
+    assert_blamed(w, f, "outer");
+}
+
+TEST(error_of_a_job_names_its_system) {
+    weft_spawn(w, WEFT_DEFAULT(Health));
+    SYSTEM(w, .name = "heal", .phase = WEFT_PHASE_FIXED_UPDATE, .query = QUERY_OF(w, Health), .each = misuse_in_job,
+           .parallel = true);
+    assert_blamed(w, f, "heal");
+}
+
 int main(int argc, char **argv) { return run_suite(argc, argv); }

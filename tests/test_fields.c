@@ -1,6 +1,8 @@
 /* Fields: schemas, run-time layouts, and access by name. */
 #include "support/support.h"
 
+#include <weft/json.h>
+
 #define REGISTER "weft_register"
 
 typedef struct Mixed {
@@ -143,14 +145,16 @@ TEST(dotted_paths_name_nested_members) {
 }
 
 TEST(field_name_must_be_an_identifier_or_a_path_of_them) {
-    const char *bad[] = {"", "1st", "a b", "a-b", ".a", "a.", "a..b", "a.1", "a[0]", "int", "a.for", "caf\xC3\xA9"};
+    const char *bad[] = {"",    "1st",   "a b",   "a-b", ".a",    "a.",  "a..b",  "a.1",        "a[]",
+                         "a[0", "a[-1]", "a[0]b", "[0]", "a.[0]", "int", "a.for", "caf\xC3\xA9"};
     for (size_t i = 0; i < COUNT_OF(bad); i++) {
         weft_type handle = {.name = "Odd"};
         assert_refused(f, weft_register_raw(w, &(weft_type_desc){&handle, .fields = {{.name = bad[i], .type = "int"}}}),
                        WEFT_ERROR_ARGUMENT, REGISTER, "Odd");
     }
     weft_type handle = {.name = "Odd"};
-    assert_ok(weft_register_raw(w, &(weft_type_desc){&handle, .fields = {{.name = "_a1.B_2", .type = "int"}}}));
+    assert_ok(
+        weft_register_raw(w, &(weft_type_desc){&handle, .fields = {{.name = "_a1[LEFT][10].B_2[0]", .type = "int"}}}));
 }
 
 static void assert_bad_edge(fixture *f, weft_field first, weft_field second, const char *subject) {
@@ -237,6 +241,49 @@ TEST(default_for_an_unknown_field_is_refused) {
 TEST(field_with_a_type_and_no_name_is_refused) {
     assert_refused(f, weft_register_raw(w, &(weft_type_desc){&(weft_type){.name = "Odd"}, .fields = {{.type = "int"}}}),
                    WEFT_ERROR_ARGUMENT, REGISTER, "Odd");
+}
+
+typedef struct Bag {
+    struct {
+        weft_entity item;
+        int32_t count;
+    } slot[2];
+} Bag;
+WEFT_DECLARE(Bag);
+
+static void keep_bag(UNUSED weft_entity saved, weft_entity loaded, void *ctx) {
+    fixture *f = ctx;
+    *(weft_has(f->w, loaded, Bag) ? &f->a : &f->b) = loaded;
+}
+
+TEST(array_of_structs_is_saved_and_its_ids_follow_the_copies) {
+    assert_ok(weft_register_component(
+        w, Bag,
+        .fields = {WEFT_FIELD(Bag, slot[0].item, "entity"), WEFT_FIELD(Bag, slot[0].count, "int32_t"),
+                   WEFT_FIELD(Bag, slot[1].item, "entity"), WEFT_FIELD(Bag, slot[1].count, "int32_t")}));
+    weft_spawn(w, WEFT_VALUE(Bag, {{{WEFT_NONE, 1}, {weft_spawn_empty(w), 3}}}));
+    weft_bytes json;
+    assert_ok(weft_json_save_memory(w, &json, NULL));
+    assert_ok(weft_json_load_memory(w, json.data, json.size,
+                                    &(weft_load_desc){.instantiate = true, .on_entity = keep_bag, .ctx = f}));
+    weft_bytes_free(w, &json);
+    assert_int_equal(FIELD(w, f->a, Bag, slot[1].item), f->b);
+    assert_int_equal(FIELD(w, f->a, Bag, slot[1].count), 3);
+}
+
+TEST(writing_a_string_field_takes_a_copy_of_the_text_or_changes_nothing) {
+    weft_entity e = weft_spawn(w, WEFT_VALUE(Label, {"old"}));
+    char buffer[] = "first";
+    const char *text = buffer;
+    heap_fail_after(&f->heap, 0, true);
+    assert_refused(f, weft_field_write(w, WEFT_TYPE(Label), weft_get_mut(w, e, Label), "text", &text, sizeof text),
+                   WEFT_ERROR_MEMORY, "weft_field_write", "memory");
+    heap_recover(&f->heap);
+    assert_string_equal(FIELD(w, e, Label, text), "old");
+    assert_ok(weft_field_write(w, WEFT_TYPE(Label), weft_get_mut(w, e, Label), "text", &text, sizeof text));
+    buffer[0] = 'w';
+    assert_ok(weft_compact(w, NULL, NULL));
+    assert_string_equal(FIELD(w, e, Label, text), "first");
 }
 
 int main(int argc, char **argv) { return run_suite(argc, argv); }

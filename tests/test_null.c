@@ -22,6 +22,9 @@ TEST(null_world_is_refused_by_world_type_and_entity_calls) {
     REFUSED(weft_clear_entities(NULL));
     REFUSED(weft_compact(NULL, NULL, NULL));
     REFUSED(weft_commit(NULL));
+    REFUSED(weft_world_recover(NULL));
+    REFUSED(weft_despawn_tree(NULL, 1));
+    REFUSED(weft_rollback(NULL));
     REFUSED(weft_frame_end(NULL));
     REFUSED(weft_register_component(NULL, Health));
     NOTHING(weft_type_find(NULL, "Health") || weft_type_at(NULL, 0) || weft_type_describe(NULL, WEFT_TYPE(Health)));

@@ -349,4 +349,22 @@ TEST(batch_that_is_refused_for_a_cycle_moves_no_value) {
     assert_ptr_equal(weft_get(w, child, Position), held);
 }
 
+TEST(last_value_for_each_edge_wins_among_very_many) {
+    enum { TARGETS = 10000, VALUES = 3 * TARGETS };
+    static Owes edges[VALUES];
+    static weft_value values[VALUES + 2];
+    weft_entity first = BATCH(w, TARGETS, NULL).first;
+    for (int32_t i = 0; i < VALUES; i++) {
+        edges[i] = (Owes){first + (weft_entity)(i % TARGETS), i};
+        values[i + 1] = WEFT_REF(Owes, &edges[i]);
+    }
+    Follows old = {first, 1}, later = {first + 1, 2};
+    values[0] = WEFT_REF(Follows, &old);
+    values[VALUES + 1] = WEFT_REF(Follows, &later);
+    weft_entity e = weft_spawn_raw(w, values, COUNT_OF(values));
+    for (int32_t i = 0; i < TARGETS; i++)
+        assert_int_equal(weft_get_edge(w, e, Owes, first + (weft_entity)i)->amount, 2 * TARGETS + i);
+    assert_true(!weft_get_edge(w, e, Follows, first) && weft_get_edge(w, e, Follows, first + 1));
+}
+
 int main(int argc, char **argv) { return run_suite(argc, argv); }

@@ -257,13 +257,13 @@ static void stage_one_of_each(weft_span *span, void *ctx) {
     assert_ok(weft_despawn(span->world, f->a));
 }
 
-TEST(skipped_wave_gives_back_its_ids_values_and_marks) {
+TEST(skipped_wave_gives_back_its_ids_and_values_and_ends_what_it_announced) {
     f->a = weft_spawn_empty(w);
     f->query = QUERY(w, .include = {WEFT_TYPE(Marked)}, .on_added = stage_one_of_each, .ctx = f);
     weft_defer(w);
     weft_spawn(w, WEFT_DEFAULT(Marked));
     assert_refused(f, weft_commit(w), WEFT_ERROR_LIMIT, "weft_commit", "64");
-    assert_true(weft_is_alive(w, f->a) && !weft_is_despawning(w, f->a) && !weft_is_alive(w, f->b));
+    assert_false(weft_is_alive(w, f->a) || weft_is_alive(w, f->b));
     assert_live(f, 0);
 }
 

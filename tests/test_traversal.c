@@ -187,4 +187,25 @@ TEST(walks_from_a_target_need_an_indexed_relationship) {
     assert_refused(f, weft_traversal_close(&walk), WEFT_ERROR_MISSING, "weft_traversal_open", "Hit");
 }
 
+typedef struct tally {
+    int *total, step;
+} tally;
+
+static bool add_step(UNUSED weft_entity e, UNUSED uint32_t depth, void *ctx) {
+    *((tally *)ctx)->total += ((tally *)ctx)->step;
+    return true;
+}
+
+static void add_step_for_span(UNUSED weft_span *span, void *ctx) { add_step(WEFT_NONE, 0, ctx); }
+
+TEST(macros_take_a_compound_literal_with_commas) {
+    weft_entity root = weft_spawn(w, WEFT_REF(Position, &(Position){1, 2}));
+    weft_entity child = weft_spawn(w, WEFT_VALUE(weft_child_of, {root}));
+    assert_ok(weft_sources(w, root, weft_child_of, add_step, &(tally){&f->calls, 1}));
+    assert_ok(weft_traverse(w, root, weft_child_of, add_step, &(tally){&f->calls, 10}));
+    assert_ok(weft_walk_up(w, child, weft_child_of, 0, add_step, &(tally){&f->calls, 100}));
+    assert_ok(weft_archetypes_with(w, Position, add_step_for_span, &(tally){&f->calls, 1000}));
+    assert_int_equal(f->calls, 1111);
+}
+
 int main(int argc, char **argv) { return run_suite(argc, argv); }

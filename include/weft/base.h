@@ -108,6 +108,8 @@ typedef struct weft_error {
     weft_result code;
     const char *message; /**< The call, what went wrong and the way out. Valid until the next error. */
     weft_entity entity;  /**< WEFT_NONE where none is involved. */
+    const char *system;  /**< The system that was running, or NULL. Valid as long as the message. */
+    uint64_t step;       /**< The `step` of weft_world_time at that moment. */
 } weft_error;
 
 /** Receives errors, always on the thread that drives the world. It may read the world but not change it. */
@@ -116,13 +118,16 @@ typedef struct weft_error_handler {
     void *ctx WEFT_ZERO_;
 } weft_error_handler;
 
-#define WEFT_MAX_MESSAGE 512 /**< Bytes in an error's message, its NUL included. */
+#define WEFT_MAX_MESSAGE 512      /**< Bytes in an error's message, its NUL included. */
+#define WEFT_MAX_ERROR_SYSTEM 128 /**< Bytes of a system's name that an error holds, its NUL included. */
 
 /** Where weft_error_keep stores an error. Set `code` back to WEFT_OK to make room for the next. */
 typedef struct weft_kept_error {
     weft_result code;
     weft_entity entity;
     char message[WEFT_MAX_MESSAGE];
+    char system[WEFT_MAX_ERROR_SYSTEM]; /**< Empty outside a system. */
+    uint64_t step;
 } weft_kept_error;
 
 /** A handler that prints nothing and copies the first error into `kept`, a weft_kept_error: for programs and

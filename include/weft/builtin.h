@@ -2,7 +2,7 @@
 #ifndef WEFT_BUILTIN_H
 #define WEFT_BUILTIN_H
 
-#include "relationship.h"
+#include "type.h"
 
 WEFT_BEGIN_
 
@@ -48,10 +48,6 @@ typedef struct weft_relative_transform {
 /** A transform with a scale of 1, where an initialiser that omits the scale would give 0. */
 WEFT_API weft_transform weft_transform_at(float x, float y, float rotation);
 WEFT_API weft_relative_transform weft_relative_transform_at(float x, float y, float rotation);
-
-/** The walk that composes transforms, for values of your own. It is weft_query_parent_first, except that
- *  `parent_values` holds the `value` of the nearest ancestor that has one, and a change of that value counts. */
-WEFT_API weft_result weft_query_ancestor_first(weft_query *query, const weft_tree_desc *desc);
 
 /** Sine and cosine with the same bits on every platform, which those of libm do not promise.
  *  An angle that is not finite, or is beyond 10^15, counts as 0. */

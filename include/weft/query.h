@@ -109,7 +109,8 @@ WEFT_INLINE weft_span *weft_cursor_next(weft_cursor *cursor);
 WEFT_API weft_result weft_cursor_close(weft_cursor *cursor);
 
 /** `WEFT_EACH(span, query) { ... }` declares `weft_span *span`. The loop closes on `break`, and with GCC, Clang or
- *  C++ on `return` and `goto` too. After a `longjmp` out of it, it stays open until the next update or step. */
+ *  C++ on `return` and `goto` too. After a `longjmp` out of it, it stays open until weft_world_recover, or
+ *  until the next update or step, which reports it. */
 #define WEFT_EACH(span, query) WEFT_LOOP_(span, weft_cursor_open(&span##_guard_.cursor, query))
 /** WEFT_EACH over one group. */
 #define WEFT_EACH_GROUP(span, query, group) \

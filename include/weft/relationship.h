@@ -90,6 +90,10 @@ typedef struct weft_tree_desc {
  *  shape changed. A cycle is WEFT_ERROR_CONFLICT. Refused in a job. */
 WEFT_API weft_result weft_query_parent_first(weft_query *query, const weft_tree_desc *desc);
 
+/** The same, except that `parent_values` holds the `value` of the nearest ancestor that has one, and a change of that
+ *  value counts. The built-in transforms are composed with it. */
+WEFT_API weft_result weft_query_ancestor_first(weft_query *query, const weft_tree_desc *desc);
+
 WEFT_END_
 
 #endif

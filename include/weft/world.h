@@ -32,6 +32,9 @@ typedef struct weft_world_desc {
     /** Replaces the frame order: an update calls this, which calls weft_phase_run. */
     void (*frame)(weft_world *w, double dt, void *ctx) WEFT_ZERO_;
     void *ctx WEFT_ZERO_; /**< Passed to `frame`. */
+    /** Each update and step ends by freeing a few unused strings and archetypes that have stayed empty, and
+     * weft_compact frees every empty archetype. A pointer to either is then good only while an entity uses it. */
+    bool auto_compact WEFT_ZERO_;
 } weft_world_desc;
 
 typedef struct weft_stats {
@@ -59,9 +62,16 @@ WEFT_API weft_stats weft_world_stats(const weft_world *w);
  *  Takes time in proportion to the world. Refused while a scope is open. */
 WEFT_API weft_result weft_world_check(weft_world *w);
 
-/** Whether memory ran out midway through a cascade, a restore or a change of state. Such a world can be read and
- * destroyed, and refuses changes until a clear, load or restore succeeds. */
+/** Whether a change was left half done: memory ran out midway through a cascade, a restore or a change of state, or
+ *  weft_world_recover found one interrupted. Such a world can be read and destroyed, and refuses changes until a clear,
+ *  load or restore succeeds. */
 WEFT_API bool weft_world_failed(const weft_world *w);
+
+/** Makes a world usable again after an exception or `longjmp` left one of its callbacks or its error handler. Call it
+ *  where that was caught, which must be outside every call on this world. It closes all loops and scopes and drops what
+ *  was staged, with no event. If a change was midway, the world has failed and the result is WEFT_ERROR_STATE, which is
+ *  not reported. Refused in a job. */
+WEFT_API weft_result weft_world_recover(weft_world *w);
 
 /** Allocates, resizes or frees as weft_allocator does, for add-ons whose memory should come from the world's
  *  allocator and count in its stats. Reports nothing. */
@@ -85,8 +95,9 @@ WEFT_API weft_result weft_reserve(weft_world *w, uint32_t count, const weft_type
  *  closes it; refused in any other scope and in a fixed step. */
 WEFT_API weft_result weft_clear_entities(weft_world *w);
 
-/** Frees archetypes whose targets died, spare capacity and unused strings. `pruned` and `shrunk` count archetypes
- *  and may be NULL. Never changes the simulation. Refused in a scope or a fixed step. */
+/** Frees spare capacity, unused strings, and the empty archetypes with a dense edge whose target died. Once more than
+ *  1,024 empty ones have a dense edge, it frees all of those. `pruned` and `shrunk` count archetypes and may be NULL.
+ *  Never changes the simulation. Refused in a scope or a fixed step. */
 WEFT_API weft_result weft_compact(weft_world *w, uint32_t *pruned, uint32_t *shrunk);
 
 /** Opens a scope: spawn, despawn, set, add, remove and batch calls are staged until the last scope closes, and

@@ -4,21 +4,45 @@
 #include <stdarg.h>
 #include <stdio.h>
 
+static void print_error(const weft_error *error) {
+    if (error->system)
+        (void)fprintf(stderr, "%s (system \"%s\", step %" PRIu64 ")\n", error->message, error->system, error->step);
+    else
+        (void)fprintf(stderr, "%s\n", error->message);
+}
+
 static void call_handler(wf_env *env) {
     env->reporting = true;
+    env->reported = env->last;
     bool sealed = wf_seal(env);
     if (env->handler.report)
-        env->handler.report(&env->last, env->handler.ctx);
+        env->handler.report(&env->reported, env->handler.ctx);
     else
-        (void)fprintf(stderr, "%s\n", env->message);
+        print_error(&env->reported);
     wf_unseal(env, sealed);
+    env->last = env->reported;
     env->reporting = false;
 }
 
-void wf_report(const wf_env *shared_env, weft_error error, const char *format, ...) {
+static void store_error(wf_env *env, weft_result code, weft_entity entity, const char *message) {
+    memcpy(env->message, message, strlen(message) + 1);
+    env->last = (weft_error){.code = code, .message = env->message, .entity = entity};
+    if (env->locate) env->locate(env->world, &env->last);
+    if (!env->last.system) return;
+    (void)snprintf(env->system, sizeof env->system, "%s", env->last.system);
+    env->last.system = env->system;
+}
+
+void wf_report(const wf_env *shared_env, weft_result code, weft_entity entity, const char *format, ...) {
     wf_env *env = (wf_env *)(uintptr_t)shared_env;
-    /* The handler's own mistakes must not overwrite the error that it is reading. */
-    if (env->reporting) return;
+    /* The handler's own mistakes must not overwrite the text that it is reading. This shows only if it never returns.
+     */
+    if (env->reporting) {
+        env->last.code = code;
+        env->last.message =
+            "weft: the error handler is running, and may only read; make the call after it returns" WF_OR_RECOVER;
+        return;
+    }
     char message[WEFT_MAX_MESSAGE];
     va_list arguments;
     va_start(arguments, format);
@@ -26,16 +50,27 @@ void wf_report(const wf_env *shared_env, weft_error error, const char *format, .
     va_end(arguments);
 
     bool from_job = (*env->gate & WEFT_GATE_SHARED_) != 0;
+    bool waits = from_job || (env->holding && !(*env->gate & WEFT_GATE_SEALED_));
     if (from_job) wf_lock_take(&env->heap->lock);
-    if (!env->withheld) {
-        memcpy(env->message, message, strlen(message) + 1);
-        env->last = (weft_error){error.code, env->message, error.entity};
-        env->withheld = from_job;
+    bool is_first = !env->withheld;
+    if (is_first) {
+        store_error(env, code, entity, message);
+        env->withheld = waits;
     }
-    if (from_job)
-        wf_lock_release(&env->heap->lock);
-    else
-        call_handler(env);
+    if (from_job) wf_lock_release(&env->heap->lock);
+    if (is_first && !waits) call_handler(env);
+}
+
+weft_result wf_errors_release(wf_env *env, weft_result result) {
+    env->holding = false;
+    wf_report_withheld(env);
+    return result;
+}
+
+void wf_env_unwind(wf_env *env) {
+    if (env->reporting) env->last = env->reported;
+    env->reporting = env->holding = env->withheld = false;
+    *env->gate &= ~(uint32_t)WEFT_GATE_SEALED_;
 }
 
 weft_result wf_report_withheld(wf_env *env) {
@@ -51,6 +86,8 @@ void weft_error_keep(const weft_error *error, void *kept) {
     first->code = error->code;
     first->entity = error->entity;
     (void)snprintf(first->message, sizeof first->message, "%s", error->message ? error->message : "");
+    (void)snprintf(first->system, sizeof first->system, "%s", error->system ? error->system : "");
+    first->step = error->step;
 }
 
 #define SPELL(x) #x

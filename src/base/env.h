@@ -23,22 +23,29 @@
 
 #define WF_ID "%" PRIu64
 
+/* Ends the message of an error that a world gives for ever once a callback has been left by force. */
+#define WF_OR_RECOVER ", or call weft_world_recover if an exception or longjmp has left a callback"
+
 typedef struct wf_env {
-    wf_heap *heap, *scratch;
+    /* What `temporary` and `scratch` give out is freed before the outermost call on the world returns. */
+    wf_heap *heap, *temporary, *scratch;
     uint32_t *gate;
     weft_error_handler handler;
-    bool reporting;
-    bool withheld; /* `last` came from a job's call on the real world, and the handler has yet to see it */
-    weft_error last;
-    char message[WEFT_MAX_MESSAGE];
+    const weft_world *world;
+    void (*locate)(const weft_world *w, weft_error *error); /* fills in the system and the step */
+    bool reporting, holding;
+    bool withheld; /* the handler has yet to see `last`, which was held, or came from a job's call on the real world */
+    bool values_in_doubt; /* a hook is running, and values that are still counted may have been dropped */
+    weft_error last, reported;
+    char message[WEFT_MAX_MESSAGE], system[WEFT_MAX_ERROR_SYSTEM];
 } wf_env;
 
 /* Gives the handler one sentence, "call: what happened; the way out". Errors are not world state, hence const. */
-WEFT_COLD_ WF_PRINTF(3, 4) void wf_report(const wf_env *env, weft_error error, const char *format, ...);
+WEFT_COLD_ WF_PRINTF(4, 5) void wf_report(const wf_env *env, weft_result code, weft_entity entity, const char *format,
+                                          ...);
 
 /* Reports an error and evaluates to its code. */
-#define wf_fail(env, code, entity, ...) \
-    (wf_report(env, (weft_error){code, NULL, entity}, __VA_ARGS__), (weft_result)(code))
+#define wf_fail(env, code, entity, ...) (wf_report(env, code, entity, __VA_ARGS__), (weft_result)(code))
 #define wf_refuse(env, code, ...) wf_fail(env, code, WEFT_NONE, __VA_ARGS__)
 
 #define wf_no_memory(env, call) \
@@ -47,6 +54,24 @@ WEFT_COLD_ WF_PRINTF(3, 4) void wf_report(const wf_env *env, weft_error error, c
 
 /* Hands the handler an error that was withheld while jobs ran, and returns its code. */
 weft_result wf_report_withheld(wf_env *env);
+
+/* These bracket work that has to be undone after an error. The handler, which may never return, hears of the error
+ * only at the end. `result` is passed on. */
+static inline void wf_errors_hold(wf_env *env) { env->holding = true; }
+weft_result wf_errors_release(wf_env *env, weft_result result);
+
+/* Forgets the hook or handler that was running. */
+void wf_env_unwind(wf_env *env);
+
+/* These bracket the dropping of values that their holder still counts. */
+static inline bool wf_doubt_values(const wf_env *env) {
+    if (env->values_in_doubt || *env->gate & WEFT_GATE_SHARED_) return false;
+    return ((wf_env *)(uintptr_t)env)->values_in_doubt = true;
+}
+
+static inline void wf_trust_values(const wf_env *env, bool doubted) {
+    if (doubted) ((wf_env *)(uintptr_t)env)->values_in_doubt = false;
+}
 
 /* Brackets a user's hook that may only read. While jobs run the real world is read-only already. */
 static inline bool wf_seal(const wf_env *env) {

@@ -8,7 +8,10 @@ static void *resize_counted(wf_heap *heap, void *block, size_t old_size, size_t 
     wf_lock_take(&heap->lock);
     void *moved = allocator->resize ? allocator->resize(allocator->ctx, block, old_size, new_size, align)
                                     : wf_os_resize(block, old_size, new_size, align);
-    if (moved || !new_size) heap->bytes += new_size - old_size;
+    if (moved || !new_size) {
+        heap->bytes += new_size - old_size;
+        heap->blocks += (size_t)(new_size != 0) - (old_size != 0);
+    }
     wf_lock_release(&heap->lock);
     return new_size ? moved : NULL;
 }

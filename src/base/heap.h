@@ -18,7 +18,7 @@ enum { WF_ALIGN = 2 * sizeof(void *), WF_CACHE_LINE = 64, WF_SIZE_CLASSES = size
 
 typedef struct wf_heap {
     weft_allocator allocator;
-    size_t bytes;
+    size_t bytes, blocks;
     wf_lock lock;
     /* A scratch heap has a parent, and keeps what is freed, so short-lived buffers cost a steady frame nothing. */
     struct wf_heap *parent;

@@ -164,6 +164,7 @@ static bool gather_matches(wf_store *store, weft_query *query, bool temp) {
             return false;
         weft_match_ match = make_match(store, query, archetype);
         wf_vec_put(&query->matches, match);
+        if (query->holds_matches) archetype->info->holds++;
     }
     if (temp) return true;
     if (!set_anchor(store, query, bucket)) return false;
@@ -181,15 +182,17 @@ weft_result wf_query_create(wf_store *store, wf_heap *heap, const char *call, co
     query->heap = heap;
     query->users = 1;
     query->desc = *desc;
+    query->holds_matches = temp && heap == store->env.heap;
+    *created = query;
     weft_result result = wf_text_copy(heap, &query->desc.name, desc->name) ? compile_query(store, call, query, temp)
                                                                            : wf_no_memory(&store->env, call);
     if (!result && !gather_matches(store, query, temp)) result = wf_no_memory(&store->env, call);
     if (result) {
         wf_query_free(query);
+        *created = NULL;
         return result;
     }
     wf_query_settle(query);
-    *created = query;
     return WEFT_OK;
 }
 
@@ -208,6 +211,8 @@ void wf_query_unwatch(weft_query *query) {
 void wf_query_free(weft_query *query) {
     wf_query_unwatch(query);
     leave_anchor(query);
+    for (uint32_t i = 0; query->holds_matches && i < query->matches.count; i++)
+        query->matches.items[i].archetype->info->holds--;
     wf_vec_free(query->heap, &query->matches);
     wf_text_free(query->heap, query->desc.name);
     wf_delete(query->heap, query);
@@ -238,6 +243,25 @@ bool wf_queries_offer(wf_store *store, weft_archetype *archetype) {
     }
     wf_vec_free(store->env.scratch, &takers);
     return ready;
+}
+
+static void withdraw_match(weft_query *query, const weft_archetype *archetype) {
+    for (uint32_t i = query->matches.count; i-- > 0;) {
+        if (query->matches.items[i].archetype != archetype) continue;
+        wf_vec_erase(&query->matches, i);
+        query->sorted -= i < query->sorted;
+        return;
+    }
+}
+
+void wf_queries_withdraw(wf_store *store, const weft_archetype *archetype) {
+    wf_bucket *buckets[WF_MAX_BUCKETS];
+    for (uint32_t b = wf_buckets_of(store, archetype, buckets); b-- > 0;) {
+        for (uint32_t i = 0; i < buckets[b]->queries.count; i++) {
+            weft_query *query = buckets[b]->queries.items[i];
+            if (wf_query_matches(query, archetype)) withdraw_match(query, archetype);
+        }
+    }
 }
 
 static bool match_before(const void *first, const void *second) {

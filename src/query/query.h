@@ -8,11 +8,12 @@ struct weft_query {
     weft_world *world;
     WF_VEC(weft_match_) matches; /* by group and signature, up to `sorted` */
     uint32_t sorted;
-    uint32_t users;    /* its owner, and the loops, staged calls and systems that hold it */
-    bool has_bits;     /* enable bits may split its archetypes */
-    bool destroyed;    /* by its owner */
-    uint64_t last_run; /* stamps up to this one are not changes */
-    uint64_t serial;   /* order of creation */
+    uint32_t users;     /* its owner, and the loops, staged calls and systems that hold it */
+    bool has_bits;      /* enable bits may split its archetypes */
+    bool holds_matches; /* it is temporary, and outlives a loop */
+    bool destroyed;     /* by its owner */
+    uint64_t last_run;  /* stamps up to this one are not changes */
+    uint64_t serial;    /* order of creation */
     wf_heap *heap;
     wf_bucket *anchor; /* where new archetypes are offered to it; NULL if it is temporary */
     uint32_t anchor_position;
@@ -22,7 +23,7 @@ struct weft_query {
     weft_query_desc desc;               /* with the world's own handles */
 };
 
-/* Compiles a desc and finds its matches. The query has one user. */
+/* Compiles a desc and finds its matches. The query has one user. It is stored at `created` before any callback runs. */
 weft_result wf_query_create(wf_store *store, wf_heap *heap, const char *call, const weft_query_desc *desc, bool temp,
                             weft_query **created);
 void wf_query_free(weft_query *query);
@@ -44,6 +45,9 @@ bool wf_query_matches(const weft_query *query, const weft_archetype *archetype);
 
 /* Adds a new archetype to the queries that match it. False, with nothing changed, if memory ran out. */
 bool wf_queries_offer(wf_store *store, weft_archetype *archetype);
+
+/* Takes an archetype that is about to be freed, and that no query holds, out of those that list it. */
+void wf_queries_withdraw(wf_store *store, const weft_archetype *archetype);
 
 void wf_query_sort(weft_query *query);
 

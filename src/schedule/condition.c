@@ -175,7 +175,7 @@ static void sift_timers(wf_pool *pool, const char *system) {
         if (timer.system && (!system || strcmp(timer.system, system) != 0)) timers_in(pool)[kept++] = timer;
     }
     pool->count = kept;
-    wf_sort(pool->data, 0, kept, sizeof(wf_timer), timer_before);
+    if (!system) wf_sort(pool->data, 0, kept, sizeof(wf_timer), timer_before);
 }
 
 void wf_timers_remove(weft_world *w, const char *system) {

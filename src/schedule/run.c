@@ -38,12 +38,14 @@ static WF_NOINLINE void run_with_care(weft_world *w, wf_system *system, double d
 }
 
 static void run_systems(weft_world *w, weft_phase id, wf_phase *phase, double dt) {
-    const wf_schedule *schedule = w->schedule;
+    wf_schedule *schedule = w->schedule;
+    const char *outer = schedule->running_system;
     if (phase->stale) wf_order_phase(phase);
     wf_scope scope = w->loop_serial;
     for (uint32_t i = 0, count = phase->order.count; i < count; i++) {
         wf_system *system = phase->order.items[i];
         if (!WEFT_LIKELY_(system->phase == id)) continue;
+        schedule->running_system = system->name;
         if (WEFT_LIKELY_(system->run && !system->clauses && !schedule->observed))
             system->run(w, dt, system->ctx);
         else
@@ -52,6 +54,7 @@ static void run_systems(weft_world *w, weft_phase id, wf_phase *phase, double dt
         wf_loops_reap(w, scope, "system", system->name);
         scope = w->loop_serial;
     }
+    schedule->running_system = outer;
 }
 
 static void run_due_steps(weft_world *w, double dt);
@@ -159,7 +162,7 @@ static weft_result run_alone(weft_world *w, const char *call, weft_phase phase, 
     const wf_schedule *schedule = w->schedule;
     if (has_running(schedule, phase))
         return wf_refuse(&w->store.env, WEFT_ERROR_STATE,
-                         "%s: phase \"%s\" is running already; run it from outside itself", call,
+                         "%s: phase \"%s\" is running already; run it from outside itself" WF_OR_RECOVER, call,
                          weft_phase_name(w, phase));
     /* A step commits, so nothing but a weft_defer may hold a scope. */
     if (is_under(schedule, WEFT_PHASE_FIXED_GROUP, phase) && w->depth != w->defers)
@@ -189,20 +192,27 @@ weft_result weft_shutdown(weft_world *w) { return run_alone(w, "weft_shutdown", 
 static weft_result begin_outermost(weft_world *w, const char *call, double dt) {
     WF_TRY(check_dt(w, call, dt));
     if (w->schedule->running || wf_in_callback(w))
-        return wf_refuse(
-            &w->store.env, WEFT_ERROR_STATE,
-            "%s: a system or callback is running, and updates and steps never nest; call it from the main loop", call);
+        return wf_refuse(&w->store.env, WEFT_ERROR_STATE,
+                         "%s: a system or callback is running, and updates and steps never nest; call it from the main "
+                         "loop" WF_OR_RECOVER,
+                         call);
+    if (w->local.loops.count) WF_TRY(wf_loops_strand(w, call));
     begin_run(w);
     if (w->local.loops.count) wf_loops_reap(w, 0, "the caller of", call);
     if (w->defers) wf_commit_all(w);
     return WEFT_OK;
 }
 
+static weft_result end_outermost(weft_world *w) {
+    if (w->compaction.automatic) wf_compact_a_little(w);
+    return end_run(w, WEFT_OK);
+}
+
 weft_result weft_step(weft_world *w) {
     WF_TRY(wf_require(w, "weft_step", WF_LEAVING));
     WF_TRY(begin_outermost(w, "weft_step", 0));
     if (weft_phase_is_enabled(w, WEFT_PHASE_FIXED_GROUP)) run_step(w);
-    return end_run(w, WEFT_OK);
+    return end_outermost(w);
 }
 
 static weft_result run_frame(weft_world *w, const char *call, double dt, bool without_steps) {
@@ -219,7 +229,7 @@ static weft_result run_frame(weft_world *w, const char *call, double dt, bool wi
     wf_frames(w)->frame++;
     weft_frame_end(w);
     if (start) wf_trace_record(w, "weft_update", start, wf_os_now());
-    return end_run(w, WEFT_OK);
+    return end_outermost(w);
 }
 
 weft_result weft_update(weft_world *w, double dt) { return run_frame(w, "weft_update", dt, false); }

@@ -59,6 +59,22 @@ void wf_schedule_resync(weft_world *w) {
     wf_states_resync(w);
 }
 
+void wf_schedule_unwind(weft_world *w) {
+    wf_schedule *schedule = w->schedule;
+    schedule->running = schedule->turning = 0;
+    schedule->running_system = NULL;
+    schedule->without_steps = false;
+    for (uint32_t i = 0; i < schedule->phases.count; i++) schedule->phases.items[i].running = false;
+    wf_systems_bury(w);
+    wf_schedule_resync(w);
+}
+
+void wf_schedule_locate(const weft_world *w, weft_error *error) {
+    if (!w->schedule || !w->schedule->step_clock) return;
+    error->system = w->schedule->running_system;
+    error->step = wf_steps(w)->step;
+}
+
 void wf_schedule_free(weft_world *w) {
     if (!w->schedule) return;
     wf_crew_destroy(&w->heap, w->schedule->crew);

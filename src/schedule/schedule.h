@@ -103,6 +103,7 @@ typedef struct wf_schedule {
     uint64_t added, visits; /* systems and searches so far */
     wf_system *retired;     /* kept until nothing is running */
     uint32_t unnamed, running;
+    const char *running_system; /* its name, or NULL */
     bool without_steps;
     WF_VEC(wf_state *) states;
     uint32_t turning; /* enters and focuses in progress */
@@ -121,6 +122,12 @@ typedef struct wf_schedule {
 /* On failure the world still needs wf_schedule_free. */
 weft_result wf_schedule_init(weft_world *w, const weft_world_desc *desc);
 void wf_schedule_free(weft_world *w);
+
+/* Forgets the runs and changes of state that were in progress. */
+void wf_schedule_unwind(weft_world *w);
+
+/* Tells an error the system and the step. The schedule may be half made. */
+void wf_schedule_locate(const weft_world *w, weft_error *error);
 
 /* Follows a restore or a load, whose resources may hold anything. */
 void wf_schedule_resync(weft_world *w);

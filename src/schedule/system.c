@@ -152,11 +152,12 @@ weft_result weft_system_add(weft_world *w, const weft_system_desc *desc) {
 
     wf_system *system = wf_new(&w->heap, wf_system);
     if (!system) return wf_no_memory(env, call);
+    wf_errors_hold(&w->store.env);
     weft_result result = fill_system(w, call, system, desc, name);
     if (!result) result = old ? replace_system(w, call, old, system) : enlist_system(w, call, system);
     if (result || old) retire(w, system);
     if (!result) w->schedule->unnamed = unnamed;
-    return result;
+    return wf_errors_release(&w->store.env, result);
 }
 
 weft_result weft_system_remove(weft_world *w, const char *name) {

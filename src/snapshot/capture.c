@@ -41,7 +41,7 @@ static bool is_saved_component(const wf_type *type) { return !type->info.transie
 
 static bool add_document_text(void *ctx, const void *data, size_t size, uint64_t *reference) {
     capture *c = ctx;
-    wf_heap *heap = c->store->env.heap;
+    wf_heap *heap = c->store->env.temporary;
     *reference = 0;
     if (!data) return true;
     if (c->from_hook && size) {
@@ -378,7 +378,7 @@ bool wf_capture(wf_codec *codec, const wf_store *store, const uint64_t *kept, co
     document->texts = c.texts.items;
     document->text_count = c.texts.count;
     captured = captured && wf_document_encode(codec, document, save);
-    wf_vec_free(store->env.heap, &c.texts);
-    wf_arena_free(store->env.heap, &c.hook_bytes);
+    wf_vec_free(store->env.temporary, &c.texts);
+    wf_arena_free(store->env.temporary, &c.hook_bytes);
     return captured;
 }

@@ -13,6 +13,10 @@ struct weft_checkpoint {
     wf_observer_list observers;
     uint32_t keys;
     uint64_t stamp; /* when it last equalled the world; 0 while it is empty */
+
+    /* For weft_world_recover. */
+    bool is_torn;          /* its values are being replaced or dropped */
+    uint32_t hidden_slots; /* the world's count of slots, while a restore hides them */
 };
 
 /* What one save or restore has found so far. */
@@ -146,6 +150,15 @@ static weft_result reserve_for_save(weft_checkpoint *checkpoint, const char *cal
     return WEFT_OK;
 }
 
+static void remove_homeless_tables(const wf_store *store, wf_image *image) {
+    for (uint32_t i = 0; i < image->tables.count; i++)
+        if (!image->tables.items[i].home) wf_table_free(&store->env, &image->tables.items[i]);
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < image->tables.count; i++)
+        if (image->tables.items[i].home) image->tables.items[kept++] = image->tables.items[i];
+    image->tables.count = kept;
+}
+
 weft_result weft_checkpoint_save(weft_checkpoint *checkpoint) {
     if (!checkpoint) return WEFT_ERROR_ARGUMENT;
     weft_world *w = checkpoint->world;
@@ -155,17 +168,10 @@ weft_result weft_checkpoint_save(weft_checkpoint *checkpoint) {
     WF_TRY(wf_require(w, job.call, WF_QUIET_AND_WHOLE));
     WF_TRY(reserve_for_save(checkpoint, job.call));
 
-    uint32_t kept = 0;
-    for (uint32_t i = 0; i < image->tables.count; i++) {
-        wf_table *table = &image->tables.items[i];
-        if (table->home) {
-            copy_table(&job, table->home, table);
-            image->tables.items[kept++] = *table;
-        } else {
-            wf_table_free(&store->env, table);
-        }
-    }
-    image->tables.count = kept;
+    checkpoint->is_torn = true;
+    remove_homeless_tables(store, image);
+    for (uint32_t i = 0; i < image->tables.count; i++)
+        copy_table(&job, image->tables.items[i].home, &image->tables.items[i]);
     if (job.rows_changed || !job.since || store->index.stamp > job.since) {
         image->records.count = store->head.slot_count;
         memcpy(image->records.items, store->head.records, store->head.slot_count * sizeof(uint64_t));
@@ -179,6 +185,7 @@ weft_result weft_checkpoint_save(weft_checkpoint *checkpoint) {
     checkpoint->keys = w->keys.count;
     checkpoint->stamp = job.result ? 0 : wf_store_tick(store);
     if (job.result) wf_image_free(store, image);
+    checkpoint->is_torn = false;
     return job.result;
 }
 
@@ -202,14 +209,16 @@ static weft_result reserve_for_restore(weft_checkpoint *checkpoint, const char *
                  reserve_links(&w->heap, &store->links, &image->links) &&
                  wf_map_reserve(&w->heap, &w->keys, checkpoint->keys) &&
                  (!observers || wf_observers_reserve(&w->heap, &w->observers, observers, slots));
+    if (ready && w->observers.ring_places.count) ready = wf_observers_reserve_rings(&w->heap, &w->observers, observers);
     return ready ? WEFT_OK : wf_no_memory(&store->env, call);
 }
 
-static void restore_entities(transfer *job, wf_image *image) {
+static void restore_entities(transfer *job, weft_checkpoint *checkpoint) {
+    wf_image *image = &checkpoint->image;
     wf_store *store = job->store;
     const wf_archetypes *all = &store->all.archetypes;
     /* No ID is valid meanwhile, so that no hook can reach a value that is gone. */
-    uint32_t slots = store->head.slot_count;
+    checkpoint->hidden_slots = store->head.slot_count;
     store->head.slot_count = 0;
     for (uint32_t i = 0; i < image->tables.count; i++)
         if (image->tables.items[i].count) image->tables.items[i].home->info->source = &image->tables.items[i];
@@ -225,7 +234,8 @@ static void restore_entities(transfer *job, wf_image *image) {
         job->rows_changed |= archetype->stamp > job->since;
         archetype->info->source = NULL;
     }
-    store->head.slot_count = slots;
+    store->head.slot_count = checkpoint->hidden_slots;
+    checkpoint->hidden_slots = 0;
     if (!job->rows_changed && store->index.stamp <= job->since) return;
     wf_image_copy_index(image, store);
     for (uint32_t i = 0; i < image->tables.count; i++) {
@@ -248,7 +258,8 @@ static weft_result restore(weft_checkpoint *checkpoint, const char *call, bool k
     WF_TRY(reserve_for_restore(checkpoint, job.call));
 
     wf_replace_begin(w, false);
-    restore_entities(&job, image);
+    bool doubted = wf_doubt_values(&store->env);
+    restore_entities(&job, checkpoint);
     bool relinks = store->links.stamp > job.since;
     if (relinks) copy_links(&store->links, &image->links);
     for (uint32_t i = 0; i < store->types.all.count; i++) {
@@ -256,6 +267,7 @@ static weft_result restore(weft_checkpoint *checkpoint, const char *call, bool k
         if (type->is_clock && keeps_frame_clocks) continue;
         copy_pool(&job, &store->pools.items[i], &image->pools.items[i], type);
     }
+    wf_trust_values(&store->env, doubted);
     if (relinks) store->links.stamp = store->head.tick;
     wf_observers_clear_entities(&w->observers);
     for (uint32_t i = 0; i < checkpoint->observers.count; i++)
@@ -294,10 +306,11 @@ weft_checkpoint *weft_checkpoint_create(weft_world *w) {
 
 static void free_checkpoint(weft_checkpoint *checkpoint) {
     weft_world *w = checkpoint->world;
+    checkpoint->is_torn = true;
+    wf_image_free(&w->store, &checkpoint->image);
     weft_checkpoint **link = &w->checkpoints;
     while (*link != checkpoint) link = &(*link)->next;
     *link = checkpoint->next;
-    wf_image_free(&w->store, &checkpoint->image);
     wf_vec_free(&w->heap, &checkpoint->observers);
     wf_delete(&w->heap, checkpoint);
 }
@@ -309,6 +322,23 @@ void weft_checkpoint_destroy(weft_checkpoint *checkpoint) {
 
 void wf_checkpoints_free(weft_world *w) {
     while (w->checkpoints) free_checkpoint(w->checkpoints);
+}
+
+void wf_checkpoints_unwind(weft_world *w) {
+    wf_store *store = &w->store;
+    for (weft_checkpoint *checkpoint = w->checkpoints; checkpoint; checkpoint = checkpoint->next) {
+        if (checkpoint->hidden_slots) store->head.slot_count = checkpoint->hidden_slots;
+        checkpoint->hidden_slots = 0;
+        if (!checkpoint->is_torn) continue;
+        wf_image_forget_values(&checkpoint->image);
+        wf_image_free(store, &checkpoint->image);
+        checkpoint->stamp = 0;
+        checkpoint->is_torn = false;
+    }
+    for (uint32_t i = 0; i < store->all.archetypes.count; i++) store->all.archetypes.items[i]->info->source = NULL;
+    if (!w->unfinished.image) return;
+    if (store->env.values_in_doubt) wf_image_forget_values(w->unfinished.image);
+    wf_image_free(store, w->unfinished.image);
 }
 
 void wf_checkpoints_mark_strings(weft_world *w) {

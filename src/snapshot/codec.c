@@ -60,10 +60,15 @@ bool wf_codec_out_of_memory(wf_codec *codec) {
     return wf_codec_fail(codec, WEFT_ERROR_MEMORY, WEFT_NONE, "out of memory; free some and try again");
 }
 
+static void *resize_codec_block(wf_codec *codec, void *block, size_t old_size, size_t new_size) {
+    if (codec->heap) return wf_resize(codec->heap, block, old_size, new_size, CODEC_ALIGN);
+    return weft_world_resize(codec->world, block, old_size, new_size, CODEC_ALIGN);
+}
+
 static wf_codec_block *add_codec_block(wf_codec *codec, size_t bytes) {
     bool large = bytes > CODEC_BLOCK_BYTES / 2;
     size_t size = large ? sizeof(wf_codec_block) + bytes : CODEC_BLOCK_BYTES;
-    wf_codec_block *block = weft_world_resize(codec->world, NULL, 0, size, CODEC_ALIGN);
+    wf_codec_block *block = resize_codec_block(codec, NULL, 0, size);
     if (!block) return NULL;
     /* A large item fills its block, so the first block stays the one with room. */
     wf_codec_block **place = large && codec->blocks ? &codec->blocks->next : &codec->blocks;
@@ -112,7 +117,7 @@ weft_result wf_codec_end(wf_codec *codec) {
     while (codec->blocks) {
         wf_codec_block *block = codec->blocks;
         codec->blocks = block->next;
-        weft_world_resize(codec->world, block, block->size, 0, CODEC_ALIGN);
+        resize_codec_block(codec, block, block->size, 0);
     }
     return codec->result;
 }

@@ -6,6 +6,7 @@
 
 typedef struct wf_codec {
     weft_world *world;
+    wf_heap *heap; /* the temporary one; NULL for the world's own, where the memory may outlive the call */
     const char *call;
     const char *path; /* of the file in hand, or NULL */
     weft_result result;

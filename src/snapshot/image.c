@@ -39,6 +39,11 @@ void wf_image_free(const wf_store *store, wf_image *image) {
     wf_links_free(heap, &image->links);
 }
 
+void wf_image_forget_values(wf_image *image) {
+    for (uint32_t i = 0; i < image->tables.count; i++) image->tables.items[i].count = 0;
+    for (uint32_t i = 0; i < image->pools.count; i++) image->pools.items[i].count = 0;
+}
+
 weft_result wf_table_house(weft_world *w, const char *call, wf_table *table) {
     wf_signature signature;
     wf_signature_clear(&signature);

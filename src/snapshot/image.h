@@ -31,6 +31,9 @@ bool wf_table_init(wf_heap *heap, wf_table *table, const wf_term *terms, uint32_
 void wf_table_free(const wf_env *env, wf_table *table);
 void wf_image_free(const wf_store *store, wf_image *image);
 
+/* Makes wf_image_free drop no value. */
+void wf_image_forget_values(wf_image *image);
+
 /* Finds or creates a table's archetype, as its `home`. */
 weft_result wf_table_house(weft_world *w, const char *call, wf_table *table);
 

@@ -128,7 +128,7 @@ static void spawn_births(instancer *in) {
 
 const weft_entity *wf_instantiate(weft_world *w, const wf_loader *loader, weft_entity parent) {
     instancer in = {.loader = loader, .parent = parent};
-    in.copier = (wf_copier){w, loader->codec->call, number_of_saved, .source = &in};
+    in.copier = (wf_copier){w, &w->temporary, loader->codec->call, number_of_saved, .source = &in};
     in.child_of = wf_types_find(&w->store.types, WEFT_TYPE(weft_child_of));
     const weft_entity *ids = wf_outgoing_build(loader, &in.outgoing) ? plan_births(&in) : NULL;
     if (ids && make_births(&in)) spawn_births(&in);

@@ -125,7 +125,7 @@ static bool find_table_for(builder *b, const wf_signature *signature, uint32_t *
     }
     wf_term *terms = wf_codec_take(b->codec, signature->count, sizeof *terms);
     b->destinations = wf_codec_grow(b->codec, b->destinations, b->destination_count, sizeof *b->destinations);
-    if (!terms || !b->destinations || !wf_map_add(b->heap, &b->by_signature, hash, b->destination_count + 1))
+    if (!terms || !b->destinations || !wf_map_add(b->codec->heap, &b->by_signature, hash, b->destination_count + 1))
         return wf_codec_out_of_memory(b->codec);
     memcpy(terms, signature->terms, signature->count * sizeof *terms);
     *index = b->destination_count++;
@@ -298,7 +298,7 @@ static bool check_key_column(const builder *b, wf_map *seen, const wf_table *tab
         if (other)
             return wf_codec_fail(b->codec, WEFT_ERROR_FORMAT, e, "%s and %s both have the key \"%.100s\"; change one",
                                  wf_codec_entity(b->codec, other).text, wf_codec_entity(b->codec, e).text, text);
-        if (!wf_map_add(b->heap, seen, wf_from_pointer(text), e)) return wf_codec_out_of_memory(b->codec);
+        if (!wf_map_add(b->codec->heap, seen, wf_from_pointer(text), e)) return wf_codec_out_of_memory(b->codec);
     }
     return true;
 }
@@ -311,7 +311,7 @@ static bool check_saved_keys(const builder *b) {
         for (uint32_t i = 1; unique && i < table->column_count; i++)
             if (table->columns[i].type->is_key) unique = check_key_column(b, &seen, table, &table->columns[i]);
     }
-    wf_map_free(b->heap, &seen);
+    wf_map_free(b->codec->heap, &seen);
     return unique;
 }
 
@@ -319,6 +319,6 @@ bool wf_rebuild(const wf_loader *loader, wf_image *image) {
     builder b = {loader, loader->codec, loader->store->env.heap, .image = image};
     bool built = rebuild_slots(&b) && size_image_tables(&b) && fill_image_tables(&b) && rebuild_links(&b) &&
                  rebuild_resources(&b) && check_saved_keys(&b);
-    wf_map_free(b.heap, &b.by_signature);
+    wf_map_free(b.codec->heap, &b.by_signature);
     return built;
 }

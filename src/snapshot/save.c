@@ -32,7 +32,7 @@ static weft_result save_world(weft_world *w, const char *call, weft_bytes *save,
                          wf_query_name(desc.filter));
     /* An observer may destroy the filter, or leave a scope open. */
     if (desc.filter) wf_query_retain(desc.filter);
-    wf_codec codec = {.world = w, .call = call};
+    wf_codec codec = {.world = w, .heap = &w->temporary, .call = call};
     if (wf_codec_step(&codec, weft_signal(w, WEFT_WORLD, weft_on_before_save)) &&
         wf_codec_step(&codec, wf_require(w, call, WF_QUIET_AND_WHOLE))) {
         const uint64_t *kept = desc.filter ? mark_filtered(&codec, desc.filter) : NULL;
@@ -44,11 +44,13 @@ static weft_result save_world(weft_world *w, const char *call, weft_bytes *save,
 
 static bool replace_world(const wf_loader *loader) {
     wf_codec *codec = loader->codec;
-    wf_image image = {0};
-    bool replaced =
-        wf_rebuild(loader, &image) &&
-        wf_codec_step(codec, wf_image_install(codec->world, codec->call, &image, loader->document->has_resources));
-    wf_image_free(loader->store, &image);
+    weft_world *w = codec->world;
+    wf_image *image = w->unfinished.image = wf_codec_alloc(codec, 1, sizeof *image);
+    if (!image) return false;
+    bool replaced = wf_rebuild(loader, image) &&
+                    wf_codec_step(codec, wf_image_install(w, codec->call, image, loader->document->has_resources));
+    wf_image_free(loader->store, image);
+    w->unfinished.image = NULL;
     return replaced;
 }
 
@@ -73,6 +75,7 @@ static weft_result check_load(const weft_world *w, const char *call, const weft_
 
 static weft_result load_world(wf_codec *codec, const void *data, size_t size, const weft_load_desc *desc) {
     weft_world *w = codec->world;
+    codec->heap = &w->temporary;
     codec->entity_names = desc->entity_names;
     codec->entity_name_count = desc->entity_name_count;
     weft_document document;
@@ -100,9 +103,10 @@ weft_result weft_load_memory(weft_world *w, const void *data, size_t size, const
 weft_result weft_save_file(weft_world *w, const char *path, const weft_save_desc *desc) {
     weft_bytes save;
     WF_TRY(save_world(w, __func__, &save, desc));
+    wf_errors_hold(&w->store.env);
     weft_result result = wf_file_write(&w->store.env, __func__, path, save.data, save.size);
     weft_bytes_free(w, &save);
-    return result;
+    return wf_errors_release(&w->store.env, result);
 }
 
 weft_result weft_load_file(weft_world *w, const char *path, const weft_load_desc *desc) {

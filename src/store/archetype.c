@@ -196,15 +196,44 @@ static void delist_archetype(wf_store *store, weft_archetype *archetype) {
     free_archetype(store, archetype);
 }
 
-void wf_archetype_retract(wf_store *store, weft_archetype *archetype) {
-    wf_bucket *buckets[WF_MAX_BUCKETS];
-    for (uint32_t i = wf_buckets_of(store, archetype, buckets); i-- > 0;) buckets[i]->archetypes.count--;
-    delist_archetype(store, archetype);
-}
-
 static void free_bucket_lists(wf_heap *heap, wf_bucket *bucket) {
     wf_vec_free(heap, &bucket->archetypes);
     wf_vec_free(heap, &bucket->queries);
+}
+
+static void free_bucket(wf_store *store, uint64_t hash, wf_bucket *bucket) {
+    wf_map_remove(&store->buckets, hash, wf_from_pointer(bucket));
+    free_bucket_lists(store->env.heap, bucket);
+    wf_delete(store->env.heap, bucket);
+}
+
+/* A bucket's archetypes ascend by ID. */
+static void erase_archetype(wf_archetypes *list, const weft_archetype *archetype) {
+    uint32_t low = 0;
+    for (uint32_t high = list->count; low < high;) {
+        uint32_t middle = low + (high - low) / 2;
+        if (list->items[middle]->id < archetype->id)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    wf_vec_erase(list, low);
+}
+
+static void leave_bucket(wf_store *store, const weft_archetype *archetype, const wf_type *type, weft_entity target) {
+    wf_bucket *bucket = wf_bucket_find(store, type, target);
+    erase_archetype(&bucket->archetypes, archetype);
+    if (!bucket->archetypes.count && !bucket->queries.count) free_bucket(store, term_hash(type, target), bucket);
+}
+
+void wf_archetype_remove(wf_store *store, weft_archetype *archetype) {
+    erase_archetype(&store->all.archetypes, archetype);
+    WF_EACH_COLUMN(column, archetype) {
+        if (column[-1].type != column->type) leave_bucket(store, archetype, column->type, WEFT_NONE);
+        if (column->target) leave_bucket(store, archetype, column->type, column->target);
+    }
+    delist_archetype(store, archetype);
+    store->index.stamp = store->pruned_stamp = store->head.tick;
 }
 
 /* Removes the doomed archetypes, and tells whether that left the bucket unused. */
@@ -219,11 +248,8 @@ static bool prune_bucket(wf_bucket *bucket) {
 void wf_archetypes_prune(wf_store *store) {
     wf_map *map = &store->buckets;
     for (uint32_t i = 0; i < map->capacity; i++) {
-        for (wf_bucket *bucket; (bucket = wf_to_pointer(map->entries[i].value)) != NULL && prune_bucket(bucket);) {
-            wf_map_remove(map, map->entries[i].hash, map->entries[i].value);
-            free_bucket_lists(store->env.heap, bucket);
-            wf_delete(store->env.heap, bucket);
-        }
+        for (wf_bucket *bucket; (bucket = wf_to_pointer(map->entries[i].value)) != NULL && prune_bucket(bucket);)
+            free_bucket(store, map->entries[i].hash, bucket);
     }
     prune_bucket(&store->all);
     /* From the top, so that the lowest indices, which records can hold, are reused first. */

@@ -56,10 +56,14 @@ typedef struct wf_archetype_info {
     wf_query_list watchers; /* in order of creation */
     uint32_t pending;       /* rows reserved past `count` by the call in progress */
     uint32_t route_count;
-    wf_route no_route;       /* the table of an archetype that has none */
-    struct wf_table *source; /* what a restore in progress will put here */
-    bool was_filled;         /* just before a clear, restore or load */
-    bool doomed;             /* about to be pruned */
+    wf_route no_route;               /* the table of an archetype that has none */
+    struct wf_table *source;         /* what a restore in progress will put here */
+    struct wf_recipe *recipes;       /* that spawn into it */
+    uint32_t holds;                  /* temporary queries that list it, and would not list one made in its place */
+    bool is_reserved;                /* weft_reserve has made room in it since the last weft_compact */
+    uint64_t idle_stamp, idle_since; /* its stamp when automatic compaction found it empty, and the turn of that */
+    bool was_filled;                 /* just before a clear, restore or load */
+    bool doomed;                     /* about to be pruned */
 } wf_archetype_info;
 
 weft_archetype *wf_archetype_find(const wf_store *store, const wf_term *terms, uint32_t count);
@@ -67,8 +71,8 @@ weft_archetype *wf_archetype_find(const wf_store *store, const wf_term *terms, u
 /* NULL if memory ran out. */
 weft_archetype *wf_archetype_create(wf_store *store, const wf_term *terms, uint32_t count);
 
-/* Undoes the latest wf_archetype_create. */
-void wf_archetype_retract(wf_store *store, weft_archetype *archetype);
+/* Frees one empty archetype, which no query lists and no shortcut leads to. */
+void wf_archetype_remove(wf_store *store, weft_archetype *archetype);
 
 /* Frees the archetypes that are doomed, and the buckets that leaves empty. */
 void wf_archetypes_prune(wf_store *store);

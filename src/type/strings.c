@@ -1,9 +1,13 @@
 /* Interning strings, and reclaiming them by mark and sweep. */
 #include "type/strings.h"
 
+/* A table is shrunk once fewer than one place in SPARSE_TABLE is used; in steps, only if it is larger than SMALL_TABLE.
+ */
+enum { SPARSE_TABLE = 8, SMALL_TABLE = 4096 };
+
 typedef struct interned_text {
     size_t length;
-    bool marked;
+    uint32_t round; /* the latest in which it was interned or marked */
     char text[];
 } interned_text;
 
@@ -25,8 +29,10 @@ const char *wf_intern(wf_heap *heap, wf_strings *strings, const char *text, size
             found->length = length;
             memcpy(found->text, text, length);
             wf_map_put(&strings->by_text, hash, wf_from_pointer(found));
+            strings->added++;
         }
     }
+    if (found) found->round = strings->round;
     wf_lock_release(&strings->lock);
     return found ? found->text : NULL;
 }
@@ -39,23 +45,91 @@ const char *wf_strings_find(wf_strings *strings, const char *text) {
     return found ? found->text : NULL;
 }
 
+void wf_strings_rest(wf_strings *strings) {
+    wf_collection *collection = &strings->collection;
+    if (collection->phase == WF_AT_REST) return;
+    wf_vec_free(collection->scratch, &collection->held);
+    wf_map_free(collection->scratch, &collection->by_address);
+    *collection = (wf_collection){0};
+}
+
+void wf_strings_begin(wf_strings *strings, wf_heap *scratch) {
+    wf_strings_rest(strings);
+    strings->round++;
+    strings->collection.scratch = scratch;
+    if (scratch) strings->collection.phase = WF_LISTING;
+}
+
 void wf_strings_mark(wf_strings *strings, const char *text) {
+    wf_collection *collection = &strings->collection;
     if (!text) return;
+    if (collection->phase == WF_LISTING) {
+        if (!wf_vec_push(collection->scratch, &collection->held, text)) wf_strings_rest(strings);
+        return;
+    }
     size_t length = strlen(text);
     interned_text *found = find_interned(strings, wf_hash_bytes(text, length), text, length);
-    if (found) found->marked = true;
+    if (found) found->round = strings->round;
+}
+
+static bool is_garbage(const wf_strings *strings, const interned_text *string) {
+    return string && string->round != strings->round &&
+           !wf_map_get(&strings->collection.by_address, wf_from_pointer(string->text));
+}
+
+/* Frees the string at a place in the table, which pulls a later one there, or else moves on. */
+static void sweep_place(wf_heap *heap, wf_strings *strings, uint32_t *place) {
+    struct wf_map_entry entry = strings->by_text.entries[*place];
+    interned_text *string = wf_to_pointer(entry.value);
+    if (!is_garbage(strings, string)) {
+        ++*place;
+        return;
+    }
+    wf_map_remove(&strings->by_text, entry.hash, entry.value);
+    wf_free(heap, string, sizeof *string + string->length + 1, WF_ALIGN);
+}
+
+/* Moves a table that is mostly empty into a smaller one, if there is memory for that. */
+static void shrink_table(wf_heap *heap, wf_map *table, uint32_t least_capacity) {
+    wf_map smaller = {0};
+    if (table->capacity <= least_capacity || table->count > table->capacity / SPARSE_TABLE) return;
+    if (!wf_map_reserve(heap, &smaller, table->count)) return;
+    for (uint32_t i = 0; i < table->capacity; i++)
+        if (table->entries[i].value) wf_map_put(&smaller, table->entries[i].hash, table->entries[i].value);
+    wf_map_free(heap, table);
+    *table = smaller;
 }
 
 void wf_strings_sweep(wf_heap *heap, wf_strings *strings) {
-    wf_map *map = &strings->by_text;
-    for (uint32_t i = 0; i < map->capacity; i++) {
-        /* A removal pulls a later entry into this place. */
-        for (interned_text *string; (string = wf_to_pointer(map->entries[i].value)) != NULL && !string->marked;) {
-            wf_map_remove(map, map->entries[i].hash, map->entries[i].value);
-            wf_free(heap, string, sizeof *string + string->length + 1, WF_ALIGN);
+    for (uint32_t place = 0; place < strings->by_text.capacity;) sweep_place(heap, strings, &place);
+    shrink_table(heap, &strings->by_text, 0);
+}
+
+static void index_held(wf_collection *collection) {
+    uint64_t address = wf_from_pointer(collection->held.items[collection->position++]);
+    if (!wf_map_get(&collection->by_address, address)) wf_map_put(&collection->by_address, address, 1);
+}
+
+void wf_strings_advance(wf_heap *heap, wf_strings *strings, uint64_t budget) {
+    wf_collection *collection = &strings->collection;
+    if (collection->phase == WF_LISTING) collection->phase = WF_INDEXING;
+    for (; budget && collection->phase == WF_INDEXING; budget--) {
+        if (collection->position == collection->held.count) {
+            collection->phase = WF_SWEEPING;
+            collection->position = 0;
+        } else if (wf_map_reserve(collection->scratch, &collection->by_address,
+                                  (size_t)collection->by_address.count + 1)) {
+            index_held(collection);
+        } else {
+            wf_strings_rest(strings);
         }
     }
-    for (uint32_t i = 0; i < map->capacity; i++)
-        if (map->entries[i].value) ((interned_text *)wf_to_pointer(map->entries[i].value))->marked = false;
-    if (!map->count) wf_map_free(heap, map);
+    for (; budget && collection->phase == WF_SWEEPING; budget--) {
+        if (collection->position < strings->by_text.capacity) {
+            sweep_place(heap, strings, &collection->position);
+        } else {
+            wf_strings_rest(strings);
+            shrink_table(heap, &strings->by_text, SMALL_TABLE);
+        }
+    }
 }

@@ -57,6 +57,7 @@ static const char *flag_problem(const weft_type_desc *desc, const wf_layout *lay
 
 static void free_defaults(wf_env *env, wf_type *type) {
     void *defaults = (void *)(uintptr_t)type->info.defaults;
+    type->info.defaults = NULL;
     if (defaults) wf_value_decline(env, type, defaults);
     wf_free(env->heap, defaults, WF_MAX(type->handle.size, 1), WF_MAX(type->handle.align, WF_ALIGN));
 }
@@ -237,15 +238,13 @@ weft_result wf_types_register(wf_env *env, wf_types *types, const weft_type_desc
 }
 
 void wf_types_drop_defaults(wf_env *env, wf_types *types) {
-    for (uint32_t i = 0; i < types->all.count; i++) {
-        free_defaults(env, types->all.items[i]);
-        types->all.items[i]->info.defaults = NULL;
-    }
+    for (uint32_t i = 0; i < types->all.count; i++) free_defaults(env, types->all.items[i]);
 }
 
 void wf_types_free(wf_env *env, wf_types *types) {
     for (uint32_t i = 0; i < types->all.count; i++) free_type(env, types->all.items[i]);
     wf_vec_free(env->heap, &types->all);
     wf_map_free(env->heap, &types->by_key);
+    wf_strings_begin(types->strings, NULL);
     wf_strings_sweep(env->heap, types->strings);
 }

@@ -39,9 +39,10 @@ bool wf_values_repeat(const wf_env *env, const wf_type *type, void *to, const vo
 }
 
 void wf_values_run_drop(const wf_env *env, const wf_type *type, void *values, uint32_t count) {
-    bool sealed = wf_seal(env);
+    bool sealed = wf_seal(env), doubted = wf_doubt_values(env);
     for (size_t i = 0; i < count; i++)
         type->hooks.drop((unsigned char *)values + i * type->handle.size, type->hooks.ctx);
+    wf_trust_values(env, doubted);
     wf_unseal(env, sealed);
 }
 

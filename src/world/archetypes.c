@@ -12,8 +12,11 @@ weft_result wf_world_archetype(weft_world *w, const char *call, weft_entity e, c
     if (*archetype) return WEFT_OK;
     weft_archetype *created = wf_archetype_create(store, signature->terms, signature->count);
     if (!created) return wf_no_memory(&store->env, call);
-    if (!wf_queries_offer(store, created)) {
-        wf_archetype_retract(store, created);
+    w->unfinished.archetype = created;
+    bool offered = wf_queries_offer(store, created);
+    w->unfinished.archetype = NULL;
+    if (!offered) {
+        wf_archetype_remove(store, created);
         return wf_no_memory(&store->env, call);
     }
     w->unsettled = true;

@@ -210,5 +210,6 @@ weft_result weft_reserve(weft_world *w, uint32_t count, const weft_type *const *
     if (w->spawn_tag) wf_signature_add(&signature, wf_type_of(&w->spawn_tag->handle), WEFT_NONE);
     weft_archetype *archetype;
     WF_TRY(wf_world_archetype(w, call, WEFT_NONE, &signature, &archetype));
+    archetype->info->is_reserved = true;
     return wf_rows_reserve(store, archetype, archetype->count + count) ? WEFT_OK : wf_no_memory(&store->env, call);
 }

@@ -72,12 +72,11 @@ static weft_result create_bundle(weft_world *w, const weft_bundle_desc *desc) {
     if (!bundle) return wf_no_memory(&w->store.env, call);
     bundle->world = w;
     bundle->desc = *desc;
+    wf_errors_hold(&w->store.env);
     weft_result result = wf_text_copy(&w->heap, &bundle->desc.name, desc->name) ? compile_bundle(w, call, bundle)
                                                                                 : wf_no_memory(&w->store.env, call);
-    if (result) {
-        free_bundle(w, bundle);
-        return result;
-    }
+    if (result) free_bundle(w, bundle);
+    WF_TRY(wf_errors_release(&w->store.env, result));
     wf_vec_put(&w->bundles, bundle);
     wf_map_put(&w->bundles_by_name, wf_hash_text(desc->name), wf_from_pointer(bundle));
     return WEFT_OK;

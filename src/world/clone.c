@@ -78,7 +78,7 @@ weft_result wf_clone_apply(weft_world *w, wf_command *command, bool staged) {
         return WEFT_OK;
     }
     originals tree = {0};
-    wf_copier copier = {w, clone_call(), number_of_original, &tree, .keeps_outsiders = true};
+    wf_copier copier = {w, &w->scratch, clone_call(), number_of_original, &tree, .keeps_outsiders = true};
     weft_result result = clone_tree(&copier, &tree, command, staged);
     wf_copier_end(&copier);
     wf_vec_free(w->store.env.scratch, &tree.list);

@@ -8,7 +8,7 @@ weft_result wf_copier_begin(wf_copier *copier, uint32_t count, weft_entity reser
     wf_store *store = &copier->world->store;
     uint32_t given = reserved != WEFT_NONE;
     WF_TRY(wf_index_reserve(store, copier->call, count - given));
-    wf_birth *births = wf_alloc(store->env.scratch, wf_bytes(count, sizeof *births), WF_ALIGN);
+    wf_birth *births = wf_alloc(copier->heap, wf_bytes(count, sizeof *births), WF_ALIGN);
     if (count && !births) return wf_no_memory(&store->env, copier->call);
     if (given) births[0] = (wf_birth){.entity = reserved, .staged = true};
     for (uint32_t i = given; i < count; i++) births[i].entity = wf_index_peek(store, i - given);
@@ -17,9 +17,8 @@ weft_result wf_copier_begin(wf_copier *copier, uint32_t count, weft_entity reser
 }
 
 void *wf_copier_room(wf_copier *copier, const wf_type *type) {
-    wf_heap *scratch = copier->world->store.env.scratch;
-    if (!wf_vec_room(scratch, &copier->values) || !wf_vec_room(scratch, &copier->enabled)) return NULL;
-    return wf_arena_take(scratch, &copier->arena, WF_MAX(type->handle.size, 1), type->handle.align);
+    if (!wf_vec_room(copier->heap, &copier->values) || !wf_vec_room(copier->heap, &copier->enabled)) return NULL;
+    return wf_arena_take(copier->heap, &copier->arena, WF_MAX(type->handle.size, 1), type->handle.align);
 }
 
 void wf_copier_add(wf_copier *copier, const wf_type *type, void *value, bool on) {
@@ -73,8 +72,8 @@ void wf_copier_end(wf_copier *copier) {
         for (uint32_t j = 0; j < birth->count; j++)
             wf_values_drop(env, wf_type_of(birth->values[j].type), (void *)(uintptr_t)birth->values[j].data, 1);
     }
-    wf_free(env->scratch, copier->group.births, births_size(copier), WF_ALIGN);
-    wf_vec_free(env->scratch, &copier->values);
-    wf_vec_free(env->scratch, &copier->enabled);
-    wf_arena_free(env->scratch, &copier->arena);
+    wf_free(copier->heap, copier->group.births, births_size(copier), WF_ALIGN);
+    wf_vec_free(copier->heap, &copier->values);
+    wf_vec_free(copier->heap, &copier->enabled);
+    wf_arena_free(copier->heap, &copier->arena);
 }

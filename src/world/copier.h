@@ -9,6 +9,7 @@
 
 typedef struct wf_copier {
     weft_world *world;
+    wf_heap *heap;
     const char *call;
     /* The number of the copy that is made of an entity, or WF_NOT_COPIED. */
     uint32_t (*number_of)(const void *source, weft_entity original);

@@ -69,8 +69,7 @@ weft_result weft_cursor_close(weft_cursor *cursor) {
     /* Shut first: the drain runs callbacks, which may reach this cursor. */
     shut(cursor, WEFT_OK);
     if (flags & CURSOR_HOLDS) wf_query_release((weft_query *)(uintptr_t)cursor->private_span.private_query);
-    wf_loop *loop = cursor->private_scope ? wf_loop_find(w, cursor->private_scope) : NULL;
-    weft_result result = loop ? wf_loop_close(w, loop) : WEFT_OK;
+    weft_result result = cursor->private_scope ? wf_loop_close(w, cursor->private_scope) : WEFT_OK;
     shut(cursor, result);
     return result;
 }

@@ -128,15 +128,13 @@ weft_result weft_emit_raw(weft_world *w, weft_entity address, const weft_type *t
     return emit_with_care(w, address, type, event);
 }
 
-/* The first observer of an event from `node` on. */
-static uint32_t seek_observer(const weft_world *w, uint32_t node, uint64_t event) {
-    while (node && w->observers.nodes.items[node].event != event) node = w->observers.nodes.items[node].next;
-    return node;
+static uint32_t find_observer(const weft_world *w, const wf_observer *like, wf_observer_key key) {
+    return first_observer(w, like->address, like->event) ? wf_observers_find(&w->observers, like, key) : 0;
 }
 
 bool weft_has_observers_raw(const weft_world *w, weft_entity address, const weft_type *type) {
     if (!w || !type || !type->name) return false;
-    return seek_observer(w, first_observer(w, address, wf_handle_key(type)), wf_handle_key(type)) != 0;
+    return find_observer(w, &(wf_observer){.event = wf_handle_key(type), .address = address}, WF_BY_EVENT) != 0;
 }
 
 static weft_result read_observer_desc(const weft_world *w, const char *call, const weft_observer_desc *desc,
@@ -154,6 +152,17 @@ static weft_result read_observer_desc(const weft_world *w, const char *call, con
     return WEFT_OK;
 }
 
+static weft_result replace_observer(weft_world *w, const char *call, uint32_t node, const wf_observer *fresh) {
+    wf_observers *observers = &w->observers;
+    wf_observer *old = &observers->nodes.items[node];
+    bool in_rings = old->in_rings;
+    if (in_rings && !wf_observers_reserve_rings(&w->heap, observers, 1)) return wf_no_memory(&w->store.env, call);
+    if (in_rings) wf_observer_leave_rings(observers, node);
+    old->run = fresh->run, old->ctx = fresh->ctx, old->once = fresh->once, old->cached = fresh->cached;
+    if (in_rings) wf_observer_join_rings(observers, node);
+    return WEFT_OK;
+}
+
 weft_result weft_observe(weft_world *w, const weft_observer_desc *desc) {
     const char *call = "weft_observe";
     wf_observer fresh;
@@ -162,20 +171,17 @@ weft_result weft_observe(weft_world *w, const weft_observer_desc *desc) {
     if (!desc->run) return wf_null(&w->store.env, call, "the observer's `run`");
     if (wf_is_provisional(w, address) || weft_is_despawning(w, address)) return WEFT_OK;
     if (address && !wf_index_in_use(&w->store, address)) return wf_dead_entity(w, call, address);
-    uint32_t node = seek_observer(w, first_observer(w, address, fresh.event), fresh.event);
+    uint32_t node = find_observer(w, &fresh, WF_BY_EVENT);
     if (node && !sizes_agree(w->observers.nodes.items[node].size, fresh.size))
         return refuse_size(w, call, desc->event, w->observers.nodes.items[node].size);
-    for (; fresh.name && node; node = seek_observer(w, w->observers.nodes.items[node].next, fresh.event)) {
-        wf_observer *old = &w->observers.nodes.items[node];
-        if (old->name != fresh.name) continue;
-        if (!desc->replace)
-            return wf_fail(&w->store.env, WEFT_ERROR_CONFLICT, address,
-                           "%s: \"%s\" observes %s at this address already; stop it, or set replace", call, desc->name,
-                           desc->event->name);
-        old->run = fresh.run, old->ctx = fresh.ctx, old->once = fresh.once, old->cached = fresh.cached;
-        return WEFT_OK;
-    }
-    if (!wf_observers_reserve(w->store.env.heap, &w->observers, 1, address ? wf_slot(address) + 1 : 0))
+    node = node && fresh.name ? find_observer(w, &fresh, WF_BY_NAME) : 0;
+    if (node && desc->replace) return replace_observer(w, call, node, &fresh);
+    if (node)
+        return wf_fail(&w->store.env, WEFT_ERROR_CONFLICT, address,
+                       "%s: \"%s\" observes %s at this address already; stop it, or set replace", call, desc->name,
+                       desc->event->name);
+    if (!wf_observers_reserve(&w->heap, &w->observers, 1, address ? wf_slot(address) + 1 : 0) ||
+        (wf_observers_are_many(&w->observers, &fresh) && !wf_observers_reserve_rings(&w->heap, &w->observers, 1)))
         return wf_no_memory(&w->store.env, call);
     wf_observers_append(&w->observers, fresh);
     return WEFT_OK;
@@ -186,13 +192,9 @@ weft_result weft_stop_observing(weft_world *w, const weft_observer_desc *desc) {
     wf_observer wanted;
     WF_TRY(read_observer_desc(w, call, desc, &wanted));
     if (!desc->name && !desc->run) return wf_null(&w->store.env, call, "the observer's name, like its `run`,");
-    uint32_t next = first_observer(w, desc->address, wanted.event);
-    for (uint32_t node; (node = seek_observer(w, next, wanted.event)) != 0;) {
-        const wf_observer *observer = &w->observers.nodes.items[node];
-        next = observer->next;
-        if (wanted.name ? observer->name == wanted.name : observer->run == wanted.run && observer->ctx == wanted.ctx)
-            wf_observers_stop(&w->observers, node);
-    }
+    wf_observer_key key = wanted.name ? WF_BY_NAME : WF_BY_CALLBACK;
+    for (uint32_t node = find_observer(w, &wanted, key); node; node = find_observer(w, &wanted, key))
+        wf_observers_stop(&w->observers, node);
     return WEFT_OK;
 }
 

@@ -18,7 +18,7 @@ weft_stats weft_world_stats(const weft_world *w) {
     stats.systems = w->system_count;
     wf_heap *heap = w->store.env.heap;
     wf_lock_take(&heap->lock);
-    stats.bytes = heap->bytes;
+    stats.bytes = w->real->keeper.heap ? w->real->keeper.real.bytes : heap->bytes;
     wf_lock_release(&heap->lock);
     return stats;
 }
@@ -35,8 +35,8 @@ weft_result weft_world_report(weft_world *w, weft_result code, weft_entity entit
 }
 
 const weft_error *weft_last_error(const weft_world *w) {
-    static const weft_error no_world = {WEFT_ERROR_ARGUMENT, "weft_last_error: the world is NULL; pass a valid one",
-                                        WEFT_NONE};
+    static const weft_error no_world = {.code = WEFT_ERROR_ARGUMENT,
+                                        .message = "weft_last_error: the world is NULL; pass a valid one"};
     return w ? &w->store.env.last : &no_world;
 }
 

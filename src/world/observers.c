@@ -24,12 +24,14 @@ static void set_first(wf_observers *observers, const wf_observer *of, uint32_t o
 void wf_observers_append(wf_observers *observers, wf_observer observer) {
     wf_observer *nodes = observers->nodes.items;
     uint32_t node = observers->free, first = wf_observers_first(observers, observer.address, observer.event);
+    bool is_long = observers->ring_places.count && wf_observers_are_many(observers, &observer);
     if (node)
         observers->free = nodes[node].next;
     else
         node = observers->nodes.count++;
     observer.serial = ++observers->serial;
     observer.next = 0;
+    observer.in_rings = false;
     observer.previous = first ? nodes[first].previous : node;
     nodes[node] = observer;
     observers->on_entities += observer.address != WEFT_WORLD;
@@ -37,6 +39,7 @@ void wf_observers_append(wf_observers *observers, wf_observer observer) {
         nodes[observer.previous].next = nodes[first].previous = node;
     else
         set_first(observers, &observer, 0, node);
+    if (is_long) wf_observer_join_rings(observers, node);
 }
 
 void wf_observers_recycle(wf_observers *observers) {
@@ -51,6 +54,7 @@ void wf_observers_recycle(wf_observers *observers) {
 void wf_observers_stop(wf_observers *observers, uint32_t node) {
     wf_observer *nodes = observers->nodes.items, *observer = &nodes[node];
     uint32_t first = wf_observers_first(observers, observer->address, observer->event);
+    if (observer->in_rings) wf_observer_leave_rings(observers, node);
     nodes[observer->next ? observer->next : first].previous = observer->previous;
     if (node == first)
         set_first(observers, observer, first, observer->next);
@@ -95,5 +99,7 @@ void wf_observers_free(wf_heap *heap, wf_observers *observers) {
     wf_vec_free(heap, &observers->nodes);
     wf_vec_free(heap, &observers->by_slot);
     wf_map_free(heap, &observers->by_event);
+    wf_map_free(heap, &observers->rings);
+    wf_vec_free(heap, &observers->ring_places);
     *observers = (wf_observers){0};
 }

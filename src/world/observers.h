@@ -15,11 +15,19 @@ typedef struct wf_observer {
     uint32_t next, previous; /* the first one's `previous` is the last; of a stopped one, the next stopped */
     uint32_t size;           /* of the event, or WF_UNSIZED */
     bool once;
+    bool in_rings;
     uint64_t name; /* its hash, or 0 */
     weft_entity address;
 } wf_observer;
 
 typedef WF_VEC(wf_observer) wf_observer_list;
+
+/* What an observer is looked for by, beside its address and event. */
+typedef enum wf_observer_key { WF_BY_EVENT, WF_BY_NAME, WF_BY_CALLBACK, WF_OBSERVER_KEYS } wf_observer_key;
+
+typedef struct wf_ring_place {
+    uint32_t next, previous;
+} wf_ring_place;
 
 typedef struct wf_observers {
     wf_observer_list nodes; /* node 0 is none */
@@ -29,8 +37,10 @@ typedef struct wf_observers {
     uint32_t on_entities, nesting;
     uint32_t floor; /* the nesting from which the limit is counted */
     uint64_t serial;
-    uint32_t runaway;      /* the nesting limit was hit, and the outermost dispatch has yet to return */
-    bool spawns, despawns; /* whether the world's address has observers of these */
+    uint32_t runaway;                  /* the nesting limit was hit, and the outermost dispatch has yet to return */
+    bool spawns, despawns;             /* whether the world's address has observers of these */
+    wf_map rings;                      /* the oldest node of each: see world/observer_index.c */
+    WF_VEC(wf_ring_place) ring_places; /* by node and key; empty until a list has been long */
 } wf_observers;
 
 /* The first observer that may be for this event at an address in use; 0 if there is none. */
@@ -43,6 +53,15 @@ static inline uint32_t wf_observers_first(const wf_observers *observers, weft_en
 bool wf_observers_reserve(wf_heap *heap, wf_observers *observers, uint32_t count, uint32_t slots);
 void wf_observers_append(wf_observers *observers, wf_observer observer);
 void wf_observers_stop(wf_observers *observers, uint32_t node);
+
+/* An observer with the address, event and key of `like`; 0 if there is none. */
+uint32_t wf_observers_find(const wf_observers *observers, const wf_observer *like, wf_observer_key key);
+
+/* Whether the list of `like` is long, so that one more observer in it needs room in the rings too. */
+bool wf_observers_are_many(const wf_observers *observers, const wf_observer *like);
+bool wf_observers_reserve_rings(wf_heap *heap, wf_observers *observers, uint32_t count);
+void wf_observer_join_rings(wf_observers *observers, uint32_t node);
+void wf_observer_leave_rings(wf_observers *observers, uint32_t node);
 
 /* Frees the nodes of stopped observers, once no dispatch is running. */
 void wf_observers_recycle(wf_observers *observers);

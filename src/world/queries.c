@@ -3,11 +3,12 @@
 
 weft_query *weft_query_create(weft_world *w, const weft_query_desc *desc) {
     const char *call = "weft_query_create";
-    weft_query *query;
     if (wf_require(w, call, WF_NOT_READING)) return NULL;
-    if (desc ? wf_query_create(&w->store, &w->heap, call, desc, desc->temp, &query)
+    if (desc ? wf_query_create(&w->store, &w->heap, call, desc, desc->temp, &w->unfinished.query)
              : wf_null(&w->store.env, call, "the desc"))
         return NULL;
+    weft_query *query = w->unfinished.query;
+    w->unfinished.query = NULL;
     query->world = w;
     query->previous = w->last_query;
     *(w->last_query ? &w->last_query->next : &w->first_query) = query;

@@ -6,6 +6,8 @@
 enum { MOST_RECIPES = 1 << 16, NO_EDGE = UINT16_MAX };
 
 typedef struct wf_recipe {
+    uint64_t hash;
+    struct wf_recipe *next; /* of the same archetype */
     weft_archetype *archetype;
     const wf_type *tag; /* its last value's type, if that is a tag */
     uint32_t given;     /* the first steps, which take values; the others take defaults */
@@ -145,6 +147,9 @@ void wf_recipe_learn(weft_world *w, const weft_value *values, uint32_t count, we
     if (!wf_map_reserve(w->store.env.heap, &w->recipes, (size_t)w->recipes.count + 1)) return;
     wf_recipe *recipe = wf_alloc(w->store.env.heap, recipe_size(archetype), WF_ALIGN);
     if (!recipe) return;
+    recipe->hash = hash;
+    recipe->next = archetype->info->recipes;
+    archetype->info->recipes = recipe;
     recipe->archetype = archetype;
     recipe->given = count;
     recipe->tag = count && !values[count - 1].type->size ? wf_type_of(values[count - 1].type) : NULL;
@@ -159,11 +164,18 @@ void wf_recipe_learn(weft_world *w, const weft_value *values, uint32_t count, we
     wf_map_put(&w->recipes, hash, wf_from_pointer(recipe));
 }
 
-void wf_recipes_free(weft_world *w) {
-    for (uint32_t i = 0; i < w->recipes.capacity; i++) {
-        wf_recipe *recipe = wf_to_pointer(w->recipes.entries[i].value);
-        if (recipe) wf_free(w->store.env.heap, recipe, recipe_size(recipe->archetype), WF_ALIGN);
+void wf_recipes_cut(weft_world *w, weft_archetype *archetype) {
+    while (archetype->info->recipes) {
+        wf_recipe *recipe = archetype->info->recipes;
+        archetype->info->recipes = recipe->next;
+        wf_map_remove(&w->recipes, recipe->hash, wf_from_pointer(recipe));
+        wf_free(w->store.env.heap, recipe, recipe_size(archetype), WF_ALIGN);
+        w->last_recipe = w->repeated_recipe = NULL;
     }
+}
+
+void wf_recipes_free(weft_world *w) {
+    const wf_archetypes *all = &w->store.all.archetypes;
+    for (uint32_t i = 0; w->recipes.count && i < all->count; i++) wf_recipes_cut(w, all->items[i]);
     wf_map_free(w->store.env.heap, &w->recipes);
-    w->last_recipe = w->repeated_recipe = NULL;
 }

@@ -167,8 +167,7 @@ weft_result weft_traversal_close(weft_traversal *traversal) {
     if (!descent) return traversal->private_result;
     traversal->private_descent = NULL;
     if (!traversal->private_scope) wf_descent_free(w, descent);
-    wf_loop *loop = traversal->private_scope ? wf_loop_find(w, traversal->private_scope) : NULL;
-    weft_result drained = loop ? wf_loop_close(w, loop) : WEFT_OK;
+    weft_result drained = traversal->private_scope ? wf_loop_close(w, traversal->private_scope) : WEFT_OK;
     if (!traversal->private_result) traversal->private_result = drained;
     return traversal->private_result;
 }

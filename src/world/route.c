@@ -25,17 +25,45 @@ static bool grow_routes(wf_heap *heap, weft_archetype *archetype) {
     return true;
 }
 
-void wf_route_learn(wf_heap *heap, weft_archetype *from, weft_archetype *to, const wf_type *type) {
-    bool adds = to->column_count == from->column_count + 1;
-    if (wf_has_hooks(type) || wf_is_relationship(type) || !(adds || to->column_count + 1 == from->column_count)) return;
-    uint64_t key = type->handle.private_key;
-    if (wf_route_entry(from, key)->to) return;
-    /* A route is only a shortcut, so having no memory for one is no error. */
-    if (2 * (from->info->route_count + 1) > from->route_mask + 1 && !grow_routes(heap, from)) return;
-    const weft_archetype *holder = adds ? to : from;
-    *wf_route_entry(from, key) =
-        (wf_route){key, to, (uint32_t)(wf_column_of(holder, type) - weft_columns_(holder)), adds};
+static bool reserve_route(wf_heap *heap, weft_archetype *archetype) {
+    return 2 * (archetype->info->route_count + 1) <= archetype->route_mask + 1 || grow_routes(heap, archetype);
+}
+
+static void put_route(weft_archetype *from, wf_route route) {
+    *wf_route_entry(from, route.key) = route;
     from->info->route_count++;
+}
+
+void wf_route_learn(wf_heap *heap, weft_archetype *from, weft_archetype *to, const wf_type *type) {
+    weft_archetype *with = to->column_count > from->column_count ? to : from, *without = with == to ? from : to;
+    uint64_t key = type->handle.private_key;
+    if (wf_has_hooks(type) || wf_is_relationship(type) || with->column_count != without->column_count + 1) return;
+    if (wf_route_entry(from, key)->to) return;
+    for (uint32_t i = 0; i < type->needs.count; i++)
+        if (!wf_column_of(without, type->needs.items[i])) return;
+    /* A route is only a shortcut, so having no memory for one is no error. */
+    if (!reserve_route(heap, with) || !reserve_route(heap, without)) return;
+    uint32_t column = (uint32_t)(wf_column_of(with, type) - weft_columns_(with));
+    put_route(without, (wf_route){key, with, column, true});
+    put_route(with, (wf_route){key, without, column, false});
+}
+
+/* The entries after it are put in again, so that no search is cut short. */
+static void remove_route(weft_archetype *from, uint64_t key) {
+    uint32_t at = (uint32_t)(wf_route_entry(from, key) - from->routes);
+    from->routes[at] = (wf_route){0};
+    from->info->route_count--;
+    for (at = (at + 1) & from->route_mask; from->routes[at].to; at = (at + 1) & from->route_mask) {
+        wf_route moved = from->routes[at];
+        from->routes[at] = (wf_route){0};
+        *wf_route_entry(from, moved.key) = moved;
+    }
+}
+
+void wf_routes_cut(wf_heap *heap, weft_archetype *archetype) {
+    for (uint32_t i = 0; i <= archetype->route_mask; i++)
+        if (archetype->routes[i].to) remove_route(archetype->routes[i].to, archetype->routes[i].key);
+    wf_routes_free(heap, archetype);
 }
 
 weft_result wf_route_finish(const weft_archetype *from, const wf_route *route, uint32_t row) {

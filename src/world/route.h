@@ -5,9 +5,14 @@
 
 #include "world/world.h"
 
-/* Remembers a move, if it qualifies. */
+/* Remembers a move and the way back, if both qualify. So an archetype knows every route that leads to it. */
 void wf_route_learn(wf_heap *heap, weft_archetype *from, weft_archetype *to, const wf_type *type);
+
+/* Frees the routes from an archetype. The caller does so for all. */
 void wf_routes_free(wf_heap *heap, weft_archetype *archetype);
+
+/* Frees the routes from and to one archetype. */
+void wf_routes_cut(wf_heap *heap, weft_archetype *archetype);
 
 /* The entry for a key, or the empty one where it would go. */
 WEFT_FAST_ wf_route *wf_route_entry(const weft_archetype *archetype, uint64_t key) {

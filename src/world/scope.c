@@ -5,18 +5,19 @@
 #include <stdio.h>
 
 void wf_report_moment(const weft_world *w, const char *call, uint32_t reasons) {
-    const char *why = "a fixed step is running; call it between steps";
+    const char *why = "a fixed step is running; call it between steps", *or_recover = WF_OR_RECOVER;
     if (reasons & WF_LEAVING)
         why = "a state is being blurred or exited; make the call from an enter or focus, or afterwards";
     if (reasons & WEFT_GATE_SCOPED_) why = "a scope is open; call it after the loop, callback or weft_defer has ended";
-    if (reasons & WEFT_GATE_FAILED_) why = "the world ran out of memory midway; clear, load or restore it first";
+    if (reasons & WEFT_GATE_FAILED_) why = "the world failed midway through a change; clear, load or restore it first";
     if (reasons & WEFT_GATE_VIEW_) why = "a job cannot make this call; make it before or after the parallel loop";
     if (reasons & WEFT_GATE_SEALED_) why = "a hook that may only read is running; make the call after it returns";
     if (reasons & WEFT_GATE_SHARED_) why = "jobs are running; in a job, change only entities, through span->world";
+    if (reasons == WEFT_GATE_FAILED_ || reasons & WEFT_GATE_VIEW_) or_recover = "";
     if (w->real->job_owner)
-        (void)wf_refuse(&w->store.env, WEFT_ERROR_STATE, "%s: in %s, %s", call, w->real->job_owner, why);
+        (void)wf_refuse(&w->store.env, WEFT_ERROR_STATE, "%s: in %s, %s%s", call, w->real->job_owner, why, or_recover);
     else
-        (void)wf_refuse(&w->store.env, WEFT_ERROR_STATE, "%s: %s", call, why);
+        (void)wf_refuse(&w->store.env, WEFT_ERROR_STATE, "%s: %s%s", call, why, or_recover);
 }
 
 weft_result wf_scope_leave(weft_world *w) {
@@ -99,7 +100,12 @@ static bool forget_loop(weft_world *w, wf_loop *loop) {
     return closed.scoped;
 }
 
-weft_result wf_loop_close(weft_world *w, wf_loop *loop) {
+weft_result wf_loop_close(weft_world *w, uint64_t serial) {
+    wf_loop *loop = wf_loop_find(w, serial);
+    if (!loop) {
+        wf_stranded_return(w, serial);
+        return WEFT_OK;
+    }
     if (loop->scoped) WF_TRY(wf_require(w, "weft_cursor_close", WF_NOT_READING));
     return forget_loop(w, loop) ? wf_scope_leave(w) : WEFT_OK;
 }
@@ -134,8 +140,12 @@ void wf_callback_review(weft_world *w, wf_callback begun, const char *kind, cons
         (void)snprintf(w->culprit, sizeof w->culprit, "%s %s", kind, name ? name : "");
 }
 
-void wf_local_free(weft_world *w) {
+void wf_loops_forget(weft_world *w) {
     while (w->local.loops.count) forget_loop(w, &w->local.loops.items[w->local.loops.count - 1]);
+}
+
+void wf_local_free(weft_world *w) {
+    wf_loops_forget(w);
     wf_vec_free(w->store.env.heap, &w->local.loops);
     wf_vec_free(w->store.env.heap, &w->local.batch_ids);
     wf_arena_free(w->store.env.heap, &w->local.log.arena);

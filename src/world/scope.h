@@ -66,7 +66,18 @@ static inline bool wf_loop_holds(const weft_world *w, uint64_t serial) {
     return (loop && loop->scoped) || ((loop || !serial) && w->store.head.gate & WF_NOT_READING);
 }
 
-weft_result wf_loop_close(weft_world *w, wf_loop *loop);
+/* For a loop's owner. One that has been closed for it may be all that a destroyed world waits for. */
+weft_result wf_loop_close(weft_world *w, uint64_t serial);
+
+/* Precedes the closing of loops whose owners may still be running. */
+weft_result wf_loops_strand(weft_world *w, const char *call);
+void wf_stranded_return(weft_world *w, uint64_t serial);
+
+/* Stops waiting for any, and gives the number of those that a WEFT_EACH will close if it is still running. */
+uint32_t wf_stranded_free(weft_world *w);
+
+/* Frees the struct of a world that holds nothing else. */
+void wf_world_delete(weft_world *w);
 
 /* Reports and closes the loops opened since `scope`. `kind` and `name` say whose they were. */
 weft_result wf_loops_reap(weft_world *w, wf_scope scope, const char *kind, const char *name);
@@ -92,6 +103,9 @@ static inline void wf_callback_end(weft_world *w, wf_callback begun, const char 
 }
 
 void wf_descent_free(weft_world *w, struct wf_descent *descent);
+
+/* Forgets the open loops, and leaves their scopes to the caller. */
+void wf_loops_forget(weft_world *w);
 
 /* Frees a log and its loops, which hold no work. */
 void wf_local_free(weft_world *w);

@@ -66,6 +66,9 @@ weft_entity wf_spawn_new(weft_world *w, const weft_value *values, size_t count, 
 
 /* Remembers where these values, with the world's own handles, went, if spawning them involves no hook. */
 void wf_recipe_learn(weft_world *w, const weft_value *values, uint32_t count, weft_archetype *archetype);
+
+/* Forget the recipes of one archetype, or all of them. */
+void wf_recipes_cut(weft_world *w, weft_archetype *archetype);
 void wf_recipes_free(weft_world *w);
 
 #endif

@@ -17,7 +17,8 @@ weft_result weft_register_raw(weft_world *w, const weft_type_desc *desc) {
                          old->handle.name);
     if (!old && !wf_vec_cover(&w->heap, &store->pools, store->types.all.count + 1))
         return wf_no_memory(&store->env, call);
-    WF_TRY(wf_types_register(&store->env, &store->types, desc));
+    wf_errors_hold(&store->env);
+    WF_TRY(wf_errors_release(&store->env, wf_types_register(&store->env, &store->types, desc)));
     if (!old) return WEFT_OK;
     wf_world_forget(w);
     for (uint32_t i = 0; i < store->all.archetypes.count; i++) wf_archetype_refresh(store->all.archetypes.items[i]);

@@ -1,4 +1,4 @@
-/* Clearing, compacting and freeing a world. */
+/* Clearing and freeing a world. */
 #include "world/despawn.h"
 #include "world/route.h"
 #include "world/spawn.h"
@@ -30,41 +30,6 @@ void wf_world_forget(weft_world *w) {
         wf_routes_free(&w->heap, w->store.all.archetypes.items[i]);
 }
 
-static bool has_dead_target(const wf_store *store, const weft_archetype *archetype) {
-    WF_EACH_COLUMN(column, archetype)
-        if (column->target && !wf_index_in_use(store, column->target)) return true;
-    return false;
-}
-
-weft_result weft_compact(weft_world *w, uint32_t *pruned, uint32_t *shrunk) {
-    uint32_t unused[2];
-    if (!pruned) pruned = &unused[0];
-    if (!shrunk) shrunk = &unused[1];
-    *pruned = *shrunk = 0;
-    WF_TRY(wf_require(w, "weft_compact", WF_QUIET_AND_WHOLE));
-    wf_store *store = &w->store;
-    /* What a hook left open may list archetypes that are about to go. */
-    wf_loops_reap(w, 0, "a hook", NULL);
-    wf_world_forget(w);
-    for (uint32_t i = 0; i < store->all.archetypes.count; i++) {
-        weft_archetype *archetype = store->all.archetypes.items[i];
-        archetype->info->doomed = !archetype->count && has_dead_target(store, archetype);
-        *pruned += archetype->info->doomed;
-        *shrunk += !archetype->info->doomed && wf_rows_shrink(store, archetype);
-    }
-    for (weft_query *query = w->first_query; query; query = query->next) wf_query_prune(query);
-    wf_archetypes_prune(store);
-
-    wf_store_mark_strings(store);
-    wf_bundles_mark_strings(w);
-    w->mark_strings(w);
-    wf_strings_sweep(&w->heap, &w->strings);
-    wf_arena_free(&w->heap, &w->local.log.arena);
-    wf_views_free(w);
-    wf_heap_trim(&w->scratch);
-    return WEFT_OK;
-}
-
 void wf_world_drop_values(weft_world *w) {
     wf_log_discard(w);
     wf_world_forget(w);
@@ -75,7 +40,13 @@ void wf_world_drop_values(weft_world *w) {
     wf_types_drop_defaults(&w->store.env, &w->store.types);
 }
 
+void wf_world_delete(weft_world *w) {
+    wf_heap heap = {.allocator = w->heap.allocator};
+    wf_free(&heap, w, sizeof *w, WF_CACHE_LINE);
+}
+
 void wf_world_free(weft_world *w) {
+    uint32_t awaited = wf_stranded_free(w);
     wf_local_free(w);
     wf_views_free(w);
     while (w->last_query) {
@@ -91,4 +62,6 @@ void wf_world_free(weft_world *w) {
     wf_staged_edges_free(w);
     wf_store_free(&w->store);
     wf_heap_trim(&w->scratch);
+    w->awaited = awaited;
+    if (!awaited) wf_world_delete(w);
 }

@@ -13,13 +13,14 @@ static void log_error(const weft_error *error, void *ctx) {
         view->lost_error = true;
         return;
     }
-    *copy = (weft_error){error->code, memcpy(copy + 1, error->message, size), error->entity};
+    *copy =
+        (weft_error){.code = error->code, .message = memcpy(copy + 1, error->message, size), .entity = error->entity};
     command->error = copy;
     wf_log_append(view, command);
 }
 
 static void set_shared(weft_world *w, bool shared) {
-    w->heap.lock.needed = w->scratch.lock.needed = w->strings.lock.needed = shared;
+    w->heap.lock.needed = w->temporary.lock.needed = w->scratch.lock.needed = w->strings.lock.needed = shared;
     w->store.head.gate = (w->store.head.gate & ~(uint32_t)WEFT_GATE_SHARED_) | (shared ? WEFT_GATE_SHARED_ : 0u);
 }
 
@@ -35,6 +36,7 @@ weft_result wf_views_open(weft_world *w, const char *call, const char *owner, ui
         weft_world *view = wf_vec_room(&w->heap, &w->views) ? wf_alloc(&w->heap, sizeof *view, WEFT_MAX_ALIGN) : NULL;
         if (!view) return wf_no_memory(&w->store.env, call);
         view->store.env = w->store.env;
+        view->real = w;
         wf_vec_put(&w->views, view);
     }
     for (weft_query *query = w->first_query; w->unsettled && query; query = query->next) wf_query_settle(query);
@@ -48,7 +50,7 @@ weft_result wf_views_open(weft_world *w, const char *call, const char *owner, ui
         view->store.head.gate = WEFT_GATE_VIEW_ | WEFT_GATE_SCOPED_;
         view->store.env.gate = &view->store.head.gate;
         view->store.env.handler = (weft_error_handler){log_error, view};
-        view->store.env.last = (weft_error){WEFT_OK, "", WEFT_NONE};
+        view->store.env.last = (weft_error){.message = ""};
         view->depth = 1;
         view->defers = view->wave = view->provisional_count = 0;
         view->detached = true;
@@ -110,9 +112,13 @@ static weft_result merge_command(weft_world *w, merging *job, wf_command *comman
     return WEFT_OK;
 }
 
-weft_result wf_views_merge(weft_world *w, uint32_t count) {
+void wf_views_stop(weft_world *w) {
     set_shared(w, false);
     w->job_owner = NULL;
+}
+
+weft_result wf_views_merge(weft_world *w, uint32_t count) {
+    wf_views_stop(w);
     weft_result first_error = wf_report_withheld(&w->store.env);
     /* The logs are taken out first, since an observer that the merge calls may run jobs of its own. */
     merging jobs[WF_MOST_JOBS];

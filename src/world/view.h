@@ -13,6 +13,9 @@ weft_result wf_views_open(weft_world *w, const char *call, const char *owner, ui
 /* Ends one job, on its own thread. */
 void wf_view_finish(weft_world *view);
 
+/* Makes the real world writable again. */
+void wf_views_stop(weft_world *w);
+
 /* Gives the world back, and stages the views' logs on it in order. Returns the first error of a job. */
 weft_result wf_views_merge(weft_world *w, uint32_t count);
 

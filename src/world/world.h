@@ -2,6 +2,8 @@
 #ifndef WF_WORLD_WORLD_H
 #define WF_WORLD_WORLD_H
 
+#include "base/keeper.h"
+#include "base/tracker.h"
 #include "query/walk.h"
 #include "store/edges.h"
 #include "world/observers.h"
@@ -48,6 +50,23 @@ typedef struct wf_staged_edges {
     const struct wf_command *read; /* the last command that was looked at */
     wf_map by_source, by_target;
 } wf_staged_edges;
+
+/* How far automatic compaction has come. */
+typedef struct wf_compaction {
+    bool automatic;
+    uint32_t next_archetype;
+    uint64_t turn, archetypes_created, strings_added; /* the last two as of the latest turn */
+    struct {
+        uint64_t turn, added, size;
+    } listing; /* the latest of what holds strings */
+} wf_compaction;
+
+/* What the calls in progress have half made, for weft_world_recover. */
+typedef struct wf_unfinished {
+    weft_archetype *archetype;
+    weft_query *query;
+    struct wf_image *image; /* of a load */
+} wf_unfinished;
 
 enum { WF_CULPRIT_SIZE = 96 };
 
@@ -97,12 +116,20 @@ struct weft_world {
     void (*resources_replaced)(weft_world *w);
 
     /* A view has none of what follows, and reaches it through its env. */
-    wf_heap heap, scratch;
+    wf_heap heap, temporary, scratch;
+    wf_tracker tracker; /* of `temporary` */
     wf_strings strings;
     const char *job_owner;         /* describes the system or query whose jobs are running */
     char culprit[WF_CULPRIT_SIZE]; /* the callback that staged work in the last wave */
     wf_newborns newborns;
     wf_staged_edges staged_edges;
+    wf_compaction compaction;
+    wf_unfinished unfinished;
+
+    /* See world/stranded.c. */
+    WF_VEC(wf_loop) stranded;
+    wf_keeper keeper;
+    uint32_t awaited; /* of a world that is destroyed, the WEFT_EACH loops that have yet to end */
 };
 
 /* What a call cannot be made in, as bits of the gate and two more. */
@@ -169,14 +196,23 @@ void *wf_cell_to_write(weft_world *w, const char *call, const weft_archetype *ar
 /* Drops what was cached about archetypes and types. */
 void wf_world_forget(weft_world *w);
 
+/* Frees an empty archetype that no query holds. */
+void wf_world_remove_archetype(weft_world *w, weft_archetype *archetype);
+
+/* A turn of automatic compaction. It does nothing in a scope or a failed world. */
+void wf_compact_a_little(weft_world *w);
+
 /* Removes every entity, with its key and observers, telling nobody. A failed world recovers. */
 void wf_world_empty(weft_world *w);
 
 /* Drops staged work, entities and then resources. Their hooks may read anything, so nothing is freed before this. */
 void wf_world_drop_values(weft_world *w);
 
-/* Frees what this layer holds, and then the store. */
+/* Frees what this layer holds, the store, and last the world itself. */
 void wf_world_free(weft_world *w);
+
+/* Closes every scope and loop, drops the staged work, and forgets the calls that were in progress. */
+void wf_world_unwind(weft_world *w);
 
 /* Keys. The text is interned, and may be NULL. */
 static inline const char *wf_key_text(const void *value) { return ((const weft_key *)value)->text; }

@@ -14,6 +14,7 @@ enum { WEFT_MAX_SIZE = (1 << 24) };
 enum { WEFT_MAX_NESTING = 64 };
 enum { WEFT_CHUNK_ROWS = 128 };
 enum { WEFT_MAX_MESSAGE = 512 };
+enum { WEFT_MAX_ERROR_SYSTEM = 128 };
 typedef struct weft_world weft_world;
 typedef struct weft_archetype weft_archetype;
 typedef struct weft_query weft_query;
@@ -22,10 +23,11 @@ typedef uint64_t weft_entity;
 typedef int weft_result;
 enum { WEFT_OK = 0, WEFT_ERROR_ARGUMENT, WEFT_ERROR_DEAD_ENTITY, WEFT_ERROR_MISSING, WEFT_ERROR_CONFLICT,
     WEFT_ERROR_LIMIT, WEFT_ERROR_STATE, WEFT_ERROR_MEMORY, WEFT_ERROR_FORMAT, WEFT_ERROR_IO };
-typedef struct weft_error { weft_result code; const char *message; weft_entity entity; } weft_error;
+typedef struct weft_error { weft_result code; const char *message; weft_entity entity; const char *system; uint64_t
+    step; } weft_error;
 typedef struct weft_error_handler { void (*report)(const weft_error *error, void *ctx); void *ctx; } weft_error_handler;
-typedef struct weft_kept_error { weft_result code; weft_entity entity; char message[WEFT_MAX_MESSAGE]; }
-    weft_kept_error;
+typedef struct weft_kept_error { weft_result code; weft_entity entity; char message[WEFT_MAX_MESSAGE]; char
+    system[WEFT_MAX_ERROR_SYSTEM]; uint64_t step; } weft_kept_error;
 void weft_error_keep(const weft_error *error, void *kept);
 typedef struct weft_allocator { void *(*resize)(void *ctx, void *block, size_t old_size, size_t new_size, size_t align);
     void *ctx; } weft_allocator;
@@ -128,26 +130,6 @@ weft_result weft_batch_add_raw(weft_query *query, const weft_type *type);
 weft_result weft_batch_fill_raw(weft_query *query, const weft_type *type, weft_fill fill);
 weft_result weft_batch_remove_raw(weft_query *query, const weft_type *type);
 weft_result weft_batch_set_enabled_raw(weft_query *query, const weft_type *type, bool enabled);
-const void *weft_get_edge_raw(const weft_world *w, weft_entity e, const weft_type *type, weft_entity target);
-void *weft_get_edge_mut_raw(weft_world *w, weft_entity e, const weft_type *type, weft_entity target);
-const void *weft_next_edge_raw(const weft_world *w, weft_entity e, const weft_type *type, weft_entity after);
-weft_result weft_remove_edge_raw(weft_world *w, weft_entity e, const weft_type *type, weft_entity target);
-typedef bool weft_visit_fn(weft_entity e, uint32_t depth, void *ctx);
-weft_result weft_sources_raw(weft_world *w, weft_entity target, const weft_type *type, weft_visit_fn *visit, void *ctx);
-weft_result weft_traverse_raw(weft_world *w, weft_entity root, const weft_type *type, weft_visit_fn *visit, void *ctx);
-weft_result weft_walk_up_raw(weft_world *w, weft_entity e, const weft_type *type, uint32_t max_depth, weft_visit_fn
-    *visit, void *ctx);
-typedef struct weft_traversal { weft_entity entity; uint32_t depth; weft_result private_result; weft_world
-    *private_world; struct wf_descent *private_descent; uint64_t private_scope; } weft_traversal;
-weft_traversal *weft_traversal_open_raw(weft_traversal *traversal, weft_world *w, weft_entity root, const weft_type
-    *type);
-bool weft_traversal_next(weft_traversal *traversal);
-weft_result weft_traversal_close(weft_traversal *traversal);
-typedef struct weft_tree { weft_world *world; uint32_t count; const weft_entity *entities; const weft_entity *parents;
-    void *const *values; const void *const *parent_values; const void *const *inputs; } weft_tree;
-typedef struct weft_tree_desc { const weft_type *relationship; const weft_type *value; const weft_type *input; void
-    (*run)(const weft_tree *tree, void *ctx); void *ctx; } weft_tree_desc;
-weft_result weft_query_parent_first(weft_query *query, const weft_tree_desc *desc);
 typedef struct weft_name { const char *text; } weft_name;
 typedef struct weft_key { const char *text; } weft_key;
 weft_entity weft_key_find(const weft_world *w, const char *text);
@@ -157,7 +139,6 @@ typedef struct weft_transform { float x, y, z; int32_t layer; float rotation, sc
 typedef struct weft_relative_transform { float x, y, z; float rotation, scale_x, scale_y; } weft_relative_transform;
 weft_transform weft_transform_at(float x, float y, float rotation);
 weft_relative_transform weft_relative_transform_at(float x, float y, float rotation);
-weft_result weft_query_ancestor_first(weft_query *query, const weft_tree_desc *desc);
 void weft_sin_cos(float radians, float *sine, float *cosine);
 float weft_atan2(float y, float x);
 typedef struct weft_random { uint64_t state[4]; } weft_random;
@@ -279,6 +260,27 @@ const char *weft_phase_name(const weft_world *w, weft_phase phase);
 weft_result weft_phase_set_enabled(weft_world *w, weft_phase phase, bool enabled);
 bool weft_phase_is_enabled(const weft_world *w, weft_phase phase);
 weft_result weft_phase_run(weft_world *w, weft_phase phase, double dt);
+const void *weft_get_edge_raw(const weft_world *w, weft_entity e, const weft_type *type, weft_entity target);
+void *weft_get_edge_mut_raw(weft_world *w, weft_entity e, const weft_type *type, weft_entity target);
+const void *weft_next_edge_raw(const weft_world *w, weft_entity e, const weft_type *type, weft_entity after);
+weft_result weft_remove_edge_raw(weft_world *w, weft_entity e, const weft_type *type, weft_entity target);
+typedef bool weft_visit_fn(weft_entity e, uint32_t depth, void *ctx);
+weft_result weft_sources_raw(weft_world *w, weft_entity target, const weft_type *type, weft_visit_fn *visit, void *ctx);
+weft_result weft_traverse_raw(weft_world *w, weft_entity root, const weft_type *type, weft_visit_fn *visit, void *ctx);
+weft_result weft_walk_up_raw(weft_world *w, weft_entity e, const weft_type *type, uint32_t max_depth, weft_visit_fn
+    *visit, void *ctx);
+typedef struct weft_traversal { weft_entity entity; uint32_t depth; weft_result private_result; weft_world
+    *private_world; struct wf_descent *private_descent; uint64_t private_scope; } weft_traversal;
+weft_traversal *weft_traversal_open_raw(weft_traversal *traversal, weft_world *w, weft_entity root, const weft_type
+    *type);
+bool weft_traversal_next(weft_traversal *traversal);
+weft_result weft_traversal_close(weft_traversal *traversal);
+typedef struct weft_tree { weft_world *world; uint32_t count; const weft_entity *entities; const weft_entity *parents;
+    void *const *values; const void *const *parent_values; const void *const *inputs; } weft_tree;
+typedef struct weft_tree_desc { const weft_type *relationship; const weft_type *value; const weft_type *input; void
+    (*run)(const weft_tree *tree, void *ctx); void *ctx; } weft_tree_desc;
+weft_result weft_query_parent_first(weft_query *query, const weft_tree_desc *desc);
+weft_result weft_query_ancestor_first(weft_query *query, const weft_tree_desc *desc);
 weft_result weft_resource_set_raw(weft_world *w, const weft_type *type, const void *value);
 weft_result weft_resource_add_raw(weft_world *w, const weft_type *type);
 const void *weft_resource_raw(const weft_world *w, const weft_type *type);
@@ -340,7 +342,7 @@ typedef struct weft_task_system { void *(*enqueue)(weft_task_fn *run, void *task
     (*wait)(void *ticket, void *ctx); void *ctx; } weft_task_system;
 typedef struct weft_world_desc { double timestep; uint32_t max_entities; uint32_t max_fixed_steps; uint32_t workers;
     uint64_t seed; weft_allocator allocator; weft_error_handler on_error; weft_task_system tasks; void
-    (*frame)(weft_world *w, double dt, void *ctx); void *ctx; } weft_world_desc;
+    (*frame)(weft_world *w, double dt, void *ctx); void *ctx; bool auto_compact; } weft_world_desc;
 typedef struct weft_stats { uint32_t entities; uint32_t archetypes; uint32_t components; uint32_t systems; size_t bytes;
     } weft_stats;
 weft_world *weft_world_create(const weft_world_desc *desc);
@@ -349,6 +351,7 @@ void weft_world_destroy(weft_world *w);
 weft_stats weft_world_stats(const weft_world *w);
 weft_result weft_world_check(weft_world *w);
 bool weft_world_failed(const weft_world *w);
+weft_result weft_world_recover(weft_world *w);
 void *weft_world_resize(weft_world *w, void *block, size_t old_size, size_t new_size, size_t align);
 weft_result weft_world_report(weft_world *w, weft_result code, weft_entity entity, const char *message);
 const weft_error *weft_last_error(const weft_world *w);
