@@ -6,8 +6,8 @@ export CTEST_PARALLEL_LEVEL = $(JOBS)
 
 NEED = scripts/need.sh
 BUILD = gcc libc6-dev cmake ninja-build pkg-config libxxhash-dev
-CORE = $(BUILD) g++ libjansson-dev libyajl-dev
-TESTS = $(CORE) libcmocka-dev python3
+CORE = $(BUILD) g++ libyajl-dev
+TESTS = $(CORE) libcmocka-dev libjansson-dev python3
 ALL = $(TESTS) libsdl2-dev libenet-dev luajit lua-busted clang git
 
 # $(call configure,FOLDER,OPTIONS) prepares build/FOLDER.
