@@ -35,6 +35,11 @@ SETTINGS = """\
 #error "On IBM Z, compile weft.c with -fexcess-precision=fast: GCC's ISO modes would compute floats as doubles"
 #endif
 
+/* Clang overlooks an inline function that goes unused in a header, but not once the header is part of this file. */
+#if defined(__clang__)
+#pragma clang diagnostic ignored "-Wunused-function"
+#endif
+
 #include "weft.h"
 """
 
