@@ -1,15 +1,16 @@
 #!/usr/bin/env bash
-# Usage: boot.sh KERNEL PROGRAM [ARGUMENT...]
+# Usage: boot.sh KERNEL BUSYBOX PROGRAM [ARGUMENT...]
 # Boots an x86-64 Linux kernel in QEMU, with no network and no disk, runs one static program there and exits as it did.
-# An argument that names a file by its absolute path is copied in.
+# BUSYBOX is static too. An argument that names a file by its absolute path is copied in.
 set -euo pipefail
 kernel=$1
-shift
+busybox=$(realpath "$2")
+shift 2
 
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 mkdir -p "$work"/root/{proc,sys}
-cp "$(command -v busybox)" "$work/root/busybox"
+cp "$busybox" "$work/root/busybox"
 command=()
 for argument; do
     if [[ $argument == /* && -f $argument ]]; then
@@ -27,7 +28,7 @@ cat >"$work/root/init" <<INIT
 /busybox poweroff -f
 INIT
 chmod +x "$work/root/init"
-(cd "$work/root" && find . | busybox cpio -o -H newc) >"$work/initramfs"
+(cd "$work/root" && find . | "$busybox" cpio -o -H newc) >"$work/initramfs"
 
 qemu-system-x86_64 -m 1024 -cpu max -nic none -display none -monitor none -serial "file:$work/console" -no-reboot \
     -kernel "$kernel" -initrd "$work/initramfs" -append 'console=ttyS0 quiet panic=-1'

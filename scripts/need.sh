@@ -22,7 +22,6 @@ provided() {
     libjansson-dev) pkg-config --exists jansson ;;
     libyajl-dev) pkg-config --exists yajl ;;
     libsdl2-dev) pkg-config --exists sdl2 ;;
-    busybox-static) command -v busybox && ! ldd "$(command -v busybox)" ;;
     # These only complete another package, and only Debian splits them off.
     lib*-dev | lib*-cross | wine64) ! command -v apt-get || dpkg-query -W -f '${Status}' "$1" | grep 'ok installed' ;;
     *) command -v "$1" ;;

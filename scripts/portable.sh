@@ -30,24 +30,31 @@ check_drop_in_too() {
     options+=(-DDROP_IN="$PWD/build/dist/drop-in")
 }
 
-# The kernel's package is unpacked, not installed, so the machine boots as before.
+# unpack_file PACKAGE PATTERN NAME: takes one file out of a Debian package. Installing a kernel or a BusyBox would change
+# how this machine boots.
+unpack_file() {
+    [ ! -f "$tools/$3" ] || return 0
+    (cd "$tools" && apt-get -qq download "$1")
+    dpkg-deb --fsys-tarfile "$tools/$1"_*.deb | tar -xO --wildcards "$2" >"$tools/$3.part"
+    chmod +x "$tools/$3.part"
+    mv "$tools/$3.part" "$tools/$3"
+    rm "$tools/$1"_*.deb
+}
+
 fetch_debian_kernel() {
-    [ ! -f "$tools/vmlinuz" ] || return 0
-    if ! command -v apt-get >/dev/null || [ "$(dpkg --print-architecture)" != amd64 ]; then
-        echo "This needs Debian's x86-64 kernel. Put the vmlinuz of linux-image-cloud-amd64 in $tools." >&2
+    if [ -f "$tools/vmlinuz" ] && [ -f "$tools/busybox" ]; then return; fi
+    local image=
+    if command -v apt-get >/dev/null; then
+        scripts/apt.sh update || echo "Some package lists could not be updated; trying with the rest." >&2
+        image=$(apt-cache depends linux-image-cloud-amd64 | grep -om 1 'linux-image-[0-9].*') || true
+    fi
+    if [ -z "$image" ]; then
+        echo "This needs vmlinuz from Debian's linux-image-cloud-amd64, and busybox from its busybox-static." \
+            "Put them in $tools." >&2
         exit 1
     fi
-    scripts/apt.sh update || echo "Some package lists could not be updated; trying with the rest." >&2
-    local package
-    package=$(apt-cache depends linux-image-cloud-amd64 | awk '/: linux-image-[0-9]/ { print $2; exit }') || true
-    if [ -z "$package" ]; then
-        echo "apt has no linux-image-cloud-amd64. Put the vmlinuz of that Debian package in $tools." >&2
-        exit 1
-    fi
-    (cd "$tools" && apt-get -qq download "$package")
-    dpkg-deb --fsys-tarfile "$tools/$package"_*.deb | tar -xO --wildcards '*/vmlinuz-*' >"$tools/vmlinuz.part"
-    mv "$tools/vmlinuz.part" "$tools/vmlinuz"
-    rm "$tools/$package"_*.deb
+    unpack_file "$image" '*/vmlinuz-*' vmlinuz
+    unpack_file busybox-static '*/bin/busybox' busybox
 }
 
 # Zig's Clang brings the headers and libraries of other systems with it. Debian 12 does not package it.
@@ -97,11 +104,11 @@ prepare() {
         options=(-DCMAKE_C_COMPILER="${1%-*}" -DCMAKE_C_FLAGS="-${1#*-}")
         ;;
     debian-kernel)
-        scripts/need.sh qemu-system-x86 busybox-static
+        scripts/need.sh qemu-system-x86
         fetch_debian_kernel
         cross_compile_for Linux cc
         options+=(-DCMAKE_EXE_LINKER_FLAGS=-static -DDEMO=ON
-            "-DCMAKE_CROSSCOMPILING_EMULATOR=$PWD/scripts/boot.sh;$tools/vmlinuz")
+            "-DCMAKE_CROSSCOMPILING_EMULATOR=$PWD/scripts/boot.sh;$tools/vmlinuz;$tools/busybox")
         ;;
     x86)
         scripts/need.sh gcc-i686-linux-gnu libc6-dev-i386-cross
