@@ -5,7 +5,8 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-# Each is a version and its commit. tests/released/<version>.txt lists the tests whose results were corrected since.
+# Each is a version and its commit. tests/released/<version>.txt lists the results that were corrected since, and
+# <version>-model.patch teaches them to that release's model test.
 releases=(1.0:0f08bae)
 build=$PWD/build/released
 
@@ -23,6 +24,7 @@ for release in "${releases[@]}"; do
     mkdir -p "$build/$version/source"
     git archive "$commit" tests examples docs/lua.md bindings/luajit/{example.lua,spec,.busted} |
         tar -x -C "$build/$version/source"
+    git apply --directory="${build#"$PWD"/}/$version/source" "tests/released/$version-model.patch"
     cmake -S tests/released -B "$build/$version/build" -G Ninja --log-level=WARNING \
         -DINSTALLED="$build/prefix" -DRELEASE="$version" -DSOURCE="$build/$version/source"
     cmake --build "$build/$version/build"

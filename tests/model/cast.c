@@ -20,6 +20,7 @@ const role roles[TREASURE + 1] = {
     [SCRATCH] = {"Scratch", SHAPE_NUMBER, .default_number = 9},
     [DISABLED] = {.name = "weft_disabled"},
     [PAUSED] = {.name = "weft_paused"},
+    [PLACEHOLDER] = {.name = "weft_placeholder"},
     [FIRST_STATE] = {.name = "menu"},
     {.name = "play"},
     {.name = "shop"},

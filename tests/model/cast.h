@@ -23,6 +23,7 @@ enum {
     SCRATCH,
     DISABLED,
     PAUSED,
+    PLACEHOLDER,
     FIRST_STATE,
     STATE_COUNT = 3,
     COMPONENT_COUNT = FIRST_STATE + STATE_COUNT,
@@ -32,7 +33,7 @@ enum {
     TREASURE = TYPE_COUNT /* a resource with `copy` and `drop` */
 };
 
-typedef uint32_t type_set;
+typedef uint64_t type_set;
 #define ONLY(type) ((type_set)1 << (type))
 #define COMPONENTS (ONLY(COMPONENT_COUNT) - 1)
 #define RELATIONSHIPS ((ONLY(TYPE_COUNT) - 1) & ~COMPONENTS)
@@ -40,7 +41,8 @@ typedef uint32_t type_set;
 /** The types whose bytes a test may write through a pointer. */
 #define WRITABLE (ONLY(PLAIN) | ONLY(WIDE) | ONLY(CHECKED) | ONLY(NEEDY) | ONLY(LAMP) | ONLY(DARK) | ONLY(SCRATCH))
 
-static inline int first_type(type_set set) { return set ? __builtin_ctz(set) : 0; }
+static inline int first_type(type_set set) { return set ? __builtin_ctzll(set) : 0; }
+static inline uint32_t count_types(type_set set) { return (uint32_t)__builtin_popcountll(set); }
 #define EACH_TYPE(type, set)                                                          \
     for (type_set type##_left = (set), type##_once = 1; type##_once; type##_once = 0) \
         for (int type; type = first_type(type##_left), type##_left; type##_left &= type##_left - 1)

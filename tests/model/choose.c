@@ -51,7 +51,7 @@ static const struct {
 };
 
 static int choose_from(type_set set) {
-    for (uint32_t skip = pick((uint32_t)__builtin_popcount(set)); skip; skip--) set &= set - 1;
+    for (uint32_t skip = pick(count_types(set)); skip; skip--) set &= set - 1;
     return first_type(set);
 }
 
@@ -71,7 +71,8 @@ void choose_plan(bool is_large) {
     ref.hears_despawns = one_in(2);
     game.has_watchers = one_in(2);
     game.callbacks_react = !one_in(3);
-    for (uint32_t i = 2 + pick(6); i; i--) game.palette |= ONLY(choose_from(one_in(4) ? ENABLEABLE : COMPONENTS));
+    for (uint32_t i = 2 + pick(6); i; i--)
+        game.palette |= ONLY(choose_from(one_in(4) ? ENABLEABLE : COMPONENTS & ~ONLY(PLACEHOLDER)));
     for (uint32_t i = pick(4); i; i--) game.palette |= ONLY(one_in(4) ? CHILD_OF : choose_from(RELATIONSHIPS));
     for (int kind = 0; kind < CALL_KIND_COUNT; kind++) {
         static const uint32_t factors[] = {1, 1, 1, 0, 0, 3};

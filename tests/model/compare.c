@@ -34,7 +34,7 @@ static void compare_edges(const entity *e, int type) {
 }
 
 static void compare_signature(const entity *e) {
-    uint32_t length = (uint32_t)__builtin_popcount(e->has);
+    uint32_t length = count_types(e->has);
     type_set seen = 0;
     for (size_t i = 0; i < e->edges.count; i++) {
         int type = e->edges.items[i].type;

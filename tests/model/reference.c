@@ -123,17 +123,22 @@ int64_t stored_number(const value *v) {
     return (v->given ? v->number : roles[v->type].default_number) + (v->type == CHECKED ? INIT_ADDS : 0);
 }
 
-entity *reserve(weft_entity id) {
+entity *reserve_chosen(weft_entity id) {
     REQUIRE(slot_of(id) && slot_of(id) <= ref.max_entities, ID " is outside the world", ID_PARTS(id));
     entity *e = &now.slots[slot_of(id)];
     REQUIRE(e->life == FREE, ID " was given a slot that is in use", ID_PARTS(id));
-    REQUIRE(id > e->id, ID " has been given out before", ID_PARTS(id));
     if (slot_of(id) >= now.slot_count) now.slot_count = slot_of(id) + 1;
     now.used++;
     e->id = id;
     e->life = RESERVED;
-    e->despawning = e->doomed = false;
+    e->despawning = e->doomed = e->stands_in = false;
     return e;
+}
+
+entity *reserve(weft_entity id) {
+    REQUIRE(slot_of(id) >= now.slot_count || id > now.slots[slot_of(id)].id, ID " has been given out before",
+            ID_PARTS(id));
+    return reserve_chosen(id);
 }
 
 void release(entity *e) {

@@ -31,6 +31,7 @@ typedef struct entity {
     weft_entity id; /**< In a free slot, the last that it held. */
     life life;
     bool despawning, doomed;
+    bool stands_in; /**< It was reserved to be a placeholder. */
     type_set has, on;
     int64_t numbers[COMPONENT_COUNT];
     LIST(edge) edges;
@@ -101,7 +102,8 @@ uint64_t digest_of(const entity *e);
 long tokens_in(const contents *c);
 int64_t stored_number(const value *v);
 
-entity *reserve(weft_entity id);
+entity *reserve(weft_entity id);        /**< An ID that Weft gave out, which has to be new. */
+entity *reserve_chosen(weft_entity id); /**< Any ID whose slot is free. */
 void release(entity *e);
 void add_component(entity *e, int type);
 void put_value(entity *e, const value *v, uint64_t linked);
@@ -146,7 +148,7 @@ const notice *peek_notice(void);
 /** Follows the call that has just been made on Weft, and empties the trace. */
 void follow_trace(void);
 
-/* rules.c, turns.c and upkeep.c: what each call does. */
+/* rules.c, turns.c, clones.c, placeholders.c and upkeep.c: what each call does. */
 
 /** The results that the design allows. */
 typedef uint32_t outcomes;
@@ -164,5 +166,20 @@ void take_turn(const call *c);
 
 /** Ends an entity whose staged spawn did not take place. */
 void call_off(entity *e);
+
+/** Whether a later value of a spawn takes this one's place. */
+bool is_overridden(const call *c, int index);
+void add_state_tag(const call *c, entity *e);
+
+outcomes refusals_of_clone(const call *c);
+void place_clone(const call *c, uint64_t linked);
+
+bool is_unfilled(const entity *e);
+bool may_stand_in(const call *c, const value *v); /**< Whether a placeholder can be the target of this edge. */
+outcomes refusals_of_placeholders(const call *c);
+
+/** Reserves the targets that a spawn-at lacks, and notes them in the call. */
+void reserve_placeholders(call *c);
+void place_placeholder(weft_entity id);
 
 #endif

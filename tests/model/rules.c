@@ -16,7 +16,8 @@ static outcomes refusals_of_values(const call *c) {
     for (int i = 0; i < c->value_count; i++) {
         const value *v = &c->values[i];
         if (v->type == CHECKED && v->given && init_refuses(v->number)) refusals |= OUTCOME(WEFT_ERROR_ARGUMENT);
-        if (v->target && !takes_calls(v->target, v->target_was_open)) refusals |= OUTCOME(WEFT_ERROR_DEAD_ENTITY);
+        if (v->target && !takes_calls(v->target, v->target_was_open) && !may_stand_in(c, v))
+            refusals |= OUTCOME(WEFT_ERROR_DEAD_ENTITY);
     }
     return refusals;
 }
@@ -51,7 +52,7 @@ static outcomes refusals_at_once(const call *c) {
     switch (c->kind) {
     case CALL_SPAWN:
     case CALL_SPAWN_BUNDLE: return refusals_of_values(c) | refusals_of_room(c, 1);
-    case CALL_SPAWN_AT: return refusals_of_values(c) | refusals_of_slot(c, c->subject);
+    case CALL_SPAWN_AT: return refusals_of_values(c) | refusals_of_slot(c, c->subject) | refusals_of_placeholders(c);
     case CALL_CLONE: return dead | refusals_of_room(c, 1);
     case CALL_BATCH_SPAWN:
     case CALL_BATCH_SPAWN_AT: return refusals_of_batch_spawn(c);
@@ -98,7 +99,7 @@ void announce_despawn(entity *e, bool in_order) {
     uint64_t digest = e->life == ALIVE && !ref.callbacks ? digest_of(e) : 0;
     e->despawning = true;
     dispatch(e->id, true, digest, deliver);
-    if (ref.hears_despawns) deliver((notice){NOTICE_DESPAWNED, 0, e->id, digest});
+    if (ref.hears_despawns && !is_unfilled(e)) deliver((notice){NOTICE_DESPAWNED, 0, e->id, digest});
     e->audience.count = 0;
 }
 
@@ -152,9 +153,12 @@ outcomes drain(void) {
     return allowed;
 }
 
-static outcomes apply_at_once(const call *c) {
+static outcomes apply_at_once(call *c) {
     ref.holds++;
-    if (is_spawn_kind(c->kind)) begin_spawn(c);
+    if (is_spawn_kind(c->kind)) {
+        reserve_placeholders(c);
+        begin_spawn(c);
+    }
     take_turn(c);
     ref.holds--;
     drain();
@@ -174,6 +178,14 @@ static outcomes stage_flip(call *c, entity *e) {
     return SUCCESS;
 }
 
+/* Their IDs take calls at once, so they are placed whatever becomes of the spawn-at. */
+static void stage_placeholders(call *c) {
+    reserve_placeholders(c);
+    for (int i = 0; i < c->placeholder_count; i++)
+        APPEND(ref.log, (call){.kind = CALL_PLACEHOLDER, .placeholders = {c->placeholders[i]}, .placeholder_count = 1});
+    c->placeholder_count = 0;
+}
+
 static outcomes stage(call *c) {
     entity *e = is_spawn_kind(c->kind) ? NULL : find(c->subject);
     if (e && e->despawning) return SUCCESS;
@@ -185,6 +197,7 @@ static outcomes stage(call *c) {
         return SUCCESS;
     }
     c->may_pass_quietly = is_going(c->subject, c->subject_was_open);
+    stage_placeholders(c);
     APPEND(ref.log, *c);
     if (is_spawn_kind(c->kind)) begin_spawn(c);
     return SUCCESS;

@@ -13,11 +13,11 @@ typedef struct filter {
     bool watched; /**< Has callbacks. */
 } filter;
 
-/* The calls up to CALL_BATCH_SET_ENABLED are staged in a scope. */
+/* The calls up to CALL_BATCH_SET_ENABLED are staged in a scope. Only the reference makes CALL_PLACEHOLDER. */
 /* clang-format off */
 #define CALL_KINDS(X) \
     X(SPAWN) X(SPAWN_AT) X(SPAWN_BUNDLE) X(CLONE) X(BATCH_SPAWN) X(BATCH_SPAWN_AT) \
-    X(DESPAWN) X(SET) X(ADD) X(REMOVE) X(REMOVE_EDGE) X(SET_ENABLED) \
+    X(DESPAWN) X(SET) X(ADD) X(REMOVE) X(REMOVE_EDGE) X(SET_ENABLED) X(PLACEHOLDER) \
     X(BATCH_DESPAWN) X(BATCH_SET) X(BATCH_ADD) X(BATCH_FILL) X(BATCH_REMOVE) X(BATCH_SET_ENABLED) \
     X(WRITE) X(SET_ROW) X(SET_RESOURCE) X(REMOVE_RESOURCE) X(OBSERVE) X(STOP_OBSERVING) X(CLEAR_OBSERVERS) X(EMIT) \
     X(PUSH_STATE) X(POP_STATE) X(DEFER) X(COMMIT) X(OPEN_LOOP) X(ADVANCE_LOOP) X(CLOSE_LOOP) X(PARALLEL_LOOP) \
@@ -57,6 +57,8 @@ typedef struct call {
 
     /* The reference's notes on a call in its log. */
     type_set state_tag;
+    weft_entity placeholders[MAX_VALUES]; /**< Those that are placed with it. */
+    int placeholder_count;
     bool dropped;          /**< It belongs to a spawn that was called off. */
     bool may_pass_quietly; /**< If it fails at its turn, that need not be reported. */
 } call;

@@ -12,22 +12,6 @@ static bool forms_cycle(const entity *e, const value *v) {
     return roles[v->type].cascade_delete && is_under(v->target, v->type, e->id);
 }
 
-static bool is_cloned(const call *c, const entity *e) {
-    return c->on ? is_under(e->id, CHILD_OF, c->subject) : e->id == c->subject;
-}
-
-static outcomes refusals_of_clone(const call *c) {
-    if (!find_alive(c->subject)) return OUTCOME(WEFT_ERROR_DEAD_ENTITY);
-    outcomes refusals = 0;
-    uint32_t further_slots = 0;
-    EACH_ALIVE(e) {
-        if (!is_cloned(c, e)) continue;
-        if (e->has & ONLY(UNIQUE)) refusals |= CANNOT_DUPLICATE;
-        further_slots += e->id != c->subject || !is_staging();
-    }
-    return refusals | (now.used + further_slots > ref.max_entities ? OUTCOME(WEFT_ERROR_LIMIT) : 0);
-}
-
 outcomes refusals_at_turn(const call *c) {
     const entity *e = find_alive(c->subject);
     const value *v = &c->values[0];
@@ -105,7 +89,9 @@ static void tear_down(void) {
 }
 
 void call_off(entity *e) {
-    if (!e->despawning) release(e);
+    if (e->despawning) return;
+    announce_despawn(e, true);
+    release(e);
 }
 
 /* An edge whose target has died by its turn acts as if it was linked just before. */
@@ -157,43 +143,11 @@ static void change_matches(const call *c) {
     }
 }
 
-static void copy_entity(entity *copy, const entity *original, weft_entity parent, uint64_t linked) {
-    copy->has = original->has & COMPONENTS & ~ONLY(KEY);
-    copy->on = original->on;
-    memcpy(copy->numbers, original->numbers, sizeof copy->numbers);
-    for (size_t i = 0; i < original->edges.count; i++) {
-        edge copied = original->edges.items[i];
-        if (parent && copied.type == CHILD_OF) copied.target = parent;
-        copied.linked = linked;
-        APPEND(copy->edges, copied);
-        copy->has |= ONLY(copied.type);
-    }
-}
-
-static void add_state_tag(const call *c, entity *e) {
+void add_state_tag(const call *c, entity *e) {
     if (c->state_tag) add_component(e, first_type(c->state_tag));
 }
 
-/* Only Weft knows the copies' IDs. Their parent lists them in the order of the originals. */
-static void clone_children(const call *c, weft_entity original, weft_entity copy, uint64_t linked) {
-    id_list originals = sources_of(original, CHILD_OF), copies = sources_of(copy, CHILD_OF);
-    REQUIRE(originals.count == copies.count, ID " has the wrong number of children", ID_PARTS(copy));
-    for (size_t i = 0; i < copies.count; i++) {
-        const entity *child = find_alive(originals.items[i]);
-        REQUIRE(child, ID " has a dead child", ID_PARTS(original));
-        change before = begin_change(reserve(copies.items[i]));
-        if (ref.hears_spawns) expect((notice){NOTICE_SPAWNED, 0, copies.items[i], 0});
-        before.entity->life = ALIVE;
-        copy_entity(before.entity, child, copy, linked);
-        add_state_tag(c, before.entity);
-        end_change(&before, true);
-        clone_children(c, originals.items[i], copies.items[i], linked);
-    }
-    free(originals.items);
-    free(copies.items);
-}
-
-static bool is_overridden(const call *c, int index) {
+bool is_overridden(const call *c, int index) {
     const value *v = &c->values[index];
     for (int later = index + 1; later < c->value_count; later++)
         if (c->values[later].type == v->type && roles[v->type].exclusive) return true;
@@ -205,20 +159,21 @@ static void place(const call *c, weft_entity id, uint64_t linked) {
     if (e->despawning) return;
     change before = begin_change(e);
     e->life = ALIVE;
-    if (c->kind == CALL_CLONE) copy_entity(e, find(c->subject), WEFT_NONE, linked);
     for (int i = 0; i < c->value_count; i++)
         if (!is_overridden(c, i)) put_or_lose(e, &c->values[i], linked);
     add_state_tag(c, e);
     fill_row(c, e);
     end_change(&before, true);
-    if (c->kind == CALL_CLONE && c->on) clone_children(c, c->subject, id, linked);
 }
 
 void take_turn(const call *c) {
     size_t mark = due_mark();
     uint64_t linked = ++ref.time;
+    for (int i = 0; i < c->placeholder_count; i++) place_placeholder(c->placeholders[i]);
     if (c->kind == CALL_BATCH_SPAWN || c->kind == CALL_BATCH_SPAWN_AT) {
         for (uint32_t i = 0; i < c->count; i++) place(c, trace.ids.items[c->first_id + i], linked);
+    } else if (c->kind == CALL_CLONE) {
+        place_clone(c, linked);
     } else if (is_spawn_kind(c->kind)) {
         place(c, c->made, linked);
     } else if (is_query_batch_kind(c->kind)) {
