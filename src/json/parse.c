@@ -184,14 +184,13 @@ static void run_yajl(parser *p) {
     yajl_status status = yajl_parse(p->yajl, (const unsigned char *)s->text, sound);
     if (status == yajl_status_client_canceled) return;
     size_t stop = yajl_get_bytes_consumed(p->yajl);
-    if (status != yajl_status_ok)
+    bool has_trailing_text = !p->depth && wf_skip_blanks(s, stop) < s->size;
+    if (status != yajl_status_ok || has_trailing_text)
         wf_refuse_token(s, stop);
     else if (p->depth && sound < s->size)
         wf_refuse_at(s, sound + 1, flaw);
     else if (p->depth)
         wf_refuse_early_end(s);
-    else if (wf_skip_blanks(s, stop) < s->size)
-        wf_refuse_token(s, stop);
 }
 
 /* Apart from its caller, whose variables a longjmp would leave indeterminate. */
