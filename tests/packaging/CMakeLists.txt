@@ -15,6 +15,7 @@ foreach(step
         fetch_content_brings_the_library_alone
         subdirectory_builds_without_threads_and_files
         missing_xxhash_is_fetched
+        unreachable_xxhash_names_the_option
         old_xxhash_is_refused
         installing_waits_for_the_locks_of_apt
         missing_tool_is_named_where_there_is_no_apt
@@ -26,6 +27,7 @@ endforeach()
 foreach(step
         find_package_gives_static_and_shared
         find_package_gives_json_on_request
+        yajl_is_found_without_pkg_config
         pkg_config_gives_static_and_shared
         project_without_c_links_weft
         command_and_lua_binding_are_installed

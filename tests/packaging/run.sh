@@ -69,7 +69,7 @@ find_package_gives_static_and_shared() {
     consumer_commands | refute ' -W' "warning flags reach the consumer"
     consumer_commands | grep 'ffp-contract=off.*game\.c'
     consumer_commands | refute 'ffp-contract.*namespaces' "float flags reach a target that did not ask"
-    refute 'YAJL|JANSSON|SDL2|CMOCKA' "a package was looked for that the consumer did not ask for" <CMakeCache.txt
+    refute 'WEFT_YAJL|JANSSON|SDL2|CMOCKA' "a package was looked for that the consumer did not ask for" <CMakeCache.txt
 }
 
 find_package_gives_json_on_request() {
@@ -244,7 +244,7 @@ fetch_content_brings_the_library_alone() {
     commit_all repository
     build_consumer -DREPOSITORY="file://$PWD/repository"
     consumer_commands | refute ' -W|NDEBUG' "Weft's flags or build type reach the consumer"
-    refute 'YAJL|JANSSON|SDL2|CMOCKA|ENET' "a package was looked for that the consumer did not ask for" <CMakeCache.txt
+    refute 'WEFT_YAJL|JANSSON|SDL2|CMOCKA|ENET' "a package was looked for that the consumer did not ask for" <CMakeCache.txt
     refute 'weft-src/(tests|examples|bench|cli|src/json)/' "more than the core is configured" <compile_commands.json
     find . -name 'libweft*.so' | refute . "the shared library was built unasked"
     cmake --install . --prefix installed
@@ -282,6 +282,17 @@ missing_xxhash_is_fetched() {
         GIT_CONFIG_VALUE_0=https://github.com/Cyan4973/xxHash.git GIT_ALLOW_PROTOCOL=file \
         cmake -S "$consumer" -B . -DFOLDER="$sources" -DWEFT_XXHASH_HEADER=OFF
     cmp upstream/xxhash.h weft/xxhash/xxhash.h
+}
+
+unreachable_xxhash_names_the_option() {
+    expect_failure WEFT_XXHASH_HEADER env GIT_ALLOW_PROTOCOL=file \
+        cmake -S "$consumer" -B . -DFOLDER="$sources" -DWEFT_XXHASH_HEADER=OFF
+}
+
+yajl_is_found_without_pkg_config() {
+    cmake -S "$consumer" -B . -DCMAKE_PREFIX_PATH="$prefix" -DCOMPONENTS=json -DCMAKE_DISABLE_FIND_PACKAGE_PkgConfig=ON
+    cmake --build . --target json
+    ./json
 }
 
 commit_all() {

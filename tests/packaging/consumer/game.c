@@ -65,7 +65,7 @@ static float distance_moved(weft_world *w) {
 
 /* The installed library is a release build, which keeps its checks. */
 static void overfill_a_world(void) {
-    weft_kept_error error = {WEFT_OK, WEFT_NONE, ""};
+    static weft_kept_error error;
     weft_world_desc tiny = {.max_entities = 1, .on_error = {.report = weft_error_keep, .ctx = &error}};
     weft_world *w = weft_world_create(&tiny);
     CHECK(weft_spawn_empty(w) != WEFT_NONE);
