@@ -53,9 +53,13 @@ static bool is_binary(const void *start, size_t size) {
     return size && memcmp(start, magic, size < strlen(magic) ? size : strlen(magic)) == 0;
 }
 
+static bool may_be_save(const void *start, size_t size) {
+    return is_binary(start, size) || weft_json_may_be_save(start, size);
+}
+
 static bool open_input(tool *t, const char *path, input *in) {
     t->path = path;
-    if (weft_file_read(t->world, path, &in->save) != WEFT_OK) return false;
+    if (weft_file_read_if(t->world, path, may_be_save, &in->save) != WEFT_OK) return false;
     in->file_size = in->save.size;
     in->was_json = in->save.size ? !is_binary(in->save.data, in->save.size) : has_json_extension(path);
     if (in->was_json) {

@@ -9,8 +9,9 @@ static weft_result refuse_files(const wf_env *env, const char *call) {
                      call);
 }
 
-weft_result wf_file_read(const wf_env *env, const char *call, const char *path, const char *magic, weft_bytes *bytes) {
-    (void)path, (void)magic;
+weft_result wf_file_read(const wf_env *env, const char *call, const char *path, wf_file_test *wanted,
+                         weft_bytes *bytes) {
+    (void)path, (void)wanted;
     *bytes = (weft_bytes){0};
     return refuse_files(env, call);
 }
@@ -52,25 +53,26 @@ static int read_file_part(wf_file file, unsigned char *data, size_t size, size_t
 }
 
 /* The size that the system gave is only a hint: a pipe has none, and a file may grow. */
-static int read_file_bytes(wf_heap *heap, wf_file file, uint64_t hint, const char *magic, weft_bytes *bytes) {
+static int read_file_bytes(wf_heap *heap, wf_file file, uint64_t hint, wf_file_test *wanted, weft_bytes *bytes) {
     size_t used = 0;
     for (uint64_t room = FILE_START_BYTES;; room = hint >= used ? hint + 1 : 2 * (uint64_t)used) {
         int error = resize_file_bytes(heap, bytes, room);
         if (!error) error = read_file_part(file, bytes->data, bytes->size, &used);
         if (error) return error;
-        if (used < bytes->size || (magic && memcmp(bytes->data, magic, strlen(magic)) != 0))
+        if (used < bytes->size || (wanted && used == FILE_START_BYTES && !wanted(bytes->data, used)))
             return resize_file_bytes(heap, bytes, used);
     }
 }
 
-weft_result wf_file_read(const wf_env *env, const char *call, const char *path, const char *magic, weft_bytes *bytes) {
+weft_result wf_file_read(const wf_env *env, const char *call, const char *path, wf_file_test *wanted,
+                         weft_bytes *bytes) {
     *bytes = (weft_bytes){0};
     WF_TRY(check_file_path(env, call, path));
     wf_file file;
     uint64_t size;
     int error = wf_os_file_open(env->heap, path, &file, &size);
     if (!error) {
-        error = read_file_bytes(env->heap, file, size, magic, bytes);
+        error = read_file_bytes(env->heap, file, size, wanted, bytes);
         wf_os_file_close(file);
     }
     if (error) resize_file_bytes(env->heap, bytes, 0);

@@ -4,8 +4,11 @@
 
 #include "base/env.h"
 
-/* With `magic`, only the start of a file that does not begin with it is read: enough to say what it is not. */
-weft_result wf_file_read(const wf_env *env, const char *call, const char *path, const char *magic, weft_bytes *bytes);
+typedef bool wf_file_test(const void *start, size_t size);
+
+/* With `wanted`, only the start of a file that it rejects is read: enough to say what it is not. */
+weft_result wf_file_read(const wf_env *env, const char *call, const char *path, wf_file_test *wanted,
+                         weft_bytes *bytes);
 
 weft_result wf_file_write(const wf_env *env, const char *call, const char *path, const void *data, size_t size);
 

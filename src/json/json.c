@@ -1,5 +1,5 @@
 /* The JSON calls. Each is a conversion, before or after the binary call that it mirrors. */
-#include "call.h"
+#include "mistakes.h"
 
 static bool has_output(wf_json_call *call, weft_bytes *output) {
     if (output) *output = (weft_bytes){0};
@@ -82,9 +82,16 @@ weft_result weft_json_save_file(weft_world *w, const char *path, const weft_save
     return result;
 }
 
+bool weft_json_may_be_save(const void *start, size_t size) {
+    /* A call that has failed already reports nothing more. */
+    wf_json_call silent = {.result = WEFT_ERROR_FORMAT};
+    wf_source source = wf_source_of(&silent, start, start ? size : 0);
+    return size < strlen(WF_BYTE_ORDER_MARK) || wf_check_start(&source);
+}
+
 weft_result weft_json_load_file(weft_world *w, const char *path, const weft_load_desc *desc) {
     weft_bytes json;
-    weft_result result = weft_file_read(w, path, &json);
+    weft_result result = weft_file_read_if(w, path, weft_json_may_be_save, &json);
     if (result != WEFT_OK) return result;
     wf_json_call call = {.world = w, .name = "weft_json_load_file", .path = path};
     result = read_world(&call, json.data, json.size, desc);

@@ -5,7 +5,6 @@
 
 #include <stdio.h>
 
-#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
 #define DIGITS "0123456789"
 #define WORD DIGITS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_+-."
 
@@ -23,7 +22,7 @@ static bool continues_character(const wf_source *s, size_t at) { return at < s->
 
 wf_source wf_source_of(wf_json_call *call, const char *text, size_t size) {
     wf_source s = {.call = call, .text = text, .size = size};
-    if (has_at(&s, 0, BYTE_ORDER_MARK)) s.text += strlen(BYTE_ORDER_MARK), s.size -= strlen(BYTE_ORDER_MARK);
+    if (has_at(&s, 0, WF_BYTE_ORDER_MARK)) s.text += strlen(WF_BYTE_ORDER_MARK), s.size -= strlen(WF_BYTE_ORDER_MARK);
     /* `sizeof` a string literal counts its NUL. */
     if (s.size && !s.text[s.size - 1]) s.size--;
     return s;
@@ -62,7 +61,7 @@ static const char *advice_for_token(const wf_source *s, size_t start) {
         {"`", "remove the Markdown fence"},
         {"'", "use double quotes"},
         {"\xE2\x80\x9C, \xE2\x80\x9D, \xE2\x80\x9E, \xE2\x80\x98, \xE2\x80\x99", "use plain double quotes"},
-        {"\xC2\xA0, \xE2\x80\x8B, \xE2\x80\xAF, " BYTE_ORDER_MARK, "remove this invisible character"},
+        {"\xC2\xA0, \xE2\x80\x8B, \xE2\x80\xAF, " WF_BYTE_ORDER_MARK, "remove this invisible character"},
         {"\xE2\x88\x92, \xE2\x80\x93", "use a plain minus sign"},
         {"NaN, nan", "write \"nan\", in quotes"},
         {"Infinity, -Infinity, inf, -inf", "write \"inf\" or \"-inf\", in quotes"},

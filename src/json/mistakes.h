@@ -4,6 +4,8 @@
 
 #include "call.h"
 
+#define WF_BYTE_ORDER_MARK "\xEF\xBB\xBF"
+
 /* The text, without a byte-order mark, and how far the parser has come in it. */
 typedef struct wf_source {
     wf_json_call *call;

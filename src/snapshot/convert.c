@@ -1,17 +1,15 @@
 /* Numbers of one field type as those of another. */
 #include "snapshot/convert.h"
 
+#include "base/decimal.h"
+
 #include <float.h>
-#include <stdio.h>
-#include <stdlib.h>
 
 /* Halfway from the largest float to the next power of two: from here on a double rounds to infinity. */
 #define FLOAT_ROUNDS_TO_INFINITY 0x1.ffffffp127
 /* Processors differ in what a conversion makes of a NaN's bits. */
 #define PLAIN_FLOAT_NAN 0x7FC00000u
 #define PLAIN_DOUBLE_NAN 0x7FF8000000000000u
-
-enum { MOST_DOUBLE_DIGITS = 17 };
 
 typedef struct whole_number {
     uint64_t magnitude;
@@ -99,10 +97,7 @@ void wf_number_spell(char *text, size_t capacity, weft_scalar scalar, uint64_t b
             (void)snprintf(text, capacity, "%s%" PRIu64, whole.negative ? "-" : "", whole.magnitude);
         return;
     }
-    double real = real_of_bits(scalar, bits);
-    (void)snprintf(text, capacity, "nan:0x%" PRIx64, bits);
-    for (int digits = FLT_DIG; !is_nan(real) && digits <= MOST_DOUBLE_DIGITS; digits++) {
-        (void)snprintf(text, capacity, "%.*g", digits, real);
-        if ((scalar == WEFT_SCALAR_FLOAT ? (double)strtof(text, NULL) : strtod(text, NULL)) == real) return;
-    }
+    char real[WF_REAL_TEXT_BYTES];
+    wf_real_spell(real, bits, scalar == WEFT_SCALAR_FLOAT, FLT_DIG);
+    (void)snprintf(text, capacity, "%s", real);
 }

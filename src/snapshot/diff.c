@@ -1,9 +1,7 @@
 /* Comparing two documents, by ID and by name, and putting each difference into words. */
-#include "base/decimal.h"
 #include "snapshot/convert.h"
 #include "snapshot/roster.h"
 
-#include <float.h>
 #include <stdarg.h>
 #include <stdio.h>
 
@@ -85,10 +83,7 @@ static int order_of_numbers(uint64_t a, uint64_t b) { return (a > b) - (a < b); 
 
 static phrase say_number(weft_scalar scalar, uint64_t bits) {
     phrase said;
-    if (scalar == WEFT_SCALAR_FLOAT || scalar == WEFT_SCALAR_DOUBLE)
-        wf_real_spell(said.text, bits, scalar == WEFT_SCALAR_FLOAT, FLT_DIG);
-    else
-        wf_number_spell(said.text, sizeof said.text, scalar, bits);
+    wf_number_spell(said.text, sizeof said.text, scalar, bits);
     return said;
 }
 

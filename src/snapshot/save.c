@@ -109,21 +109,29 @@ weft_result weft_save_file(weft_world *w, const char *path, const weft_save_desc
     return wf_errors_release(&w->store.env, result);
 }
 
+static bool starts_as_save(const void *start, size_t size) {
+    return size >= WF_SAVE_MAGIC_BYTES && memcmp(start, WF_SAVE_MAGIC, WF_SAVE_MAGIC_BYTES) == 0;
+}
+
 weft_result weft_load_file(weft_world *w, const char *path, const weft_load_desc *desc) {
     weft_load_desc settled = desc ? *desc : (weft_load_desc){0};
     weft_bytes save;
     WF_TRY(check_load(w, __func__, &settled));
-    WF_TRY(wf_file_read(&w->store.env, __func__, path, WF_SAVE_MAGIC, &save));
+    WF_TRY(wf_file_read(&w->store.env, __func__, path, starts_as_save, &save));
     weft_result result =
         load_world(&(wf_codec){.world = w, .call = __func__, .path = path}, save.data, save.size, &settled);
     weft_bytes_free(w, &save);
     return result;
 }
 
-weft_result weft_file_read(weft_world *w, const char *path, weft_bytes *bytes) {
+weft_result weft_file_read_if(weft_world *w, const char *path, wf_file_test *wanted, weft_bytes *bytes) {
     if (!w) return WEFT_ERROR_ARGUMENT;
-    if (!bytes) return wf_null(&w->store.env, __func__, "the place for the bytes");
-    return wf_file_read(&w->store.env, __func__, path, NULL, bytes);
+    if (!bytes) return wf_null(&w->store.env, "weft_file_read", "the place for the bytes");
+    return wf_file_read(&w->store.env, "weft_file_read", path, wanted, bytes);
+}
+
+weft_result weft_file_read(weft_world *w, const char *path, weft_bytes *bytes) {
+    return weft_file_read_if(w, path, NULL, bytes);
 }
 
 weft_result weft_file_write(weft_world *w, const char *path, const void *data, size_t size) {

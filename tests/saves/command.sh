@@ -70,6 +70,8 @@ for name in scene.json scene.txt; do
     printf '\211PNG\r\n' >$name
     expect 2 'not a Weft save' info $name
 done
+# An endless input can only be refused from its start.
+expect 2 'not a Weft save' info /dev/zero
 : >nothing.json
 expect 2 'the text is empty' info nothing.json
 : >nothing.weft

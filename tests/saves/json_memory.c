@@ -38,6 +38,32 @@ TEST(each_failed_allocation_of_the_parser_is_reported_once) {
                          WEFT_OK);
 }
 
+TEST(foreign_file_is_refused_from_its_first_bytes) {
+    enum { PADDING = 1 << 21 };
+    static const char *const cases[][2] = {{"GIF89a", "not a Weft save"},
+                                           {"[1, 2,", "not a Weft save"},
+                                           {"{'type': 'FeatureCollection',", "not a Weft save"},
+                                           {"{\\rtf1", "line 1, column 2"},
+                                           {"// A scene", "no comments"},
+                                           {"\xFF\xFE{", "UTF-16"},
+                                           {"\x89WEFT", "binary save"}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        weft_bytes file = double_quoted(repeated(cases[i][0], " ", PADDING, ""));
+        assert_ok(weft_file_write(w, "foreign.json", file.data, file.size));
+        size_t before = f->heap.peak_bytes = f->heap.bytes;
+        assert_refused(f, weft_json_load_file(w, "foreign.json", NULL), WEFT_ERROR_FORMAT, "weft_json_load_file",
+                       cases[i][1]);
+        assert_in_range(f->heap.peak_bytes - before, 0, PADDING / 100);
+    }
+    /* Wherever its start is cut off, a save is read on. */
+    weft_bytes scene = double_quoted("\xEF\xBB\xBF {\n 'entities': []}");
+    for (size_t size = 0; size <= scene.size; size++) assert_true(weft_json_may_be_save(scene.data, size));
+    scene = double_quoted(repeated("", " ", PADDING, "{'entities': []}"));
+    assert_ok(weft_file_write(w, "foreign.json", scene.data, scene.size));
+    assert_ok(weft_json_load_file(w, "foreign.json", NULL));
+    assert_int_equal(remove("foreign.json"), 0);
+}
+
 TEST(reading_takes_less_than_twice_the_text) {
     for (int i = 0; i < 20000; i++)
         weft_spawn(w, WEFT_VALUE(Position, {(float)i / 7, 2.5f}), WEFT_VALUE(Velocity, {1, (float)i / 3}),

@@ -192,6 +192,8 @@ weft_result weft_load_memory(weft_world *w, const void *data, size_t size, const
 weft_result weft_save_file(weft_world *w, const char *path, const weft_save_desc *desc);
 weft_result weft_load_file(weft_world *w, const char *path, const weft_load_desc *desc);
 weft_result weft_file_read(weft_world *w, const char *path, weft_bytes *bytes);
+weft_result weft_file_read_if(weft_world *w, const char *path, bool (*wanted)(const void *start, size_t size),
+    weft_bytes *bytes);
 weft_result weft_file_write(weft_world *w, const char *path, const void *data, size_t size);
 enum { WEFT_SAVE_VERSION = 1 };
 typedef int weft_encoding;
