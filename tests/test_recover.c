@@ -2,6 +2,8 @@
  * first callback, then the second, and so on. */
 #include "support/support.h"
 
+#include <weft/json.h>
+
 enum { MOST_TOKENS = 4096, KINDS_OF_CALLBACK = 26 };
 
 /* A value with all hooks, which is a number in a table, so that one which is never dropped is no leak. */
@@ -156,6 +158,10 @@ static void make_mistakes(weft_world *w) {
         w, &(weft_system_desc){.phase = WEFT_PHASE_UPDATE, .run = run_system, .before = {"a"}, .after = {"a"}});
     weft_load_memory(w, game.save.data, game.save.size - 1, NULL);
     weft_load_memory(w, game.save.data, game.save.size, &(weft_load_desc){.instantiate = true});
+    weft_load_file(w, WEFT_TEST_DATA "/version1.weft", NULL);
+    weft_save_file(w, WEFT_TEST_DATA "/no such folder/save.weft", NULL);
+    weft_json_load_file(w, WEFT_TEST_DATA "/version1.weft", NULL);
+    weft_json_load_memory(w, "{\"entities\": [{}, 3]}", 21, NULL);
 }
 
 static void play(weft_world *w) {

@@ -115,9 +115,26 @@ static void destroy_is_refused(fixture *f) {
 
 static void destroy_before_step(UNUSED weft_world *w, UNUSED uint32_t index, void *ctx) { destroy_is_refused(ctx); }
 
-TEST(destroy_is_refused_in_a_sync_test) {
+static bool destroy_at_difference(UNUSED const weft_difference *difference, void *ctx) {
+    destroy_is_refused(ctx);
+    return false;
+}
+
+TEST(destroy_is_refused_in_a_sync_test_and_in_a_diff) {
     assert_ok(weft_sync_test(w, &(weft_sync_desc){.before_step = destroy_before_step, .ctx = f}));
-    assert_int_equal(f->calls, 2);
+    weft_bytes saves[2];
+    const weft_document *documents[2];
+    for (int i = 0; i < 2; i++) {
+        weft_spawn_empty(w);
+        assert_ok(weft_save_memory(w, &saves[i], NULL));
+        documents[i] = weft_document_decode(w, saves[i].data, saves[i].size);
+    }
+    assert_ok(weft_document_diff(w, documents[0], documents[1], destroy_at_difference, f));
+    assert_int_equal(f->calls, 3);
+    for (int i = 0; i < 2; i++) {
+        weft_document_destroy(documents[i]);
+        weft_bytes_free(w, &saves[i]);
+    }
 }
 
 int main(int argc, char **argv) { return run_suite(argc, argv); }

@@ -67,8 +67,8 @@ WEFT_API weft_result weft_load_file(weft_world *w, const char *path, const weft_
  *  In a library built without file I/O, every call that takes a path gives WEFT_ERROR_IO. */
 WEFT_API weft_result weft_file_read(weft_world *w, const char *path, weft_bytes *bytes);
 
-/** weft_file_read, under whose name its errors come, but `wanted` sees the first 4,096 bytes of a file that has so
- * many. If it gives false, `*bytes` gets only those: enough to say what the file is not. NULL wants every file. */
+/** The same, but a file of 4,096 bytes or more is read whole only if `wanted` gives true for those first bytes.
+ *  Otherwise `*bytes` gets just them, which is enough to say what the file is not. NULL wants every file. */
 WEFT_API weft_result weft_file_read_if(weft_world *w, const char *path, bool (*wanted)(const void *start, size_t size),
                                        weft_bytes *bytes);
 

@@ -9,9 +9,9 @@ static weft_result refuse_files(const wf_env *env, const char *call) {
                      call);
 }
 
-weft_result wf_file_read(const wf_env *env, const char *call, const char *path, wf_file_test *wanted,
+weft_result wf_file_read(const wf_env *env, wf_heap *heap, const char *call, const char *path, wf_file_test *wanted,
                          weft_bytes *bytes) {
-    (void)path, (void)wanted;
+    (void)heap, (void)path, (void)wanted;
     *bytes = (weft_bytes){0};
     return refuse_files(env, call);
 }
@@ -64,7 +64,7 @@ static int read_file_bytes(wf_heap *heap, wf_file file, uint64_t hint, wf_file_t
     }
 }
 
-weft_result wf_file_read(const wf_env *env, const char *call, const char *path, wf_file_test *wanted,
+weft_result wf_file_read(const wf_env *env, wf_heap *heap, const char *call, const char *path, wf_file_test *wanted,
                          weft_bytes *bytes) {
     *bytes = (weft_bytes){0};
     WF_TRY(check_file_path(env, call, path));
@@ -72,10 +72,10 @@ weft_result wf_file_read(const wf_env *env, const char *call, const char *path, 
     uint64_t size;
     int error = wf_os_file_open(env->heap, path, &file, &size);
     if (!error) {
-        error = read_file_bytes(env->heap, file, size, wanted, bytes);
+        error = read_file_bytes(heap, file, size, wanted, bytes);
         wf_os_file_close(file);
     }
-    if (error) resize_file_bytes(env->heap, bytes, 0);
+    if (error) resize_file_bytes(heap, bytes, 0);
     return file_result(env, call, error, "read", path, "check the path and its permissions");
 }
 

@@ -4,7 +4,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-enum { BLOCK_ALIGN = 16, CAUSE_BYTES = 512, MESSAGE_BYTES = 1280 };
+enum { BLOCK_ALIGN = 16, CAUSE_BYTES = 512 };
 
 const char *const wf_json_kinds[WF_JSON_KINDS] = {"component", "relationship", "resource"};
 const char *const wf_json_encodings[WF_JSON_ENCODINGS] = {"fields", "opaque", "hooks"};
@@ -36,19 +36,19 @@ static void blank_control_characters(char *text) {
 
 bool wf_json_fail(wf_json_call *call, weft_result code, const char *format, ...) {
     if (call->result != WEFT_OK) return false;
-    char owner[WF_JSON_OWNER_BYTES], cause[CAUSE_BYTES], message[MESSAGE_BYTES];
+    char owner[WF_JSON_OWNER_BYTES], cause[CAUSE_BYTES];
     wf_json_spell_owner(call->at, owner);
     va_list arguments;
     va_start(arguments, format);
     (void)vsnprintf(cause, sizeof cause, format, arguments);
     va_end(arguments);
-    (void)snprintf(message, sizeof message, "%.40s: %.160s%s%s%s%.100s%s%.100s%s%s", call->name,
+    (void)snprintf(call->message, sizeof call->message, "%.40s: %.160s%s%s%s%.100s%s%.100s%s%s", call->name,
                    call->path ? call->path : "", call->path ? ": " : "", owner, call->at.type ? ", " : "",
                    call->at.type ? call->at.type : "", call->at.field ? "." : "", call->at.field ? call->at.field : "",
                    owner[0] ? ": " : "", cause);
-    blank_control_characters(message);
+    blank_control_characters(call->message);
     call->result = code;
-    weft_world_report(call->world, code, call->at.entity, message);
+    call->culprit = call->at.entity;
     return false;
 }
 
@@ -102,6 +102,9 @@ void wf_json_free(wf_json_call *call, void *items) {
 
 weft_result wf_json_end(wf_json_call *call) {
     while (call->blocks) wf_json_free(call, call->blocks + 1);
+    weft_bytes_free(call->world, &call->file);
+    /* Last, since the handler may throw. */
+    if (call->message[0]) weft_world_report(call->world, call->result, call->culprit, call->message);
     return call->result;
 }
 

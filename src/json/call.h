@@ -31,6 +31,8 @@ typedef struct wf_json_place {
     const char *type, *field;
 } wf_json_place;
 
+enum { WF_JSON_MESSAGE_BYTES = 1280 };
+
 typedef struct wf_json_call {
     weft_world *world;
     const char *name;
@@ -42,6 +44,10 @@ typedef struct wf_json_call {
     uint64_t input_size, expansion;
     const char **entity_names; /* for a load: by slot, what the text calls the entities whose IDs it left out */
     size_t entity_name_count;
+    weft_bytes file; /* what was read from `path` */
+    /* Its own error, which waits for wf_json_end. */
+    weft_entity culprit;
+    char message[WF_JSON_MESSAGE_BYTES];
 } wf_json_call;
 
 static inline void wf_json_enter(wf_json_call *call, const char *owner) { call->at = (wf_json_place){.owner = owner}; }

@@ -43,7 +43,7 @@ static const weft_document *decode_save(wf_json_call *call, const void *save, si
 static weft_result write_world(wf_json_call *call, weft_bytes *json, const weft_save_desc *desc) {
     weft_bytes save;
     if (has_output(call, json)) call->result = weft_save_memory(call->world, &save, desc);
-    if (call->result != WEFT_OK) return call->result;
+    if (call->result != WEFT_OK) return wf_json_end(call);
     const weft_document *document = decode_save(call, save.data, save.size);
     if (document) wf_json_write(call, document, json);
     weft_document_destroy(document);
@@ -82,7 +82,7 @@ weft_result weft_json_save_file(weft_world *w, const char *path, const weft_save
     return result;
 }
 
-bool weft_json_may_be_save(const void *start, size_t size) {
+bool weft_json_starts_as_save(const void *start, size_t size) {
     /* A call that has failed already reports nothing more. */
     wf_json_call silent = {.result = WEFT_ERROR_FORMAT};
     wf_source source = wf_source_of(&silent, start, start ? size : 0);
@@ -90,13 +90,9 @@ bool weft_json_may_be_save(const void *start, size_t size) {
 }
 
 weft_result weft_json_load_file(weft_world *w, const char *path, const weft_load_desc *desc) {
-    weft_bytes json;
-    weft_result result = weft_file_read_if(w, path, weft_json_may_be_save, &json);
-    if (result != WEFT_OK) return result;
     wf_json_call call = {.world = w, .name = "weft_json_load_file", .path = path};
-    result = read_world(&call, json.data, json.size, desc);
-    weft_bytes_free(w, &json);
-    return result;
+    weft_result result = weft_file_read_if(w, path, weft_json_starts_as_save, &call.file);
+    return result != WEFT_OK ? result : read_world(&call, call.file.data, call.file.size, desc);
 }
 
 weft_result weft_json_from_save(weft_world *w, const void *save, size_t size, weft_bytes *json) {

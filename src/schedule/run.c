@@ -39,13 +39,13 @@ static WF_NOINLINE void run_with_care(weft_world *w, wf_system *system, double d
 
 static void run_systems(weft_world *w, weft_phase id, wf_phase *phase, double dt) {
     wf_schedule *schedule = w->schedule;
-    const char *outer = schedule->running_system;
+    const wf_system *outer = schedule->running_system;
     if (phase->stale) wf_order_phase(phase);
     wf_scope scope = w->loop_serial;
     for (uint32_t i = 0, count = phase->order.count; i < count; i++) {
         wf_system *system = phase->order.items[i];
         if (!WEFT_LIKELY_(system->phase == id)) continue;
-        schedule->running_system = system->name;
+        schedule->running_system = system;
         if (WEFT_LIKELY_(system->run && !system->clauses && !schedule->observed))
             system->run(w, dt, system->ctx);
         else

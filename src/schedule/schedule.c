@@ -71,7 +71,7 @@ void wf_schedule_unwind(weft_world *w) {
 
 void wf_schedule_locate(const weft_world *w, weft_error *error) {
     if (!w->schedule || !w->schedule->step_clock) return;
-    error->system = w->schedule->running_system;
+    if (w->schedule->running_system) error->system = w->schedule->running_system->name;
     error->step = wf_steps(w)->step;
 }
 

@@ -103,7 +103,7 @@ typedef struct wf_schedule {
     uint64_t added, visits; /* systems and searches so far */
     wf_system *retired;     /* kept until nothing is running */
     uint32_t unnamed, running;
-    const char *running_system; /* its name, or NULL */
+    const wf_system *running_system; /* the innermost, or NULL */
     bool without_steps;
     WF_VEC(wf_state *) states;
     uint32_t turning; /* enters and focuses in progress */

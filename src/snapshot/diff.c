@@ -1,6 +1,7 @@
 /* Comparing two documents, by ID and by name, and putting each difference into words. */
 #include "snapshot/convert.h"
 #include "snapshot/roster.h"
+#include "world/world.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -424,12 +425,16 @@ static void diff_documents(differ *d, wf_codec *codec) {
 weft_result weft_document_diff(weft_world *w, const weft_document *a, const weft_document *b, weft_difference_fn *visit,
                                void *ctx) {
     if (!w) return WEFT_ERROR_ARGUMENT;
-    wf_codec codec = {.world = w, .call = "weft_document_diff"};
+    wf_codec codec = {.world = w, .heap = w->store.env.temporary, .call = "weft_document_diff"};
     differ d = {.a.document = a, .b.document = b, .visit = visit, .ctx = ctx};
+    /* In a job or a hook the world cannot be destroyed anyway, and other threads may be here too. */
+    bool holds_world = !(w->store.head.gate & WF_NOT_READING);
+    if (holds_world) w->busy++;
     if (!a || !b || !visit)
         wf_codec_fail(&codec, WEFT_ERROR_ARGUMENT, WEFT_NONE, "a document or `visit` is NULL; pass all three");
     else if (wf_document_check(&codec, a) && wf_document_check(&codec, b) && wf_roster_build(&codec, a, &d.a.roster) &&
              wf_roster_build(&codec, b, &d.b.roster) && pair_names(&d, &codec))
         diff_documents(&d, &codec);
+    if (holds_world) w->busy--;
     return wf_codec_end(&codec);
 }

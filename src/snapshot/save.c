@@ -117,17 +117,17 @@ weft_result weft_load_file(weft_world *w, const char *path, const weft_load_desc
     weft_load_desc settled = desc ? *desc : (weft_load_desc){0};
     weft_bytes save;
     WF_TRY(check_load(w, __func__, &settled));
-    WF_TRY(wf_file_read(&w->store.env, __func__, path, starts_as_save, &save));
+    WF_TRY(wf_file_read(&w->store.env, &w->temporary, __func__, path, starts_as_save, &save));
     weft_result result =
         load_world(&(wf_codec){.world = w, .call = __func__, .path = path}, save.data, save.size, &settled);
-    weft_bytes_free(w, &save);
+    wf_free(&w->temporary, save.data, save.size, 1);
     return result;
 }
 
 weft_result weft_file_read_if(weft_world *w, const char *path, wf_file_test *wanted, weft_bytes *bytes) {
     if (!w) return WEFT_ERROR_ARGUMENT;
     if (!bytes) return wf_null(&w->store.env, "weft_file_read", "the place for the bytes");
-    return wf_file_read(&w->store.env, "weft_file_read", path, wanted, bytes);
+    return wf_file_read(&w->store.env, w->store.env.heap, "weft_file_read", path, wanted, bytes);
 }
 
 weft_result weft_file_read(weft_world *w, const char *path, weft_bytes *bytes) {

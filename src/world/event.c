@@ -25,13 +25,6 @@ WEFT_FAST_ uint32_t first_observer(const weft_world *w, weft_entity address, uin
     return !address || wf_index_in_use(&w->store, address) ? wf_observers_first(&w->observers, address, event) : 0;
 }
 
-WEFT_FAST_ void call_observer(weft_world *w, const wf_observer *observer, weft_observer_fn *run, weft_entity address,
-                              const weft_type *type, const void *event) {
-    wf_callback begun = wf_callback_begin(w);
-    run(w, address, event, observer->ctx);
-    wf_callback_end(w, begun, "an observer of", type->name);
-}
-
 WEFT_FAST_ weft_result end_dispatch(wf_observers *observers, weft_result result) {
     if (!--observers->nesting && !WEFT_LIKELY_(!(observers->stopped | observers->runaway))) {
         observers->runaway = false;
@@ -52,7 +45,9 @@ WEFT_FAST_ weft_result call_observers(weft_world *w, uint32_t node, weft_entity 
         if (!sizes_agree(observer->size, event ? event_size(type) : 0))
             return end_dispatch(observers, refuse_size(w, "weft_emit", type, observer->size));
         if (observer->once) wf_observers_stop(observers, node);
-        call_observer(w, observer, run, address, type, event);
+        wf_callback begun = wf_callback_begin(w);
+        run(w, address, event, observer->ctx);
+        wf_callback_end(w, begun, "an observer of", type->name);
     }
     return end_dispatch(observers, WEFT_OK);
 }
@@ -111,7 +106,7 @@ static WF_NOINLINE weft_result emit_with_care(weft_world *w, weft_entity address
     return w->real == w ? wf_dispatch(w, address, type, event) : log_emit(w, address, type, event);
 }
 
-/* The shortcut is for an address with one lasting observer, which leaves no list to walk. */
+/* The shortcut is for an address with one lasting observer, which leaves no list to walk, outside a drain. */
 weft_result weft_emit_raw(weft_world *w, weft_entity address, const weft_type *type, const void *event) {
     if (WEFT_LIKELY_(w && type && (event || !type->size) && !(w->store.head.gate & WF_WRITABLE))) {
         wf_observers *observers = &w->observers;
@@ -119,9 +114,11 @@ weft_result weft_emit_raw(weft_world *w, weft_entity address, const weft_type *t
         uint32_t node = first_observer(w, address, cached);
         if (!node && cached) return WEFT_OK;
         const wf_observer *observer = node ? &observers->nodes.items[node] : NULL;
-        if (WEFT_LIKELY_(observer && observer->cached == cached && !(observer->next | observers->nesting))) {
+        if (WEFT_LIKELY_(observer && observer->cached == cached && !(observer->next | observers->nesting | w->wave))) {
+            wf_scope scope = w->loop_serial;
             observers->nesting = 1;
-            call_observer(w, observer, observer->run, address, type, event);
+            observer->run(w, address, event, observer->ctx);
+            if (w->loop_serial != scope) wf_loops_reap(w, scope, "an observer of", type->name);
             return end_dispatch(observers, WEFT_OK);
         }
     }
