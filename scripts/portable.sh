@@ -30,8 +30,8 @@ check_drop_in_too() {
     options+=(-DDROP_IN="$PWD/build/dist/drop-in")
 }
 
-# unpack_file PACKAGE PATTERN NAME: takes one file out of a Debian package. Installing a kernel or a BusyBox would change
-# how this machine boots.
+# unpack_file PACKAGE PATTERN NAME: takes one file out of a Debian package. Installing a kernel or a BusyBox would
+# change how this machine boots.
 unpack_file() {
     [ ! -f "$tools/$3" ] || return 0
     (cd "$tools" && apt-get -qq download "$1")

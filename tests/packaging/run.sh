@@ -138,7 +138,8 @@ headers_guard_compiler_extensions() {
             read -ra flags <<<"$language $compiler"
             "${disguised[@]}" "${warnings[@]}" "${flags[@]}" -fsyntax-only all.c
             "${disguised[@]}" "${flags[@]}" -E -dD all.c |
-                awk '/^# [0-9]+ "/ { ours = $3 ~ /include\/weft\// } ours' | sed s/__builtin_offsetof/offsetof/g >expanded
+                awk '/^# [0-9]+ "/ { ours = $3 ~ /include\/weft\// } ours' |
+                sed s/__builtin_offsetof/offsetof/g >expanded
             grep -q weft_world_create expanded
             refute '__attribute__|__builtin_|__atomic_|__typeof__|__extension__' "unguarded under $compiler" <expanded
             if [[ $compiler == *msvc* ]]; then grep -q __iso_volatile_store64 expanded; fi
@@ -244,7 +245,8 @@ fetch_content_brings_the_library_alone() {
     commit_all repository
     build_consumer -DREPOSITORY="file://$PWD/repository"
     consumer_commands | refute ' -W|NDEBUG' "Weft's flags or build type reach the consumer"
-    refute 'WEFT_YAJL|JANSSON|SDL2|CMOCKA|ENET' "a package was looked for that the consumer did not ask for" <CMakeCache.txt
+    refute 'WEFT_YAJL|JANSSON|SDL2|CMOCKA|ENET' "a package was looked for that the consumer did not ask for" \
+        <CMakeCache.txt
     refute 'weft-src/(tests|examples|bench|cli|src/json)/' "more than the core is configured" <compile_commands.json
     find . -name 'libweft*.so' | refute . "the shared library was built unasked"
     cmake --install . --prefix installed
