@@ -28,6 +28,11 @@ WEFT_API weft_result weft_checkpoint_restore(weft_checkpoint *checkpoint);
  *  the timers of systems outside the fixed group. This is the call for netcode. */
 WEFT_API weft_result weft_rollback(weft_checkpoint *checkpoint);
 
+/** Has each of the world's checkpoints copy everything at its next save or restore, marked dirty or not. It is for
+ *  languages in which a value that was given out for reading can be written. Nothing becomes dirty. Unlike the other
+ *  calls here it may be made in a scope or a fixed step, though not in a job or a hook. */
+WEFT_API weft_result weft_checkpoints_mark_stale(weft_world *w);
+
 /** Optional: the world frees what is left. */
 WEFT_API void weft_checkpoint_destroy(weft_checkpoint *checkpoint);
 

@@ -13,6 +13,7 @@ struct weft_checkpoint {
     wf_observer_list observers;
     uint32_t keys;
     uint64_t stamp; /* when it last equalled the world; 0 while it is empty */
+    bool is_stale;  /* the world may differ from it where no stamp says so */
 
     /* For weft_world_recover. */
     bool is_torn;          /* its values are being replaced or dropped */
@@ -29,6 +30,11 @@ typedef struct transfer {
 } transfer;
 
 static bool is_recorded(const wf_type *type) { return type->info.kind != WEFT_KIND_RESOURCE || !type->info.transient; }
+
+/* What was stamped after this needs copying. */
+static uint64_t last_equal(const weft_checkpoint *checkpoint) {
+    return checkpoint->is_stale || weft_world_failed(checkpoint->world) ? 0 : checkpoint->stamp;
+}
 
 static weft_result reserve_columns(const wf_env *env, const char *call, weft_column_ *columns, uint32_t column_count,
                                    uint32_t rows) {
@@ -164,7 +170,7 @@ weft_result weft_checkpoint_save(weft_checkpoint *checkpoint) {
     weft_world *w = checkpoint->world;
     wf_store *store = &w->store;
     wf_image *image = &checkpoint->image;
-    transfer job = {.store = store, .call = "weft_checkpoint_save", .since = checkpoint->stamp};
+    transfer job = {.store = store, .call = "weft_checkpoint_save", .since = last_equal(checkpoint)};
     WF_TRY(wf_require(w, job.call, WF_QUIET_AND_WHOLE));
     WF_TRY(reserve_for_save(checkpoint, job.call));
 
@@ -184,6 +190,7 @@ weft_result weft_checkpoint_save(weft_checkpoint *checkpoint) {
     wf_observers_list(&w->observers, &checkpoint->observers);
     checkpoint->keys = w->keys.count;
     checkpoint->stamp = job.result ? 0 : wf_store_tick(store);
+    checkpoint->is_stale = false;
     if (job.result) wf_image_free(store, image);
     checkpoint->is_torn = false;
     return job.result;
@@ -250,7 +257,7 @@ static weft_result restore(weft_checkpoint *checkpoint, const char *call, bool k
     weft_world *w = checkpoint->world;
     wf_store *store = &w->store;
     wf_image *image = &checkpoint->image;
-    transfer job = {store, call, weft_world_failed(w) ? 0 : checkpoint->stamp, .restoring = true};
+    transfer job = {store, call, last_equal(checkpoint), .restoring = true};
     WF_TRY(wf_require(w, job.call, WF_QUIET | WF_LEAVING));
     if (!checkpoint->stamp)
         return wf_refuse(&store->env, WEFT_ERROR_STATE, "%s: the checkpoint is empty; call weft_checkpoint_save first",
@@ -279,6 +286,7 @@ static weft_result restore(weft_checkpoint *checkpoint, const char *call, bool k
         wf_world_fail(w, job.result);
     } else {
         checkpoint->stamp = wf_store_tick(store);
+        checkpoint->is_stale = false;
     }
     store->floor_stamp = store->head.tick;
     w->resources_replaced(w);
@@ -290,6 +298,13 @@ static weft_result restore(weft_checkpoint *checkpoint, const char *call, bool k
 weft_result weft_checkpoint_restore(weft_checkpoint *checkpoint) { return restore(checkpoint, __func__, false); }
 
 weft_result weft_rollback(weft_checkpoint *checkpoint) { return restore(checkpoint, __func__, true); }
+
+weft_result weft_checkpoints_mark_stale(weft_world *w) {
+    WF_TRY(wf_require(w, "weft_checkpoints_mark_stale", WF_NOT_READING));
+    for (weft_checkpoint *checkpoint = w->checkpoints; checkpoint; checkpoint = checkpoint->next)
+        checkpoint->is_stale = true;
+    return WEFT_OK;
+}
 
 weft_checkpoint *weft_checkpoint_create(weft_world *w) {
     const char *call = "weft_checkpoint_create";

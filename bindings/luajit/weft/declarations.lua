@@ -294,6 +294,7 @@ weft_checkpoint *weft_checkpoint_create(weft_world *w);
 weft_result weft_checkpoint_save(weft_checkpoint *checkpoint);
 weft_result weft_checkpoint_restore(weft_checkpoint *checkpoint);
 weft_result weft_rollback(weft_checkpoint *checkpoint);
+weft_result weft_checkpoints_mark_stale(weft_world *w);
 void weft_checkpoint_destroy(weft_checkpoint *checkpoint);
 typedef struct weft_sync_desc { uint32_t steps; void (*before_step)(weft_world *w, uint32_t index, void *ctx); void
     *ctx; } weft_sync_desc;
