@@ -13,6 +13,7 @@ local CHURN = "world:despawn(world:spawn(Frozen))"
 ---Each has a name, what the loop does, what brings callbacks in, and how many of them it counts on each pass.
 local CASES = {
     { "spawn and despawn", CHURN, WATCH, 2 },
+    { "despawnTree", "world:despawnTree(world:spawn(Frozen))", WATCH, 2 },
     { "spawnAt", "world:spawnAt(900, Frozen) world:despawn(900)", WATCH, 2 },
     { "set and remove", FLIP, WATCH, 2 },
     { "add", "world:add(id, Frozen) world:remove(id, Frozen)", WATCH, 2 },

@@ -18,7 +18,8 @@ local PLACE = ffi.typeof("struct { const void *address; double moved; }")
 ---@class weft.Archetype
 ---@field id integer never reused within a world
 ---@field entities weft.Entity[] read-only
----@field _c ffi.cdata*
+---@field _c ffi.cdata* read it through `pointerOf`
+---@field _era integer the world's, when the archetype was last known to exist
 ---@field _world weft.World
 ---@field _whole weft.Archetype itself, unless this is a window
 ---@field _first integer rows before a window's first
@@ -34,9 +35,25 @@ Archetype.__index = Archetype
 
 local archetypes = {}
 
+---Weft frees archetypes without a word, so an object that is older than the world's era is checked before its use.
+---@param whole weft.Archetype
+local function confirm(whole)
+    if whole._era ~= whole._world._era and rawget(whole, "_c") then archetypes.prune(whole._world) end
+end
+
+---Raises an error if the archetype was freed.
+---@param archetype weft.Archetype
+---@return ffi.cdata*
+local function pointerOf(archetype)
+    local whole = archetype._whole
+    confirm(whole)
+    return whole._c
+end
+archetypes.pointerOf = pointerOf
+
 ---@return integer rows
 function Archetype:count()
-    local count = C.weft_archetype_count(self._whole._c)
+    local count = C.weft_archetype_count(pointerOf(self))
     return self._count and math.max(0, math.min(self._count, count - self._first)) or count
 end
 
@@ -75,11 +92,14 @@ end
 function archetypes.wrap(world, pointer)
     local id = tonumber(C.weft_archetype_id(pointer))
     local archetype = world._archetypes[id]
-    if archetype then return archetype end
+    if archetype then
+        archetype._era = world._era
+        return archetype
+    end
     archetype = { id = id, _c = cast("weft_archetype *", pointer), _world = world, _first = 0, _columns = {} }
-    archetype._whole, archetype._span = archetype, ffi.new("weft_span")
+    archetype._whole, archetype._span, archetype._era = archetype, ffi.new("weft_span"), world._era
     C.weft_archetype_span(world._c, archetype._c, archetype._span)
-    world._archetypes[id] = archetype
+    world._archetypes[id], world._archetypeRoom = archetype, world._archetypeRoom - 1
     return handles.adopt(world, withEntities(archetype))
 end
 
@@ -148,7 +168,7 @@ end
 local function columnOf(archetype, container, find)
     local whole, info = archetype._whole, types.of(container)
     local handle = types.known(whole._world, info)
-    if not (C.weft_archetype_has_raw(whole._c, handle) and handle) then return nil end
+    if not (C.weft_archetype_has_raw(pointerOf(whole), handle) and handle) then return nil end
     local column = archetype._columns[info]
     if not column then
         column = { place = PLACE(), rows = needsProxy(info) and proxyColumn(archetype, info) }
@@ -195,7 +215,7 @@ end
 ---@param test ffi.cdata*
 ---@return boolean
 local function ask(archetype, container, test)
-    local pointer, handle = archetype._whole._c, types.known(archetype._whole._world, types.of(container))
+    local pointer, handle = pointerOf(archetype), types.known(archetype._whole._world, types.of(container))
     local answer = handle ~= nil and test(pointer, handle)
     check()
     return answer
@@ -215,17 +235,17 @@ end
 
 ---@return boolean
 function Archetype:anyComponentDirty()
-    return C.weft_is_any_dirty(self._whole._c)
+    return C.weft_is_any_dirty(pointerOf(self))
 end
 
 ---@param container weft.Component
 function Archetype:markComponentDirty(container)
-    C.weft_archetype_mark_dirty_raw(self._whole._c, types.use(self._whole._world, types.of(container)))
+    C.weft_archetype_mark_dirty_raw(pointerOf(self), types.use(self._whole._world, types.of(container)))
     check()
 end
 
 function Archetype:markAllComponentsDirty()
-    C.weft_archetype_mark_all_dirty(self._whole._c)
+    C.weft_archetype_mark_all_dirty(pointerOf(self))
     check()
 end
 
@@ -245,7 +265,7 @@ end
 function Archetype:components()
     local whole, list = self._whole, {}
     for i = 0, C.WEFT_MAX_ENTITY_TYPES do
-        local handle = C.weft_archetype_type_at(whole._c, i, nil)
+        local handle = C.weft_archetype_type_at(pointerOf(whole), i, nil)
         if handle == nil then break end
         list[#list + 1] = types.containerOf(whole._world, handle)
     end
@@ -257,14 +277,14 @@ local dirtyTypes = ffi.new("const weft_type *[?]", C.WEFT_MAX_ENTITY_TYPES)
 ---@return fun(): weft.Component?
 function Archetype:dirtyComponents()
     local whole, list = self._whole, {}
-    for i = 0, C.weft_archetype_dirty_types(whole._c, dirtyTypes, C.WEFT_MAX_ENTITY_TYPES) - 1 do
+    for i = 0, C.weft_archetype_dirty_types(pointerOf(whole), dirtyTypes, C.WEFT_MAX_ENTITY_TYPES) - 1 do
         list[#list + 1] = types.containerOf(whole._world, dirtyTypes[i])
     end
     return archetypes.iterate(list)
 end
 
 local function visit(entry, span)
-    entry.visit(archetypes.wrap(entry.world, span.archetype))
+    entry.visit(span.archetype)
 end
 
 local onVisit = callbacks.define("void (*)(weft_span *, int)", function(span, id)
@@ -272,12 +292,11 @@ local onVisit = callbacks.define("void (*)(weft_span *, int)", function(span, id
     entry.failed = entry.failed or not callbacks.run(entry.world, visit, entry, span)
 end)
 
----Runs one of Weft's walks over archetypes.
 ---@param world weft.World
----@param fn fun(archetype: weft.Archetype)
+---@param fn fun(pointer: ffi.cdata*)
 ---@param walk ffi.cdata*
----@param handle? ffi.cdata* for a walk that takes a type
-function archetypes.each(world, fn, walk, handle)
+---@param handle? ffi.cdata*
+local function eachPointer(world, fn, walk, handle)
     local entry = callbacks.register(world, { visit = fn })
     if handle then
         calls.interpreted(walk, world._c, handle, onVisit(), entry.ctx)
@@ -288,26 +307,61 @@ function archetypes.each(world, fn, walk, handle)
     check()
 end
 
----The same, as a list.
+---Runs one of Weft's walks over archetypes.
+---@param world weft.World
+---@param fn fun(archetype: weft.Archetype)
+---@param walk ffi.cdata*
+---@param handle? ffi.cdata* for a walk that takes a type
+function archetypes.each(world, fn, walk, handle)
+    eachPointer(world, function(pointer) fn(archetypes.wrap(world, pointer)) end, walk, handle)
+end
+
+---The same, as an iterator that passes over those which are freed before their turn.
 ---@param world weft.World
 ---@param walk ffi.cdata*
 ---@param handle? ffi.cdata*
----@return weft.Archetype[]
+---@return fun(): weft.Archetype?
 function archetypes.list(world, walk, handle)
     local list = {}
     archetypes.each(world, function(archetype) list[#list + 1] = archetype end, walk, handle)
-    return list
+    local step = archetypes.iterate(list)
+    return function()
+        for archetype in step do
+            confirm(archetype)
+            if rawget(archetype, "_c") then return archetype end
+        end
+    end
 end
+
+---Notes that an update or a step has ended, which may have freed archetypes.
+---@param world weft.World
+function archetypes.doubt(world)
+    if world._autoCompact then world._era = world._era + 1 end
+end
+
+local LEAST_ROOM = 64
 
 ---Revokes the objects of archetypes that Weft has freed.
 ---@param world weft.World
 function archetypes.prune(world)
-    local remaining = {}
-    archetypes.each(world, function(archetype) remaining[archetype.id] = archetype end, C.weft_archetypes_each)
-    for id, archetype in pairs(world._archetypes) do
+    local known, remaining, count = world._archetypes, {}, 0
+    -- Should the walk fail, every object stays in doubt.
+    world._era = world._era + 1
+    eachPointer(world, function(pointer)
+        local id = tonumber(C.weft_archetype_id(pointer))
+        remaining[id], count = known[id], count + 1
+    end, C.weft_archetypes_each)
+    for id, archetype in pairs(known) do
+        archetype._era = world._era
         if not remaining[id] then handles.revoke(archetype, "this archetype was freed when its world was compacted") end
     end
-    world._archetypes = remaining
+    world._archetypes, world._archetypeRoom = remaining, math.max(LEAST_ROOM, count)
+end
+
+---Prunes now and then, so that the objects of freed archetypes do not pile up.
+---@param world weft.World
+function archetypes.tidy(world)
+    if world._autoCompact and world._archetypeRoom < 0 then archetypes.prune(world) end
 end
 
 return archetypes

@@ -35,6 +35,7 @@ local builtins = {
     ChildOf = native("struct", { name = "weft_child_of", sparse = true }, { isRelationship = true }),
     Disabled = native("tag", { name = "weft_disabled" }),
     Paused = native("tag", { name = "weft_paused" }),
+    Placeholder = native("tag", { name = "weft_placeholder" }),
     TTL = native("struct", { name = "weft_ttl", fields = { { "remaining", "double" } } }),
     Transform = native("struct", {
         name = "weft_transform",

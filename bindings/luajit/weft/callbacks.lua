@@ -40,12 +40,17 @@ end
 ---LuaJIT allocates a box for each pointer that a callback gets, so a signature gives the context, and any pointer
 ---that is not used, as an `int`. Every calling convention passes the two in the same place.
 ---@param signature string
----@param fn function must not raise
+---@param fn function of up to four arguments; if it raises, the error waits and C gets false or 0
 ---@return fun(): ffi.cdata*
 function callbacks.define(signature, fn)
+    local function protected(first, second, third, fourth)
+        local ok, result = pcall(fn, first, second, third, fourth)
+        if not ok then errors.add({ thrown = result }) end
+        return ok and result
+    end
     local pointer
     return function()
-        pointer = pointer or ffi.cast("void *", ffi.cast(signature, fn))
+        pointer = pointer or ffi.cast("void *", ffi.cast(signature, protected))
         return pointer
     end
 end
@@ -60,6 +65,7 @@ end
 function callbacks.run(world, fn, ...)
     local earlier, defers = errors.take(), world._defers
     world._depth, world._defers = world._depth + 1, 0
+    if world._compactsUnseen then world._era = world._era + 1 end
     local ok, result = pcall(fn, ...)
     if not ok then
         errors.put({ thrown = result })
@@ -68,6 +74,19 @@ function callbacks.run(world, fn, ...)
     scopes.unwind(world)
     world._depth, world._defers = world._depth - 1, defers
     errors.put(earlier)
+    return ok, result
+end
+
+---The same for a system's own function or its run condition.
+---@param system weft.Entry
+---@param fn function
+---@param ... any
+---@return boolean ok
+---@return any result
+function callbacks.runInSystem(system, fn, ...)
+    local world = system.world
+    local ok, result = callbacks.run(world, fn, ...)
+    if not ok then errors.blame(result, system.name, C.weft_world_time(world._c).step) end
     return ok, result
 end
 

@@ -11,7 +11,7 @@ local Condition = {}
 
 local onTest = callbacks.define("bool (*)(int, double, int)", function(_, dt, id)
     local entry = callbacks.entries[id]
-    local ok, result = callbacks.run(entry.world, entry.test, dt, entry.world, entry.system.name)
+    local ok, result = callbacks.runInSystem(entry.system, entry.test, dt, entry.world, entry.system.name)
     return ok and result and true or false
 end)
 

@@ -1,5 +1,6 @@
 -- A world's methods for entities and their components.
 
+local ffi = require("ffi")
 local C = require("weft.library")
 local calls = require("weft.calls")
 local convert = require("weft.convert")
@@ -21,6 +22,7 @@ function World:spawn(...)
     return tonumber(id) --[[@as weft.Entity]]
 end
 
+---Spawns under a chosen ID. An edge to an ID whose slot is free places a `Placeholder` there, for a later call to fill.
 ---@param id weft.Entity
 ---@param ... weft.Instance
 function World:spawnAt(id, ...)
@@ -28,7 +30,7 @@ function World:spawnAt(id, ...)
     check()
 end
 
----Spawns a copy of an entity, without its key.
+---Spawns a copy of an entity, without its key. Edges and `entity` fields that name a copied entity name its copy.
 ---@param id weft.Entity
 ---@param withChildren? boolean
 ---@return weft.Entity
@@ -44,10 +46,34 @@ function World:despawn(id)
     check()
 end
 
+---The same, but in a scope all that will cascade from the entity is despawning at once too, and has its event.
+---@param id weft.Entity
+function World:despawnTree(id)
+    guarded(self, C.weft_despawn_tree, self._c, entity(id))
+    check()
+end
+
 ---@param id? weft.Entity
 ---@return boolean
 function World:isAlive(id)
     return C.weft_is_alive(self._c, entity(id))
+end
+
+---Whether the entity was despawned, and its removal still waits.
+---@param id? weft.Entity
+---@return boolean
+function World:isDespawning(id)
+    return C.weft_is_despawning(self._c, entity(id))
+end
+
+---One line with the ID and every component and edge, for logs. A Lua-table value shows only as a size.
+---@param id? weft.Entity
+---@return string
+function World:entityText(id)
+    local size = tonumber(C.weft_entity_text(self._c, entity(id), nil, 0)) + 1
+    local text = ffi.new("char[?]", size)
+    C.weft_entity_text(self._c, entity(id), text, size)
+    return ffi.string(text)
 end
 
 ---The entity that has this `Key`.

@@ -5,6 +5,8 @@ local ffi = require("ffi")
 ---@class weft.Failure
 ---@field message? string a sentence that still needs the caller's line
 ---@field thrown? any what a callback threw
+---@field moment? string the system and the step in which one of Weft's or the binding's errors arose
+---@field settle? fun(): weft.Failure? makes this a stand-in, which hides Weft's errors until it is taken
 
 local errors = {}
 
@@ -17,6 +19,10 @@ local HELD_IN_LUA = -1
 
 ---@type weft.Failure?
 local waiting
+
+---The sentence that `fail` raised last.
+---@type string?
+local raised
 
 local MODULE = debug.getinfo(1, "S").source:gsub("[/\\.]errors.*$", "")
 
@@ -37,15 +43,27 @@ function errors.fail(format, ...)
         if not frame or not isBinding(frame.source) then break end
         level = level + 1
     end
-    error(format:format(...), level)
+    raised = format:format(...)
+    error(raised, level)
+end
+
+---@param system string
+---@param step ffi.cdata*
+---@return string
+local function momentOf(system, step)
+    return ('system "%s", step %.0f: '):format(system, tonumber(step))
 end
 
 ---Removes the error that is waiting.
 ---@return weft.Failure?
 function errors.take()
     if kept.code == 0 then return nil end
-    local failure = waiting or { message = ffi.string(kept.message) }
+    local failure = waiting or {
+        message = ffi.string(kept.message),
+        moment = kept.system[0] ~= 0 and momentOf(ffi.string(kept.system), kept.step) or nil,
+    }
     kept.code, waiting = 0, nil
+    if failure.settle then return failure.settle() end
     return failure
 end
 
@@ -61,15 +79,33 @@ function errors.add(failure)
     if kept.code == 0 then errors.put(failure) end
 end
 
-local function raise()
+---Notes where an error that ended a system's function arose, if it is the one waiting and not the program's own.
+---@param thrown any
+---@param system string
+---@param step ffi.cdata*
+function errors.blame(thrown, system, step)
+    local isOurs = raised and type(thrown) == "string" and thrown:sub(-#raised) == raised
+    if isOurs and waiting and waiting.thrown == thrown and not waiting.moment then
+        waiting.moment = momentOf(system, step)
+    end
+end
+
+---@param withMoment boolean
+local function raise(withMoment)
     local failure = errors.take() --[[@as weft.Failure]]
-    if failure.message then errors.fail("%s", failure.message) end
-    error(failure.thrown, 0)
+    local moment = withMoment and failure.moment
+    if failure.message then errors.fail("%s%s", moment or "", failure.message) end
+    error(moment and moment .. failure.thrown or failure.thrown, 0)
 end
 
 ---Raises the error that is waiting, if there is one. Follows every C call that can report.
 function errors.check()
-    if kept.code ~= 0 then raise() end
+    if kept.code ~= 0 then raise(false) end
+end
+
+---The same after a call that runs systems: the error starts with the system and the step.
+function errors.checkSystems()
+    if kept.code ~= 0 then raise(true) end
 end
 
 return errors

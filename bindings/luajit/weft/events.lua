@@ -105,8 +105,8 @@ end
 function World:stopObserving(address, event, observer)
     local info = types.of(event)
     if type(observer) ~= "string" then convert.expect(observer, "function", "the observer, unless it is a name,") end
-    for entry in pairs(self._observers.byAddress[checkAddress(address)] or {}) do
-        if entry.info.name == info.name and (entry.callback == observer or entry.name == observer) then
+    for entry in pairs(observers.find(self, checkAddress(address), observer)) do
+        if entry.info.name == info.name then
             C.weft_stop_observing(self._c, ffi.new("weft_observer_desc", address, info.handle, onEvent(), entry.ctx))
             check()
             observers.remove(self, entry)

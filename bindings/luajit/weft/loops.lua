@@ -6,6 +6,7 @@ local archetypes = require("weft.archetypes")
 local calls = require("weft.calls")
 local errors = require("weft.errors")
 local scopes = require("weft.scopes")
+local stranded = require("weft.stranded")
 
 local ADDRESS = ffi.typeof("intptr_t")
 
@@ -20,7 +21,7 @@ local openGroup = ffi.cast("void (*)(weft_cursor *, weft_query *, int64_t)", C.w
 ---@field world weft.World
 ---@field query? weft.Query
 ---@field group? integer
----@field state "ready"|"open"|"done"|"closed"
+---@field state "ready"|"open"|"stranded"|"done"|"closed"
 ---@field isCursor? boolean its owner closes it
 ---@field cursor ffi.cdata*
 ---@field guard ffi.cdata* a second cursor that only holds the scope, so that advancing the first never drains
@@ -28,6 +29,7 @@ local openGroup = ffi.cast("void (*)(weft_cursor *, weft_query *, int64_t)", C.w
 ---@field window? weft.Archetype
 ---@field depth integer of callbacks, when it was opened
 ---@field thread? thread
+---@field remains? ffi.cdata* a destroyed world that the loop's body may still point into
 local Loop = {}
 Loop.__index = Loop
 
@@ -59,6 +61,7 @@ end
 
 ---Ends the loop, which applies what was staged if its scope is the last. Raises nothing.
 function Loop:close()
+    if self.state == "stranded" then stranded.release(self) end
     local wasOpen = self.state == "open"
     if self.state ~= "done" then self.state = "closed" end
     if not wasOpen then return end
@@ -102,6 +105,7 @@ end
 local function step(loop)
     if loop.state == "ready" then start(loop) end
     if loop.state ~= "open" then
+        loop:close()
         if loop.state == "done" or loop.isCursor then return nil end
         errors.fail("the loop over %s was closed; a loop cannot outlast its system or frame", loop:describe())
     end
@@ -111,6 +115,7 @@ local function step(loop)
     measure(loop.span)
     local id, first, count, total = found.id, found.first, found.count, found.total
     local archetype = loop.world._archetypes[id] or archetypes.wrap(loop.world, loop.span[0].archetype)
+    archetype._era = loop.world._era
     if count ~= total then
         archetype = archetypes.window(loop.window, archetype, first, count)
         loop.window = archetype

@@ -38,7 +38,7 @@ function plain.copy(value)
 end
 
 local MAX_DEPTH = 100
-local number = ffi.new("union { double value; char bytes[8]; }")
+local number = ffi.new("union { double value; uint64_t bits; char bytes[8]; }")
 local littleEndian = ffi.abi("le") and tostring or string.reverse
 
 ---@param value number
@@ -97,8 +97,8 @@ local function decodeValue(bytes, at, depth)
     if kind == "n" then
         assert(at + 8 <= #bytes)
         ffi.copy(number.bytes, littleEndian(bytes:sub(at + 1, at + 8)), 8)
-        -- LuaJIT would take some bit patterns of NaN for pointers.
-        assert(bit.band(ffi.cast("uint64_t *", number.bytes)[0], 0x7fffffffffffffffULL) <= 0x7ff0000000000000ULL)
+        -- A NaN has a tag of its own, and LuaJIT would take some for pointers.
+        assert(bit.band(number.bits, 0x7fffffffffffffffULL) <= 0x7ff0000000000000ULL)
         return number.value, at + 9
     end
     if kind == "s" then
@@ -112,6 +112,7 @@ local function decodeValue(bytes, at, depth)
     while bytes:sub(at, at) ~= "}" do
         local key
         key, at = decodeValue(bytes, at, depth + 1)
+        assert(type(key) ~= "table" and key == key and to[key] == nil)
         to[key], at = decodeValue(bytes, at, depth + 1)
     end
     return to, at + 1

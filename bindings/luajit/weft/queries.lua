@@ -222,7 +222,7 @@ local groupOut = ffi.new("int64_t[1]")
 ---@return integer?
 function Query:getGroup(archetype)
     local whole = type(archetype) == "table" and archetype._whole or errors.fail("expected an archetype")
-    local matches = guarded(self._world, C.weft_query_group_of, self._c, whole._c, groupOut)
+    local matches = guarded(self._world, C.weft_query_group_of, self._c, archetypes.pointerOf(whole), groupOut)
     check()
     return matches and tonumber(groupOut[0]) or nil
 end

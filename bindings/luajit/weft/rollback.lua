@@ -2,12 +2,16 @@
 
 local ffi = require("ffi")
 local C = require("weft.library")
+local archetypes = require("weft.archetypes")
 local callbacks = require("weft.callbacks")
 local calls = require("weft.calls")
 local convert = require("weft.convert")
-local check = require("weft.errors").check
+local errors = require("weft.errors")
 local handles = require("weft.handles")
 local observers = require("weft.observers")
+local scopes = require("weft.scopes")
+
+local check = errors.check
 
 ---@class weft.World
 local World = require("weft.world")
@@ -37,10 +41,19 @@ function World:newCheckpoint()
     return handles.adopt(self, setmetatable(checkpoint, Checkpoint))
 end
 
----Records the world. Saving again copies only the columns that changed.
+---Lua can write through any reference or table that it holds, so a value may have changed though it is not marked.
+---@param checkpoint weft.Checkpoint
+---@param fn ffi.cdata* a save or a restore
+local function copyAll(checkpoint, fn)
+    local pointer, world = checkpoint._c, checkpoint._world
+    C.weft_checkpoints_mark_stale(world._c)
+    world:_callQuietly(fn, pointer)
+end
+
+---Records every value in the world, marked dirty or not.
 ---@return weft.Checkpoint self
 function Checkpoint:save()
-    self._world:_callQuietly(C.weft_checkpoint_save, self._c)
+    copyAll(self, C.weft_checkpoint_save)
     self._observers = observers.snapshot(self._world)
     handles.sweep(self._world)
     return self
@@ -48,9 +61,14 @@ end
 
 ---Takes the world back, as often as needed.
 function Checkpoint:restore()
-    local pointer = self._c
     observers.revive(self._world, self._observers)
-    self._world:_callQuietly(C.weft_checkpoint_restore, pointer)
+    copyAll(self, C.weft_checkpoint_restore)
+end
+
+---The same, but the frame clock and the timers of systems outside the fixed group go on. This is the call for netcode.
+function Checkpoint:rollback()
+    observers.revive(self._world, self._observers)
+    copyAll(self, C.weft_rollback)
 end
 
 ---Frees the checkpoint now, rather than when it is collected.
@@ -64,6 +82,7 @@ end
 
 local onBeforeStep = callbacks.define("void (*)(int, uint32_t, int)", function(_, index, id)
     local entry = callbacks.entries[id]
+    C.weft_checkpoints_mark_stale(entry.world._c)
     -- Each pass starts with the observers that the first one did.
     if index == 0 then observers.revive(entry.world, entry.observers) end
     if entry.callback then callbacks.run(entry.world, entry.callback, index + 1, entry.world) end
@@ -79,6 +98,12 @@ function World:syncTest(steps, beforeStep)
         observers = observers.snapshot(self),
     })
     local desc = ffi.new("weft_sync_desc", convert.count(steps or 1, "steps", 1), onBeforeStep(), entry.ctx)
-    self:_callQuietly(C.weft_sync_test, self._c, desc)
-    callbacks.entries[entry.id] = nil
+    scopes.reclaim(self)
+    check()
+    local outer = self._compactsUnseen
+    self._compactsUnseen = self._autoCompact
+    calls.interpreted(C.weft_sync_test, self._c, desc)
+    self._compactsUnseen, callbacks.entries[entry.id] = outer, nil
+    archetypes.doubt(self)
+    errors.checkSystems()
 end

@@ -5,11 +5,12 @@ local C = require("weft.library")
 local callbacks = require("weft.callbacks")
 local calls = require("weft.calls")
 local convert = require("weft.convert")
-local check = require("weft.errors").check
+local errors = require("weft.errors")
+local mendNans = require("weft.nans")
 local scopes = require("weft.scopes")
 local types = require("weft.types")
 
-local entries = callbacks.entries
+local check, entries = errors.check, callbacks.entries
 
 ---@class weft.World
 local World = require("weft.world")
@@ -75,15 +76,35 @@ end
 
 ---A world learns of a type when it is first used, and a load is such a use.
 ---@param world weft.World
----@param bytes string
-local function registerSavedTypes(world, bytes)
-    local document, saved = C.weft_document_decode(world._c, bytes, #bytes), {}
-    check()
+---@param document ffi.cdata*
+local function registerSavedTypes(world, document)
+    local saved = {}
     for i = 0, document.type_count - 1 do saved[ffi.string(document.types[i].name)] = true end
-    C.weft_document_destroy(document)
     for name, info in pairs(types.declared) do
-        if (saved[name] or saved[info.flags.formerly]) and not world._named[name] then types.use(world, info) end
+        if not world._named[name] and types.findSaved(saved, name, info.flags.formerly) then types.use(world, info) end
     end
+end
+
+---Readies the world for a save, and gives the bytes that it can safely load.
+---@param world weft.World
+---@param bytes string
+---@return string
+local function prepare(world, bytes)
+    -- Mending writes to the bytes, which a Lua string must be spared.
+    local copy, document = C.weft_world_resize(world._c, nil, 0, #bytes + 1, 8), nil
+    if copy == nil then errors.fail("out of memory for a save of %.0f bytes", #bytes) end
+    ffi.copy(copy, bytes)
+    local ok, result = pcall(function()
+        document = C.weft_document_decode(world._c, copy, #bytes)
+        check()
+        registerSavedTypes(world, document)
+        if not mendNans(world, document) then return bytes end
+        return takeBytes(world, function(mended) C.weft_document_encode(world._c, document, mended) end)
+    end)
+    C.weft_document_destroy(document)
+    C.weft_world_resize(world._c, copy, #bytes + 1, 0, 8)
+    if not ok then error(result, 0) end
+    return result
 end
 
 local onDropped = callbacks.define("void (*)(const char *, const char *, int)", function(typeName, field, id)
@@ -115,7 +136,7 @@ function World:load(bytes, options)
         on_blob = onBlob(),
         ctx = entry.ctx,
     })
-    registerSavedTypes(self, convert.expect(bytes, "string", "a save"))
+    bytes = prepare(self, convert.expect(bytes, "string", "a save"))
     self:_callQuietly(C.weft_load_memory, self._c, bytes, #bytes, desc)
     return entry.report
 end

@@ -29,24 +29,47 @@ function scopes.leave(world, loop)
     end
 end
 
+---A cursor is its owner's to close, so ending one for them is an error.
+---@param loop weft.Loop
+function scopes.reportCursor(loop)
+    if not loop.isCursor then return end
+    errors.add({ message = ("a cursor over %s was left open; call its close method"):format(loop:describe()) })
+end
+
 ---Closes the loops that the running callback, or the program outside any, left open.
 ---@param world weft.World
 function scopes.unwind(world)
     local loops = world._loops
     while world._loopCount > 0 and loops[world._loopCount].depth >= world._depth do
         local loop = loops[world._loopCount]
-        if loop.isCursor then
-            errors.add({ message = ("a cursor over %s was left open; call its close method"):format(loop:describe()) })
-        end
+        scopes.reportCursor(loop)
         loop:close()
     end
 end
 
----Whether a function that is running, or suspended, still has the loop's iterator in a variable.
----@param loop weft.Loop
+local MOST_WRAPPERS = 3
+
+---Whether a function has an iterator among its upvalues, or has a function that does.
+---@param wrapper any
+---@param step function
+---@param depth integer
 ---@return boolean
-local function isHeld(loop)
-    local thread = loop.thread
+local function wraps(wrapper, step, depth)
+    if type(wrapper) ~= "function" or depth > MOST_WRAPPERS then return false end
+    for index = 1, math.huge do
+        local name, value = debug.getupvalue(wrapper, index)
+        if not name then break end
+        if rawequal(value, step) or wraps(value, step, depth + 1) then return true end
+    end
+    return false
+end
+
+---Whether a function that is running, or suspended, still has the loop's iterator in a variable, or is in a `for` over
+---a function that wraps it.
+---@param loop weft.Loop
+---@param thread? thread that opened it, unless that is the main one
+---@return boolean
+function scopes.isHeld(loop, thread)
     -- A coroutine cannot see the main thread's stack.
     if not thread and coroutine.running() then return true end
     if thread and coroutine.status(thread) == "dead" then return false end
@@ -60,6 +83,7 @@ local function isHeld(loop)
             local name, value = inspect(debug.getlocal, level, index)
             if not name then break end
             if rawequal(value, loop.step) then return true end
+            if name == "(for generator)" and wraps(value, loop.step, 1) then return true end
         end
     end
     return false
@@ -71,7 +95,7 @@ function scopes.reclaim(world)
     local loops = world._loops
     for i = world._loopCount, 1, -1 do
         local loop = loops[i]
-        if loop and loop.depth >= world._depth and not isHeld(loop) then loop:close() end
+        if loop and loop.depth >= world._depth and not scopes.isHeld(loop, loop.thread) then loop:close() end
     end
 end
 

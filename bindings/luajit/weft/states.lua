@@ -14,7 +14,7 @@ local check = errors.check
 ---@class weft.World
 local World = require("weft.world")
 
----@alias weft.StateAction "keep"|"pause"|"resume"|"disable"|"enable"|"despawn"
+---@alias weft.StateAction "keep"|"pause"|"resume"|"disable"|"enable"|"restore"|"despawn"
 ---@alias weft.StateCallback fun(world: weft.World, state: string)
 ---@alias weft.Transition weft.StateAction|weft.StateCallback|{apply?: weft.StateAction, call?: weft.StateCallback}
 
@@ -30,6 +30,7 @@ local ACTIONS = {
     resume = C.WEFT_STATE_RESUME,
     disable = C.WEFT_STATE_DISABLE,
     enable = C.WEFT_STATE_ENABLE,
+    restore = C.WEFT_STATE_RESTORE,
     despawn = C.WEFT_STATE_DESPAWN,
 }
 
@@ -61,7 +62,7 @@ local function parse(given)
     if type(given) == "function" then return C.WEFT_STATE_DEFAULT, given end
     local parts = type(given) == "table" and checkTransition(given) or { apply = given }
     local action = parts.apply == nil and C.WEFT_STATE_DEFAULT or ACTIONS[parts.apply]
-        or errors.fail("%s is not keep, pause, resume, disable, enable or despawn", convert.show(parts.apply))
+        or errors.fail("%s is not keep, pause, resume, disable, enable, restore or despawn", convert.show(parts.apply))
     return action, convert.optional(parts.call, "function", "call")
 end
 

@@ -13,6 +13,9 @@ local fail = require("weft.errors").fail
 ---@field offset? integer
 ---@field size? integer
 ---@field formerly? string
+---@field nested? ffi.ctype* its C type, if Weft knows it only as integers
+---@field width? integer the size of each element, as Weft knows them
+---@field reals? weft.Reals of a nested field, once a load has needed them
 
 local struct = {}
 
@@ -25,13 +28,15 @@ end
 ---@param element string
 ---@return string scalar
 ---@return boolean isNumber
+---@return boolean? isNested
 local function scalarOf(element)
     if C.weft_field_parse(element, ffi.new("weft_scalar[1]"), ffi.new("uint32_t[1]")) then
         return element, element ~= "bool"
     end
     local ctype = tostring(ffi.typeof(element))
     if ctype:find("%*[%s%a]*>$") then return "pointer", false end
-    return NUMBERS[ctype] or ("uint%d_t"):format(math.min(ffi.alignof(element), 8) * 8), NUMBERS[ctype] ~= nil
+    if NUMBERS[ctype] then return NUMBERS[ctype], true end
+    return ("uint%d_t"):format(math.min(ffi.alignof(element), 8) * 8), false, true
 end
 
 ---@param name string
@@ -65,7 +70,7 @@ local function parseField(owner, entry)
         fail("%s has the unknown type %q; use one such as float, int32_t or bool[4]", what, spelling)
     end
 
-    local scalar, isNumber = scalarOf(element)
+    local scalar, isNumber, isNested = scalarOf(element)
     local length = size / ffi.sizeof(ELEMENTS[scalar] or scalar)
     local field = {
         name = name,
@@ -74,6 +79,8 @@ local function parseField(owner, entry)
         type = length == 1 and scalar or ("%s[%d]"):format(scalar, length),
         isNumber = isNumber and element ~= "entity" and element ~= "pointer" and bounds == "",
         size = size,
+        width = size / length,
+        nested = isNested and ffi.typeof(ctype .. bounds) or nil,
         formerly = entry.formerly and convert.text(entry.formerly, "the former name of " .. what),
     }
     return field, ("%s %s%s;"):format(ctype, field.member, bounds)

@@ -2,6 +2,7 @@
 
 local ffi = require("ffi")
 local C = require("weft.library")
+local archetypes = require("weft.archetypes")
 local callbacks = require("weft.callbacks")
 local calls = require("weft.calls")
 local conditions = require("weft.conditions")
@@ -9,6 +10,7 @@ local convert = require("weft.convert")
 local errors = require("weft.errors")
 local handles = require("weft.handles")
 local scopes = require("weft.scopes")
+local stranded = require("weft.stranded")
 
 local check = errors.check
 
@@ -37,17 +39,19 @@ local checkSystem = convert.options("addSystem", "name phase run runIf before af
 
 local onRun = callbacks.define("void (*)(int, double, int)", function(_, dt, id)
     local entry = callbacks.entries[id]
-    callbacks.run(entry.world, entry.run, dt, entry.world)
+    callbacks.runInSystem(entry, entry.run, dt, entry.world)
 end)
 
----The name that Weft gave the system added last.
+---The name that Weft gave the system added last, which is found by halving.
 ---@param world weft.World
 ---@return string
 local function lastName(world)
-    local info, index = ffi.new("weft_system_info"), C.weft_world_stats(world._c).systems - 1
-    local name
-    while C.weft_system_at(world._c, index, info) do name, index = ffi.string(info.name), index + 1 end
-    return name
+    local info, last = ffi.new("weft_system_info"), 0
+    for power = 31, 0, -1 do
+        if C.weft_system_at(world._c, last + 2 ^ power, info) then last = last + 2 ^ power end
+    end
+    C.weft_system_at(world._c, last, info)
+    return ffi.string(info.name)
 end
 
 ---@param config weft.SystemConfig
@@ -78,24 +82,32 @@ function World:removeSystem(name)
     self._systems[name] = nil
 end
 
+---Raises an error if a system's `before` or `after` names one in another phase that runs on the wrong side.
+function World:checkSchedule()
+    C.weft_schedule_check(self._c)
+    check()
+end
+
 ---@param plugin fun(world: weft.World)
 function World:addPlugin(plugin)
     convert.expect(plugin, "function", "a plugin")(self)
 end
 
----Runs the pipeline from outside it. Weft would close the loops that are still open, so they are closed here first.
+---Runs the pipeline from outside it, once the loops that are still open have been ended.
 ---@param world weft.World
 ---@param fn ffi.cdata*
 ---@param ... any
 local function drive(world, fn, ...)
     local pointer = world._c
     if world._depth == 0 then
-        scopes.unwind(world)
+        stranded.endLoops(world)
         handles.sweep(world)
     end
     calls.interpreted(fn, pointer, ...)
+    archetypes.doubt(world)
     world:_releaseFills()
-    check()
+    errors.checkSystems()
+    archetypes.tidy(world)
 end
 
 function World:startup()
@@ -163,17 +175,26 @@ function World:registerPhase(phase)
     return phase
 end
 
+---@param world weft.World
+---@param phase any
+---@param enabled boolean
+local function switchPhase(world, phase, enabled)
+    local number = phaseNumber(world, phase)
+    local isFixed = number == C.WEFT_PHASE_FIXED_GROUP
+    C.weft_phase_set_enabled(world._c, number, enabled and not (isFixed and world._isStranding))
+    check()
+    if isFixed then world._fixedGroupOff = not enabled end
+end
+
 ---@param phase weft.Phase
 function World:enablePhase(phase)
-    C.weft_phase_set_enabled(self._c, phaseNumber(self, phase), true)
-    check()
+    switchPhase(self, phase, true)
 end
 
 ---Switches off a phase, and all under it.
 ---@param phase weft.Phase
 function World:disablePhase(phase)
-    C.weft_phase_set_enabled(self._c, phaseNumber(self, phase), false)
-    check()
+    switchPhase(self, phase, false)
 end
 
 ---Runs a phase or a group alone, unless it is off.
@@ -183,5 +204,5 @@ function World:runPhase(phase, dt)
     local number, seconds = phaseNumber(self, phase), convert.optional(dt, "number", "dt") or 0
     scopes.reclaim(self)
     calls.interpreted(C.weft_phase_run, self._c, number, seconds)
-    check()
+    errors.checkSystems()
 end

@@ -142,6 +142,21 @@ function types.known(world, info)
     return world._named[info.name] and types.use(world, info)
 end
 
+---Looks for a type or a field among saved ones as a load does: by its name, then by its former names.
+---@generic T
+---@param saved table<string, T>
+---@param name string
+---@param formerly? string
+---@return T? found
+---@return string? savedName
+function types.findSaved(saved, name, formerly)
+    if saved[name] then return saved[name], name end
+    if saved[formerly] then return saved[formerly], formerly end
+    for former in (formerly or ""):gmatch("([^,]+)[, ]*") do
+        if saved[former] then return saved[former], former end
+    end
+end
+
 ---The container of one of Weft's handles.
 ---@param world weft.World
 ---@param handle ffi.cdata*

@@ -9,6 +9,7 @@ local convert = require("weft.convert")
 local errors = require("weft.errors")
 local handles = require("weft.handles")
 local scopes = require("weft.scopes")
+local stranded = require("weft.stranded")
 local types = require("weft.types")
 
 local check = errors.check
@@ -21,11 +22,18 @@ local check = errors.check
 ---@field _defers integer that the running callback has left open
 ---@field _loops weft.Loop[] that are open
 ---@field _loopCount integer
+---@field _stranded table<weft.Loop, {thread?: thread, isMain: boolean}>|false
+---@field _isStranding? boolean the fixed group must stay off for now
+---@field _fixedGroupOff? boolean as the program has set it
 ---@field _spareLoops weft.Loop[]
 ---@field _guardQuery ffi.cdata* matches nothing; see weft.Loop
 ---@field _registered table<weft.TypeInfo, true|weft.Entry>
 ---@field _named table<string, weft.TypeInfo>
 ---@field _archetypes table<integer, weft.Archetype>
+---@field _archetypeRoom integer how many more may be listed before the freed ones are looked for
+---@field _era integer goes up whenever Weft may have freed archetypes
+---@field _autoCompact boolean
+---@field _compactsUnseen boolean Weft may free archetypes between any two callbacks
 ---@field _arguments table<integer, any> that C may be pointing at
 ---@field _cells table<integer, ffi.cdata*>
 ---@field _lists table<integer, ffi.cdata*>
@@ -48,12 +56,13 @@ World.__index = World
 ---@field maxEntities? integer 2^20
 ---@field maxFixedSteps? integer in one update; 8
 ---@field seed? integer
+---@field autoCompact? boolean updates and steps free empty archetypes and unused strings as they go
 ---@field pipelineFactory? fun(timestep: number, runPhase: fun(phase: weft.Phase, dt?: number)): weft.Pipeline
 
 ---@class weft.Pipeline
 ---@field update fun(self: weft.Pipeline, dt: number, world: weft.World) replaces the order of a frame
 
-local checkConfig = convert.options("newWorld", "timestep maxEntities maxFixedSteps seed pipelineFactory")
+local checkConfig = convert.options("newWorld", "timestep maxEntities maxFixedSteps seed autoCompact pipelineFactory")
 
 local TABLES = {
     "resources", "_loops", "_spareLoops", "_registered", "_named", "_archetypes", "_arguments", "_cells", "_lists",
@@ -83,6 +92,7 @@ local function describe(config)
     desc.max_entities = config.maxEntities and convert.count(config.maxEntities, "maxEntities", 1) or 0
     desc.max_fixed_steps = config.maxFixedSteps and convert.count(config.maxFixedSteps, "maxFixedSteps", 1) or 0
     desc.seed = convert.integer(config.seed or 0, "seed", 0, 2 ^ 53)
+    desc.auto_compact = convert.optional(config.autoCompact, "boolean", "autoCompact") or false
     return desc
 end
 
@@ -90,12 +100,13 @@ end
 ---@return weft.World
 function World.create(config)
     config = checkConfig(config or {})
-    local world = setmetatable({ _hooks = 0, _depth = 0, _defers = 0, _loopCount = 0 }, World)
+    local world = setmetatable({ _hooks = 0, _depth = 0, _defers = 0, _loopCount = 0, _stranded = false }, World)
     for _, name in ipairs(TABLES) do world[name] = {} end
     world._children = setmetatable({}, { __mode = "k" })
     world._observers = { byAddress = {}, count = 0, limit = 0 }
 
     local desc, entry = describe(config), nil
+    world._autoCompact, world._compactsUnseen, world._era, world._archetypeRoom = desc.auto_compact, false, 0, 0
     if convert.optional(config.pipelineFactory, "function", "pipelineFactory") then
         entry = callbacks.register(world, {})
         world._kept[entry], desc.frame, desc.ctx = true, onFrame(), entry.ctx
@@ -103,7 +114,8 @@ function World.create(config)
     local pointer = C.weft_world_create_abi(desc, C.WEFT_ABI)
     check()
     world._c = ffi.gc(pointer, collect)
-    world._guardQuery = C.weft_query_create(pointer, ffi.new("weft_query_desc", { name = "a Lua loop", temp = true }))
+    local guard = ffi.new("weft_query_desc", { name = stranded.GUARD_NAME, temp = true })
+    world._guardQuery = C.weft_query_create(pointer, guard)
     check()
 
     if entry then
@@ -118,6 +130,7 @@ end
 ---@param fn ffi.cdata*
 ---@param ... any
 function World:_callQuietly(fn, ...)
+    stranded.reclaim(self)
     scopes.reclaim(self)
     check()
     calls.interpreted(fn, ...)
@@ -130,8 +143,14 @@ function World:destroy()
     if self._depth > 0 or self._loopCount > 0 then
         errors.fail("a world cannot be destroyed inside one of its loops, systems or callbacks")
     end
-    self:_callQuietly(C.weft_world_destroy, self._c)
-    ffi.gc(self._c, nil)
+    stranded.reclaim(self)
+    if self._stranded then
+        check()
+        stranded.bequeath(self)
+    else
+        self:_callQuietly(C.weft_world_destroy, self._c)
+        ffi.gc(self._c, nil)
+    end
     for child in pairs(self._children) do handles.revoke(child, "this belongs to a world that was destroyed") end
     for key in pairs(self) do self[key] = nil end
     handles.revoke(self, "this world was destroyed")
@@ -157,14 +176,14 @@ function World:clearEntities()
     self:_callQuietly(C.weft_clear_entities, self._c)
 end
 
----Frees archetypes whose targets died, and spare capacity.
+---Frees spare capacity, unused strings, and empty archetypes that are unlikely to fill again.
 ---@return integer pruned
 ---@return integer shrunk
 function World:compact()
     local counts = ffi.new("uint32_t[2]")
     self:_callQuietly(C.weft_compact, self._c, counts, counts + 1)
-    handles.sweep(self)
     if counts[0] > 0 then archetypes.prune(self) end
+    handles.sweep(self)
     return counts[0], counts[1]
 end
 
@@ -201,7 +220,7 @@ end
 ---@return weft.Iterator
 function World:findArchetypes(container)
     local handle = types.known(self, types.of(container))
-    local step = archetypes.iterate(handle and archetypes.list(self, C.weft_archetypes_with_raw, handle) or {})
+    local step = handle and archetypes.list(self, C.weft_archetypes_with_raw, handle) or archetypes.iterate({})
     return function()
         local archetype = step()
         if archetype then return archetype, archetype:count(), archetype.entities end
@@ -211,7 +230,7 @@ end
 ---Iterates over the archetypes that changed since the last update ended.
 ---@return fun(): weft.Archetype?
 function World:dirtyArchetypes()
-    return archetypes.iterate(archetypes.list(self, C.weft_archetypes_dirty))
+    return archetypes.list(self, C.weft_archetypes_dirty)
 end
 
 local RANDOM = ffi.new("weft_type", { name = "weft_random" })
