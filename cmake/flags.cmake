@@ -94,6 +94,10 @@ function(weft_library_flags target)
     target_compile_options(${target} PRIVATE ${WEFT_FLOAT_FLAGS})
     # The variadic macros need the conforming preprocessor, which is not MSVC's default for C++.
     target_compile_options(${target} PUBLIC "$<${is_msvc}:/Zc:preprocessor>")
+    # A C++ exception that leaves a callback passes through Weft's frames, which 32-bit ARM does not allow for unasked.
+    if(NOT MSVC AND NOT EMSCRIPTEN)
+        target_compile_options(${target} PRIVATE -funwind-tables)
+    endif()
     # A section for each function and variable lets a linker drop those that a program never reaches.
     get_target_property(kind ${target} TYPE)
     if(kind STREQUAL "STATIC_LIBRARY")

@@ -28,7 +28,7 @@ static weft_result register_core_types(weft_world *w) {
 }
 
 static weft_result set_up(weft_world *w, weft_world_desc desc) {
-    if (desc.timestep == 0) desc.timestep = 1.0 / DEFAULT_STEPS_PER_SECOND;
+    if (desc.timestep == 0) desc.timestep = 1.0 / (double)DEFAULT_STEPS_PER_SECOND;
     if (!desc.max_fixed_steps) desc.max_fixed_steps = DEFAULT_MAX_FIXED_STEPS;
     if (!wf_store_init(&w->store, desc.max_entities ? desc.max_entities : DEFAULT_MAX_ENTITIES))
         return wf_no_memory(&w->store.env, create_call);
