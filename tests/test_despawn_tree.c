@@ -77,6 +77,45 @@ TEST(callback_sees_the_edges_that_the_rest_of_its_wave_will_change) {
     assert_matches(QUERY_OF(w, weft_name), f->b, f->c);
 }
 
+static void despawn_tree_of_row(weft_span *span, UNUSED void *ctx) {
+    assert_ok(weft_despawn_tree(span->world, span->entities[0]));
+}
+
+TEST(staged_edge_counts_only_until_its_turn) {
+    grow_tree(w, f);
+    weft_entity visitor = weft_spawn(w, WEFT_DEFAULT(Health));
+    weft_query *visitors = QUERY_OF(w, Health);
+    QUERY(w, .include = {WEFT_TYPE(Position)}, .on_added = despawn_tree_of_row);
+    QUERY(w, .include = {WEFT_TYPE(Frozen)}, .on_added = despawn_tree_on_added, .ctx = f);
+    weft_defer(w);
+    weft_spawn(w, WEFT_DEFAULT(Position));
+    assert_ok(weft_set(w, visitor, weft_child_of, {f->a}));
+    assert_ok(weft_batch_remove_raw(visitors, WEFT_TYPE(weft_child_of)));
+    weft_spawn(w, WEFT_DEFAULT(Frozen));
+    assert_ok(weft_commit(w));
+    assert_true(weft_is_alive(w, visitor) && !weft_is_alive(w, f->a));
+}
+
+TEST(placeholder_that_is_being_filled_in_leaves_the_tree) {
+    weft_entity root = weft_spawn_empty(w), awaited = 50;
+    assert_ok(weft_spawn_at(w, 40, WEFT_VALUE(Likes, {awaited, 0})));
+    assert_ok(weft_set(w, awaited, weft_child_of, {root}));
+    weft_defer(w);
+    assert_ok(weft_spawn_at(w, awaited, WEFT_DEFAULT(Health)));
+    assert_ok(weft_despawn_tree(w, root));
+    assert_ok(weft_commit(w));
+    assert_matches(QUERY_OF(w, Health), awaited);
+}
+
+PATH_TEST(entity_with_two_parents_has_its_event_before_both) {
+    f->a = weft_spawn(w, WEFT_VALUE(weft_name, {"root"}));
+    weft_entity left = child_named(w, f->a, "left"), right = child_named(w, f->a, "right");
+    assert_ok(weft_set(w, right, PartOf, {left}));
+    OBSERVE(w, WEFT_WORLD, weft_on_despawn, .run = note_despawn, .ctx = f);
+    assert_ok(on_path(f, despawn_tree_of_a));
+    assert_notes(f, "right left root");
+}
+
 TEST(cycle_through_two_relationships_and_a_deep_chain_both_end) {
     enum { DEPTH = 20000 };
     weft_entity root = weft_spawn_empty(w), last = root;

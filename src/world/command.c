@@ -158,6 +158,7 @@ static void skip(weft_world *w, const wf_command *command) {
 
 WEFT_FAST_ void end_turn(weft_world *w, wf_command *command) {
     if (command->count || wf_op_on_query(command->op)) wf_command_release(w, command, false);
+    command->had_turn = true;
     w->local.log.turn = command->next;
     w->midway = false;
 }

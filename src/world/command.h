@@ -50,8 +50,9 @@ typedef struct wf_message {
 typedef struct wf_command {
     struct wf_command *next;
     uint8_t op;
-    bool on;        /* the bit to set; of a clone or a despawn, with the tree below */
-    bool shown;     /* a flip that was made at once too */
+    bool on;    /* the bit to set; of a clone or a despawn, with the tree below */
+    bool shown; /* a flip that was made at once too */
+    bool had_turn;
     uint32_t count; /* values that the command still owns; of a batch spawn, entities */
     union {
         weft_entity entity;

@@ -3,12 +3,12 @@
 
 static const char despawn_tree_call[] = "weft_despawn_tree";
 
-/* The cascading edge that an entity will have once the log is drained. These live in the log's memory. */
+/* What one command does to a cascading edge. These live in the log's memory. */
 typedef struct staged_edge {
-    weft_entity source, target; /* the target is WEFT_NONE where the edge is removed */
-    const wf_type *type;
-    bool replaced;               /* by a later command */
-    struct staged_edge *earlier; /* with the same target */
+    const wf_command *command;
+    const wf_type *type; /* NULL where a spawn-at replaces every edge */
+    weft_entity target;  /* WEFT_NONE where the edge is removed */
+    struct staged_edge *earlier_of_source, *earlier_of_target;
 } staged_edge;
 
 void wf_staged_edges_free(weft_world *w) {
@@ -17,54 +17,53 @@ void wf_staged_edges_free(weft_world *w) {
     w->staged_edges.read = NULL;
 }
 
-static staged_edge *find_staged_edge(const weft_world *w, weft_entity source, const wf_type *type) {
-    uint32_t probe = 0;
-    staged_edge *edge;
-    do edge = wf_to_pointer(wf_map_next(&w->staged_edges.by_source, source, &probe));
-    while (edge && edge->type != type);
-    return edge;
+static bool is_waiting(const weft_world *w, const staged_edge *edge) {
+    return !edge->command->had_turn && edge->command != w->local.log.turn;
 }
 
-static weft_entity future_target(const weft_world *w, weft_entity source, const wf_type *type) {
-    const staged_edge *edge = find_staged_edge(w, source, type);
-    if (edge) return edge->target;
+/* Whether `source` will have this edge once the log is drained. The latest command that bears on it decides. */
+static bool will_have_edge(const weft_world *w, weft_entity source, const wf_type *type, weft_entity target) {
+    const staged_edge *edge = wf_to_pointer(wf_map_get(&w->staged_edges.by_source, source));
+    for (; edge; edge = edge->earlier_of_source) {
+        if (!is_waiting(w, edge)) break;
+        if (edge->type && edge->type != type) continue;
+        if (edge->command->op != WF_OP_REMOVE_EDGE || edge->command->other == target) return edge->target == target;
+    }
     uint32_t link = wf_link_first(&w->store, type, source);
-    return link ? wf_link_target(&w->store, link) : WEFT_NONE;
+    return link && wf_link_target(&w->store, link) == target;
 }
 
-static void replace_in_map(wf_map *map, uint64_t key, const staged_edge *old, const staged_edge *edge) {
-    if (old) wf_map_remove(map, key, wf_from_pointer(old));
+/* Gives the edge that was the latest under this key. */
+static staged_edge *put_latest(wf_map *map, uint64_t key, const staged_edge *edge) {
+    uint64_t earlier = wf_map_get(map, key);
+    if (earlier) wf_map_remove(map, key, earlier);
     wf_map_put(map, key, wf_from_pointer(edge));
+    return wf_to_pointer(earlier);
 }
 
-static bool note_staged_edge(weft_world *w, weft_entity source, const wf_type *type, weft_entity target) {
+static bool note_staged_edge(weft_world *w, const wf_command *command, const wf_type *type, weft_entity target) {
     wf_staged_edges *edges = &w->staged_edges;
     staged_edge *edge = wf_log_take(w, sizeof *edge, _Alignof(staged_edge));
     if (!edge || !wf_map_reserve(&w->scratch, &edges->by_source, (size_t)edges->by_source.count + 1) ||
         !wf_map_reserve(&w->scratch, &edges->by_target, (size_t)edges->by_target.count + 1))
         return false;
-    staged_edge *old = find_staged_edge(w, source, type);
-    if (old) old->replaced = true;
-    *edge = (staged_edge){source, target, type, false, wf_to_pointer(wf_map_get(&edges->by_target, target))};
-    replace_in_map(&edges->by_source, source, old, edge);
-    replace_in_map(&edges->by_target, target, edge->earlier, edge);
+    *edge = (staged_edge){.command = command, .type = type, .target = target};
+    edge->earlier_of_source = put_latest(&edges->by_source, command->entity, edge);
+    if (target) edge->earlier_of_target = put_latest(&edges->by_target, target, edge);
     return true;
 }
 
-static bool note_value(weft_world *w, weft_entity source, const wf_type *type, const void *value) {
-    return !type->info.cascade_delete || note_staged_edge(w, source, type, wf_target_of(value));
+static bool note_value(weft_world *w, const wf_command *command, const wf_type *type, const void *value) {
+    return !type->info.cascade_delete || note_staged_edge(w, command, type, wf_target_of(value));
 }
 
 static bool note_command(weft_world *w, const wf_command *command) {
-    weft_entity e = command->entity;
-    if (command->op == WF_OP_SET) return note_value(w, e, command->type, command->value);
-    if (command->op == WF_OP_REMOVE || command->op == WF_OP_REMOVE_EDGE) {
-        if (!command->type->info.cascade_delete) return true;
-        if (command->op == WF_OP_REMOVE_EDGE && command->other != future_target(w, e, command->type)) return true;
-        return note_staged_edge(w, e, command->type, WEFT_NONE);
-    }
+    if (command->op == WF_OP_SET) return note_value(w, command, command->type, command->value);
+    if (command->op == WF_OP_REMOVE || command->op == WF_OP_REMOVE_EDGE)
+        return !command->type->info.cascade_delete || note_staged_edge(w, command, command->type, WEFT_NONE);
+    if (command->op == WF_OP_SPAWN_AT && !note_staged_edge(w, command, NULL, WEFT_NONE)) return false;
     for (uint32_t i = 0; wf_op_has_values(command->op) && i < command->count; i++)
-        if (!note_value(w, e, wf_type_of(command->values[i].type), command->values[i].data)) return false;
+        if (!note_value(w, command, wf_type_of(command->values[i].type), command->values[i].data)) return false;
     return true;
 }
 
@@ -84,57 +83,81 @@ static bool read_staged_edges(weft_world *w, const wf_command *despawn) {
     return true;
 }
 
+typedef struct tree_step {
+    weft_entity entity;
+    bool is_leaving; /* its sources are done */
+} tree_step;
+
 typedef struct doomed_tree {
-    WF_VEC(weft_entity) waiting;
+    WF_VEC(tree_step) steps; /* the next is the last */
     wf_map seen;
-    wf_command *commands; /* sources before their targets */
+    wf_command *commands, **end; /* sources before their targets */
 } doomed_tree;
 
-static bool reach(weft_world *w, doomed_tree *tree, weft_entity e) {
-    if (wf_map_get(&tree->seen, e) || !wf_index_in_use(&w->store, e)) return true;
-    return wf_map_add(&w->scratch, &tree->seen, e, 1) && wf_vec_push(&w->scratch, &tree->waiting, e);
+static bool reach(weft_world *w, doomed_tree *tree, weft_entity source, const wf_type *type, weft_entity target) {
+    if (!wf_index_in_use(&w->store, source) || !will_have_edge(w, source, type, target)) return true;
+    return wf_vec_push(&w->scratch, &tree->steps, ((tree_step){source, false}));
 }
 
-static bool reach_ring(weft_world *w, doomed_tree *tree, uint32_t head) {
+static bool reach_ring(weft_world *w, doomed_tree *tree, uint32_t head, weft_entity target) {
     const wf_links *links = &w->store.links;
     const wf_type *type = wf_store_type(&w->store, wf_link_at(links, head)->type);
     if (!type->info.cascade_delete) return true;
-    for (uint32_t link = wf_link_at(links, head)->next; link != head; link = wf_link_at(links, link)->next) {
-        weft_entity source = wf_link_source(&w->store, link);
-        if (!find_staged_edge(w, source, type) && !reach(w, tree, source)) return false;
-    }
+    for (uint32_t link = wf_link_at(links, head)->next; link != head; link = wf_link_at(links, link)->next)
+        if (!reach(w, tree, wf_link_source(&w->store, link), type, target)) return false;
     return true;
 }
 
 static bool reach_sources(weft_world *w, doomed_tree *tree, weft_entity target) {
     const wf_links *links = &w->store.links;
     for (uint32_t head = wf_ends_of(links, wf_slot(target)).in; head; head = wf_link_at(links, head)->right)
-        if (!reach_ring(w, tree, head)) return false;
+        if (!reach_ring(w, tree, head, target)) return false;
     const staged_edge *edge = wf_to_pointer(wf_map_get(&w->staged_edges.by_target, target));
-    for (; edge; edge = edge->earlier)
-        if (!edge->replaced && !reach(w, tree, edge->source)) return false;
+    for (; edge; edge = edge->earlier_of_target)
+        if (!reach(w, tree, edge->command->entity, edge->type, target)) return false;
     return true;
 }
 
-/* Visiting each target before its sources, the last of them first, and then reversing gives the order of a cascade. */
-static bool plan_tree_despawn(weft_world *w, doomed_tree *tree, wf_command *root) {
-    if (!reach(w, tree, root->entity)) return false;
-    while (tree->waiting.count) {
-        weft_entity e = tree->waiting.items[--tree->waiting.count];
-        if (!reach_sources(w, tree, e)) return false;
-        if (wf_is_despawning(w, e)) continue;
-        wf_command *command = e == root->entity ? root : wf_log_take(w, sizeof *command, _Alignof(wf_command));
-        if (!command) return false;
-        *command = (wf_command){.next = tree->commands, .op = WF_OP_DESPAWN, .entity = e};
-        tree->commands = command;
+/* The sources are turned round, so that the first of them is the next step. */
+static bool enter_entity(weft_world *w, doomed_tree *tree, weft_entity e) {
+    if (wf_map_get(&tree->seen, e)) return true;
+    if (!wf_map_add(&w->scratch, &tree->seen, e, 1) || !wf_vec_push(&w->scratch, &tree->steps, ((tree_step){e, true})))
+        return false;
+    uint32_t first = tree->steps.count;
+    if (!reach_sources(w, tree, e)) return false;
+    for (uint32_t last = tree->steps.count - 1; first < last; first++, last--) {
+        tree_step step = tree->steps.items[first];
+        tree->steps.items[first] = tree->steps.items[last];
+        tree->steps.items[last] = step;
     }
     return true;
+}
+
+static bool leave_entity(weft_world *w, doomed_tree *tree, weft_entity e, wf_command *root) {
+    if (wf_is_despawning(w, e)) return true;
+    wf_command *command = e == root->entity ? root : wf_log_take(w, sizeof *command, _Alignof(wf_command));
+    if (!command) return false;
+    *command = (wf_command){.op = WF_OP_DESPAWN, .entity = e};
+    *tree->end = command;
+    tree->end = &command->next;
+    return true;
+}
+
+/* Depth first, as a cascade goes, so that an entity with two parents in the tree comes before both. */
+static bool plan_tree_despawn(weft_world *w, doomed_tree *tree, wf_command *root) {
+    tree->end = &tree->commands;
+    bool planned = enter_entity(w, tree, root->entity);
+    while (planned && tree->steps.count) {
+        tree_step step = tree->steps.items[--tree->steps.count];
+        planned = step.is_leaving ? leave_entity(w, tree, step.entity, root) : enter_entity(w, tree, step.entity);
+    }
+    return planned;
 }
 
 weft_result wf_despawn_tree_stage(weft_world *w, wf_command *root) {
     doomed_tree tree = {0};
     bool planned = wf_marks_cover(w) && read_staged_edges(w, root) && plan_tree_despawn(w, &tree, root);
-    wf_vec_free(&w->scratch, &tree.waiting);
+    wf_vec_free(&w->scratch, &tree.steps);
     wf_map_free(&w->scratch, &tree.seen);
     if (!planned) {
         wf_staged_edges_free(w);
