@@ -90,6 +90,64 @@ TEST(placeholder_that_was_never_filled_in_goes_without_an_event) {
     assert_int_equal(weft_world_stats(w).entities, 0);
 }
 
+static void clone_parent(weft_world *w, UNUSED fixture *f) { assert_true(weft_clone(w, PARENT, false)); }
+
+PATH_TEST(clone_of_a_placeholder_is_an_ordinary_entity_with_both_events) {
+    spawn_child(w, f);
+    OBSERVE(w, WEFT_WORLD, weft_on_despawn, .run = count_events, .ctx = &f->calls);
+    assert_ok(on_path(f, clone_parent));
+    assert_matches(QUERY_OF(w, weft_placeholder), PARENT);
+    f->calls = 0;
+    assert_ok(weft_batch_despawn(QUERY(w, .exclude = {WEFT_TYPE(weft_placeholder), WEFT_TYPE(weft_child_of)})));
+    assert_int_equal(f->calls, 1);
+}
+
+static void despawn_parent(weft_world *w, UNUSED weft_entity address, UNUSED const void *event, UNUSED void *ctx) {
+    assert_ok(weft_despawn(w, PARENT));
+}
+
+PATH_TEST(placeholder_that_a_spawn_observer_despawns_goes_without_an_event) {
+    listen(w, f);
+    OBSERVE(w, WEFT_WORLD, weft_on_spawn, .run = despawn_parent);
+    assert_ok(on_path(f, spawn_child));
+    assert_notes(f, "+20 -20");
+}
+
+static void fill_parent_in(weft_world *w, UNUSED weft_entity address, const void *event, void *ctx) {
+    if (((const weft_on_spawn *)event)->entity == CHILD) spawn_parent(w, ctx);
+}
+
+PATH_TEST(spawn_observer_may_fill_in_the_placeholder_that_the_spawn_needs) {
+    listen(w, f);
+    OBSERVE(w, WEFT_WORLD, weft_on_spawn, .run = fill_parent_in, .ctx = f);
+    assert_ok(on_path(f, spawn_child));
+    assert_family_is_whole(w, f);
+}
+
+static void choose_parent_again(weft_world *w, UNUSED weft_entity address, UNUSED const void *event, void *ctx) {
+    fixture *f = ctx;
+    weft_batch_desc one = {.count = 1};
+    assert_refused(f, weft_batch_spawn_at(w, &(weft_entity){PARENT}, &one), WEFT_ERROR_CONFLICT, "weft_batch_spawn_at",
+                   "died");
+    assert_refused(f, weft_spawn_at(w, LATER(5), WEFT_VALUE(Likes, {PARENT, 0})), WEFT_ERROR_CONFLICT, "weft_spawn_at",
+                   "died");
+    f->calls++;
+}
+
+TEST(id_of_a_placeholder_that_died_before_its_turn_is_free_only_after_the_drain) {
+    weft_entity root = weft_spawn_empty(w);
+    spawn_child(w, f);
+    assert_ok(weft_set(w, PARENT, weft_child_of, {root}));
+    OBSERVE(w, root, weft_on_despawn, .run = choose_parent_again, .ctx = f);
+    weft_query *roots = QUERY(w, .exclude = {WEFT_TYPE(weft_child_of)});
+    weft_defer(w);
+    assert_ok(weft_batch_despawn(roots));
+    assert_ok(weft_batch_spawn_at(w, &(weft_entity){PARENT}, &(weft_batch_desc){.count = 1}));
+    assert_ok(weft_commit(w));
+    assert_true(f->calls == 1 && weft_world_stats(w).entities == 0);
+    assert_ok(weft_spawn_at(w, PARENT, WEFT_DEFAULT(Frozen)));
+}
+
 TEST(filling_in_replaces_what_the_placeholder_was_given) {
     spawn_child(w, f);
     assert_ok(weft_set(w, PARENT, Tracked, {.value = 1}));

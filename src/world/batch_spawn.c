@@ -127,7 +127,7 @@ weft_result wf_litter_apply(weft_world *w, wf_command *command, bool staged) {
         if (!staged) take_litter_ids(w, command);
         write_litter_ids(w, command, wf_entities(archetype) + archetype->count, count);
         for (uint32_t i = 0; litter->replaces && i < count; i++)
-            wf_vacate(w, wf_entities(archetype)[archetype->count + i]);
+            wf_placeholder_vacate(w, wf_entities(archetype)[archetype->count + i]);
         wf_rows_append(&w->store, archetype, count);
     }
     uint32_t first = archetype->count - count;

@@ -47,7 +47,8 @@ static weft_result clone_values(wf_copier *copier, weft_entity e, const wf_type 
     uint32_t row;
     const weft_archetype *archetype = wf_index_find(store, e, &row);
     WF_EACH_COLUMN(column, archetype) {
-        if (column->type->is_key) continue;
+        /* A copy has a spawn event, and nothing is going to fill it in. */
+        if (column->type->is_key || column->type == copier->world->placeholders.tag) continue;
         bool on = !column->bits || weft_bit_(column->bits, row);
         for (const void *value = wf_cell(column, row); value; value = wf_edge_after(store, column->type, e, value))
             WF_TRY(clone_value(copier, column->type, value, on));

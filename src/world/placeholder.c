@@ -27,8 +27,17 @@ bool wf_placeholders_reserve(weft_world *w, uint32_t count) {
     return wf_map_reserve(w->store.env.scratch, stages, (size_t)stages->count + count);
 }
 
+/* A spawn-at whose placeholder has died would otherwise find the ID's next holder at its turn. */
+static weft_result reserve_free_id(weft_world *w, const char *call, weft_entity e) {
+    WF_TRY(wf_index_reserve_id(&w->store, call, e));
+    if (stage_of(w, e) != STAGE_FILLING) return WEFT_OK;
+    return wf_fail(&w->store.env, WEFT_ERROR_CONFLICT, e,
+                   "%s: entity " WF_ID " died while its spawn was staged; choose the ID again after this drain", call,
+                   e);
+}
+
 weft_result wf_chosen_reserve(weft_world *w, const char *call, weft_entity e) {
-    if (!wf_is_unfilled(w, e) || wf_is_despawning(w, e)) return wf_index_reserve_id(&w->store, call, e);
+    if (!wf_is_unfilled(w, e) || wf_is_despawning(w, e)) return reserve_free_id(w, call, e);
     return wf_placeholders_reserve(w, 1) ? WEFT_OK : wf_no_memory(&w->store.env, call);
 }
 
@@ -38,6 +47,17 @@ void wf_chosen_take(weft_world *w, weft_entity e) {
     if (is_placeholder) return;
     wf_index_claim(&w->store, e);
     wf_newborn_add(w, e);
+}
+
+void wf_placeholder_take(weft_world *w, weft_entity e) {
+    wf_chosen_take(w, e);
+    set_stage(w, e, STAGE_PLACING);
+}
+
+void wf_placeholder_vacate(weft_world *w, weft_entity e) {
+    if (!weft_is_alive(w, e)) return;
+    wf_vacate(w, e);
+    set_stage(w, e, STAGE_NONE);
 }
 
 bool wf_placeholder_spare(weft_world *w, weft_entity e) {
@@ -53,7 +73,7 @@ static weft_result add_missing(weft_world *w, const char *call, wf_map *by_slot,
         return wf_fail(&w->store.env, WEFT_ERROR_CONFLICT, e,
                        "%s: entities " WF_ID " and " WF_ID " have the same slot; leave out the edge to the dead one",
                        call, other, e);
-    WF_TRY(wf_index_reserve_id(&w->store, call, e));
+    WF_TRY(reserve_free_id(w, call, e));
     if (!wf_map_add(w->store.env.scratch, by_slot, wf_slot(e), e)) return wf_no_memory(&w->store.env, call);
     missing->ids[missing->count++] = e;
     return WEFT_OK;
@@ -72,7 +92,8 @@ weft_result wf_missing_find(weft_world *w, const char *call, const wf_birth *bir
     wf_map by_slot = {0};
     missing->ids = wf_log_take(w, wf_bytes(most, sizeof *missing->ids), sizeof *missing->ids);
     missing->tag = wf_log_take(w, sizeof *missing->tag, _Alignof(weft_value));
-    if (!missing->ids || !missing->tag ||
+    /* The spawn-at itself may be about to take the ID of one more. */
+    if (!missing->ids || !missing->tag || !wf_placeholders_reserve(w, most + 1) ||
         !wf_map_add(w->store.env.scratch, &by_slot, wf_slot(birth->entity), birth->entity))
         return wf_no_memory(&w->store.env, call);
     *missing->tag = (weft_value){&w->placeholders.tag->handle, missing->tag};
@@ -86,12 +107,10 @@ weft_result wf_missing_find(weft_world *w, const char *call, const wf_birth *bir
 bool wf_missing_stage(weft_world *w, const wf_missing *missing) {
     if (!missing->count) return true;
     wf_command *commands = wf_log_take(w, wf_bytes(missing->count, sizeof *commands), _Alignof(wf_command));
-    /* The spawn-at itself may be about to take one more. */
-    if (!commands || !wf_placeholders_reserve(w, missing->count + 1)) return false;
+    if (!commands) return false;
     for (uint32_t i = 0; i < missing->count; i++) {
         commands[i] = (wf_command){.op = WF_OP_SPAWN_AT, .count = 1, .entity = missing->ids[i], .values = missing->tag};
-        wf_chosen_take(w, missing->ids[i]);
-        set_stage(w, missing->ids[i], STAGE_PLACING);
+        wf_placeholder_take(w, missing->ids[i]);
         wf_log_append(w, &commands[i]);
     }
     return true;

@@ -16,6 +16,12 @@ bool wf_placeholders_reserve(weft_world *w, uint32_t count);
 /* Takes a chosen ID: a free one is reserved, and a placeholder waits to be filled in. */
 void wf_chosen_take(weft_world *w, weft_entity e);
 
+/* Reserves a free ID for a placeholder. */
+void wf_placeholder_take(weft_world *w, weft_entity e);
+
+/* Takes away the row of a placeholder that is being filled in. Does nothing to an ID that is only reserved. */
+void wf_placeholder_vacate(weft_world *w, weft_entity e);
+
 /* Lets a placeholder be filled in again, after a spawn-at of it failed. False if none was waiting. */
 bool wf_placeholder_spare(weft_world *w, weft_entity e);
 

@@ -95,7 +95,7 @@ static weft_result spawn_with_placeholders(weft_world *w, const char *call, wf_b
     wf_birth *births = wf_log_take(w, wf_bytes(missing.count + 1, sizeof *births), _Alignof(wf_birth));
     if (!births) return wf_no_memory(&w->store.env, call);
     for (uint32_t i = 0; i < missing.count; i++)
-        births[i] = (wf_birth){.entity = missing.ids[i], .values = missing.tag, .count = 1};
+        births[i] = (wf_birth){.entity = missing.ids[i], .stands_in = true, .values = missing.tag, .count = 1};
     births[missing.count] = *birth;
     weft_result result = wf_spawn_group(w, call, &(wf_group){.births = births, .count = missing.count + 1});
     *birth = births[missing.count];

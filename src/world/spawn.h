@@ -8,6 +8,7 @@ typedef struct wf_birth {
     weft_entity entity; /* free, with room for it in the index; or a placeholder's; or taken by a staged call */
     bool staged;        /* that call took it */
     bool announces;     /* fires weft_on_spawn */
+    bool stands_in;     /* is placed as a placeholder */
     /* The world's own handles, with finished values (strings interned); a tag's data is not read. A relationship
      * appears once per edge, and a sparse one may appear once with the target WEFT_NONE. */
     weft_value *values;

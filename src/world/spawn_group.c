@@ -126,7 +126,7 @@ static void place_edge(weft_world *w, const wf_birth *birth, uint32_t index) {
 
 static void place(weft_world *w, const wf_group *group) {
     EACH_BIRTH(birth, group)
-        if (birth->archetype && w->placeholders.stages.count) wf_vacate(w, birth->entity);
+        if (birth->archetype && w->placeholders.stages.count) wf_placeholder_vacate(w, birth->entity);
     EACH_BIRTH(birth, group)
         if (birth->archetype) place_row(w, birth);
     for (uint32_t i = 0; group->edges && i < group->edge_count; i++)
@@ -156,8 +156,12 @@ weft_result wf_spawn_group(weft_world *w, const char *call, wf_group *group) {
     if (!group->count) return WEFT_OK;
     WF_TRY(plan(w, call, group));
     w->midway = true;
-    EACH_BIRTH(birth, group)
-        if (!birth->staged) wf_chosen_take(w, birth->entity);
+    EACH_BIRTH(birth, group) {
+        if (birth->stands_in)
+            wf_placeholder_take(w, birth->entity);
+        else if (!birth->staged)
+            wf_chosen_take(w, birth->entity);
+    }
     if (w->observers.spawns) WF_TRY(announce_group(w, call, group));
     place(w, group);
     tell_group(w, group);
