@@ -90,16 +90,18 @@ void watch(weft_query_desc *desc, watcher *by) {
 static void on_spawn(weft_world *w, weft_entity address, const void *event, void *ctx) {
     (void)ctx;
     weft_entity e = ((const weft_on_spawn *)event)->entity;
-    REQUIRE(address == WEFT_WORLD && !weft_is_alive(w, e), ID " was placed before its spawn event", ID_PARTS(e));
+    bool is_placed = weft_is_alive(w, e) && !weft_has(w, e, weft_placeholder);
+    REQUIRE(address == WEFT_WORLD && !is_placed, ID " was placed before its spawn event", ID_PARTS(e));
     trace_notice((notice){NOTICE_SPAWNED, 0, e, 0});
     react(e);
 }
 
 static void on_despawn(weft_world *w, weft_entity address, const void *event, void *ctx) {
     weft_entity e = ((const weft_on_despawn *)event)->entity;
-    REQUIRE(weft_is_despawning(w, e) && address == (ctx ? e : WEFT_WORLD), "a bad despawn event for " ID, ID_PARTS(e));
+    bool stays = !weft_is_despawning(w, e);
+    REQUIRE(ctx ? address == e && !stays : address == WEFT_WORLD, "a bad despawn event for " ID, ID_PARTS(e));
     trace_notice(
-        (notice){ctx ? NOTICE_HEARD_DESPAWN : NOTICE_DESPAWNED, ctx ? *(int *)ctx : 0, e, digest_of_entity(e)});
+        (notice){ctx ? NOTICE_HEARD_DESPAWN : NOTICE_DESPAWNED, ctx ? *(int *)ctx : stays, e, digest_of_entity(e)});
     react(e);
 }
 
@@ -144,6 +146,14 @@ TRANSITION_CALLBACK(exited, EXIT)
 TRANSITION_CALLBACK(blurred, BLUR)
 TRANSITION_CALLBACK(focused, FOCUS)
 
+static const weft_type *find_mark(const char *prefix, int state) {
+    char name[2 * TEXT_BYTES];
+    snprintf(name, sizeof name, "%s%s", prefix, roles[FIRST_STATE + state].name);
+    const weft_type *mark = weft_type_find(game.w, name);
+    REQUIRE((mark != NULL) == names_restore(state), "%s should exist only for a state that restores", name);
+    return mark;
+}
+
 void create_states(void) {
     for (int state = 0; state < STATE_COUNT; state++) {
         const weft_state_action *actions = ref.actions[state];
@@ -158,5 +168,7 @@ void create_states(void) {
                                 .focused = focused};
         handles[FIRST_STATE + state] = weft_state_create(game.w, &desc);
         REQUIRE(handles[FIRST_STATE + state], "a state was refused");
+        game.marks[state][PAUSED] = find_mark("weft.paused_by.", state);
+        game.marks[state][DISABLED] = find_mark("weft.disabled_by.", state);
     }
 }

@@ -38,6 +38,10 @@ typedef uint64_t type_set;
 #define COMPONENTS (ONLY(COMPONENT_COUNT) - 1)
 #define RELATIONSHIPS ((ONLY(TYPE_COUNT) - 1) & ~COMPONENTS)
 #define ENABLEABLE (ONLY(LAMP) | ONLY(DARK) | ONLY(FLAG) | ONLY(SHARED))
+/** What a state's action can add. */
+#define EFFECTS (ONLY(PAUSED) | ONLY(DISABLED))
+/** The relationships with `cascade_delete`. */
+#define CASCADES (ONLY(CHILD_OF) | ONLY(TYPE_COUNT - 3) | ONLY(TYPE_COUNT - 2) | ONLY(TYPE_COUNT - 1))
 /** The types whose bytes a test may write through a pointer. */
 #define WRITABLE (ONLY(PLAIN) | ONLY(WIDE) | ONLY(CHECKED) | ONLY(NEEDY) | ONLY(LAMP) | ONLY(DARK) | ONLY(SCRATCH))
 

@@ -1,18 +1,18 @@
 /* Turning bytes into an episode's plan and its calls. */
 #include "game.h"
 
-enum { MAX_NUMBER = 64, MAX_SALT = 64, MAX_SPAWN_VALUES = 4 };
+enum { MAX_NUMBER = 64, MAX_SALT = 64, MAX_SPAWN_VALUES = 4, MAX_STEPS = 48 };
 
 static const struct {
     uint32_t weight;
     bool in_callbacks;
 } kinds[CALL_KIND_COUNT] = {
     [CALL_SPAWN] = {60, true},
-    [CALL_SPAWN_AT] = {6, false},
+    [CALL_SPAWN_AT] = {10, true},
     [CALL_SPAWN_BUNDLE] = {8, true},
     [CALL_CLONE] = {16, true},
     [CALL_BATCH_SPAWN] = {10, true},
-    [CALL_BATCH_SPAWN_AT] = {4, false},
+    [CALL_BATCH_SPAWN_AT] = {4, true},
     [CALL_DESPAWN] = {40, true},
     [CALL_SET] = {160, true},
     [CALL_ADD] = {40, true},
@@ -41,6 +41,8 @@ static const struct {
     [CALL_PARALLEL_LOOP] = {4, false},
     [CALL_REPLACE_QUERY] = {5, false},
     [CALL_FRAME_END] = {8, false},
+    [CALL_STEP] = {4, false},
+    [CALL_UPDATE] = {3, false},
     [CALL_RESERVE] = {3, false},
     [CALL_CLEAR] = {1, false},
     [CALL_COMPACT] = {2, false},
@@ -60,9 +62,46 @@ static int choose_type(type_set allowed) {
     return choose_from(game.palette & allowed ? game.palette & allowed : allowed);
 }
 
+/* While weft_placeholder comes or goes, whether a callback's call meets a placeholder is Weft's choice. */
+static int choose_changed_type(void) {
+    return choose_type((COMPONENTS | RELATIONSHIPS) & ~(game.callbacks_react ? ONLY(PLACEHOLDER) : 0));
+}
+
 static uint32_t choose_population(void) {
     enum { SMALL = 8, CHUNKS = 3 * WEFT_CHUNK_ROWS, RARE = 16 };
     return SMALL + pick(one_in(RARE) ? CHUNKS : 5 * SMALL);
+}
+
+static const weft_state_action actions[] = {WEFT_STATE_DEFAULT, WEFT_STATE_KEEP,    WEFT_STATE_PAUSE,
+                                            WEFT_STATE_RESUME,  WEFT_STATE_DISABLE, WEFT_STATE_ENABLE,
+                                            WEFT_STATE_DESPAWN, WEFT_STATE_RESTORE};
+
+static void favour_restoring_states(void) {
+    static const weft_state_action keeping[] = {WEFT_STATE_PAUSE, WEFT_STATE_DISABLE, WEFT_STATE_RESTORE};
+    enum { WEIGHT = 30 };
+    game.palette |= ONLY(choose_from(EFFECTS)) | ONLY(FIRST_STATE + pick(STATE_COUNT));
+    game.weights[CALL_PUSH_STATE] = game.weights[CALL_POP_STATE] = WEIGHT;
+    for (int state = 0; state < STATE_COUNT; state++)
+        for (int t = 0; t < TRANSITION_COUNT; t++)
+            if (!one_in(4)) ref.actions[state][t] = keeping[pick(COUNT_OF(keeping))];
+}
+
+/* Some features show only when several kinds of call and type meet, which chance alone seldom brings about. */
+static void choose_theme(void) {
+    enum { PLACEHOLDERS = 1, TREES, STATES, ODDS = 8, FACTOR = 8 };
+    switch (pick(ODDS)) {
+    case PLACEHOLDERS:
+        game.palette |= ONLY(choose_from(RELATIONSHIPS)) | ONLY(choose_from(CASCADES));
+        game.weights[CALL_SPAWN_AT] = FACTOR * kinds[CALL_SPAWN_AT].weight;
+        break;
+    case TREES:
+        game.palette |= ONLY(CHILD_OF) | ONLY(choose_from(CASCADES));
+        game.weights[CALL_DESPAWN] = kinds[CALL_DESPAWN].weight;
+        game.weights[CALL_DEFER] += kinds[CALL_DEFER].weight;
+        break;
+    case STATES: favour_restoring_states(); break;
+    default: break;
+    }
 }
 
 void choose_plan(bool is_large) {
@@ -71,8 +110,7 @@ void choose_plan(bool is_large) {
     ref.hears_despawns = one_in(2);
     game.has_watchers = one_in(2);
     game.callbacks_react = !one_in(3);
-    for (uint32_t i = 2 + pick(6); i; i--)
-        game.palette |= ONLY(choose_from(one_in(4) ? ENABLEABLE : COMPONENTS & ~ONLY(PLACEHOLDER)));
+    for (uint32_t i = 2 + pick(6); i; i--) game.palette |= ONLY(choose_from(one_in(4) ? ENABLEABLE : COMPONENTS));
     for (uint32_t i = pick(4); i; i--) game.palette |= ONLY(one_in(4) ? CHILD_OF : choose_from(RELATIONSHIPS));
     for (int kind = 0; kind < CALL_KIND_COUNT; kind++) {
         static const uint32_t factors[] = {1, 1, 1, 0, 0, 3};
@@ -80,8 +118,8 @@ void choose_plan(bool is_large) {
     }
     game.weights[CALL_SPAWN] += kinds[CALL_SPAWN].weight / 2;
     for (int state = 0; state < STATE_COUNT; state++)
-        for (int t = 0; t < TRANSITION_COUNT; t++)
-            ref.actions[state][t] = (weft_state_action)pick(WEFT_STATE_DESPAWN + 1);
+        for (int t = 0; t < TRANSITION_COUNT; t++) ref.actions[state][t] = actions[pick(COUNT_OF(actions))];
+    choose_theme();
 }
 
 call_kind choose_kind(bool in_callback) {
@@ -94,8 +132,7 @@ call_kind choose_kind(bool in_callback) {
     return in_callback && !kinds[kind].in_callbacks ? CALL_DESPAWN : (call_kind)kind;
 }
 
-/* Mostly one that takes calls; sometimes a dead, stale or made-up ID. */
-static weft_entity choose_entity(weft_entity focus) {
+weft_entity choose_entity(weft_entity focus) {
     enum { TRIES = 4, RARE = 32 };
     uint32_t way = pick(RARE);
     if (focus && way < RARE / 3) return focus;
@@ -167,30 +204,13 @@ static void choose_spawn_values(call *c, weft_entity focus) {
     for (uint32_t i = pick(MAX_SPAWN_VALUES + 1); i; i--) give(c, choose_value(choose_from(game.palette), focus));
 }
 
-/* An ID that no entity has had, in a slot that is usually free. */
-static weft_entity choose_new_id(uint32_t slot) {
-    weft_entity last = slot < now.slot_count && now.slots[slot].id ? now.slots[slot].id : slot;
-    return last + (weft_entity)(1 + pick(3)) * WEFT_MAX_SLOTS;
-}
-
-static uint32_t choose_slot(void) {
-    enum { NEARBY = 8 };
-    return one_in(NEARBY) ? 1 + pick(ref.max_entities + 1) : 1 + pick(now.slot_count + NEARBY);
-}
-
 static void choose_batch_spawn(call *c) {
     type_set types = 0;
     for (uint32_t i = pick(MAX_SPAWN_VALUES); i; i--) types |= ONLY(choose_from(game.palette));
     EACH_TYPE(type, types) name_type(c, type);
     if (types & WRITABLE && one_in(2)) c->filled = ONLY(choose_from(types & WRITABLE));
     c->count = 1 + pick(one_in(2) ? ref.max_entities - ref.max_entities / 4 : MAX_CHOSEN_IDS);
-    if (c->kind == CALL_BATCH_SPAWN) return;
-    c->count = 1 + c->count % MAX_CHOSEN_IDS;
-    c->first_id = trace.ids.count;
-    for (uint32_t i = 0, slot = choose_slot(); i < c->count; i++, slot += 1 + pick(2)) {
-        weft_entity id = choose_new_id(slot);
-        APPEND(trace.ids, id);
-    }
+    if (c->kind == CALL_BATCH_SPAWN_AT) choose_batch_ids(c);
 }
 
 /* Mostly in an archetype that holds rows, whose columns then move while none of its rows changes. */
@@ -238,9 +258,10 @@ static bool choose_for_entity(call *c, weft_entity focus) {
     c->subject = choose_entity(focus);
     switch (c->kind) {
     case CALL_CLONE: c->on = c->on && !trace.depth; return true;
-    case CALL_SET: give(c, choose_value(choose_from(game.palette), focus)); return true;
+    case CALL_DESPAWN: c->on = c->on && c->salt % 4; return true;
+    case CALL_SET: give(c, choose_value(choose_changed_type(), focus)); return true;
     case CALL_ADD:
-    case CALL_REMOVE: name_type(c, choose_from(game.palette)); return true;
+    case CALL_REMOVE: name_type(c, choose_changed_type()); return true;
     case CALL_REMOVE_EDGE: return choose_edge(c, false);
     case CALL_SET_ENABLED:
         /* Mid-batch, whether a callback's flip reaches another row before the batch does is Weft's choice. */
@@ -255,9 +276,9 @@ static bool choose_for_entity(call *c, weft_entity focus) {
 
 static bool choose_for_query(call *c, weft_entity focus) {
     switch (c->kind) {
-    case CALL_BATCH_SET: give(c, choose_value(choose_from(game.palette), focus)); break;
+    case CALL_BATCH_SET: give(c, choose_value(choose_changed_type(), focus)); break;
     case CALL_BATCH_ADD:
-    case CALL_BATCH_REMOVE: name_type(c, choose_from(game.palette)); break;
+    case CALL_BATCH_REMOVE: name_type(c, choose_changed_type()); break;
     case CALL_BATCH_SET_ENABLED: name_type(c, choose_type(ENABLEABLE)); break;
     case CALL_BATCH_FILL:
         name_type(c, choose_type(WRITABLE));
@@ -275,8 +296,8 @@ bool choose_arguments(call *c, weft_entity focus) {
     if (is_query_batch_kind(c->kind) || c->kind == CALL_PARALLEL_LOOP) return choose_for_query(c, focus);
     switch (c->kind) {
     case CALL_SPAWN_AT:
-        c->subject = choose_new_id(choose_slot());
         choose_spawn_values(c, focus);
+        choose_spawn_at(c);
         return true;
     case CALL_SPAWN: choose_spawn_values(c, focus); return true;
     case CALL_SPAWN_BUNDLE:
@@ -298,6 +319,8 @@ bool choose_arguments(call *c, weft_entity focus) {
     case CALL_CHECKPOINT:
     case CALL_RESTORE: c->index = (int)pick(CHECKPOINT_COUNT); return true;
     case CALL_LOAD: return saved.taken;
+    case CALL_STEP:
+    case CALL_UPDATE: c->count = 1 + pick(MAX_STEPS); /* fall through */
     case CALL_FRAME_END: return !is_staging();
     default: return c->kind > CALL_SET_ROW || choose_for_entity(c, focus);
     }

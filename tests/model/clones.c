@@ -47,8 +47,9 @@ static weft_entity redirected(const pairing *p, weft_entity id) {
 
 static void copy_entity(const pairing *p, entity *copy, const entity *original, uint64_t linked) {
     copy->life = ALIVE;
-    copy->has = original->has & COMPONENTS & ~ONLY(KEY);
+    copy->has = original->has & COMPONENTS & ~ONLY(KEY) & ~ONLY(PLACEHOLDER);
     copy->on = original->on;
+    memcpy(copy->held, original->held, sizeof copy->held);
     memcpy(copy->numbers, original->numbers, sizeof copy->numbers);
     copy->numbers[AIM] = (int64_t)redirected(p, (weft_entity)original->numbers[AIM]);
     for (size_t i = 0; i < original->edges.count; i++) {

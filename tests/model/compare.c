@@ -33,8 +33,21 @@ static void compare_edges(const entity *e, int type) {
     REQUIRE_OF(e, !weft_next_edge_raw(game.w, e->id, handles[type], after), "an edge too many");
 }
 
+/* Gives the number of marks that the entity has. One that is switched off counts for nothing else. */
+static uint32_t compare_marks(const entity *e) {
+    uint32_t count = 0;
+    for (int state = 0; state < STATE_COUNT; state++) {
+        EACH_TYPE(type, names_restore(state) ? EFFECTS : 0) {
+            const weft_type *mark = game.marks[state][type];
+            REQUIRE_OF(e, weft_is_enabled_raw(game.w, e->id, mark) == ((e->held[state] & ONLY(type)) != 0), mark->name);
+            count += weft_has_raw(game.w, e->id, mark);
+        }
+    }
+    return count;
+}
+
 static void compare_signature(const entity *e) {
-    uint32_t length = count_types(e->has);
+    uint32_t length = count_types(e->has) + compare_marks(e);
     type_set seen = 0;
     for (size_t i = 0; i < e->edges.count; i++) {
         int type = e->edges.items[i].type;
@@ -173,6 +186,10 @@ static void compare_world_values(void) {
     const char *top = weft_state_peek(game.w);
     REQUIRE(now.state_depth ? top && !strcmp(top, roles[FIRST_STATE + now.states[now.state_depth - 1]].name) : !top,
             "the state on top differs");
+    weft_time clocks = weft_world_time(game.w);
+    REQUIRE(clocks.step == now.step, "the count of steps differs");
+    REQUIRE(clocks.frame == now.frame && clocks.elapsed == (double)now.frame * FRAME_SECONDS,
+            "the frame clock differs");
     REQUIRE(weft_is_staging(game.w) == is_staging(), "the worlds differ in whether a scope is open");
 }
 
@@ -211,6 +228,7 @@ void compare_worlds(void) {
     type_set in_use = 0;
     for (const entity *e = now.slots; e < now.slots + now.slot_count; e++) {
         compare_entity(e->id);
+        REQUIRE(e->life != FREE || !e->filling || !ref.hears_despawns, ID " had no despawn event", ID_PARTS(e->id));
         in_use |= e->has;
     }
     EACH_TYPE(type, (in_use | game.palette) & RELATIONSHIPS) {
@@ -225,9 +243,10 @@ void compare_worlds(void) {
 }
 
 static uint64_t digest_of_contents(void) {
-    uint64_t digest = (uint64_t)now.treasure + scramble((uint64_t)now.state_depth);
+    uint64_t digest = (uint64_t)now.treasure + scramble((uint64_t)now.state_depth + scramble(now.step));
     EACH_ALIVE(e) {
         uint64_t own = scramble(e->id) + scramble(e->on);
+        for (int state = 0; state < STATE_COUNT; state++) own = scramble(own + e->held[state]);
         EACH_TYPE(type, e->has & COMPONENTS & ~ONLY(SCRATCH)) own += digest_of_value(type, e->numbers[type]);
         for (size_t i = 0; i < e->edges.count; i++)
             own +=

@@ -75,7 +75,9 @@ static void play_short_rollback(int index) {
         if (game.made_count > made_before) focus = game.recent[game.made_count % RECENT_IDS];
     }
     commit_all();
-    if (!game.is_lost) play_upkeep(&(call){.kind = one_in(4) ? CALL_CHECKPOINT : CALL_RESTORE, .index = index});
+    call last = {.kind = one_in(4) ? CALL_CHECKPOINT : CALL_RESTORE, .index = index};
+    last.on = one_in(2);
+    if (!game.is_lost) play_upkeep(&last);
 }
 
 /* An entity that comes and goes leaves no row behind. Its second life takes the shortcuts that its first prepared. */
@@ -119,6 +121,22 @@ static void check_everything(void) {
     check_trees();
 }
 
+/* With these, an automatic collection of strings takes several turns, and calls come in the middle of it. */
+static void hold_many_strings(void) {
+    enum { COUNT = 8192 };
+    static char texts[COUNT][TEXT_BYTES];
+    static const char *strings[COUNT];
+    static weft_type library = {.name = "Library", .size = sizeof strings, .align = alignof(char *)};
+    for (int i = 0; i < COUNT; i++) {
+        if (!strings[i]) spell(-1 - i, texts[i]);
+        strings[i] = texts[i];
+    }
+    weft_type_desc desc = {.type = &library, .kind = WEFT_KIND_RESOURCE, .transient = true};
+    desc.fields[0] = (weft_field){"strings", "string[8192]", 0, sizeof strings, NULL};
+    REQUIRE_OK(weft_register_raw(game.w, &desc));
+    REQUIRE_OK(weft_resource_set_raw(game.w, &library, strings));
+}
+
 /* A twin differs in all that must not matter. */
 static void open_world(bool is_large, bool is_twin) {
     enum { RARE = 16 };
@@ -127,6 +145,7 @@ static void open_world(bool is_large, bool is_twin) {
     calls_to_a_comparison = (one_in(RARE) ? 1 : RARE) * (1 + ref.max_entities / 8);
     game.uses_heap = game.has_famines || one_in(2) != is_twin;
     weft_world_desc desc = {.max_entities = ref.max_entities, .on_error = {count_error, NULL}};
+    desc.auto_compact = one_in(2) != is_twin;
     if (game.uses_heap) desc.allocator = heap_allocator(&game.heap);
     if (ref.max_entities > WEFT_CHUNK_ROWS) desc.workers = 1 + (pick(3) + is_twin) % 3;
     game.w = weft_world_create(&desc);
@@ -135,6 +154,7 @@ static void open_world(bool is_large, bool is_twin) {
     create_states();
     create_bundles();
     observe_lives();
+    if (one_in(RARE)) hold_many_strings();
     for (int i = 0; i < CHECKPOINT_COUNT; i++) game.checkpoints[i] = weft_checkpoint_create(game.w);
     game.fixed_tokens = live_tokens();
     for (int i = 0; i < QUERY_COUNT; i++)
@@ -176,7 +196,7 @@ static twist play_episode(const uint8_t *bytes, size_t size, bool is_twin) {
     bool is_large = first_choice == LARGE_ODDS - 1;
     twist chosen = (twist)(is_large ? pick(TWIST_ODDS) : first_choice % TWIST_ODDS);
     game = (game_state){.has_famines = chosen == TWIST_FAMINES};
-    trace.ids.count = trace.digest = 0;
+    trace.ids.count = trace.families.count = trace.digest = 0;
     reference_reset();
     open_world(is_large, is_twin);
     if (is_large) spawn_multitude();

@@ -6,7 +6,7 @@ enum { ODDS = 3, MOST_GRANTED = 6 };
 /* The others make several changes, of which some may be done and some skipped. */
 static bool is_one_change(call_kind kind) {
     return kind != CALL_EMIT && kind != CALL_PUSH_STATE && kind != CALL_POP_STATE && kind != CALL_COMMIT &&
-           kind != CALL_PARALLEL_LOOP;
+           kind != CALL_PARALLEL_LOOP && kind != CALL_STEP && kind != CALL_UPDATE;
 }
 
 void famine_begin(const call *c) {

@@ -13,6 +13,9 @@ WEFT_DECLARE(Ping);
 /** The design names no code for refusing a value that has `drop` and no `copy`. */
 #define CANNOT_DUPLICATE (OUTCOME(WEFT_ERROR_ARGUMENT) | OUTCOME(WEFT_ERROR_STATE))
 
+/** A power of two, so that sums of it are exact. */
+#define FRAME_SECONDS 0.015625
+
 enum { KEY_COUNT = 6, RECENT_IDS = 4, MAX_LOOP_DEPTH = 3, BUNDLE_REQUIRES = 2, MAX_CHOSEN_IDS = 4 };
 
 typedef struct id_list {
@@ -38,6 +41,7 @@ typedef struct game_state {
     test_heap heap;
     bool uses_heap;
     watcher watchers[QUERY_COUNT];
+    const weft_type *marks[STATE_COUNT][COMPONENT_COUNT]; /**< By effect, the tags with which a state remembers. */
     weft_bundle *bundles[BUNDLE_COUNT];
     weft_checkpoint *checkpoints[CHECKPOINT_COUNT];
     weft_bytes save;
@@ -68,10 +72,22 @@ void choose_plan(bool is_large);
 call_kind choose_kind(bool in_callback);
 filter choose_filter(void);
 
+/** Mostly one that takes calls; sometimes a dead, stale or made-up ID. */
+weft_entity choose_entity(weft_entity focus);
+
 /** Fills in the arguments of `c->kind`, which often concern `focus`. False if there are none to be had. */
 bool choose_arguments(call *c, weft_entity focus);
 
+/* chosen_ids.c */
+
+/** Chooses the ID of a spawn-at, and points some of its edges at IDs that are yet to be spawned. */
+void choose_spawn_at(call *c);
+void choose_batch_ids(call *c);
+
 /* perform.c */
+
+bool is_open(weft_entity e); /**< Alive or despawning, by what Weft says. */
+void note_recent(weft_entity e);
 
 /** Makes a call on Weft and then, unless this is a callback, on the reference. */
 void make_call(call *c);

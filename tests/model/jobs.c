@@ -32,18 +32,31 @@ void run_job(weft_span *span, void *ctx) {
             perform_staged(span->world, &c);
             if (game.has_famines && (c.result || (c.kind == CALL_SPAWN && !c.made))) break;
             REQUIRE(!c.result && (c.kind != CALL_SPAWN || c.made), "a job's %s was refused", call_name(c.kind));
-            if (c.made) spawned = c.made;
+            if (c.kind == CALL_SPAWN) spawned = c.made;
         }
     }
 }
 
-/* A job's errors are reported at the merge, where they would hide the drain's. */
+static uint32_t most_slots_taken(const call *c) {
+    return spawn_count(c) + (c->kind == CALL_SPAWN_AT ? (uint32_t)c->value_count : 0);
+}
+
+static bool has_room_for(const call *c) {
+    uint32_t slots = most_slots_taken(c);
+    for (size_t i = 0; i < game.job_calls.count; i++) slots += most_slots_taken(&game.job_calls.items[i]);
+    return now.used + slots <= ref.max_entities;
+}
+
+/* A job's errors are reported at the merge, where they would hide the drain's. Only a chosen ID may be refused there,
+ * since another job's spawn may have taken its slot. */
 static bool is_sure_to_be_accepted(const call *c, const filter *f, weft_entity row) {
     for (int i = 0; i < c->value_count; i++) {
         const value *v = &c->values[i];
-        if ((v->target && !find_alive(v->target)) || (v->type == CHECKED && init_refuses(v->number))) return false;
+        if (v->target && !find_alive(v->target) && !may_stand_in(c, v)) return false;
+        if (v->type == CHECKED && init_refuses(v->number)) return false;
+        if (c->kind == CALL_BATCH_SPAWN_AT && is_relationship(v->type) && !roles[v->type].sparse) return false;
     }
-    if (c->kind == CALL_SPAWN) return ref.hears_spawns && now.used + MAX_JOB_CALLS <= ref.max_entities;
+    if (is_spawn_kind(c->kind)) return (ref.hears_spawns || chooses_ids(c->kind)) && has_room_for(c);
     const entity *e = find_alive(c->subject);
     if (!e || (c->kind == CALL_ADD && is_relationship(c->values[0].type))) return false;
     /* Which other rows of the loop belong to the same job is Weft's choice. */
@@ -59,13 +72,14 @@ static void use_provisional(call *c) {
         v->target = PROVISIONAL;
     else if (v->type == AIM && v->given)
         v->number = (int64_t)PROVISIONAL;
-    else if (c->kind != CALL_SPAWN)
+    else if (!is_spawn_kind(c->kind))
         c->subject = PROVISIONAL;
 }
 
 static void plan_row(const filter *f, weft_entity row) {
-    static const call_kind kinds[] = {CALL_SPAWN,  CALL_SPAWN,       CALL_SET,         CALL_SET,    CALL_ADD,
-                                      CALL_REMOVE, CALL_REMOVE_EDGE, CALL_SET_ENABLED, CALL_DESPAWN};
+    static const call_kind kinds[] = {CALL_SPAWN,   CALL_SPAWN,    CALL_SET,           CALL_SET,
+                                      CALL_ADD,     CALL_REMOVE,   CALL_REMOVE_EDGE,   CALL_SET_ENABLED,
+                                      CALL_DESPAWN, CALL_SPAWN_AT, CALL_BATCH_SPAWN_AT};
     bool has_spawned = false;
     while (game.job_calls.count < MAX_JOB_CALLS && !one_in(3) && choices_remain()) {
         call c = {.kind = kinds[pick(COUNT_OF(kinds))]};

@@ -41,7 +41,16 @@ static bool is_passing_through(const notice *n) {
            (f->exclude | f->absent | f->not_targeting) & RELATIONSHIPS;
 }
 
-static void read_notice(const notice *n, bool must_be_due) {
+/* A callback has filled in a placeholder that the change under way is about to end, so its end is heard of. */
+static bool ends_late_fill(const notice *n) {
+    if (!n || n->kind != NOTICE_DESPAWNED || !is_going(n->entity, true)) return false;
+    return now.slots[slot_of(n->entity)].filling;
+}
+
+static bool is_unforeseen(const notice *n) { return is_passing_through(n) || ends_late_fill(n); }
+static bool may_come(const notice *n) { return n && (find_due(n) || is_unforeseen(n)); }
+
+static void read_notice(const notice *n) {
     due_notice *d = find_due(n);
     if (d) {
         REQUIRE(!d->notice.digest || d->notice.digest == n->digest, "%s #%d saw the wrong values of " ID,
@@ -50,7 +59,8 @@ static void read_notice(const notice *n, bool must_be_due) {
     } else if (is_passing_through(n)) {
         expect((notice){NOTICE_REMOVED, n->index, n->entity, 0});
     } else {
-        REQUIRE(!must_be_due, "%s #%d " ID " was not due", notice_name(n->kind), n->index, ID_PARTS(n->entity));
+        REQUIRE(ends_late_fill(n), "%s #%d " ID " was not due", notice_name(n->kind), n->index, ID_PARTS(n->entity));
+        now.slots[slot_of(n->entity)].filling = false;
     }
     trace.read++;
 }
@@ -58,7 +68,12 @@ static void read_notice(const notice *n, bool must_be_due) {
 static void read_call(void);
 
 static void read_callback(bool must_be_due) {
-    while (peek_notice()) read_notice(peek_notice(), must_be_due);
+    while (peek_notice()) {
+        if (must_be_due || may_come(peek_notice()))
+            read_notice(peek_notice());
+        else
+            trace.read++;
+    }
     /* A Ping's observers get no scope of their own. */
     int opens_scope = trace.steps.items[trace.read - 1].notice.kind != NOTICE_HEARD_PING;
     ref.callbacks += opens_scope;
@@ -68,14 +83,14 @@ static void read_callback(bool must_be_due) {
 }
 
 void settle(size_t mark) {
-    while (mark < due.count || is_passing_through(peek_notice())) {
+    while (mark < due.count || is_unforeseen(peek_notice())) {
         if (mark < due.count && due.items[mark].came) {
             mark++;
             continue;
         }
         const notice *n = mark < due.count ? &due.items[mark].notice : peek_notice();
-        REQUIRE(peek_notice() && (find_due(peek_notice()) || is_passing_through(peek_notice())),
-                "%s #%d " ID " did not come when it was due", notice_name(n->kind), n->index, ID_PARTS(n->entity));
+        REQUIRE(may_come(peek_notice()), "%s #%d " ID " did not come when it was due", notice_name(n->kind), n->index,
+                ID_PARTS(n->entity));
         read_callback(true);
     }
 }
@@ -88,6 +103,10 @@ void hear(notice n) {
 
 void hear_the_rest(void) {
     while (peek_notice()) read_callback(false);
+}
+
+void hear_what_is_due(void) {
+    while (may_come(peek_notice())) read_callback(true);
 }
 
 static void read_call(void) {
@@ -103,7 +122,7 @@ static void read_call(void) {
 void follow_trace(void) {
     read_call();
     for (size_t i = 0; i < due.count; i++) *chain_of(due.items[i].notice.entity) = 0;
-    due.count = trace.steps.count = trace.calls.count = trace.read = 0;
+    due.count = trace.steps.count = trace.calls.count = trace.families.count = trace.read = 0;
     if (is_staging()) return;
     trace.ids.count = 0;
     ref.freed_this_round = 0;

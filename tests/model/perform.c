@@ -64,6 +64,8 @@ void add_bundle_parts(call *c) {
     for (int i = 0; i < BUNDLE_PARTS; i++) c->values[c->value_count++] = bundle_parts[c->index][i];
 }
 
+void note_recent(weft_entity e) { game.recent[++game.made_count % RECENT_IDS] = e; }
+
 static weft_result result_of(bool succeeded) { return succeeded ? WEFT_OK : game.last_error; }
 
 static weft_result note_made(call *c, weft_entity made) {
@@ -78,19 +80,19 @@ static weft_result clone_entity(weft_world *w, call *c) {
     return result_of(c->made || game.error_count == errors_before);
 }
 
-static weft_result batch_spawn(call *c, weft_fill fill) {
+static weft_result batch_spawn(weft_world *w, call *c, weft_fill fill) {
     weft_batch_desc desc = {.count = c->count, .fill = fill, .recycle = c->on};
     for (int i = 0; i < c->value_count; i++) desc.types[i] = handles[c->values[i].type];
     if (c->kind == CALL_BATCH_SPAWN_AT) {
         weft_entity ids[MAX_CHOSEN_IDS];
         memcpy(ids, trace.ids.items + c->first_id, c->count * sizeof *ids);
-        return weft_batch_spawn_at(game.w, ids, &desc);
+        return weft_batch_spawn_at(w, ids, &desc);
     }
-    weft_ids ids = weft_batch_spawn(game.w, &desc);
+    weft_ids ids = weft_batch_spawn(w, &desc);
     REQUIRE(!ids.count || ids.count == c->count, "a batch of %u gave %u IDs", c->count, ids.count);
     c->first_id = trace.ids.count;
     for (uint32_t i = 0; i < ids.count; i++) APPEND(trace.ids, weft_ids_at(ids, i));
-    if (ids.count) game.recent[++game.made_count % RECENT_IDS] = weft_ids_at(ids, ids.count / 2);
+    if (ids.count) note_recent(weft_ids_at(ids, ids.count / 2));
     return result_of(ids.count);
 }
 
@@ -116,8 +118,8 @@ static weft_result perform_with(weft_world *w, call *c, const weft_value *values
     case CALL_SPAWN_BUNDLE: return spawn_bundle(w, c, values);
     case CALL_CLONE: return clone_entity(w, c);
     case CALL_BATCH_SPAWN:
-    case CALL_BATCH_SPAWN_AT: return batch_spawn(c, fill);
-    case CALL_DESPAWN: return weft_despawn(w, c->subject);
+    case CALL_BATCH_SPAWN_AT: return batch_spawn(w, c, fill);
+    case CALL_DESPAWN: return (c->on ? weft_despawn_tree : weft_despawn)(w, c->subject);
     case CALL_SET: return weft_set_raw(w, c->subject, type, values[0].data);
     case CALL_ADD: return weft_add_raw(w, c->subject, type);
     case CALL_REMOVE: return weft_remove_raw(w, c->subject, type);
@@ -213,6 +215,14 @@ static weft_result change_observers(const call *c) {
     return weft_stop_observing(game.w, &desc);
 }
 
+/* The built-in systems find nothing of theirs in the cast, so only the clocks and automatic compaction advance. */
+static weft_result pass_time(const call *c) {
+    weft_result result = WEFT_OK;
+    for (uint32_t i = 0; !result && i < c->count; i++)
+        result = c->kind == CALL_STEP ? weft_step(game.w) : weft_update_frame(game.w, FRAME_SECONDS);
+    return result;
+}
+
 static weft_result perform(call *c) {
     weft_world *w = game.w;
     switch (c->kind) {
@@ -233,10 +243,12 @@ static weft_result perform(call *c) {
     case CALL_PARALLEL_LOOP: return weft_query_parallel(game.watchers[c->index].query, run_job, NULL);
     case CALL_REPLACE_QUERY: return replace_query(c);
     case CALL_FRAME_END: return weft_frame_end(w);
+    case CALL_STEP:
+    case CALL_UPDATE: return pass_time(c);
     case CALL_RESERVE: return reserve_room(c);
     case CALL_COMPACT: return weft_compact(w, NULL, NULL);
     case CALL_CHECKPOINT: return weft_checkpoint_save(game.checkpoints[c->index]);
-    case CALL_RESTORE: return weft_checkpoint_restore(game.checkpoints[c->index]);
+    case CALL_RESTORE: return (c->on ? weft_rollback : weft_checkpoint_restore)(game.checkpoints[c->index]);
     case CALL_SAVE: return save_world(c->salt % 4 == 0);
     case CALL_CLEAR:
     case CALL_LOAD: return wipe(c);
@@ -244,9 +256,24 @@ static weft_result perform(call *c) {
     }
 }
 
-static bool is_open(weft_entity e) { return e && (weft_is_alive(game.w, e) || weft_is_despawning(game.w, e)); }
+bool is_open(weft_entity e) { return e && (weft_is_alive(game.w, e) || weft_is_despawning(game.w, e)); }
+
+static void note_families(weft_span *span, void *ctx) {
+    (void)ctx;
+    for (uint32_t row = 0; row < span->count; row++) {
+        family f = {.id = span->entities[row]};
+        EACH_TYPE(type, CASCADES) {
+            const weft_entity *target = weft_get_raw(game.w, f.id, handles[type]);
+            if (target) f.parents[cascade_index(type)] = *target;
+        }
+        APPEND(trace.families, f);
+    }
+}
 
 static void note_what_weft_says(call *c) {
+    c->first_family = trace.families.count;
+    if (c->kind == CALL_DESPAWN && c->on && trace.depth) weft_archetypes_each(game.w, note_families, NULL);
+    c->family_count = trace.families.count - c->first_family;
     c->subject_was_open = is_open(c->subject);
     c->subject_was_despawning = weft_is_despawning(game.w, c->subject);
     c->subject_had_type = c->kind == CALL_SET_ENABLED && weft_has_raw(game.w, c->subject, handles[c->values[0].type]);
@@ -262,7 +289,7 @@ void make_call(call *c) {
     trace_end_call(begun, c);
     REQUIRE(!c->result || c->kind == CALL_WRITE || game.error_count > errors_before, "%s failed without a report",
             call_name(c->kind));
-    if (c->made) game.recent[++game.made_count % RECENT_IDS] = c->made;
+    if (c->made) note_recent(c->made);
     if (c->kind != CALL_ADVANCE_LOOP && c->kind != CALL_CLOSE_LOOP) game.call_count++;
     if (!trace.depth && !famine_end(c)) follow_trace();
 }

@@ -11,6 +11,7 @@ static void empty_contents(contents *c) {
     c->slot_count = c->used = 0;
     c->state_depth = 0;
     c->treasure = 0;
+    c->step = c->frame = 0;
 }
 
 void copy_contents(contents *to, const contents *from) {
@@ -27,6 +28,8 @@ void copy_contents(contents *to, const contents *from) {
     memcpy(to->states, from->states, sizeof to->states);
     to->state_depth = from->state_depth;
     to->treasure = from->treasure;
+    to->step = from->step;
+    to->frame = from->frame;
 }
 
 static void forget(snapshot *s) {
@@ -131,7 +134,7 @@ entity *reserve_chosen(weft_entity id) {
     now.used++;
     e->id = id;
     e->life = RESERVED;
-    e->despawning = e->doomed = e->stands_in = false;
+    e->despawning = e->doomed = e->stands_in = e->filling = false;
     return e;
 }
 
@@ -141,17 +144,24 @@ entity *reserve(weft_entity id) {
     return reserve_chosen(id);
 }
 
-void release(entity *e) {
-    e->life = FREE;
+static size_t bucket_of(type_set has) { return (size_t)(scramble(has) % STAMP_BUCKETS); }
+
+void strip(entity *e) {
+    ref.rows_touched[bucket_of(e->has)] = ++ref.time;
     e->has = e->on = 0;
+    memset(e->held, 0, sizeof e->held);
     e->edges.count = 0;
+}
+
+void release(entity *e) {
+    if (e->life == ALIVE) strip(e);
+    e->life = FREE;
+    e->filling = false;
     e->audience.count = 0;
     e->freed_in = ref.round;
     ref.freed_this_round++;
     now.used--;
 }
-
-static size_t bucket_of(type_set has) { return (size_t)(scramble(has) % STAMP_BUCKETS); }
 
 void touch_column(type_set has, int type) { ref.column_touched[bucket_of(has)][type] = ++ref.time; }
 
@@ -211,6 +221,7 @@ void remove_type(entity *e, int type) {
     if (is_relationship(type)) remove_edges(e, type, NULL);
     e->has &= ~ONLY(type);
     e->on &= ~ONLY(type);
+    for (int state = 0; state < STATE_COUNT; state++) e->held[state] &= ~ONLY(type);
 }
 
 static void put_edge(entity *e, const value *v, uint64_t linked) {
@@ -245,6 +256,12 @@ static uint32_t watchers_of(const entity *e) {
 change begin_change(entity *e) {
     uint32_t watchers = watchers_of(e);
     return (change){e, watchers, e->has, watchers ? digest_of(e) : 0};
+}
+
+void expect_removal(entity *e) {
+    change c = begin_change(e);
+    for (int i = 0; i < QUERY_COUNT; i++)
+        if (c.watchers & 1u << i) expect((notice){NOTICE_REMOVED, i, e->id, c.digest});
 }
 
 void end_change(const change *c, bool values_are_settled) {

@@ -32,7 +32,10 @@ typedef struct entity {
     life life;
     bool despawning, doomed;
     bool stands_in; /**< It was reserved to be a placeholder. */
+    bool filling;   /**< It is a placeholder whose spawn-at has been made. */
+    bool placing;   /**< Its spawn can no longer be called off. */
     type_set has, on;
+    type_set held[STATE_COUNT]; /**< The EFFECTS that each state would undo. */
     int64_t numbers[COMPONENT_COUNT];
     LIST(edge) edges;
     audience audience;
@@ -48,6 +51,7 @@ typedef struct contents {
     uint32_t used;       /**< Slots that are not free. */
     int states[STATE_COUNT], state_depth;
     int64_t treasure; /**< 0: not set. */
+    uint64_t step, frame;
 } contents;
 
 typedef struct snapshot {
@@ -66,6 +70,7 @@ typedef struct reference {
     int defers, loops, holds; /**< Open scopes: the host's two kinds, and Weft's own. */
     int callbacks;            /**< Those that are running. */
     LIST(call) log;
+    size_t turns_begun; /**< The rest of the log is still to come. */
 
     uint64_t time;  /**< Grows with every change. */
     uint64_t round; /**< Grows whenever all is quiet. */
@@ -104,6 +109,7 @@ int64_t stored_number(const value *v);
 
 entity *reserve(weft_entity id);        /**< An ID that Weft gave out, which has to be new. */
 entity *reserve_chosen(weft_entity id); /**< Any ID whose slot is free. */
+void strip(entity *e);                  /**< Of its components and edges. */
 void release(entity *e);
 void add_component(entity *e, int type);
 void put_value(entity *e, const value *v, uint64_t linked);
@@ -123,6 +129,7 @@ typedef struct change {
 
 change begin_change(entity *e);
 void end_change(const change *c, bool values_are_settled);
+void expect_removal(entity *e); /**< From every query that watches it. */
 
 void touch_column(type_set has, int type);
 bool must_show_change(const entity *e, int type, uint64_t since);
@@ -142,13 +149,16 @@ void hear(notice n);
 /** Reads what is left of the current call's callbacks, without expecting any. */
 void hear_the_rest(void);
 
+/** Reads callbacks for as long as they are due, whenever they fell due. */
+void hear_what_is_due(void);
+
 /** The next callback's first notice, or NULL. */
 const notice *peek_notice(void);
 
 /** Follows the call that has just been made on Weft, and empties the trace. */
 void follow_trace(void);
 
-/* rules.c, turns.c, clones.c, placeholders.c and upkeep.c: what each call does. */
+/* rules.c and upkeep.c: what each call does when it is made. */
 
 /** The results that the design allows. */
 typedef uint32_t outcomes;
@@ -157,29 +167,58 @@ typedef uint32_t outcomes;
 
 outcomes follow(const call *c);
 outcomes follow_upkeep(const call *c);
+outcomes submit(call c);
 outcomes drain(void);
 void announce_despawn(entity *e, bool in_order);
+
+/** Drops the calls that are staged on an entity, if it is despawned before it is placed. */
+void drop_calls_if_unborn(const entity *e);
+
+/** Whether the change that is under way has ended an entity that Weft still has. */
+bool is_going(weft_entity id, bool was_open);
+
+/* turns.c, spawns.c and clones.c: what a call does at its turn. */
 
 /** Why a staged call would fail if its turn came now; 0 if it would not. */
 outcomes refusals_at_turn(const call *c);
 void take_turn(const call *c);
+void put_or_lose(entity *e, const value *v, uint64_t linked);
+void fill_row(const call *c, entity *e);
 
-/** Ends an entity whose staged spawn did not take place. */
-void call_off(entity *e);
+/** The IDs that a spawn of any kind takes. */
+uint32_t spawn_count(const call *c);
+weft_entity spawn_id(const call *c, uint32_t index);
 
 /** Whether a later value of a spawn takes this one's place. */
 bool is_overridden(const call *c, int index);
 void add_state_tag(const call *c, entity *e);
+void place_spawns(const call *c, uint64_t linked);
+
+/** For an entity whose staged spawn did not take place. */
+void call_off(entity *e);
 
 outcomes refusals_of_clone(const call *c);
 void place_clone(const call *c, uint64_t linked);
 
+/* placeholders.c */
+
 bool is_unfilled(const entity *e);
+outcomes refusals_of_chosen_id(const call *c, weft_entity id);
+void take_chosen_id(weft_entity id);
 bool may_stand_in(const call *c, const value *v); /**< Whether a placeholder can be the target of this edge. */
 outcomes refusals_of_placeholders(const call *c);
 
 /** Reserves the targets that a spawn-at lacks, and notes them in the call. */
 void reserve_placeholders(call *c);
-void place_placeholder(weft_entity id);
+
+/* cascades.c */
+
+void stage_tree_despawn(const call *c);
+
+/* states.c */
+
+bool names_restore(int state);
+outcomes push_state(int state);
+outcomes pop_state(void);
 
 #endif

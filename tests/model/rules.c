@@ -3,7 +3,7 @@
 
 /* A callback runs in the middle of a change that the reference has already finished. Whether an entity that the
  * change ends has gone yet is for Weft to say. */
-static bool is_going(weft_entity id, bool was_open) {
+bool is_going(weft_entity id, bool was_open) {
     if (!was_open || slot_of(id) >= now.slot_count) return false;
     const entity *e = &now.slots[slot_of(id)];
     return e->id == id && e->life == FREE && e->freed_in == ref.round;
@@ -28,17 +28,10 @@ static outcomes refusals_of_room(const call *c, uint32_t wanted) {
     return now.used + perhaps_held + wanted > ref.max_entities ? OUTCOME(WEFT_ERROR_LIMIT) : 0;
 }
 
-static outcomes refusals_of_slot(const call *c, weft_entity id) {
-    if (slot_of(id) > ref.max_entities) return OUTCOME(WEFT_ERROR_LIMIT);
-    const entity *e = &now.slots[slot_of(id)];
-    bool perhaps_held = c->result == WEFT_ERROR_CONFLICT && e->freed_in == ref.round;
-    return e->life != FREE || perhaps_held ? OUTCOME(WEFT_ERROR_CONFLICT) : 0;
-}
-
 static outcomes refusals_of_batch_spawn(const call *c) {
     outcomes refusals = c->kind == CALL_BATCH_SPAWN ? refusals_of_room(c, c->count) : 0;
     for (uint32_t i = 0; c->kind == CALL_BATCH_SPAWN_AT && i < c->count; i++)
-        refusals |= refusals_of_slot(c, trace.ids.items[c->first_id + i]);
+        refusals |= refusals_of_chosen_id(c, trace.ids.items[c->first_id + i]);
     for (int i = 0; i < c->value_count; i++)
         if (is_relationship(c->values[i].type) && !roles[c->values[i].type].sparse)
             refusals |= OUTCOME(WEFT_ERROR_ARGUMENT);
@@ -52,7 +45,8 @@ static outcomes refusals_at_once(const call *c) {
     switch (c->kind) {
     case CALL_SPAWN:
     case CALL_SPAWN_BUNDLE: return refusals_of_values(c) | refusals_of_room(c, 1);
-    case CALL_SPAWN_AT: return refusals_of_values(c) | refusals_of_slot(c, c->subject) | refusals_of_placeholders(c);
+    case CALL_SPAWN_AT:
+        return refusals_of_values(c) | refusals_of_chosen_id(c, c->subject) | refusals_of_placeholders(c);
     case CALL_CLONE: return dead | refusals_of_room(c, 1);
     case CALL_BATCH_SPAWN:
     case CALL_BATCH_SPAWN_AT: return refusals_of_batch_spawn(c);
@@ -103,7 +97,8 @@ void announce_despawn(entity *e, bool in_order) {
     e->audience.count = 0;
 }
 
-static void call_off_spawn(const entity *e) {
+void drop_calls_if_unborn(const entity *e) {
+    if (e->life != RESERVED || e->placing) return;
     for (size_t i = 0; i < ref.log.count; i++) {
         call *earlier = &ref.log.items[i];
         if (earlier->subject == e->id && earlier->kind != CALL_SPAWN_AT) earlier->dropped = true;
@@ -111,18 +106,25 @@ static void call_off_spawn(const entity *e) {
 }
 
 static void stage_despawn(const call *c, entity *e) {
-    if (e->life == RESERVED) call_off_spawn(e);
-    APPEND(ref.log, *c);
-    announce_despawn(e, true);
+    if (c->on) {
+        stage_tree_despawn(c);
+    } else if (e) {
+        drop_calls_if_unborn(e);
+        APPEND(ref.log, *c);
+        announce_despawn(e, true);
+    } else {
+        hear_what_is_due();
+    }
 }
 
 static void begin_spawn(const call *c) {
-    if (c->kind == CALL_BATCH_SPAWN || c->kind == CALL_BATCH_SPAWN_AT) {
-        for (uint32_t i = 0; i < c->count; i++) reserve(trace.ids.items[c->first_id + i]);
-        return;
+    for (uint32_t i = 0; i < spawn_count(c); i++) {
+        if (chooses_ids(c->kind))
+            take_chosen_id(spawn_id(c, i));
+        else
+            reserve(spawn_id(c, i));
     }
-    reserve(c->made);
-    if (ref.hears_spawns) hear((notice){NOTICE_SPAWNED, 0, c->made, 0});
+    if (ref.hears_spawns && c->made) hear((notice){NOTICE_SPAWNED, 0, c->made, 0});
 }
 
 static outcomes run_turn(const call *c) {
@@ -143,12 +145,13 @@ outcomes drain(void) {
     ref.holds++;
     for (size_t i = 0; i < ref.log.count; i++) {
         call c = ref.log.items[i];
+        ref.turns_begun = i + 1;
         outcomes refusals = run_turn(&c);
         if (!refusals || !(allowed & SUCCESS)) continue;
         allowed |= refusals;
         if (!c.may_pass_quietly) allowed &= ~SUCCESS;
     }
-    ref.log.count = 0;
+    ref.log.count = ref.turns_begun = 0;
     ref.holds--;
     return allowed;
 }
@@ -192,10 +195,10 @@ static outcomes stage(call *c) {
     if (!is_spawn_kind(c->kind) && c->subject && !takes_calls(c->subject, c->subject_was_open)) return SUCCESS;
     if (c->kind == CALL_SET_ENABLED) return stage_flip(c, e);
     if (c->kind == CALL_DESPAWN) {
-        if (e) stage_despawn(c, e);
-        if (is_going(c->subject, c->subject_was_open)) hear_the_rest();
+        stage_despawn(c, e);
         return SUCCESS;
     }
+    c->fills = c->kind == CALL_SPAWN_AT && takes_calls(c->subject, c->subject_was_open);
     c->may_pass_quietly = is_going(c->subject, c->subject_was_open);
     stage_placeholders(c);
     APPEND(ref.log, *c);
@@ -209,7 +212,7 @@ static bool is_dropped_quietly(const call *c) {
     return e ? e->despawning : c->subject_was_despawning && is_going(c->subject, true);
 }
 
-static outcomes submit(call c) {
+outcomes submit(call c) {
     if (is_dropped_quietly(&c)) return SUCCESS;
     outcomes refusals = refusals_at_once(&c);
     if (!is_staging()) refusals |= refusals_at_turn(&c);
@@ -250,33 +253,6 @@ static outcomes follow_observer_call(const call *c) {
     return SUCCESS;
 }
 
-static void make_transition(int state, transition t) {
-    weft_state_action action = ref.actions[state][t];
-    if (action == WEFT_STATE_DEFAULT) action = t == EXIT ? WEFT_STATE_DESPAWN : WEFT_STATE_KEEP;
-    call batch = {.kind = CALL_BATCH_DESPAWN, .filter = {.include = ONLY(FIRST_STATE + state), .with_disabled = true}};
-    if (action == WEFT_STATE_PAUSE || action == WEFT_STATE_DISABLE) batch.kind = CALL_BATCH_ADD;
-    if (action == WEFT_STATE_RESUME || action == WEFT_STATE_ENABLE) batch.kind = CALL_BATCH_REMOVE;
-    batch.values[0].type = action == WEFT_STATE_PAUSE || action == WEFT_STATE_RESUME ? PAUSED : DISABLED;
-    if (action != WEFT_STATE_KEEP) submit(batch);
-    hear((notice){NOTICE_TRANSITION, state * TRANSITION_COUNT + (int)t, WEFT_WORLD, 0});
-}
-
-static outcomes push_state(int state) {
-    for (int i = 0; i < now.state_depth; i++)
-        if (now.states[i] == state) return OUTCOME(WEFT_ERROR_CONFLICT) | OUTCOME(WEFT_ERROR_STATE);
-    if (now.state_depth) make_transition(now.states[now.state_depth - 1], BLUR);
-    now.states[now.state_depth++] = state;
-    make_transition(state, ENTER);
-    return SUCCESS;
-}
-
-static outcomes pop_state(void) {
-    if (!now.state_depth) return OUTCOME(WEFT_ERROR_MISSING) | OUTCOME(WEFT_ERROR_STATE);
-    make_transition(now.states[--now.state_depth], EXIT);
-    if (now.state_depth) make_transition(now.states[now.state_depth - 1], FOCUS);
-    return SUCCESS;
-}
-
 static outcomes close_scope(int *open) {
     if (!*open) return SUCCESS;
     --*open;
@@ -299,6 +275,7 @@ static outcomes replace_query(const call *c) {
 /* Jobs' calls count as made in row order, in one scope. Only the spawn events tell what the provisional IDs became. */
 static outcomes merge_jobs(void) {
     weft_entity spawned = WEFT_NONE;
+    outcomes first_refusals = 0;
     ref.holds++;
     for (size_t i = 0; i < game.job_calls.count; i++) {
         call c = game.job_calls.items[i];
@@ -307,10 +284,14 @@ static outcomes merge_jobs(void) {
             REQUIRE(peek_notice(), "a job's spawn fired no event");
             c.made = spawned = peek_notice()->entity;
         }
-        REQUIRE(submit(c) == SUCCESS, "a job's %s should have been refused", call_name(c.kind));
+        if (c.kind == CALL_SPAWN_AT) c.made = c.subject;
+        outcomes allowed = submit(c);
+        REQUIRE(allowed == SUCCESS || chooses_ids(c.kind), "a job's %s should have been refused", call_name(c.kind));
+        if (!first_refusals && allowed != SUCCESS) first_refusals = allowed;
     }
     ref.holds--;
-    return drain();
+    outcomes drained = drain();
+    return first_refusals ? first_refusals : drained;
 }
 
 outcomes follow(const call *c) {
@@ -334,6 +315,11 @@ outcomes follow(const call *c) {
     case CALL_PARALLEL_LOOP: return merge_jobs();
     case CALL_REPLACE_QUERY: return replace_query(c);
     case CALL_FRAME_END: ref.frame_ended = ref.time; return SUCCESS;
+    case CALL_STEP: now.step += c->count; return SUCCESS;
+    case CALL_UPDATE:
+        now.frame += c->count;
+        ref.frame_ended = ref.time;
+        return SUCCESS;
     default: return follow_upkeep(c);
     }
 }

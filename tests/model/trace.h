@@ -21,7 +21,8 @@ typedef struct filter {
     X(BATCH_DESPAWN) X(BATCH_SET) X(BATCH_ADD) X(BATCH_FILL) X(BATCH_REMOVE) X(BATCH_SET_ENABLED) \
     X(WRITE) X(SET_ROW) X(SET_RESOURCE) X(REMOVE_RESOURCE) X(OBSERVE) X(STOP_OBSERVING) X(CLEAR_OBSERVERS) X(EMIT) \
     X(PUSH_STATE) X(POP_STATE) X(DEFER) X(COMMIT) X(OPEN_LOOP) X(ADVANCE_LOOP) X(CLOSE_LOOP) X(PARALLEL_LOOP) \
-    X(REPLACE_QUERY) X(FRAME_END) X(RESERVE) X(CLEAR) X(COMPACT) X(CHECKPOINT) X(RESTORE) X(SAVE) X(LOAD)
+    X(REPLACE_QUERY) X(FRAME_END) X(STEP) X(UPDATE) \
+    X(RESERVE) X(CLEAR) X(COMPACT) X(CHECKPOINT) X(RESTORE) X(SAVE) X(LOAD)
 /* clang-format on */
 
 #define AS_ENUMERATOR(name) CALL_##name,
@@ -29,6 +30,7 @@ typedef enum call_kind { CALL_KINDS(AS_ENUMERATOR) CALL_KIND_COUNT } call_kind;
 
 static inline bool is_staged_kind(call_kind kind) { return kind <= CALL_BATCH_SET_ENABLED; }
 static inline bool is_spawn_kind(call_kind kind) { return kind <= CALL_BATCH_SPAWN_AT; }
+static inline bool chooses_ids(call_kind kind) { return kind == CALL_SPAWN_AT || kind == CALL_BATCH_SPAWN_AT; }
 static inline bool is_query_batch_kind(call_kind kind) { return kind >= CALL_BATCH_DESPAWN && is_staged_kind(kind); }
 
 enum { MAX_VALUES = 5, QUERY_COUNT = 6, CHECKPOINT_COUNT = 2, BUNDLE_COUNT = 2, LISTENERS = 4 };
@@ -39,9 +41,9 @@ typedef struct call {
     value values[MAX_VALUES];
     int value_count;
     int index;       /**< Of the query, bundle, state, listener or checkpoint. */
-    bool on;         /**< The bit to set; or `children`, `recycle` or `once`. */
+    bool on;         /**< The bit to set; or `children`, `recycle` or `once`; or a despawn's tree, or a rollback. */
     bool of_despawn; /**< An observer's event, which is otherwise Ping. */
-    uint32_t count;  /**< Of a batch spawn. */
+    uint32_t count;  /**< Of a batch spawn, or of steps or updates. */
     uint32_t salt;   /**< Decides what a fill writes, or what jobs do. */
     type_set filled; /**< The column that a fill writes, if there is a fill. */
     filter filter;   /**< Of the query. */
@@ -49,6 +51,7 @@ typedef struct call {
 
     /* What Weft said just before the call, which counts only where a change under way leaves it open. */
     bool subject_was_open, subject_was_despawning, subject_had_type;
+    size_t first_family, family_count; /**< In `trace.families`. */
 
     weft_result result;
     weft_entity made;
@@ -59,6 +62,8 @@ typedef struct call {
     type_set state_tag;
     weft_entity placeholders[MAX_VALUES]; /**< Those that are placed with it. */
     int placeholder_count;
+    bool fills;            /**< Its chosen ID was a placeholder's. */
+    type_set holder;       /**< The state that remembers this pause or disable, or undoes its own. */
     bool dropped;          /**< It belongs to a spawn that was called off. */
     bool may_pass_quietly; /**< If it fails at its turn, that need not be reported. */
 } call;
@@ -74,7 +79,7 @@ typedef enum transition { ENTER, EXIT, BLUR, FOCUS, TRANSITION_COUNT } transitio
 /** What a callback was told about one entity. */
 typedef struct notice {
     notice_kind kind;
-    int index; /**< Of the query or listener; or a state and a transition. */
+    int index; /**< Of the query or listener; a state and a transition; or 1 if a despawn event ends no entity. */
     weft_entity entity;
     uint64_t digest; /**< Of the values that the callback could read. 0 where they are not settled. */
 } notice;
@@ -94,10 +99,20 @@ typedef struct step {
     notice notice;
 } step;
 
+enum { CASCADE_COUNT = 4 };
+
+/** An entity, and its target in each of CASCADES. */
+typedef struct family {
+    weft_entity id, parents[CASCADE_COUNT];
+} family;
+
+static inline uint32_t cascade_index(int type) { return count_types(CASCADES & (ONLY(type) - 1)); }
+
 typedef struct trace_log {
     LIST(step) steps;
     LIST(call) calls;
     LIST(weft_entity) ids;
+    LIST(family) families;
     size_t read;
     int depth;
     uint64_t digest; /**< Of every ID given out and every callback, in order. */

@@ -12,13 +12,22 @@ static bool forms_cycle(const entity *e, const value *v) {
     return roles[v->type].cascade_delete && is_under(v->target, v->type, e->id);
 }
 
+static outcomes refusals_of_spawn_at(const call *c) {
+    const entity *placeholder = find_alive(c->subject);
+    if (c->fills && !placeholder) return OUTCOME(WEFT_ERROR_DEAD_ENTITY);
+    bool conflicts = has_key_conflict(c, placeholder);
+    for (int i = 0; placeholder && i < c->value_count; i++)
+        conflicts |= !is_overridden(c, i) && forms_cycle(placeholder, &c->values[i]);
+    return conflicts ? OUTCOME(WEFT_ERROR_CONFLICT) : 0;
+}
+
 outcomes refusals_at_turn(const call *c) {
     const entity *e = find_alive(c->subject);
     const value *v = &c->values[0];
     switch (c->kind) {
     case CALL_SPAWN:
-    case CALL_SPAWN_AT:
     case CALL_SPAWN_BUNDLE: return has_key_conflict(c, NULL) ? OUTCOME(WEFT_ERROR_CONFLICT) : 0;
+    case CALL_SPAWN_AT: return refusals_of_spawn_at(c);
     case CALL_CLONE: return refusals_of_clone(c);
     case CALL_ADD: return e ? 0 : OUTCOME(WEFT_ERROR_DEAD_ENTITY);
     case CALL_SET:
@@ -88,14 +97,8 @@ static void tear_down(void) {
     settle(mark);
 }
 
-void call_off(entity *e) {
-    if (e->despawning) return;
-    announce_despawn(e, true);
-    release(e);
-}
-
 /* An edge whose target has died by its turn acts as if it was linked just before. */
-static void put_or_lose(entity *e, const value *v, uint64_t linked) {
+void put_or_lose(entity *e, const value *v, uint64_t linked) {
     bool target_died = v->target && !find(v->target);
     if (target_died && roles[v->type].cascade_delete) {
         doom(e);
@@ -126,62 +129,53 @@ static void change_entity(const call *c, entity *e, uint64_t linked) {
     end_change(&before, !c->filled);
 }
 
-static void fill_row(const call *c, entity *e) {
+void fill_row(const call *c, entity *e) {
     if (!c->filled) return;
     expect((notice){NOTICE_FILLED, 0, e->id, digest_of(e)});
     write_number(e, first_type(c->filled), filled_number(c->salt, e->id));
 }
 
+/* A state takes hold of the entities that lack its effect, and lets go of only those that it holds. */
+static bool concerns_holder(const call *c, entity *e) {
+    type_set effect = ONLY(c->values[0].type), *held = &e->held[first_type(c->holder) - FIRST_STATE];
+    if (c->kind == CALL_BATCH_ADD && !(e->has & effect)) *held |= effect;
+    return (*held & effect) != 0;
+}
+
 static void change_matches(const call *c) {
     uint64_t linked = ++ref.time;
+    /* Rows move as the state's own tags come and go. */
+    if (c->holder) ref.all_touched = ref.time;
     EACH_ALIVE(e) {
         if (c->kind == CALL_BATCH_SET_ENABLED && matches_structure(&c->filter, e))
             touch_column(e->has, c->values[0].type);
-        if (!matches(&c->filter, e)) continue;
+        if (!matches(&c->filter, e) || (c->holder && !concerns_holder(c, e))) continue;
         change_entity(c, e, linked);
         fill_row(c, e);
     }
 }
 
-void add_state_tag(const call *c, entity *e) {
-    if (c->state_tag) add_component(e, first_type(c->state_tag));
-}
-
-bool is_overridden(const call *c, int index) {
-    const value *v = &c->values[index];
-    for (int later = index + 1; later < c->value_count; later++)
-        if (c->values[later].type == v->type && roles[v->type].exclusive) return true;
-    return false;
-}
-
-static void place(const call *c, weft_entity id, uint64_t linked) {
-    entity *e = find(id);
-    if (e->despawning) return;
-    change before = begin_change(e);
-    e->life = ALIVE;
-    for (int i = 0; i < c->value_count; i++)
-        if (!is_overridden(c, i)) put_or_lose(e, &c->values[i], linked);
-    add_state_tag(c, e);
-    fill_row(c, e);
-    end_change(&before, true);
+/* A tree's despawn lists all that it made despawning. */
+static void doom_despawned(const call *c) {
+    for (uint32_t i = 0; i < (c->count ? c->count : 1); i++) {
+        entity *e = find(c->count ? trace.ids.items[c->first_id + i] : c->subject);
+        if (e) doom(e);
+    }
 }
 
 void take_turn(const call *c) {
     size_t mark = due_mark();
     uint64_t linked = ++ref.time;
-    for (int i = 0; i < c->placeholder_count; i++) place_placeholder(c->placeholders[i]);
-    if (c->kind == CALL_BATCH_SPAWN || c->kind == CALL_BATCH_SPAWN_AT) {
-        for (uint32_t i = 0; i < c->count; i++) place(c, trace.ids.items[c->first_id + i], linked);
-    } else if (c->kind == CALL_CLONE) {
+    if (c->kind == CALL_CLONE) {
         place_clone(c, linked);
-    } else if (is_spawn_kind(c->kind)) {
-        place(c, c->made, linked);
+    } else if (is_spawn_kind(c->kind) || c->kind == CALL_PLACEHOLDER) {
+        place_spawns(c, linked);
     } else if (is_query_batch_kind(c->kind)) {
         change_matches(c);
+    } else if (c->kind == CALL_DESPAWN) {
+        doom_despawned(c);
     } else if (find_alive(c->subject)) {
         change_entity(c, find(c->subject), linked);
-    } else if (c->kind == CALL_DESPAWN && find(c->subject)) {
-        doom(find(c->subject));
     }
     settle(mark);
     if (any_doomed) tear_down();

@@ -37,9 +37,11 @@ static outcomes take(snapshot *s) {
     return SUCCESS;
 }
 
-static outcomes restore(const snapshot *s) {
+static outcomes restore(const snapshot *s, bool frames_go_on) {
     if (!s->taken) return OUTCOME(WEFT_ERROR_STATE) | OUTCOME(WEFT_ERROR_ARGUMENT);
+    uint64_t frame = now.frame;
     copy_contents(&now, &s->contents);
+    if (frames_go_on) now.frame = frame;
     count_everything_as_changed();
     return SUCCESS;
 }
@@ -65,7 +67,7 @@ outcomes follow_upkeep(const call *c) {
     case CALL_CLEAR: return clear();
     case CALL_COMPACT: ref.all_touched = ++ref.time; return SUCCESS;
     case CALL_CHECKPOINT: return any_entity_has(UNIQUE) ? CANNOT_DUPLICATE : take(&checkpoints[c->index]);
-    case CALL_RESTORE: return restore(&checkpoints[c->index]);
+    case CALL_RESTORE: return restore(&checkpoints[c->index], c->on);
     case CALL_SAVE: return take(&saved);
     default: return load();
     }
