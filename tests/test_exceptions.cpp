@@ -1,4 +1,8 @@
 // C++ exceptions pass through Weft's frames. tests/test_recover.c covers every kind of callback, with longjmp.
+#ifdef __clang__
+// The fixture is C, and returns descs, whose members have initialisers in C++.
+#pragma clang diagnostic ignored "-Wreturn-type-c-linkage"
+#endif
 #include "support/fixture.h"
 
 #include <stdexcept>

@@ -50,6 +50,7 @@ local function declarations(header)
     end
     local body = (header:match("\nWEFT_BEGIN_\n(.-)\nWEFT_END_\n") or ""):gsub("\n#[^\n]*", "")
     body = body:gsub("WEFT_API ", ""):gsub("WEFT_INLINE ", ""):gsub(" ?WEFT_ZERO_", ""):gsub("%s+", " ")
+    body = body:gsub("WEFT_ALIGNED_8_", "__attribute__((aligned(8)))")
     -- LuaJIT allocates a box for each value of an enum type, and none for an int.
     body = body:gsub("typedef enum [%w_]+ (%b{}) ([%w_]+);", "typedef int %2; enum %1;")
     for _, statement in ipairs(statements(body)) do list[#list + 1] = statement end

@@ -52,6 +52,13 @@
 #define WEFT_FAST_ static inline
 #endif
 
+/* An atomic access to 8 bytes needs them aligned, which 32-bit x86 leaves out everywhere but on Windows. */
+#if WEFT_GNU_
+#define WEFT_ALIGNED_8_ __attribute__((aligned(8)))
+#else
+#define WEFT_ALIGNED_8_
+#endif
+
 /* The library compiles these functions once more, exported, for bindings. */
 #ifdef WEFT_EXPORT_INLINE_
 #define WEFT_INLINE WEFT_API

@@ -12,7 +12,7 @@ WEFT_BEGIN_
 struct weft_type {
     const char *name WEFT_ZERO_;
     uint32_t size WEFT_ZERO_, align WEFT_ZERO_;
-    uint64_t private_key WEFT_ZERO_;
+    uint64_t private_key WEFT_ALIGNED_8_ WEFT_ZERO_;
 };
 
 /** Declares the handle of a type, at file or namespace scope, in a source file or a header. */

@@ -2,6 +2,8 @@
 #include "type/layout.h"
 #include "type/value.h"
 
+_Static_assert(offsetof(weft_type, private_key) % sizeof(uint64_t) == 0, "threads share the key that a handle caches");
+
 static const char *const kind_names[] = {"component", "relationship", "resource"};
 
 uint64_t wf_key_of_name(const char *name) {

@@ -168,9 +168,9 @@ weft_result wf_despawn_tree_stage(weft_world *w, wf_command *root) {
         w->marks.items[wf_slot(command->entity)] |= WF_DESPAWNING;
         wf_log_append(w, command);
     }
-    for (const wf_command *command = tree.commands; command != root; command = command->next)
+    /* Observers append to the log behind the root. */
+    for (const wf_command *command = tree.commands; command; command = command == root ? NULL : command->next)
         wf_despawn_announce(w, command->entity);
-    wf_despawn_announce(w, root->entity);
     return WEFT_OK;
 }
 

@@ -34,7 +34,7 @@ typedef struct weft_allocator { void *(*resize)(void *ctx, void *block, size_t o
 typedef struct weft_bytes { void *data; size_t size; } weft_bytes;
 const char *weft_version(void);
 const char *weft_result_name(weft_result result);
-struct weft_type { const char *name; uint32_t size, align; uint64_t private_key; };
+struct weft_type { const char *name; uint32_t size, align; uint64_t private_key __attribute__((aligned(8))); };
 typedef int weft_kind;
 enum { WEFT_KIND_COMPONENT, WEFT_KIND_RELATIONSHIP, WEFT_KIND_RESOURCE };
 typedef struct weft_field { const char *name; const char *type; uint32_t offset, size; const char *formerly; }
