@@ -24,7 +24,8 @@ WEFT_API weft_entity weft_spawn_empty(weft_world *w);
  *  spawn-at of its ID fills it in: its values replace all that the placeholder had, and the edges to it stay. */
 WEFT_API weft_result weft_spawn_at_raw(weft_world *w, weft_entity e, const weft_value *values, size_t count);
 
-/** Spawns a copy of `e`: its components but for its key, its edges and its enable bits. With `children`, its
+/** Spawns a copy of `e`: its components but for its key, its edges and its enable bits. It gets the
+ *  top state's tag too. With `children`, its
  *  descendants are copied under the copy. Edges and `entity` fields that name a copied entity name its copy, and the
  *  others stay. A staged clone reads `e` at its turn; that of a despawning entity is dropped quietly, and gives
  *  WEFT_NONE. */

@@ -39,7 +39,7 @@ bool wf_refuse_at(const wf_source *s, size_t end, const char *problem) {
         line += s->text[at] == '\n';
         column = s->text[at] == '\n' ? 0 : column + !continues_character(s, at);
     }
-    return wf_json_refuse(s->call, "line %llu, column %llu: %s", line, column, problem);
+    return wf_json_refuse(s->call, "line %llu, column %llu: %s", line, column ? column : 1, problem);
 }
 
 /* The end of the string, word or character at `start`, as far as a message shows it. */

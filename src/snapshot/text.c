@@ -27,11 +27,12 @@ static void add_number(text_line *line, weft_scalar scalar, uint64_t bits) {
 static void add_quoted(text_line *line, const char *text, size_t size) {
     add_text(line, "\"");
     for (size_t done = 0; done < size;) {
-        /* Pieces end between characters, so that wf_escape sees each one whole. */
-        size_t step = WF_MIN(size - done, TEXT_PIECE_BYTES);
-        if (done + step < size && (unsigned char)text[done + step - 1] == 0xC2) step--;
-        char piece[4 * TEXT_PIECE_BYTES + 1];
+        /* wf_escape must see both bytes of a control character that UTF-8 spells with two. */
+        size_t step =
+            (unsigned char)text[done] == 0xC2 && done + 1 < size && (unsigned char)text[done + 1] > 0x7F ? 2 : 1;
+        char piece[2 * sizeof "\\xNN"];
         wf_escape(piece, sizeof piece, text + done, step, false);
+        if (text[done] == '"' || text[done] == '\\') add_text(line, "\\");
         add_text(line, piece);
         done += step;
     }

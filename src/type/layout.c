@@ -119,7 +119,9 @@ static weft_result add_field(const wf_env *env, const weft_type_desc *desc, wf_l
     WF_TRY(check_field_name(env, desc, layout, field));
     weft_field_info info = {.name = field->name, .formerly = field->formerly, .offset = field->offset};
     if (!weft_field_parse(field->type, &info.scalar, &info.length))
-        return refuse_field(env, desc, field, "has the unknown type \"%s\"; use one such as float, int32_t or bool[4]",
+        return refuse_field(env, desc, field,
+                            "has the unknown type \"%s\"; use one such as float, int32_t, entity or bool[4], and list "
+                            "a struct's members one by one, as slot[0].item",
                             field->type ? field->type : "");
     info.size = info.length * scalars[info.scalar].size;
     if (field->size && field->size != info.size)
@@ -168,9 +170,11 @@ static weft_result check_coverage(const wf_env *env, const weft_type_desc *desc,
         end = field->offset + field->size;
     }
     if (is_padding(end, layout->size, layout->align, layout->align)) return WEFT_OK;
-    return wf_refuse(env, WEFT_ERROR_ARGUMENT,
-                     "weft_register: the last %" PRIu32 " bytes of %s are no field; declare every member",
-                     layout->size - end, desc->type->name);
+    return wf_refuse(env, WEFT_ERROR_ARGUMENT, "weft_register: the last %" PRIu32 " bytes of %s are no field; %s",
+                     layout->size - end, desc->type->name,
+                     desc->fields[WEFT_MAX_FIELDS - 1].name
+                         ? "a type has at most 64 fields, so use arrays of scalars, which count as one each"
+                         : "declare every member");
 }
 
 static weft_result check_handle(const wf_env *env, const weft_type *handle) {

@@ -291,6 +291,7 @@ TEST(text_that_is_not_json_is_placed_and_explained) {
         {"```json\n{'entities': []}", "Markdown fence"},
         {"{\xE2\x80\x9C", "use plain double quotes"},
         {"{'entities':\xC2\xA0[]}", "invisible character"},
+        {"{'entities': [\n", "line 2, column 1"},
         {"{'entities' []}", "column 13: unexpected token near '['; put a colon"},
         {"{'entities': [{} {}]}", "missing comma or bracket"},
         {"{'entities': [] 'weft': 1}", "missing comma or brace"},
