@@ -79,11 +79,22 @@ static const weft_state_action actions[] = {WEFT_STATE_DEFAULT, WEFT_STATE_KEEP,
 static void favour_restoring_states(void) {
     static const weft_state_action keeping[] = {WEFT_STATE_PAUSE, WEFT_STATE_DISABLE, WEFT_STATE_RESTORE};
     enum { WEIGHT = 30 };
-    game.palette |= ONLY(choose_from(EFFECTS)) | ONLY(FIRST_STATE + pick(STATE_COUNT));
+    game.palette |= ONLY(choose_from(EFFECTS));
+    game.palette |= ONLY(FIRST_STATE + pick(STATE_COUNT));
     game.weights[CALL_PUSH_STATE] = game.weights[CALL_POP_STATE] = WEIGHT;
     for (int state = 0; state < STATE_COUNT; state++)
         for (int t = 0; t < TRANSITION_COUNT; t++)
             if (!one_in(4)) ref.actions[state][t] = keeping[pick(COUNT_OF(keeping))];
+}
+
+/* Most calls then change a cascading edge, and many wait in one log. */
+static void favour_trees(void) {
+    static const call_kind favoured[] = {CALL_SPAWN_AT, CALL_DESPAWN, CALL_BATCH_SET, CALL_BATCH_REMOVE, CALL_DEFER};
+    enum { WEIGHT = 40 };
+    game.palette = ONLY(choose_from(game.palette)) | ONLY(CHILD_OF);
+    game.palette |= ONLY(choose_from(CASCADES));
+    game.weights[CALL_SET] = kinds[CALL_SET].weight;
+    for (size_t i = 0; i < COUNT_OF(favoured); i++) game.weights[favoured[i]] = WEIGHT;
 }
 
 /* Some features show only when several kinds of call and type meet, which chance alone seldom brings about. */
@@ -91,14 +102,11 @@ static void choose_theme(void) {
     enum { PLACEHOLDERS = 1, TREES, STATES, ODDS = 8, FACTOR = 8 };
     switch (pick(ODDS)) {
     case PLACEHOLDERS:
-        game.palette |= ONLY(choose_from(RELATIONSHIPS)) | ONLY(choose_from(CASCADES));
+        game.palette |= ONLY(choose_from(RELATIONSHIPS));
+        game.palette |= ONLY(choose_from(CASCADES));
         game.weights[CALL_SPAWN_AT] = FACTOR * kinds[CALL_SPAWN_AT].weight;
         break;
-    case TREES:
-        game.palette |= ONLY(CHILD_OF) | ONLY(choose_from(CASCADES));
-        game.weights[CALL_DESPAWN] = kinds[CALL_DESPAWN].weight;
-        game.weights[CALL_DEFER] += kinds[CALL_DEFER].weight;
-        break;
+    case TREES: favour_trees(); break;
     case STATES: favour_restoring_states(); break;
     default: break;
     }
