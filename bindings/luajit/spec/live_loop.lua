@@ -38,6 +38,11 @@ local LOOPS = {
     plain = function(query) return query:iter() end,
     cursor = function(query) return query:newCursor():iter() end,
     wrapped = wrapped,
+    state = function(query) return function(state) return state.step() end, { step = query:iter() } end,
+    object = function(query)
+        local self = { step = query:iter() }
+        return function() return self.step() end
+    end,
 }
 
 local function try(call, loop, afterUpdate, suspends)

@@ -11,7 +11,18 @@ describe("an update inside a loop", function()
     end)
 
     it("leaves the loop's columns in memory, as do all other calls", function()
-        assert.equal("72", support.run("luajit spec/live_loop.lua"))
+        assert.equal("96", support.run("luajit spec/live_loop.lua"))
+    end)
+
+    it("keeps the memory of a wrapped loop that is stepped by hand", function()
+        world:batchSpawn(100000, { Position })
+        local full, holder = world:getStats().bytes, { step = query:iter() }
+        holder.step()
+        world:update(0)
+        world:clearEntities()
+        world:compact()
+        assert.is_true(world:getStats().bytes >= full)
+        fails("cannot outlast", holder.step)
     end)
 
     it("applies what was staged, runs one frame and ends the loop", function()

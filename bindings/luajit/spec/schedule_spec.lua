@@ -55,6 +55,12 @@ describe("a schedule", function()
         assert.same({ false, "mine" }, { pcall(world.update, world, 0) })
     end)
 
+    it("leaves one of Weft's alone once the program has added to it", function()
+        local function run() error("mine: " .. select(2, pcall(world.pushState, world, "missing")), 0) end
+        world:addSystem({ name = "aim", phase = phases.Update, run = run })
+        assert.matches("^mine: ", select(2, pcall(world.update, world, 0)))
+    end)
+
     it("has a state action that wakes only what the state paused", function()
         world:createState("game", { onBlur = "pause", onFocus = "restore" })
         world:createState("menu")

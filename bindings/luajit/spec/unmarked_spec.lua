@@ -27,6 +27,15 @@ describe("an unmarked write", function()
         id = world:spawn(Position(1, 1), Health(1), Inventory("ann", { 1 }), Rope(to, 1), Note(to, 1), Memo(to, 1))
     end)
 
+    it("is skipped by a checkpoint with dirtyOnly, which takes a marked one back", function()
+        local checkpoint = world:newCheckpoint({ dirtyOnly = true }):save()
+        local inventory = world:get(id, Inventory)
+        world:getMut(id, Position).x, inventory.items[1] = 2, 2
+        checkpoint:restore()
+        assert.same({ 1, 2 }, { world:get(id, Position).x, world:get(id, Inventory).items[1] })
+        assert.equal(inventory, world:get(id, Inventory))
+    end)
+
     for name, find in pairs(PLACES) do
         local function read()
             local place, key = find(world, id)

@@ -20,7 +20,7 @@ local HELD_IN_LUA = -1
 ---@type weft.Failure?
 local waiting
 
----The sentence that `fail` raised last.
+---What `fail` raised last.
 ---@type string?
 local raised
 
@@ -43,8 +43,8 @@ function errors.fail(format, ...)
         if not frame or not isBinding(frame.source) then break end
         level = level + 1
     end
-    raised = format:format(...)
-    error(raised, level)
+    raised = select(2, pcall(error, format:format(...), level + 1))
+    error(raised, 0)
 end
 
 ---@param system string
@@ -84,8 +84,7 @@ end
 ---@param system string
 ---@param step ffi.cdata*
 function errors.blame(thrown, system, step)
-    local isOurs = raised and type(thrown) == "string" and thrown:sub(-#raised) == raised
-    if isOurs and waiting and waiting.thrown == thrown and not waiting.moment then
+    if raised and thrown == raised and waiting and waiting.thrown == thrown and not waiting.moment then
         waiting.moment = momentOf(system, step)
     end
 end

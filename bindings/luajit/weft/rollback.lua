@@ -28,32 +28,37 @@ end
 ---@field _c ffi.cdata*
 ---@field _world weft.World
 ---@field _observers weft.Observers
+---@field _dirtyOnly? boolean
 local Checkpoint = {}
 Checkpoint.__index = Checkpoint
 
----An empty checkpoint.
+local checkOptions = convert.options("newCheckpoint", "dirtyOnly")
+
+---An empty checkpoint. With `dirtyOnly` it copies only what was marked dirty, as one in C does.
+---@param options? { dirtyOnly?: boolean }
 ---@return weft.Checkpoint
-function World:newCheckpoint()
+function World:newCheckpoint(options)
+    local dirtyOnly = convert.optional(checkOptions(options or {}).dirtyOnly, "boolean", "dirtyOnly")
     local pointer = C.weft_checkpoint_create(self._c)
     check()
     local checkpoint = { _c = handles.own(self, pointer, C.weft_checkpoint_destroy), _world = self }
-    checkpoint._observers = { byAddress = {} }
+    checkpoint._observers, checkpoint._dirtyOnly = { byAddress = {} }, dirtyOnly
     return handles.adopt(self, setmetatable(checkpoint, Checkpoint))
 end
 
 ---Lua can write through any reference or table that it holds, so a value may have changed though it is not marked.
 ---@param checkpoint weft.Checkpoint
 ---@param fn ffi.cdata* a save or a restore
-local function copyAll(checkpoint, fn)
+local function copyValues(checkpoint, fn)
     local pointer, world = checkpoint._c, checkpoint._world
-    C.weft_checkpoints_mark_stale(world._c)
+    if not checkpoint._dirtyOnly then C.weft_checkpoints_mark_stale(world._c) end
     world:_callQuietly(fn, pointer)
 end
 
----Records every value in the world, marked dirty or not.
+---Records the world.
 ---@return weft.Checkpoint self
 function Checkpoint:save()
-    copyAll(self, C.weft_checkpoint_save)
+    copyValues(self, C.weft_checkpoint_save)
     self._observers = observers.snapshot(self._world)
     handles.sweep(self._world)
     return self
@@ -62,13 +67,13 @@ end
 ---Takes the world back, as often as needed.
 function Checkpoint:restore()
     observers.revive(self._world, self._observers)
-    copyAll(self, C.weft_checkpoint_restore)
+    copyValues(self, C.weft_checkpoint_restore)
 end
 
 ---The same, but the frame clock and the timers of systems outside the fixed group go on. This is the call for netcode.
 function Checkpoint:rollback()
     observers.revive(self._world, self._observers)
-    copyAll(self, C.weft_rollback)
+    copyValues(self, C.weft_rollback)
 end
 
 ---Frees the checkpoint now, rather than when it is collected.

@@ -47,29 +47,35 @@ function scopes.unwind(world)
     end
 end
 
-local MOST_WRAPPERS = 3
+local MOST_WRAPPERS, MOST_FIELDS = 3, 64
 
----Whether a function has an iterator among its upvalues, or has a function that does.
----@param wrapper any
----@param step function
----@param depth integer
+---Whether a value is the loop's iterator, or wraps it as a function's upvalue or a table's field.
+---@param value any
+---@param loop weft.Loop
+---@param room integer how many wrappers there may still be
+---@param seen table<any, integer> the room with which each wrapper was searched
 ---@return boolean
-local function wraps(wrapper, step, depth)
-    if type(wrapper) ~= "function" or depth > MOST_WRAPPERS then return false end
-    for index = 1, math.huge do
-        local name, value = debug.getupvalue(wrapper, index)
-        if not name then break end
-        if rawequal(value, step) or wraps(value, step, depth + 1) then return true end
+local function leadsTo(value, loop, room, seen)
+    if rawequal(value, loop.step) then return true end
+    local kind = type(value)
+    if kind ~= "function" and kind ~= "table" or room <= (seen[value] or 0) then return false end
+    seen[value] = room
+    local key, inner
+    for index = 1, MOST_FIELDS do
+        if kind == "table" then key, inner = next(value, key) else key, inner = debug.getupvalue(value, index) end
+        if key == nil then break end
+        if leadsTo(inner, loop, room - 1, seen) then return true end
     end
     return false
 end
 
 ---Whether a function that is running, or suspended, still has the loop's iterator in a variable, or is in a `for` over
----a function that wraps it.
+---something that wraps it.
 ---@param loop weft.Loop
 ---@param thread? thread that opened it, unless that is the main one
+---@param inDoubt? boolean a wrapper in any variable counts too, though the program may be done with it
 ---@return boolean
-function scopes.isHeld(loop, thread)
+function scopes.isHeld(loop, thread, inDoubt)
     -- A coroutine cannot see the main thread's stack.
     if not thread and coroutine.running() then return true end
     if thread and coroutine.status(thread) == "dead" then return false end
@@ -77,13 +83,15 @@ function scopes.isHeld(loop, thread)
         if thread then return fn(thread, ...) end
         return fn(...)
     end
+    local seen = { [loop] = MOST_WRAPPERS, [loop.world] = MOST_WRAPPERS }
+    seen[seen] = MOST_WRAPPERS
     for level = 0, math.huge do
         if not inspect(debug.getinfo, level, "l") then break end
         for index = 1, math.huge do
             local name, value = inspect(debug.getlocal, level, index)
             if not name then break end
-            if rawequal(value, loop.step) then return true end
-            if name == "(for generator)" and wraps(value, loop.step, 1) then return true end
+            local mayWrap = inDoubt or name == "(for generator)" or name == "(for state)"
+            if leadsTo(value, loop, mayWrap and MOST_WRAPPERS or 0, seen) then return true end
         end
     end
     return false

@@ -27,7 +27,7 @@ function stranded.reclaim(world)
     if not owners then return end
     for loop, owner in pairs(owners) do
         local isCollected = not owner.isMain and not owner.thread
-        if isCollected or not scopes.isHeld(loop, owner.thread) then stranded.release(loop) end
+        if isCollected or not scopes.isHeld(loop, owner.thread, true) then stranded.release(loop) end
     end
     if not next(owners) then world._stranded = false end
 end
@@ -74,7 +74,7 @@ function stranded.endLoops(world)
     for i = world._loopCount, 1, -1 do
         local loop = world._loops[i]
         scopes.reportCursor(loop)
-        if scopes.isHeld(loop, loop.thread) then
+        if scopes.isHeld(loop, loop.thread, true) then
             abandon(world, loop)
             anyHeld = true
         end
