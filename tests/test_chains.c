@@ -61,6 +61,22 @@ PATH_TEST(chain_of_query_callbacks_runs_to_its_end) {
     assert_chain_ends(w, f);
 }
 
+static void mark_next(weft_world *w, UNUSED weft_entity address, const void *event, UNUSED void *ctx) {
+    if (weft_has(w, subject_of(event) + 1, Enemy)) assert_ok(weft_add(w, subject_of(event) + 1, Marked));
+}
+
+static void freeze_row(weft_span *span, UNUSED void *ctx) { weft_add(span->world, span->entities[0], Frozen); }
+
+static void despawn_row(weft_span *span, UNUSED void *ctx) { weft_despawn(span->world, span->entities[0]); }
+
+TEST(chain_may_take_several_waves_for_each_link) {
+    lay_barrels(w, f);
+    OBSERVE(w, WEFT_WORLD, weft_on_despawn, .run = mark_next);
+    QUERY(w, .include = {WEFT_TYPE(Marked)}, .on_added = freeze_row);
+    QUERY(w, .include = {WEFT_TYPE(Frozen)}, .on_added = despawn_row);
+    assert_chain_ends(w, f);
+}
+
 static void explode(weft_world *w, UNUSED weft_entity address, const void *event, UNUSED void *ctx) {
     assert_true(weft_spawn(w, WEFT_DEFAULT(Marked)));
     assert_ok(weft_emit(w, WEFT_WORLD, Aim, {subject_of(event)}));

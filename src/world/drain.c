@@ -38,7 +38,7 @@ weft_result wf_drain(weft_world *w) {
         w->wave = counted + 1;
         weft_result result = counted < WEFT_MAX_NESTING ? wf_commands_apply(w, take_wave(w)) : give_up(w);
         if (!first_error) first_error = result;
-        counted += !w->wave_is_free;
+        counted = w->wave_is_free ? 0 : counted + 1;
     }
     w->wave = 0;
     return wf_note(w, first_error);
