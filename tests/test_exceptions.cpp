@@ -21,6 +21,13 @@ void stage_and_throw(weft_world *w, double, void *ctx) {
 
 void throw_on_rows(weft_span *, void *) { throw std::runtime_error("rows"); }
 
+void freeze_first(weft_world *w, weft_query *query) {
+    WEFT_EACH(span, query) {
+        weft_add(w, span->entities[0], Frozen);
+        return;
+    }
+}
+
 template <class Calls> bool throws(Calls calls) {
     try {
         calls();
@@ -56,6 +63,28 @@ TEST(throw_from_the_middle_of_a_change_fails_the_world_until_a_restore) {
     assert_refused(f, weft_add(w, e, Frozen), WEFT_ERROR_STATE, "weft_add", "restore");
     assert_ok(weft_checkpoint_restore(before));
     assert_ok(weft_add(w, e, Frozen));
+}
+
+TEST(callback_may_throw_while_a_return_closes_a_loop) {
+    weft_spawn(w, WEFT_DEFAULT(Tracked));
+    weft_query_desc tracked = {.include = {WEFT_TYPE(Tracked)}};
+    weft_query_desc frozen = {.include = {WEFT_TYPE(Frozen)}, .on_added = throw_on_rows};
+    weft_query_create(w, &frozen);
+    assert_true(throws([&] { freeze_first(w, weft_query_create(w, &tracked)); }));
+    assert_int_equal(weft_world_recover(w), WEFT_ERROR_STATE);
+    assert_ok(weft_clear_entities(w));
+}
+
+TEST(exception_that_leaves_a_loop_closes_it_as_a_return_does) {
+    weft_entity e = weft_spawn(w, WEFT_DEFAULT(Tracked));
+    weft_query_desc tracked = {.include = {WEFT_TYPE(Tracked)}};
+    assert_true(throws([&] {
+        WEFT_EACH(span, weft_query_create(w, &tracked)) {
+            weft_add(w, span->entities[0], Frozen);
+            throw std::runtime_error("the body");
+        }
+    }));
+    assert_true(weft_has(w, e, Frozen));
 }
 
 int main(int argc, char **argv) { return run_suite(argc, argv); }

@@ -369,7 +369,7 @@ typedef struct weft_guard_ {
 #ifdef __cplusplus
     weft_guard_() { memset(&cursor, 0, offsetof(weft_cursor, private_filter)); }
     weft_guard_(const weft_guard_ &) = delete;
-    ~weft_guard_() { weft_cursor_close(&cursor); }
+    ~weft_guard_() noexcept(false) { weft_cursor_close(&cursor); } /* closing runs callbacks */
 #endif
 } weft_guard_;
 
