@@ -97,6 +97,22 @@ TEST(tree_at_rest_stays_clean) {
     assert_notes(f, "dirty clean dirty clean");
 }
 
+TEST(tree_stays_clean_while_an_unrelated_archetype_is_freed) {
+    w = fixture_reopen(f, &(weft_world_desc){.auto_compact = true});
+    f->b = spawn_offset(w, spawn_root(w, 0), 1);
+    assert_ok(weft_despawn(w, weft_spawn(w, WEFT_DEFAULT(Marked))));
+    weft_query *moved = QUERY(w, .include = {WEFT_TYPE(weft_transform)}, .changed = {WEFT_TYPE(weft_transform)});
+    int last_change = -1;
+    for (int frame = 0; frame < 50; frame++) {
+        assert_ok(weft_update(w, 0));
+        WEFT_EACH(span, moved) last_change = frame;
+    }
+    assert_int_equal(last_change, 0);
+    uint32_t pruned;
+    assert_ok(weft_compact(w, &pruned, NULL));
+    assert_int_equal(pruned, 0);
+}
+
 TEST(entity_without_a_relative_transform_or_a_parent_keeps_its_place) {
     weft_entity loose = spawn_root(w, 5), orphan = weft_spawn(w, WEFT_DEFAULT(weft_relative_transform));
     weft_entity unlinked = BATCH(w, 1, WEFT_TYPE(weft_relative_transform), WEFT_TYPE(weft_child_of)).first;
@@ -333,6 +349,35 @@ TEST(program_that_removes_the_frames_system_draws_its_own_places) {
     weft_get_mut(w, f->b, weft_transform)->x = 7;
     assert_ok(weft_update(w, 0));
     assert_notes(f, "7");
+}
+
+static void place_child(weft_world *w, UNUSED double dt, void *ctx) {
+    weft_get_mut(w, ((fixture *)ctx)->b, weft_transform)->x += 100;
+}
+
+TEST(program_that_replaces_the_frames_system_draws_its_own_places) {
+    f->b = spawn_offset(w, spawn_root(w, 0), 1);
+    SYSTEM(w, .name = "weft.transforms", .phase = WEFT_PHASE_POST_UPDATE, .run = place_child, .ctx = f,
+           .replace = true);
+    SYSTEM(w, .phase = WEFT_PHASE_RENDER, .run = note_child, .ctx = f);
+    assert_ok(weft_update(w, 0));
+    assert_notes(f, "100");
+}
+
+static void render_by_phases(weft_world *w, double dt, UNUSED void *ctx) {
+    assert_ok(weft_phase_run(w, WEFT_PHASE_RENDER_FIRST, dt));
+    assert_ok(weft_phase_run(w, WEFT_PHASE_RENDER, dt));
+}
+
+TEST(adjustment_in_render_first_lasts_while_render_phases_run_one_by_one) {
+    w = fixture_reopen(f, &(weft_world_desc){.frame = render_by_phases});
+    f->b = spawn_offset(w, spawn_root(w, 0), 1);
+    SYSTEM(w, .phase = WEFT_PHASE_RENDER_FIRST, .run = place_child, .ctx = f);
+    SYSTEM(w, .phase = WEFT_PHASE_RENDER, .run = note_child, .ctx = f);
+    for (int frame = 0; frame < 2; frame++) assert_ok(weft_update(w, 0));
+    assert_ok(weft_phase_run(w, WEFT_PHASE_UPDATE, 0));
+    render_by_phases(w, 0, NULL);
+    assert_notes(f, "101 101 101");
 }
 
 TEST(built_in_systems_have_the_names_and_phases_that_the_manual_gives) {

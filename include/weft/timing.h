@@ -11,6 +11,7 @@ typedef struct weft_system_info {
     weft_phase phase;
     uint64_t runs;                      /**< While timing was on. */
     double last_seconds, total_seconds; /**< Of those runs, drains included. */
+    void *ctx;                          /**< As it was given, which tells a system from one that replaced it. */
 } weft_system_info;
 
 /** Describes the systems, built-in ones too, in the order they were added. False past the last. */

@@ -2,12 +2,9 @@
 #include "builtin/builtin.h"
 
 #include <float.h>
-#include <string.h>
 
 /* How far from a quarter turn a rotation still counts as one: enough for an angle written as 1.5708. */
 #define QUARTER_TURN_SLACK 2e-5f
-
-static const char frame_system[] = "weft.transforms";
 
 weft_transform weft_transform_at(float x, float y, float rotation) {
     return (weft_transform){.x = x, .y = y, .rotation = rotation, .scale_x = 1, .scale_y = 1};
@@ -87,13 +84,13 @@ static void compose(weft_world *w, double dt, void *children) {
     weft_query_ancestor_first(children, &desc);
 }
 
-/* A program that removed the frame's system places children itself, and must get to draw what it placed. Systems
- * are listed as they were added, so the search ends at this one. */
+/* A program that removed or replaced the frame's system places children itself, and must get to draw what it placed.
+ * Systems are listed as they were added, so the search ends at this one. */
 static void compose_again(weft_world *w, double dt, void *children) {
     weft_system_info system;
     for (uint32_t i = 0; weft_system_at(w, i, &system); i++) {
         if (system.phase == WEFT_PHASE_RENDER_GROUP) return;
-        if (system.phase != WEFT_PHASE_POST_UPDATE || strcmp(system.name, frame_system) != 0) continue;
+        if (system.phase != WEFT_PHASE_POST_UPDATE || system.ctx != children) continue;
         compose(w, dt, children);
         return;
     }
@@ -141,7 +138,7 @@ weft_result wf_transform_plugin(weft_world *w, void *ctx) {
         void (*run)(weft_world *w, double dt, void *ctx);
     } places[] = {{"weft.transforms.step-start", WEFT_PHASE_FIXED_GROUP, compose},
                   {"weft.transforms.step-end", step_end, compose},
-                  {frame_system, WEFT_PHASE_POST_UPDATE, compose},
+                  {"weft.transforms", WEFT_PHASE_POST_UPDATE, compose},
                   {"weft.transforms.render-start", WEFT_PHASE_RENDER_GROUP, compose_again}};
     for (size_t i = 0; !result && i < sizeof places / sizeof *places; i++) {
         system.name = places[i].name;

@@ -141,12 +141,16 @@ static weft_result end_run(weft_world *w, weft_result outer) {
     return result;
 }
 
-/* A frame may run the render phases one by one. Each then starts as the group does, with Weft's own systems. */
+/* A frame may run the render phases one by one. The first then starts as the group does, with Weft's own systems. */
 static void start_rendering(weft_world *w, weft_phase id, double dt) {
-    const wf_schedule *schedule = w->schedule;
+    wf_schedule *schedule = w->schedule;
     wf_phase *group = wf_phase_at(schedule, WEFT_PHASE_RENDER_GROUP);
-    if (id == WEFT_PHASE_RENDER_GROUP || !is_under(schedule, id, WEFT_PHASE_RENDER_GROUP)) return;
-    if (has_running(schedule, WEFT_PHASE_RENDER_GROUP)) return;
+    if (id == WEFT_PHASE_RENDER_GROUP || !is_under(schedule, id, WEFT_PHASE_RENDER_GROUP)) {
+        if (is_under(schedule, id, WEFT_PHASE_MAIN_GROUP)) schedule->rendering = false;
+        return;
+    }
+    if (schedule->rendering || has_running(schedule, WEFT_PHASE_RENDER_GROUP)) return;
+    schedule->rendering = true;
     if (group->stale) wf_order_phase(group);
     group->running = true;
     for (uint32_t i = 0; i < group->order.count; i++) {
@@ -170,11 +174,11 @@ static weft_result run_alone(weft_world *w, const char *call, weft_phase phase, 
     if (!weft_phase_is_enabled(w, phase)) return WEFT_OK;
     weft_result outer = begin_run(w);
     bool stepping = w->stepping;
+    start_rendering(w, phase, dt);
     if (phase == WEFT_PHASE_FIXED_GROUP) {
         run_due_steps(w, dt);
     } else {
         w->stepping |= is_under(schedule, phase, WEFT_PHASE_FIXED_GROUP);
-        start_rendering(w, phase, dt);
         run_phase(w, phase, dt);
     }
     w->stepping = stepping;
@@ -198,6 +202,7 @@ static weft_result begin_outermost(weft_world *w, const char *call, double dt) {
                          call);
     if (w->local.loops.count) WF_TRY(wf_loops_strand(w, call));
     begin_run(w);
+    w->schedule->rendering = false;
     if (w->local.loops.count) wf_loops_reap(w, 0, "the caller of", call);
     if (w->defers) wf_commit_all(w);
     return WEFT_OK;

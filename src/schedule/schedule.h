@@ -105,6 +105,7 @@ typedef struct wf_schedule {
     uint32_t unnamed, running;
     const wf_system *running_system; /* the innermost, or NULL */
     bool without_steps;
+    bool rendering; /* render phases are being run one by one, and have had their start */
     WF_VEC(wf_state *) states;
     uint32_t turning; /* enters and focuses in progress */
     const wf_type *step_clock, *frame_clock, *step_timers, *frame_timers, *stack;

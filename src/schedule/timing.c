@@ -25,8 +25,12 @@ static void update_observed(wf_schedule *schedule) {
 bool weft_system_at(const weft_world *w, uint32_t index, weft_system_info *info) {
     if (!w || !info || index >= w->schedule->systems.count) return false;
     const wf_system *system = w->schedule->systems.items[index];
-    *info = (weft_system_info){system->name, system->phase, system->runs, (double)system->last_nanoseconds * 1e-9,
-                               (double)system->total_nanoseconds * 1e-9};
+    *info = (weft_system_info){system->name,
+                               system->phase,
+                               system->runs,
+                               (double)system->last_nanoseconds * 1e-9,
+                               (double)system->total_nanoseconds * 1e-9,
+                               system->ctx};
     return true;
 }
 

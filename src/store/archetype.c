@@ -118,7 +118,8 @@ static weft_archetype *allocate_archetype(wf_store *store, const wf_term *terms,
 }
 
 static void free_archetype(wf_store *store, weft_archetype *archetype) {
-    wf_rows_shrink(store, archetype);
+    for (uint32_t i = 0; i < archetype->column_count; i++)
+        wf_column_free(store->env.heap, weft_columns_(archetype) + i);
     wf_vec_free(store->env.heap, &archetype->info->watchers);
     wf_free(store->env.heap, archetype, archetype_size(archetype->column_count), WF_CACHE_LINE);
 }
@@ -233,7 +234,7 @@ void wf_archetype_remove(wf_store *store, weft_archetype *archetype) {
         if (column->target) leave_bucket(store, archetype, column->type, column->target);
     }
     delist_archetype(store, archetype);
-    store->index.stamp = store->pruned_stamp = store->head.tick;
+    store->index.stamp = store->head.tick;
 }
 
 /* Removes the doomed archetypes, and tells whether that left the bucket unused. */

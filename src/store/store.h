@@ -70,7 +70,7 @@ typedef struct wf_store {
     uint64_t frame_stamp;  /* stamps up to this one are clean */
     uint64_t floor_stamp;  /* to readers every column has at least this one: the latest restore or load */
     uint64_t moved_stamp;  /* when a column last changed its address */
-    uint64_t pruned_stamp; /* when archetypes, and their stamps with them, were last freed */
+    uint64_t pruned_stamp; /* when a compaction last freed archetypes, and their stamps with them */
 } wf_store;
 
 /* `store` is zeroed but for its env and strings. */

@@ -86,6 +86,8 @@ weft_result weft_compact(weft_world *w, uint32_t *pruned, uint32_t *shrunk) {
 void wf_world_remove_archetype(weft_world *w, weft_archetype *archetype) {
     wf_routes_cut(&w->heap, archetype);
     wf_recipes_cut(w, archetype);
+    for (weft_query *query = w->first_query; query; query = query->next)
+        if (query->tree) wf_tree_forget(query, archetype);
     wf_queries_withdraw(&w->store, archetype);
     wf_archetype_remove(&w->store, archetype);
 }

@@ -30,6 +30,13 @@ void wf_tree_free(weft_query *query) {
     query->tree = NULL;
 }
 
+void wf_tree_forget(weft_query *query, const weft_archetype *archetype) {
+    wf_tree *tree = query->tree;
+    if (wf_map_get(&tree->is_home, wf_from_pointer(archetype))) tree->pointed = 0;
+    for (uint32_t i = 0; i < query->matches.count; i++)
+        if (query->matches.items[i].archetype == archetype && archetype->stamp > tree->ordered) tree->ordered = 0;
+}
+
 static bool order_holds(const wf_store *store, const weft_query *query) {
     const wf_tree *tree = query->tree;
     if (!tree->ordered || store->floor_stamp > tree->ordered ||

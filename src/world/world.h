@@ -231,4 +231,7 @@ static inline void wf_query_retain(weft_query *query) { query->users++; }
 void wf_query_release(weft_query *query);
 void wf_tree_free(weft_query *query);
 
+/* The query has a tree, and this empty archetype is about to be freed with its stamps. */
+void wf_tree_forget(weft_query *query, const weft_archetype *archetype);
+
 #endif
