@@ -54,7 +54,7 @@ static bool is_binary(const void *start, size_t size) {
 }
 
 static bool may_be_save(const void *start, size_t size) {
-    return is_binary(start, size) || weft_json_starts_as_save(start, size);
+    return is_binary(start, size) || weft_json_may_be_save(start, size);
 }
 
 static bool open_input(tool *t, const char *path, input *in) {

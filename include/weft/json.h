@@ -20,11 +20,11 @@ WEFT_API weft_result weft_json_load_memory(weft_world *w, const void *json, size
 /** weft_json_save_memory, then weft_file_write. */
 WEFT_API weft_result weft_json_save_file(weft_world *w, const char *path, const weft_save_desc *desc);
 
-/** weft_file_read_if with weft_json_starts_as_save, then weft_json_load_memory. */
+/** weft_file_read_if with weft_json_may_be_save, then weft_json_load_memory. */
 WEFT_API weft_result weft_json_load_file(weft_world *w, const char *path, const weft_load_desc *desc);
 
 /** False if no text that starts with these bytes is a save. Reading just these bytes as JSON then reports why. */
-WEFT_API bool weft_json_starts_as_save(const void *start, size_t size);
+WEFT_API bool weft_json_may_be_save(const void *start, size_t size);
 
 /** Converts a binary save to JSON. The world only lends its allocator and error handler. WEFT_ERROR_LIMIT is for a
  *  name of over 65,535 bytes, and for names whose repeats would take over 32 MiB and 256 times `size`. */

@@ -82,7 +82,7 @@ weft_result weft_json_save_file(weft_world *w, const char *path, const weft_save
     return result;
 }
 
-bool weft_json_starts_as_save(const void *start, size_t size) {
+bool weft_json_may_be_save(const void *start, size_t size) {
     /* A call that has failed already reports nothing more. */
     wf_json_call silent = {.result = WEFT_ERROR_FORMAT};
     wf_source source = wf_source_of(&silent, start, start ? size : 0);
@@ -91,7 +91,7 @@ bool weft_json_starts_as_save(const void *start, size_t size) {
 
 weft_result weft_json_load_file(weft_world *w, const char *path, const weft_load_desc *desc) {
     wf_json_call call = {.world = w, .name = "weft_json_load_file", .path = path};
-    weft_result result = weft_file_read_if(w, path, weft_json_starts_as_save, &call.file);
+    weft_result result = weft_file_read_if(w, path, weft_json_may_be_save, &call.file);
     return result != WEFT_OK ? result : read_world(&call, call.file.data, call.file.size, desc);
 }
 

@@ -55,9 +55,13 @@ TEST(foreign_file_is_refused_from_its_first_bytes) {
                        cases[i][1]);
         assert_in_range(f->heap.peak_bytes - before, 0, PADDING / 100);
     }
+    weft_bytes start;
+    assert_ok(weft_file_read_if(w, "foreign.json", weft_json_may_be_save, &start));
+    assert_int_equal(start.size, 4096);
+    weft_bytes_free(w, &start);
     /* Wherever its start is cut off, a save is read on. */
     weft_bytes scene = double_quoted("\xEF\xBB\xBF {\n 'entities': []}");
-    for (size_t size = 0; size <= scene.size; size++) assert_true(weft_json_starts_as_save(scene.data, size));
+    for (size_t size = 0; size <= scene.size; size++) assert_true(weft_json_may_be_save(scene.data, size));
     scene = double_quoted(repeated("", " ", PADDING, "{'entities': []}"));
     assert_ok(weft_file_write(w, "foreign.json", scene.data, scene.size));
     assert_ok(weft_json_load_file(w, "foreign.json", NULL));

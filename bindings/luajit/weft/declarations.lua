@@ -331,7 +331,7 @@ weft_time weft_world_time(const weft_world *w);
 typedef weft_result weft_plugin_fn(weft_world *w, void *ctx);
 weft_result weft_plugin_add(weft_world *w, weft_plugin_fn *plugin, void *ctx);
 typedef struct weft_system_info { const char *name; weft_phase phase; uint64_t runs; double last_seconds, total_seconds;
-    } weft_system_info;
+    void *ctx; } weft_system_info;
 bool weft_system_at(const weft_world *w, uint32_t index, weft_system_info *info);
 weft_result weft_timing_set_enabled(weft_world *w, bool enabled);
 typedef struct weft_profiler { void (*begin)(const char *system, void *ctx); void (*end)(const char *system, void *ctx);
