@@ -22,7 +22,7 @@ describe("an update inside a loop", function()
         world:clearEntities()
         world:compact()
         assert.is_true(world:getStats().bytes >= full)
-        fails("cannot outlast", holder.step)
+        fails("cannot outlast", function() holder.step() end)
     end)
 
     it("applies what was staged, runs one frame and ends the loop", function()
