@@ -56,6 +56,11 @@ bool wf_json_out_of_memory(wf_json_call *call) {
     return wf_json_fail(call, WEFT_ERROR_MEMORY, "out of memory; free some and try again");
 }
 
+bool wf_json_refuse_long_name(wf_json_call *call, const char *name) {
+    return wf_json_fail(call, WEFT_ERROR_LIMIT, "the name %.40s... is over the limit of %d bytes; shorten it", name,
+                        WF_JSON_NAME_BYTES);
+}
+
 bool wf_json_expand(wf_json_call *call, uint64_t bytes, const char *advice) {
     call->expansion += bytes;
     return call->expansion <= ((uint64_t)WF_JSON_ALLOWANCE_MIB << 20) + WF_JSON_FACTOR * call->input_size ||

@@ -61,6 +61,9 @@ bool wf_json_fail(wf_json_call *call, weft_result code, const char *format, ...)
 
 bool wf_json_out_of_memory(wf_json_call *call);
 
+/* For a name of over WF_JSON_NAME_BYTES, which need not end in a NUL. */
+bool wf_json_refuse_long_name(wf_json_call *call, const char *name);
+
 /* Counts bytes that the input asks for without holding them, and refuses those past the limit. */
 bool wf_json_expand(wf_json_call *call, uint64_t bytes, const char *advice);
 

@@ -79,9 +79,7 @@ static void begin_node(parser *p, const void *key, size_t size) {
 static int on_key(void *ctx, const unsigned char *key, size_t size) {
     parser *p = ctx;
     accept_token(p, ':');
-    if (size > WF_JSON_NAME_BYTES)
-        return wf_json_fail(p->call, WEFT_ERROR_LIMIT, "the name %.40s... is over the limit of %d bytes; shorten it",
-                            (const char *)key, WF_JSON_NAME_BYTES);
+    if (size > WF_JSON_NAME_BYTES) return wf_json_refuse_long_name(p->call, (const char *)key);
     begin_node(p, key, size);
     p->keys = reserve_or_leave(p, p->keys, (p->key_count + 1) * sizeof *p->keys);
     p->keys[p->key_count++] = (open_key){NULL, p->node_offset, p->source.accepted};

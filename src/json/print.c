@@ -81,8 +81,7 @@ void wf_print_bytes(wf_printer *p, const void *data, size_t size) {
 void wf_print_name(wf_printer *p, const char *name) {
     if (p->call->result != WEFT_OK) return;
     if (strlen(name) > WF_JSON_NAME_BYTES)
-        wf_json_fail(p->call, WEFT_ERROR_LIMIT, "the name %.40s... is over the limit of %d bytes; shorten it", name,
-                     WF_JSON_NAME_BYTES);
+        wf_json_refuse_long_name(p->call, name);
     else if (is_text((const unsigned char *)name, strlen(name)))
         print_text(p, (const unsigned char *)name, strlen(name));
     else
