@@ -33,8 +33,7 @@ void wf_tree_free(weft_query *query) {
 void wf_tree_forget(weft_query *query, const weft_archetype *archetype) {
     wf_tree *tree = query->tree;
     if (wf_map_get(&tree->is_home, wf_from_pointer(archetype))) tree->pointed = 0;
-    for (uint32_t i = 0; i < query->matches.count; i++)
-        if (query->matches.items[i].archetype == archetype && archetype->stamp > tree->ordered) tree->ordered = 0;
+    if (archetype->stamp > tree->ordered && wf_query_matches(query, archetype)) tree->ordered = 0;
 }
 
 static bool order_holds(const wf_store *store, const weft_query *query) {
