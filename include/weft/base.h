@@ -85,7 +85,7 @@ WEFT_BEGIN_
 #define WEFT_MAX_TERMS 32         /**< Entries of a list in a desc. A shorter list ends at its first NULL. */
 #define WEFT_MAX_ALIGN 128        /**< Alignment of a type. */
 #define WEFT_MAX_SIZE (1u << 24)  /**< Bytes in one value. */
-#define WEFT_MAX_NESTING 64 /**< Events emitted from inside events, and waves of a drain that despawn nothing old. */
+#define WEFT_MAX_NESTING 64 /**< Events emitted from inside events, and waves in a row that despawn nothing old. */
 #define WEFT_CHUNK_ROWS 128 /**< Rows in a chunk, the unit in which enable bits are skipped and jobs cut. */
 
 typedef struct weft_world weft_world;

@@ -66,7 +66,8 @@ WEFT_API weft_result weft_phase_set_enabled(weft_world *w, weft_phase phase, boo
 WEFT_API bool weft_phase_is_enabled(const weft_world *w, weft_phase phase);
 
 /** Runs a phase or group alone, unless it is off. The fixed group takes as many steps as `dt` brings due.
- *  A system may run any phase that is not running already. A render phase starts with transforms current. */
+ *  A system may run any phase that is not running already. Of render phases that are run one by one, the first
+ *  starts with transforms current. */
 WEFT_API weft_result weft_phase_run(weft_world *w, weft_phase phase, double dt);
 
 WEFT_END_

@@ -17,7 +17,7 @@ typedef enum weft_state_action {
     WEFT_STATE_DESPAWN,
     /** Undo what this state's own pauses and disables did, and nothing else. A state that names this action marks
      *  what it pauses with the tag "weft.paused_by." and its name, and likewise "weft.disabled_by.". 7 is no action,
-     * and is refused. */
+     *  and is refused. */
     WEFT_STATE_RESTORE = 8
 } weft_state_action;
 

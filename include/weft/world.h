@@ -33,7 +33,7 @@ typedef struct weft_world_desc {
     void (*frame)(weft_world *w, double dt, void *ctx) WEFT_ZERO_;
     void *ctx WEFT_ZERO_; /**< Passed to `frame`. */
     /** Each update and step ends by freeing a few unused strings and archetypes that have stayed empty, and
-     * weft_compact frees every empty archetype. A pointer to either is then good only while an entity uses it. */
+     *  weft_compact frees every empty archetype. A pointer to either is then good only while an entity uses it. */
     bool auto_compact WEFT_ZERO_;
 } weft_world_desc;
 

@@ -76,7 +76,7 @@ struct weft_world {
     wf_local local;
     uint64_t loop_serial;
     uint32_t depth, defers; /* open scopes, and how many of them weft_defer opened */
-    uint32_t wave;          /* of the drain in progress, less those that do not count; otherwise 0 */
+    uint32_t wave;          /* of the drain in progress, counted from its last free one; otherwise 0 */
     bool wave_is_free;      /* it has despawned an entity that is no newborn */
     bool midway;            /* a change has begun to alter the store, and has not told everyone yet */
     uint32_t busy;          /* calls in progress that run the program's code outside any scope */
