@@ -55,7 +55,9 @@ static const row core[] = {
     {"tree_build", "4 children each (flecs: its Parent storage)", WORK_TREE, FIRST_HALF, MEDIUM(2),
      .bars = {.flecs = 0.2}, .scene = {.children = 4}},
     {"tree_propagate", "compose transforms down it, spawned shuffled", WORK_TREE_PROPAGATE, MEDIUM(8),
-     .bars = {.flecs = 0.8}, .scene = {.children = 4}},
+     .bars = {.flecs = 1.0}, .scene = {.children = 4}},
+    {"tree_churn", "spawn, despawn or move 1% of its nodes, and then the same", WORK_TREE_CHURN, MEDIUM(1),
+     .bars = {.flecs = 0.7}, .scene = {.children = 4}},
     {"tree_despawn", "cascade from its root", WORK_TREE, SECOND_HALF, MEDIUM(2),
      .bars = {.flecs = 0.3}, .scene = {.children = 4}},
     {"emit", "one event to one observer (EnTT: a dispatcher)", WORK_EMIT, .sizes = {{EMITS, 20}},
@@ -122,6 +124,20 @@ static const row real_programs[] = {
     {"add_remove_5000_archetypes", "the same", WORK_ADD_REMOVE, MEDIUM(2), .scene = {.archetypes = 5000},
      .per = "pair"},
     {"despawn_5000_archetypes", "the same", WORK_DESPAWN, MEDIUM(1), .scene = {.archetypes = 5000}},
+    {0},
+};
+
+static const row histories[] = {
+    {"tree_churn_walk", "tree_churn without the time of its changes", WORK_TREE_CHURN, SECOND_HALF, MEDIUM(1),
+     .scene = {.children = 4}},
+    {"transforms", "a step of the built-in ones, after the root of an unchanged tree moved", WORK_TRANSFORMS, MEDIUM(3),
+     .scene = {.children = 4}, WEFT_ALONE},
+    {"transforms_spawning", "the same, with one spawn a step", WORK_TRANSFORMS, MEDIUM(3),
+     .bars = {.base = 1.5}, .scene = {.children = 4, .churn = true}, .base_row = "transforms", WEFT_ALONE},
+    {"transforms_restored", "the same, after a restore took a spawn back", WORK_TRANSFORMS_RESTORED, SECOND_HALF,
+     MEDIUM(2), .bars = {.base = 2}, .scene = {.children = 4}, .base_row = "transforms", WEFT_ALONE},
+    {"transforms_and_restore", "that step and its restore", WORK_TRANSFORMS_RESTORED, MEDIUM(2),
+     .scene = {.children = 4}, .base_row = "transforms", WEFT_ALONE},
     {0},
 };
 
@@ -200,6 +216,7 @@ const section sections[] = {
     {"Memory and workers", footprint},
     {"Rollback and saves", snapshots},
     {"Real programs", real_programs},
+    {"Worlds that change", histories},
     {"The peers' short cuts", short_cuts},
     {"Growth", growth},
     {"Tag, field or enableable", statuses},

@@ -62,6 +62,7 @@ typedef struct scene {
     uint32_t children; /* of each node of a tree */
     uint32_t steps;    /* replayed after a restore */
     uint32_t workers;
+    bool churn;  /* the world changes between one loop or step and the next */
     bool sparse; /* the component or edge under test is stored outside the archetype, where a library can do that */
     bool bare;   /* a library may go below its usual call for the work, and give up what that call does besides */
 } scene;

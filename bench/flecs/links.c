@@ -1,4 +1,5 @@
 /* flecs: trees in its Parent storage, pairs and events. */
+#include "../churn.h"
 #include "world.h"
 
 /* How a node finds its parent's Global. */
@@ -84,7 +85,7 @@ static void compose_through_refs(ecs_world_t *world, const ecs_iter_t *it) {
         global[i] = compose(ecs_ref_get(world, &parent[i], Global), &local[i]);
 }
 
-/* The shape does not change, so each node can keep a reference, as Weft keeps a pointer. */
+/* Each node keeps a reference, as Weft keeps a pointer. */
 static void add_parent_refs(trial *t, ecs_world_t *world, const ecs_entity_t *ids) {
     const uint32_t *order = trial_order(t);
     REALM_REGISTER(world, ParentRef);
@@ -95,30 +96,80 @@ static void add_parent_refs(trial *t, ecs_world_t *world, const ecs_entity_t *id
     }
 }
 
-static void tree_propagate(trial *t) {
-    ecs_world_t *world = open_tree_world();
+static ecs_entity_t *create_shuffled_tree(trial *t, ecs_world_t *world) {
     uint32_t n = t->scene.entities;
     const uint32_t *order = trial_order(t);
     ecs_entity_t *ids = trial_array(t, n, sizeof *ids);
     for (uint32_t i = 0; i < n; i++) ids[order[i]] = fill_node(world, ecs_new(world), order[i]);
     for (uint32_t i = 0; i < n; i++)
         if (order[i]) ecs_set(world, ids[order[i]], EcsParent, {ids[parent_of(order[i], t->scene.children)]});
-    bool by_ref = t->way == BY_REF;
-    if (by_ref) add_parent_refs(t, world, ids);
-    ecs_query_t *by_depth = ecs_query(world, {.terms = {{.id = ecs_id(Local), .inout = EcsIn},
-                                                        {.id = ecs_id(Global)},
-                                                        {.id = by_ref ? ecs_id(ParentRef) : ecs_id(EcsParent)}},
-                                              .cache_kind = EcsQueryCacheAuto,
-                                              .flags = EcsQueryGroupByOrdered,
-                                              .group_by = EcsParentDepth});
+    if (t->way == BY_REF) add_parent_refs(t, world, ids);
+    return ids;
+}
+
+static ecs_query_t *query_by_depth(ecs_world_t *world, int way) {
+    return ecs_query(world, {.terms = {{.id = ecs_id(Local), .inout = EcsIn},
+                                       {.id = ecs_id(Global)},
+                                       {.id = way == BY_REF ? ecs_id(ParentRef) : ecs_id(EcsParent)}},
+                             .cache_kind = EcsQueryCacheAuto,
+                             .flags = EcsQueryGroupByOrdered,
+                             .group_by = EcsParentDepth});
+}
+
+static void propagate(ecs_world_t *world, const ecs_query_t *by_depth, int way) {
+    for (ecs_iter_t it = ecs_query_iter(world, by_depth); ecs_query_next(&it);)
+        (way == BY_REF ? compose_through_refs : compose_fields)(world, &it);
+}
+
+static void tree_propagate(trial *t) {
+    ecs_world_t *world = open_tree_world();
+    const ecs_entity_t *ids = create_shuffled_tree(t, world);
+    ecs_query_t *by_depth = query_by_depth(world, t->way);
     while (trial_next(t)) {
         *ecs_get_mut(world, ids[0], Global) = global_of(t->pass);
         trial_start(t, WHOLE);
-        for (ecs_iter_t it = ecs_query_iter(world, by_depth); ecs_query_next(&it);)
-            (by_ref ? compose_through_refs : compose_fields)(world, &it);
+        propagate(world, by_depth, t->way);
         trial_stop(t);
     }
     check_tree(t, world);
+    ecs_fini(world);
+}
+
+static void set_parent(ecs_world_t *world, ecs_entity_t e, ecs_entity_t parent, int way) {
+    ecs_set(world, e, EcsParent, {parent});
+    if (way == BY_REF) *ecs_get_mut(world, e, ParentRef) = ecs_ref_init(world, parent, Global);
+}
+
+/* The new leaf starts in the old one's table, which is its final table unless the depth differs. */
+static void change_tree(ecs_world_t *world, ecs_entity_t *ids, const tree_change *c, int way) {
+    ecs_table_t *table = ecs_get_table(world, ids[c->leaf]);
+    ecs_delete(world, ids[c->leaf]);
+    ecs_entity_t e = ids[c->leaf] = ecs_new_w_table(world, table);
+    *ecs_get_mut(world, e, Local) = local_of(c->leaf);
+    *ecs_get_mut(world, e, Global) = global_of(c->leaf);
+    set_parent(world, e, ids[c->leaf_parent], way);
+    set_parent(world, ids[c->moved], ids[c->moved_parent], way);
+}
+
+static void tree_churn(trial *t) {
+    ecs_world_t *world = open_tree_world();
+    ecs_entity_t *ids = create_shuffled_tree(t, world);
+    ecs_query_t *by_depth = query_by_depth(world, t->way);
+    churn_begin(t);
+    const tree_change *next = draw_tree_changes(t);
+    uint32_t count = tree_changes_per_frame(&t->scene);
+    while (trial_next(t)) {
+        for (uint32_t frame = 0; frame < CHURN_FRAMES; frame++) {
+            *ecs_get_mut(world, ids[0], Global) = global_of(frame);
+            trial_start(t, FIRST_HALF);
+            for (uint32_t i = 0; i < count; i++) change_tree(world, ids, next++, t->way);
+            trial_stop(t);
+            trial_start(t, SECOND_HALF);
+            propagate(world, by_depth, t->way);
+            trial_stop(t);
+        }
+        check_tree(t, world);
+    }
     ecs_fini(world);
 }
 
@@ -173,6 +224,8 @@ const workload flecs_links[] = {
     {WORK_TREE, .run = tree},
     {WORK_TREE_PROPAGATE, BY_ID, "by_id", tree_propagate},
     {WORK_TREE_PROPAGATE, BY_REF, "by_ref", tree_propagate},
+    {WORK_TREE_CHURN, BY_ID, "by_id", tree_churn},
+    {WORK_TREE_CHURN, BY_REF, "by_ref", tree_churn},
     {WORK_DESPAWN_TARGETS, .run = despawn_targets},
     {WORK_EMIT, .run = emit},
     {0},

@@ -1,4 +1,5 @@
 /* Weft: trees, edges and events. */
+#include "../churn.h"
 #include "world.h"
 
 typedef struct Follows {
@@ -21,6 +22,11 @@ static weft_entity spawn_unlinked(weft_world *w, uint32_t node) {
     return weft_spawn(w, WEFT_VALUE(Local, local_of(node)), WEFT_VALUE(Global, global_of(node)));
 }
 
+static inline weft_entity spawn_linked(weft_world *w, uint32_t node, weft_entity parent) {
+    return weft_spawn(w, WEFT_VALUE(Local, local_of(node)), WEFT_VALUE(Global, global_of(node)),
+                      WEFT_VALUE(weft_child_of, {parent}));
+}
+
 static void check_tree(trial *t, weft_world *w) {
     uint64_t sum = 0;
     WEFT_EACH_MATCH(span, w, {.include = {WEFT_TYPE(Local), WEFT_TYPE(Global)}}) {
@@ -40,9 +46,7 @@ static void tree(trial *t) {
     while (trial_next(t)) {
         trial_start(t, FIRST_HALF);
         ids[0] = spawn_unlinked(w, 0);
-        for (uint32_t node = 1; node < n; node++)
-            ids[node] = weft_spawn(w, WEFT_VALUE(Local, local_of(node)), WEFT_VALUE(Global, global_of(node)),
-                                   WEFT_VALUE(weft_child_of, {ids[parent_of(node, children)]}));
+        for (uint32_t node = 1; node < n; node++) ids[node] = spawn_linked(w, node, ids[parent_of(node, children)]);
         trial_stop(t);
         check_tree(t, w);
         trial_start(t, SECOND_HALF);
@@ -59,24 +63,65 @@ static void compose_all(const weft_tree *nodes, void *ctx) {
         *(Global *)nodes->values[i] = compose(nodes->parent_values[i], nodes->inputs[i]);
 }
 
-static void tree_propagate(trial *t) {
-    weft_world *w = open_tree_world(&t->scene);
+static weft_entity *spawn_shuffled_tree(trial *t, weft_world *w) {
     uint32_t n = t->scene.entities;
     const uint32_t *order = trial_order(t);
     weft_entity *ids = trial_array(t, n, sizeof *ids);
     for (uint32_t i = 0; i < n; i++) ids[order[i]] = spawn_unlinked(w, order[i]);
     for (uint32_t i = 0; i < n; i++)
         if (order[i]) weft_set(w, ids[order[i]], weft_child_of, {ids[parent_of(order[i], t->scene.children)]});
+    return ids;
+}
+
+static weft_query *linked_query(weft_world *w) {
     weft_query_desc desc = {.include = {WEFT_TYPE(Local), WEFT_TYPE(Global), WEFT_TYPE(weft_child_of)}};
-    weft_query *linked = weft_query_create(w, &desc);
+    return weft_query_create(w, &desc);
+}
+
+static void propagate(weft_query *linked) {
     weft_tree_desc walk = {.value = WEFT_TYPE(Global), .input = WEFT_TYPE(Local), .run = compose_all};
+    weft_query_parent_first(linked, &walk);
+}
+
+static void tree_propagate(trial *t) {
+    weft_world *w = open_tree_world(&t->scene);
+    const weft_entity *ids = spawn_shuffled_tree(t, w);
+    weft_query *linked = linked_query(w);
     while (trial_next(t)) {
         weft_set(w, ids[0], Global, global_of(t->pass));
         trial_start(t, WHOLE);
-        weft_query_parent_first(linked, &walk);
+        propagate(linked);
         trial_stop(t);
     }
     check_tree(t, w);
+    weft_world_destroy(w);
+}
+
+static void change_tree(weft_world *w, weft_entity *ids, const tree_change *c) {
+    weft_despawn(w, ids[c->leaf]);
+    ids[c->leaf] = spawn_linked(w, c->leaf, ids[c->leaf_parent]);
+    weft_set(w, ids[c->moved], weft_child_of, {ids[c->moved_parent]});
+}
+
+static void tree_churn(trial *t) {
+    weft_world *w = open_tree_world(&t->scene);
+    weft_entity *ids = spawn_shuffled_tree(t, w);
+    weft_query *linked = linked_query(w);
+    churn_begin(t);
+    const tree_change *next = draw_tree_changes(t);
+    uint32_t count = tree_changes_per_frame(&t->scene);
+    while (trial_next(t)) {
+        for (uint32_t frame = 0; frame < CHURN_FRAMES; frame++) {
+            weft_set(w, ids[0], Global, global_of(frame));
+            trial_start(t, FIRST_HALF);
+            for (uint32_t i = 0; i < count; i++) change_tree(w, ids, next++);
+            trial_stop(t);
+            trial_start(t, SECOND_HALF);
+            propagate(linked);
+            trial_stop(t);
+        }
+        check_tree(t, w);
+    }
     weft_world_destroy(w);
 }
 
@@ -125,6 +170,7 @@ static void emit(trial *t) {
 const workload weft_links[] = {
     {WORK_TREE, .run = tree},
     {WORK_TREE_PROPAGATE, .run = tree_propagate},
+    {WORK_TREE_CHURN, .run = tree_churn},
     {WORK_DESPAWN_TARGETS, .run = despawn_targets},
     {WORK_EMIT, .run = emit},
     {0},
