@@ -92,6 +92,7 @@ static row shrunk(const row *r) {
     row small = *r;
     small.sizes[0] = (size){at_most(r->sizes[0].n, CHECK_SIZE), at_most(r->sizes[0].passes, CHECK_PASSES)};
     small.scene.entities = at_most(r->scene.entities, CHECK_SIZE);
+    small.scene.idle_archetypes = at_most(r->scene.idle_archetypes, CHECK_SIZE);
     return small;
 }
 

@@ -56,15 +56,17 @@ typedef struct scene {
     uint32_t cargo[MAX_CARGO]; /* sizes, up to the first 0 */
     uint32_t idle_types;       /* registered and never used */
     uint32_t idle_queries;     /* that want a Health, and so match none of these entities */
+    uint32_t idle_archetypes;  /* with a Position and a Velocity, and no entity any more */
     uint32_t idle_observers;   /* at other addresses */
     uint32_t percent_burning;
     status_form status;
     uint32_t children; /* of each node of a tree */
     uint32_t steps;    /* replayed after a restore */
     uint32_t workers;
-    bool churn;  /* the world changes between one loop or step and the next */
-    bool sparse; /* the component or edge under test is stored outside the archetype, where a library can do that */
-    bool bare;   /* a library may go below its usual call for the work, and give up what that call does besides */
+    bool unmasked; /* Weft loops over runs of enabled rows, with no mask */
+    bool churn;    /* the world changes between one loop or step and the next */
+    bool sparse;   /* the component or edge under test is stored outside the archetype, where a library can do that */
+    bool bare;     /* a library may go below its usual call for the work, and give up what that call does besides */
 } scene;
 
 /* How many entities a shuffled despawn or flip takes. */
@@ -85,6 +87,7 @@ static inline void copy_cargo(void *to, const void *from, uint32_t size) {
     case 4: memcpy(to, from, 4); break;
     case 8: memcpy(to, from, 8); break;
     case 12: memcpy(to, from, 12); break;
+    case 16: memcpy(to, from, 16); break;
     case MAX_CARGO_SIZE: memcpy(to, from, MAX_CARGO_SIZE); break;
     default: memcpy(to, from, size);
     }
@@ -136,6 +139,12 @@ static inline Position position_of(uint32_t i) {
 
 static inline Velocity velocity_of(uint32_t i) {
     Velocity velocity = {2, (float)(int32_t)(i & 0xff)};
+    return velocity;
+}
+
+/* What a loop overwrites an entity's Velocity with. */
+static inline Velocity velocity_at(const Position *position, uint32_t pass) {
+    Velocity velocity = {position->x, (float)(int32_t)pass};
     return velocity;
 }
 

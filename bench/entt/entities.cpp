@@ -66,6 +66,27 @@ void spawn_scene(trial *t) {
     time_refills(w, [&] { w.populate(0, nullptr); });
 }
 
+// Nothing is staged: a loop may create entities, and destroy the one that it is at.
+void spawn_staged(trial *t) {
+    world w(t);
+    entt::entity *ids = w.id_array();
+    uint32_t n = t->scene.entities;
+    while (trial_next(t)) {
+        trial_start(t, FIRST_HALF);
+        for (uint32_t i = 0; i < n; i++) {
+            entt::entity e = ids[i] = w.registry.create();
+            w.positions.emplace(e, position_of(i));
+            w.velocities.emplace(e, velocity_of(i));
+        }
+        trial_stop(t);
+        w.check();
+        trial_start(t, SECOND_HALF);
+        for (uint32_t i = 0; i < n; i++) w.registry.destroy(ids[i]);
+        trial_stop(t);
+        w.check();
+    }
+}
+
 // An iterator over value(0), value(1), ..., so that a range is inserted with no array in between.
 template <class T, T (*value)(uint32_t)> struct generated {
     using iterator_category = std::input_iterator_tag;
@@ -123,11 +144,15 @@ void get(trial *t) {
     world w(t);
     const entt::entity *ids = w.populate_shuffled();
     const pool<Position> &positions = w.positions;
+    entt::registry &registry = w.registry;
     uint32_t n = t->scene.entities;
     while (trial_next(t)) {
         uint64_t sum = 0;
         trial_start(t, WHOLE);
-        for (uint32_t i = 0; i < n; i++) sum += bits_of(&positions.get(ids[i]));
+        if (t->scene.bare)
+            for (uint32_t i = 0; i < n; i++) sum += bits_of(&positions.get(ids[i]));
+        else
+            for (uint32_t i = 0; i < n; i++) sum += bits_of(&registry.get<Position>(ids[i]));
         trial_stop(t);
         trial_check(t, sum);
     }
@@ -145,6 +170,21 @@ void set(trial *t) {
             for (uint32_t i = 0; i < n; i++) positions.get(ids[i]) = position_of(pass + i);
         else
             for (uint32_t i = 0; i < n; i++) positions.patch(ids[i], [=](Position &p) { p = position_of(pass + i); });
+        trial_stop(t);
+    }
+    w.check();
+}
+
+void set_staged(trial *t) {
+    world w(t);
+    w.populate(0, nullptr);
+    pool<Velocity> &velocities = w.velocities;
+    while (trial_next(t)) {
+        uint32_t pass = t->pass;
+        trial_start(t, WHOLE);
+        entt::basic_view{w.positions}.each([&](entt::entity e, const Position &position) {
+            velocities.patch(e, [&](Velocity &velocity) { velocity = velocity_at(&position, pass); });
+        });
         trial_stop(t);
     }
     w.check();
@@ -204,12 +244,15 @@ const workload entities[] = {
     {WORK_SPAWN, VIEW, nullptr, spawn},
     {WORK_SPAWN_COLD, VIEW, nullptr, spawn_cold},
     {WORK_SPAWN_SCENE, VIEW, nullptr, spawn_scene},
+    {WORK_SPAWN_BUNDLED, VIEW, nullptr, spawn_scene},
+    {WORK_SPAWN_STAGED, VIEW, nullptr, spawn_staged},
     {WORK_BATCH_SPAWN, VIEW, nullptr, batch_spawn},
     {WORK_DESPAWN, VIEW, nullptr, despawn},
     {WORK_BATCH_DESPAWN, VIEW, "view", batch_despawn},
     {WORK_BATCH_DESPAWN, GROUP, "group", batch_despawn},
     {WORK_GET, VIEW, nullptr, get},
     {WORK_SET, VIEW, nullptr, set},
+    {WORK_SET_STAGED, VIEW, nullptr, set_staged},
     {WORK_ADD_REMOVE, VIEW, nullptr, add_remove},
     {WORK_ADD_REMOVE_STAGED, VIEW, "view", add_remove_staged},
     {WORK_ADD_REMOVE_STAGED, GROUP, "group", add_remove_staged},

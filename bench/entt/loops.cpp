@@ -1,9 +1,10 @@
-// EnTT: loops, an empty tag as a status, events and a game's frame.
+// EnTT: loops, an empty tag as a status, events, systems and a game's frame.
 #include "../game.h"
 #include "world.hpp"
 
 #include <algorithm>
 #include <entt/signal/dispatcher.hpp>
+#include <vector>
 
 namespace bench {
 namespace {
@@ -96,6 +97,26 @@ void emit(trial *t) {
     trial_check(t, taken);
 }
 
+// EnTT has no scheduler. A system is a function, called through a pointer, with a view that was made once.
+void query_systems(trial *t) {
+    world w(t);
+    w.populate(0, nullptr);
+    using movers = decltype(w.view());
+    struct system {
+        void (*volatile run)(const movers &);
+        movers view;
+    };
+    const std::vector<system> systems(SYSTEMS, {move_all<movers>, w.view()});
+    t->operations = SYSTEMS * SYSTEM_FRAMES;
+    while (trial_next(t)) {
+        trial_start(t, WHOLE);
+        for (uint32_t i = 0; i < SYSTEM_FRAMES; i++)
+            for (const system &each : systems) each.run(each.view);
+        trial_stop(t);
+    }
+    w.check();
+}
+
 struct match : world {
     explicit match(trial *owner)
         : world(owner), rules(game_create(owner)), ids(id_array()), healths(registry.storage<Health>()),
@@ -182,6 +203,7 @@ const workload loops[] = {
     {WORK_TOGGLE, VIEW, nullptr, toggle},
     {WORK_ITERATE_BURNING, VIEW, nullptr, iterate_burning},
     {WORK_EMIT, VIEW, nullptr, emit},
+    {WORK_SYSTEM_QUERY, VIEW, nullptr, query_systems},
     {WORK_FRAME, VIEW, "view", frame},
     {WORK_FRAME, GROUP, "group", frame},
     {WORK_FRAME, TWO_GROUPS, "two_groups", frame},

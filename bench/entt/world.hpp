@@ -1,7 +1,8 @@
 // What EnTT's workloads share: building and checking a scene.
 //
 // They keep references to storages rather than go through the registry, which would look each one up on every call.
-// A storage exists only where a row uses it, because destroying an entity visits them all.
+// Only a get has a row for each of the two. A storage exists only where a row uses it, because destroying an entity
+// visits them all.
 #ifndef BENCH_ENTT_WORLD_HPP
 #define BENCH_ENTT_WORLD_HPP
 
@@ -30,6 +31,7 @@ template <class Use> void with_cargo_type(uint32_t size, Use use) {
     case 4: return use(Cargo<4>{});
     case 8: return use(Cargo<8>{});
     case 12: return use(Cargo<12>{});
+    case 16: return use(Cargo<16>{});
     case MAX_CARGO_SIZE: return use(Cargo<MAX_CARGO_SIZE>{});
     default: trial_fail("EnTT has no cargo type of this size");
     }

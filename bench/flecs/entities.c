@@ -3,6 +3,9 @@
 
 enum { CLEAR_TABLES, DELETE_WITH };
 
+/* How a deferred command gives a value. */
+enum { BY_SET, BY_ENSURE };
+
 static void empty_world(trial *t) {
     uint32_t n = t->scene.entities;
     ecs_world_t **worlds = trial_array(t, n, sizeof(ecs_world_t *));
@@ -66,6 +69,42 @@ static void spawn_scene(trial *t) {
     }
     realm_check(t, &r);
     ecs_fini(r.world);
+}
+
+/* ecs_new_w_table is not deferred. flecs merges an entity's commands into one move instead. */
+static void spawn_deferred(ecs_world_t *world, ecs_entity_t *ids, uint32_t n, int way) {
+    ecs_defer_begin(world);
+    for (uint32_t i = 0; i < n; i++) {
+        ecs_entity_t e = ids[i] = ecs_new(world);
+        if (way == BY_SET) {
+            ecs_set_ptr(world, e, Position, (Position[]){position_of(i)});
+            ecs_set_ptr(world, e, Velocity, (Velocity[]){velocity_of(i)});
+        } else {
+            *ecs_ensure(world, e, Position) = position_of(i);
+            *ecs_ensure(world, e, Velocity) = velocity_of(i);
+        }
+    }
+    ecs_defer_end(world);
+}
+
+static void spawn_staged(trial *t) {
+    ecs_world_t *world = ecs_mini();
+    realm r = realm_open(t, world);
+    uint32_t n = t->scene.entities;
+    ecs_entity_t *ids = trial_array(t, n, sizeof *ids);
+    while (trial_next(t)) {
+        trial_start(t, FIRST_HALF);
+        spawn_deferred(world, ids, n, t->way);
+        trial_stop(t);
+        realm_check(t, &r);
+        trial_start(t, SECOND_HALF);
+        ecs_defer_begin(world);
+        for (uint32_t i = 0; i < n; i++) ecs_delete(world, ids[i]);
+        ecs_defer_end(world);
+        trial_stop(t);
+        realm_check(t, &r);
+    }
+    ecs_fini(world);
 }
 
 /* The table is empty. */
@@ -164,6 +203,27 @@ static void set(trial *t) {
     ecs_fini(world);
 }
 
+static void set_staged(trial *t) {
+    ecs_world_t *world = ecs_mini();
+    realm r = realm_open(t, world);
+    ecs_query_t *movers = realm_movers(&r);
+    realm_populate(&r, NULL);
+    while (trial_next(t)) {
+        uint32_t pass = t->pass;
+        trial_start(t, WHOLE);
+        ecs_defer_begin(world);
+        for (ecs_iter_t it = ecs_query_iter(world, movers); ecs_query_next(&it);) {
+            const Position *position = ecs_field(&it, Position, 0);
+            for (int32_t i = 0; i < it.count; i++)
+                ecs_set_ptr(world, it.entities[i], Velocity, (Velocity[]){velocity_at(&position[i], pass)});
+        }
+        ecs_defer_end(world);
+        trial_stop(t);
+    }
+    realm_check(t, &r);
+    ecs_fini(world);
+}
+
 static void add_remove(trial *t) {
     ecs_world_t *world = ecs_mini();
     realm r = realm_open(t, world);
@@ -245,12 +305,16 @@ const workload flecs_entities[] = {
     {WORK_SPAWN, .run = spawn},
     {WORK_SPAWN_COLD, .run = spawn_cold},
     {WORK_SPAWN_SCENE, .run = spawn_scene},
+    {WORK_SPAWN_BUNDLED, .run = spawn_scene},
+    {WORK_SPAWN_STAGED, BY_SET, "set", spawn_staged},
+    {WORK_SPAWN_STAGED, BY_ENSURE, "ensure", spawn_staged},
     {WORK_BATCH_SPAWN, .run = batch_spawn},
     {WORK_DESPAWN, .run = despawn},
     {WORK_BATCH_DESPAWN, CLEAR_TABLES, "clear_tables", batch_despawn},
     {WORK_BATCH_DESPAWN, DELETE_WITH, "delete_with", batch_despawn},
     {WORK_GET, .run = get},
     {WORK_SET, .run = set},
+    {WORK_SET_STAGED, .run = set_staged},
     {WORK_ADD_REMOVE, .run = add_remove},
     {WORK_ADD_REMOVE_STAGED, .run = add_remove_staged},
     {WORK_BATCH_ADD_REMOVE, .run = batch_add_remove},

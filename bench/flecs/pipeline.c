@@ -5,6 +5,9 @@
 /* How the frame stores who is burning. */
 enum { AS_TAG, AS_TOGGLE };
 
+/* Who loops over a system's query: flecs, or the system. */
+enum { CALLBACK, RUN };
+
 static ECS_COMPONENT_DECLARE(Life);
 
 typedef struct match {
@@ -126,17 +129,39 @@ static void frame(trial *t) {
 
 static void count_call(ecs_iter_t *it) { ++*(uint64_t *)it->ctx; }
 
-static void empty_systems(trial *t) {
-    ecs_world_t *world = ecs_init();
-    uint64_t calls = 0;
-    for (uint32_t i = 0; i < SYSTEMS; i++) add_system(world, count_call, &calls, 0, 0);
+static void time_frames(trial *t, ecs_world_t *world) {
     t->operations = SYSTEMS * SYSTEM_FRAMES;
     while (trial_next(t)) {
         trial_start(t, WHOLE);
         for (uint32_t i = 0; i < SYSTEM_FRAMES; i++) ecs_progress(world, FRAME_SECONDS);
         trial_stop(t);
     }
+}
+
+static void empty_systems(trial *t) {
+    ecs_world_t *world = ecs_init();
+    uint64_t calls = 0;
+    for (uint32_t i = 0; i < SYSTEMS; i++) add_system(world, count_call, &calls, 0, 0);
+    time_frames(t, world);
     trial_check(t, calls);
+    ecs_fini(world);
+}
+
+static void run_movers(ecs_iter_t *it) {
+    while (ecs_query_next(it)) move_fields(it);
+}
+
+static void query_systems(trial *t) {
+    ecs_world_t *world = ecs_init();
+    realm r = realm_open(t, world);
+    realm_populate(&r, NULL);
+    for (uint32_t i = 0; i < SYSTEMS; i++)
+        ecs_system(world, {.query.terms = {{.id = ecs_id(Position)}, {.id = ecs_id(Velocity), .inout = EcsIn}},
+                           .phase = EcsOnUpdate,
+                           .callback = t->way == CALLBACK ? move_fields : NULL,
+                           .run = t->way == RUN ? run_movers : NULL});
+    time_frames(t, world);
+    realm_check(t, &r);
     ecs_fini(world);
 }
 
@@ -168,6 +193,8 @@ const workload flecs_pipeline[] = {
     {WORK_FRAME, AS_TAG, "tag", frame},
     {WORK_FRAME, AS_TOGGLE, "toggle", frame},
     {WORK_SYSTEM, .run = empty_systems},
+    {WORK_SYSTEM_QUERY, CALLBACK, "callback", query_systems},
+    {WORK_SYSTEM_QUERY, RUN, "run", query_systems},
     {WORK_PARALLEL, .run = parallel},
     {0},
 };

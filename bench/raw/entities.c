@@ -136,6 +136,7 @@ const workload raw_entities[] = {
     {WORK_SPAWN, .run = spawn},
     {WORK_SPAWN_COLD, .run = spawn_cold},
     {WORK_SPAWN_SCENE, .run = spawn},
+    {WORK_SPAWN_BUNDLED, .run = spawn},
     {WORK_BATCH_SPAWN, .run = spawn},
     {WORK_DESPAWN, .run = despawn},
     {WORK_BATCH_DESPAWN, .run = batch_despawn},

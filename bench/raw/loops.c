@@ -100,6 +100,19 @@ static void empty_systems(trial *t) {
     trial_check(t, calls);
 }
 
+static void (*volatile const move_system)(const table *rows) = table_move;
+
+static void query_systems(trial *t) {
+    const table rows = table_filled(t);
+    t->operations = SYSTEMS * SYSTEM_FRAMES;
+    while (trial_next(t)) {
+        trial_start(t, WHOLE);
+        for (uint32_t i = 0; i < SYSTEMS * SYSTEM_FRAMES; i++) move_system(&rows);
+        trial_stop(t);
+    }
+    table_check(t, &rows);
+}
+
 /* A seat is a row, and a successor overwrites it. */
 typedef struct match {
     game rules;
@@ -166,6 +179,7 @@ const workload raw_loops[] = {
     {WORK_TREE_PROPAGATE, .run = tree_propagate},
     {WORK_EMIT, .run = emit},
     {WORK_SYSTEM, .run = empty_systems},
+    {WORK_SYSTEM_QUERY, .run = query_systems},
     {WORK_FRAME, .run = frame},
     {0},
 };

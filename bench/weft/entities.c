@@ -1,6 +1,9 @@
 /* Weft: worlds, and spawning, despawning, reading and changing entities. */
 #include "world.h"
 
+#include <inttypes.h>
+#include <stdio.h>
+
 static void empty_world(trial *t) {
     uint32_t n = t->scene.entities;
     weft_world **worlds = trial_array(t, n, sizeof(weft_world *));
@@ -66,6 +69,59 @@ static void spawn_scene(trial *t) {
         trial_stop(t);
     }
     check_scene(t, w);
+    weft_world_destroy(w);
+}
+
+/* It requires a Position and a Velocity, and brings a tag for each bit of `tags`. */
+static weft_bundle *create_bundle(weft_world *w, uint32_t tags) {
+    char name[32];
+    snprintf(name, sizeof name, "Mover%" PRIu32, tags);
+    weft_bundle_desc desc = {.name = name, .required = {WEFT_TYPE(Position), WEFT_TYPE(Velocity)}};
+    size_t count = 0;
+    for (uint32_t bits = tags; bits; bits &= bits - 1) desc.with[count++].type = scene_tag(lowest_bit(bits));
+    return weft_bundle_create(w, &desc);
+}
+
+static void spawn_from_bundles(weft_world *w, const scene *s, weft_bundle *const *bundles) {
+    for (uint32_t i = 0, n = s->entities, tags = 0; i < n; i++, tags = next_tags(s, tags))
+        weft_spawn_bundle(w, bundles[tags], WEFT_VALUE(Position, position_of(i)), WEFT_VALUE(Velocity, velocity_of(i)));
+}
+
+static void spawn_bundled(trial *t) {
+    const scene *s = &t->scene;
+    weft_world *w = open_world(s);
+    weft_bundle **bundles = trial_array(t, s->archetypes + 1, sizeof(weft_bundle *));
+    for (uint32_t tags = 0; !bundles[tags]; tags = next_tags(s, tags)) bundles[tags] = create_bundle(w, tags);
+    spawn_from_bundles(w, s, bundles);
+    while (trial_next(t)) {
+        despawn_movers(w);
+        trial_start(t, WHOLE);
+        spawn_from_bundles(w, s, bundles);
+        trial_stop(t);
+    }
+    check_scene(t, w);
+    weft_world_destroy(w);
+}
+
+static void spawn_staged(trial *t) {
+    weft_world *w = open_world(&t->scene);
+    uint32_t n = t->scene.entities;
+    weft_entity *ids = trial_array(t, n, sizeof *ids);
+    while (trial_next(t)) {
+        trial_start(t, FIRST_HALF);
+        weft_defer(w);
+        for (uint32_t i = 0; i < n; i++)
+            ids[i] = weft_spawn(w, WEFT_VALUE(Position, position_of(i)), WEFT_VALUE(Velocity, velocity_of(i)));
+        weft_commit(w);
+        trial_stop(t);
+        check_scene(t, w);
+        trial_start(t, SECOND_HALF);
+        weft_defer(w);
+        for (uint32_t i = 0; i < n; i++) weft_despawn(w, ids[i]);
+        weft_commit(w);
+        trial_stop(t);
+        check_scene(t, w);
+    }
     weft_world_destroy(w);
 }
 
@@ -160,6 +216,24 @@ static void set(trial *t) {
     weft_world_destroy(w);
 }
 
+static void set_staged(trial *t) {
+    weft_world *w = open_world(&t->scene);
+    weft_query *movers = movers_query(w);
+    populate(w, &t->scene, 0, NULL);
+    while (trial_next(t)) {
+        uint32_t pass = t->pass;
+        trial_start(t, WHOLE);
+        WEFT_EACH(span, movers) {
+            const Position *position = weft_column(span, Position);
+            for (uint32_t i = 0; i < span->count; i++)
+                weft_set(w, span->entities[i], Velocity, velocity_at(&position[i], pass));
+        }
+        trial_stop(t);
+    }
+    check_scene(t, w);
+    weft_world_destroy(w);
+}
+
 static void add_remove(trial *t) {
     weft_world *w = open_world(&t->scene);
     const weft_entity *ids = populate_listed(t, w);
@@ -223,11 +297,14 @@ const workload weft_entities[] = {
     {WORK_SPAWN, .run = spawn},
     {WORK_SPAWN_COLD, .run = spawn_cold},
     {WORK_SPAWN_SCENE, .run = spawn_scene},
+    {WORK_SPAWN_BUNDLED, .run = spawn_bundled},
+    {WORK_SPAWN_STAGED, .run = spawn_staged},
     {WORK_BATCH_SPAWN, .run = batch_spawn},
     {WORK_DESPAWN, .run = despawn},
     {WORK_BATCH_DESPAWN, .run = batch_despawn},
     {WORK_GET, .run = get},
     {WORK_SET, .run = set},
+    {WORK_SET_STAGED, .run = set_staged},
     {WORK_ADD_REMOVE, .run = add_remove},
     {WORK_ADD_REMOVE_STAGED, .run = add_remove_staged},
     {WORK_BATCH_ADD_REMOVE, .run = batch_add_remove},

@@ -110,18 +110,33 @@ static void count_call(weft_world *w, double dt, void *ctx) {
     ++*(uint64_t *)ctx;
 }
 
-static void empty_systems(trial *t) {
-    weft_world *w = open_world(&t->scene);
-    uint64_t calls = 0;
-    for (uint32_t i = 0; i < SYSTEMS; i++)
-        weft_system_add(w, &(weft_system_desc){.phase = WEFT_PHASE_UPDATE, .run = count_call, .ctx = &calls});
+static void time_frames(trial *t, weft_world *w) {
     t->operations = SYSTEMS * SYSTEM_FRAMES;
     while (trial_next(t)) {
         trial_start(t, WHOLE);
         for (uint32_t i = 0; i < SYSTEM_FRAMES; i++) weft_update(w, (double)FRAME_SECONDS);
         trial_stop(t);
     }
+}
+
+static void empty_systems(trial *t) {
+    weft_world *w = open_world(&t->scene);
+    uint64_t calls = 0;
+    for (uint32_t i = 0; i < SYSTEMS; i++)
+        weft_system_add(w, &(weft_system_desc){.phase = WEFT_PHASE_UPDATE, .run = count_call, .ctx = &calls});
+    time_frames(t, w);
     trial_check(t, calls);
+    weft_world_destroy(w);
+}
+
+static void query_systems(trial *t) {
+    weft_world *w = open_world(&t->scene);
+    populate(w, &t->scene, 0, NULL);
+    for (uint32_t i = 0; i < SYSTEMS; i++)
+        weft_system_add(w,
+                        &(weft_system_desc){.phase = WEFT_PHASE_UPDATE, .query = movers_query(w), .each = move_system});
+    time_frames(t, w);
+    check_scene(t, w);
     weft_world_destroy(w);
 }
 
@@ -150,6 +165,7 @@ static void parallel(trial *t) {
 const workload weft_pipeline[] = {
     {WORK_FRAME, .run = frame},
     {WORK_SYSTEM, .run = empty_systems},
+    {WORK_SYSTEM_QUERY, .run = query_systems},
     {WORK_PARALLEL, .run = parallel},
     {0},
 };

@@ -6,9 +6,25 @@ typedef struct Status {
 } Status;
 WEFT_DECLARE(Status);
 
+/* One mover passes through `count` archetypes, in the order of a Gray code, which changes one tag at a time. */
+static void leave_empty_archetypes(weft_world *w, uint32_t count) {
+    const weft_type *tags[32];
+    weft_entity e = weft_spawn(w, WEFT_DEFAULT(Position), WEFT_DEFAULT(Velocity));
+    for (uint32_t step = 1; step <= count; step++) {
+        uint32_t k = lowest_bit(step);
+        if (step == 1U << k) tags[k] = register_numbered(w, "Passing", k, 0);
+        if (weft_has_raw(w, e, tags[k]))
+            weft_remove_raw(w, e, tags[k]);
+        else
+            weft_add_raw(w, e, tags[k]);
+    }
+    weft_despawn(w, e);
+}
+
 static void iterate(trial *t) {
     weft_world *w = open_world(&t->scene);
     weft_query *movers = movers_query(w);
+    if (t->scene.idle_archetypes) leave_empty_archetypes(w, t->scene.idle_archetypes);
     populate(w, &t->scene, 0, NULL);
     while (trial_next(t)) {
         trial_start(t, WHOLE);
@@ -82,13 +98,14 @@ static void move_flagged(weft_span *span) {
         if (status[i].burning) advance(&position[i], &velocity[i]);
 }
 
-static void move_burning(weft_query *burning, status_form form) {
+static void move_burning(weft_query *burning, status_form form, bool masked) {
     WEFT_EACH(span, burning) {
-        switch (form) {
-        case STATUS_ENABLEABLE: move_masked(span); break;
-        case STATUS_TAG: move_span(span); break;
-        case STATUS_FIELD: move_flagged(span); break;
-        }
+        if (masked)
+            move_masked(span);
+        else if (form == STATUS_FIELD)
+            move_flagged(span);
+        else
+            move_span(span);
     }
 }
 
@@ -101,11 +118,11 @@ static void iterate_burning(trial *t) {
         if (starts_burning(i, t->scene.percent_burning)) set_burning(w, form, &ids[i], 1, true);
     const weft_type *status = form == STATUS_FIELD ? WEFT_TYPE(Status) : WEFT_TYPE(Burning);
     weft_query_desc desc = {.include = {WEFT_TYPE(Position), WEFT_TYPE(Velocity), status},
-                            .masked = form == STATUS_ENABLEABLE};
+                            .masked = form == STATUS_ENABLEABLE && !t->scene.unmasked};
     weft_query *burning = weft_query_create(w, &desc);
     while (trial_next(t)) {
         trial_start(t, WHOLE);
-        move_burning(burning, form);
+        move_burning(burning, form, desc.masked);
         trial_stop(t);
     }
     check_scene(t, w);

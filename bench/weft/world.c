@@ -15,7 +15,7 @@ static void fail_on_error(const weft_error *error, void *ctx) {
     trial_fail(error->message);
 }
 
-static const weft_type *register_numbered(weft_world *w, const char *stem, uint32_t number, uint32_t size) {
+const weft_type *register_numbered(weft_world *w, const char *stem, uint32_t number, uint32_t size) {
     char name[32];
     snprintf(name, sizeof name, "%s%" PRIu32, stem, number);
     weft_type handle = {.name = name, .size = size, .align = size ? cargo_align(size) : 1};

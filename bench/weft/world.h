@@ -20,6 +20,9 @@ weft_world *open_world(const scene *s);
 /* One of the scene's tags, which open_world has registered. */
 const weft_type *scene_tag(uint32_t index);
 
+/* Registers a type at run time, under the name `stem` and `number`. Size 0 makes a tag. */
+const weft_type *register_numbered(weft_world *w, const char *stem, uint32_t number, uint32_t size);
+
 /* Spawns the scene's entities, with the values of those numbered from `first`. `ids` may be NULL. */
 void populate(weft_world *w, const scene *s, uint32_t first, weft_entity *ids);
 
