@@ -144,6 +144,7 @@ weft_stats weft_world_stats(const weft_world *w) {
             weft_put_bit_(in_use, column->type->index, true);
         }
     }
+    WF_EACH_SET(set, w->store) stats.components += set->table.count != 0;
     stats.archetypes = w->store->all.count;
     stats.systems = w->schedule->system_count;
     wf_heap *heap = w->env.heap;

@@ -21,7 +21,8 @@ typedef struct weft_span {
 
 typedef void weft_span_fn(weft_span *span, void *ctx);
 
-/** The span's values of any type, named in the query or not. NULL where the archetype lacks it. */
+/** The span's values of any type, named in the query or not. NULL where the archetype lacks it. Refuses a sparse
+ * component, which has no column. */
 WEFT_INLINE const void *weft_column_raw(const weft_span *span, const weft_type *type);
 
 /** The same for writing; marks the column dirty. Refuses a key or a sparse relationship. */
@@ -57,7 +58,7 @@ WEFT_API const weft_type *weft_archetype_type_at(const weft_archetype *archetype
 WEFT_API bool weft_archetype_has_raw(const weft_archetype *archetype, const weft_type *type);
 
 /** Overwrites one row's value at once, in a scope too, with the type's hooks; marks the column dirty.
- *  Refuses a key, a sparse relationship, and a change of target. */
+ *  Refuses a key, a sparse component or relationship, and a change of target. */
 WEFT_API weft_result weft_archetype_set_raw(weft_archetype *archetype, uint32_t row, const weft_type *type,
                                             const void *value);
 
@@ -68,7 +69,7 @@ WEFT_API weft_result weft_archetype_set_raw(weft_archetype *archetype, uint32_t 
 /** Visits every archetype, empty ones too, in signature order and inside a scope. No filter applies. */
 WEFT_API weft_result weft_archetypes_each(weft_world *w, weft_span_fn *visit, void *ctx);
 
-/** The same for the archetypes that have the type and hold rows. */
+/** The same for the archetypes that have the type and hold rows. Refuses a sparse component. */
 WEFT_API weft_result weft_archetypes_with_raw(weft_world *w, const weft_type *type, weft_span_fn *visit, void *ctx);
 
 #define weft_archetypes_with(w, T, ...) weft_archetypes_with_raw(w, WEFT_TYPE(T), __VA_ARGS__)

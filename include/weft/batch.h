@@ -22,6 +22,9 @@ typedef struct weft_batch_desc {
     const weft_type *types[WEFT_MAX_TERMS] WEFT_ZERO_;
     weft_fill fill WEFT_ZERO_; /**< Optional. Called once, with all the rows, which hold defaults. */
     bool recycle WEFT_ZERO_;   /**< Use freed slots first, giving up a contiguous range. */
+    /** The fill writes every value in the columns of `types`, so those that are plain bytes get no defaults first.
+     *  Types with hooks or strings, relationships, sparse components and needs that are not listed still get theirs. */
+    bool skip_defaults WEFT_ZERO_;
 } weft_batch_desc;
 
 typedef struct weft_ids {

@@ -3,8 +3,8 @@
  * In a scope, spawn, despawn, set, add and remove are staged: the arguments, the entity and `init` are checked at
  * once, the rest at the call's turn. A call returns its own result; failures of work that its callbacks staged go
  * to the error handler. A pointer from get is good until the next structural change is applied, or the next
- * reserve, compaction, checkpoint save, restore or load. Adding or removing an edge is structural, and so is a call
- * that runs out of memory. */
+ * reserve, compaction, checkpoint save, restore or load. Adding or removing an edge or a sparse component is
+ * structural, and so is a call that runs out of memory. */
 #ifndef WEFT_ENTITY_H
 #define WEFT_ENTITY_H
 
@@ -24,10 +24,11 @@ WEFT_API weft_entity weft_spawn_empty(weft_world *w);
  *  spawn-at of its ID fills it in: its values replace all that the placeholder had, and the edges to it stay. */
 WEFT_API weft_result weft_spawn_at_raw(weft_world *w, weft_entity e, const weft_value *values, size_t count);
 
-/** Spawns a copy of `e`: its components but for its key, its edges and its enable bits. It gets the top state's tag
- *  too. With `children`, its descendants are copied under the copy. Edges and `entity` fields that name a copied entity
- *  name its copy, and the others stay. The copy of a placeholder is an ordinary entity. A staged clone reads `e` at its
- *  turn; that of a despawning entity is dropped quietly, and gives WEFT_NONE. */
+/** Spawns a copy of `e`: its components but for its key and local ones that cannot be duplicated, its edges and its
+ * enable bits. It gets the top state's tag too. With `children`, its descendants are copied under the copy. Edges and
+ * `entity` fields that name a copied entity name its copy, and the others stay. The copy of a placeholder is an
+ * ordinary entity. A staged clone reads `e` at its turn; that of a despawning entity is dropped quietly, and gives
+ * WEFT_NONE. */
 WEFT_API weft_entity weft_clone(weft_world *w, weft_entity e, bool children);
 
 /** Cleans up edges that point at `e`, fires weft_on_despawn, clears its observers, tells queries and removes it.
@@ -60,6 +61,22 @@ WEFT_INLINE const void *weft_get_raw(const weft_world *w, weft_entity e, const w
 /** The same for writing, which shows at once; marks the column dirty. Refuses a key or a sparse relationship. */
 WEFT_INLINE void *weft_get_mut_raw(weft_world *w, weft_entity e, const weft_type *type);
 
+/** One type, bound for many gets by ID. It needs no freeing and may be copied. Zeroed, it finds nothing. */
+typedef struct weft_lookup {
+    const weft_world *private_world;
+    const weft_type *private_given, *private_type;
+    uint64_t private_key, private_count;
+    struct weft_column_ *const *private_columns;
+    const struct weft_set_ *private_set;
+} weft_lookup;
+
+/** Makes a lookup, which is good for as long as a pointer from get is, and through staged calls. One of a type that is
+ *  not registered finds nothing. */
+WEFT_INLINE weft_lookup weft_lookup_of_raw(const weft_world *w, const weft_type *type);
+
+/** What weft_get_raw gives for the lookup's type, for any ID. `weft_lookup_get` refuses a `T` that is not that type. */
+WEFT_INLINE const void *weft_lookup_get_raw(const weft_lookup *lookup, weft_entity e);
+
 /** Whether `e` has the type, on or off. */
 WEFT_INLINE bool weft_has_raw(const weft_world *w, weft_entity e, const weft_type *type);
 
@@ -86,6 +103,8 @@ WEFT_API weft_result weft_mark_dirty_raw(weft_world *w, weft_entity e, const wef
 #define weft_spawn_at(w, e, ...) weft_spawn_at_raw(w, e, WEFT_LIST_(weft_value, __VA_ARGS__))
 #define weft_get(w, e, T) ((const T *)weft_get_sized_(w, e, WEFT_TYPE(T), sizeof(T)))
 #define weft_get_mut(w, e, T) ((T *)weft_get_mut_sized_(w, e, WEFT_TYPE(T), sizeof(T)))
+#define weft_lookup_of(w, T) weft_lookup_of_raw(w, WEFT_TYPE(T))
+#define weft_lookup_get(lookup, e, T) ((const T *)weft_lookup_get_sized_(lookup, e, WEFT_TYPE(T), sizeof(T)))
 #define weft_has(w, e, T) weft_has_raw(w, e, WEFT_TYPE(T))
 #define weft_set(w, e, T, ...) weft_set_sized_(w, e, WEFT_TYPE(T), WEFT_TEMP_(T, __VA_ARGS__), sizeof(T))
 #define weft_add(w, e, T) weft_add_raw(w, e, WEFT_TYPE(T))

@@ -39,6 +39,7 @@ enum {
     WEFT_SLOT_BITS_ = 22,
     WEFT_PLACE_BITS_ = 11,
     WEFT_MAP_BITS_ = 8,
+    WEFT_PAGE_BITS_ = 10,
     WEFT_SMALL_VALUE_ = 16,
     WEFT_LOOK_AHEAD_ = 3, /* archetypes */
 
@@ -82,13 +83,23 @@ struct weft_archetype {
     uint8_t map[1 << WEFT_MAP_BITS_];
 };
 
-/* One type's columns by archetype index, NULL where an archetype lacks it. The table stops after the last archetype
- * that has the type and whose index fits in a record. */
+/* The start of a sparse component's set. */
+typedef struct weft_set_ {
+    uint32_t **pages; /* by slot, one more than the row of its value, or 0; a page that has none may be NULL */
+    uint32_t page_count, count;
+    weft_column_ columns[2]; /* the holders' IDs, and their values */
+} weft_set_;
+
+/* Where one type's values are: its columns by archetype index, NULL where an archetype lacks it, or its set. The table
+ * stops after the last archetype that has the type and whose index fits in a record. */
 typedef struct weft_column_index_ {
-    weft_shared_ key; /* as cached in a handle; 0 in an unused entry, and only that has no columns */
+    weft_shared_ key; /* as cached in a handle; 0 in an unused entry */
     uint64_t count;
     union {
-        weft_column_ **columns;
+        struct {
+            weft_column_ **columns;
+            weft_set_ *set;
+        } of;
         uint64_t padding[2]; /* to a power of two everywhere */
     };
 } weft_column_index_;
@@ -118,6 +129,9 @@ WEFT_API weft_result weft_set_enabled_slow_(weft_world *w, weft_entity e, const 
 WEFT_API bool weft_is_enabled_slow_(const weft_world *w, weft_entity e, const weft_type *type);
 WEFT_API const void *weft_column_slow_(const weft_span *span, const weft_type *type);
 WEFT_API void *weft_column_mut_slow_(weft_span *span, const weft_type *type);
+WEFT_API const weft_type *weft_lookup_bind_(const weft_world *w, const weft_type *type);
+WEFT_API const void *weft_lookup_get_slow_(const weft_world *w, weft_entity e, const weft_type *bound,
+                                           const weft_type *type);
 WEFT_API weft_cursor *weft_cursor_guard_(weft_cursor *cursor);
 WEFT_API weft_span *weft_cursor_next_slow_(weft_cursor *cursor);
 
@@ -149,7 +163,7 @@ WEFT_FAST_ weft_column_index_ *weft_column_index_of_(const weft_head_ *head, uin
     weft_column_index_ *entry =
         (weft_column_index_ *)(void *)((char *)head->column_indices + (key & head->column_index_mask));
     while (!WEFT_LIKELY_(entry->key == key)) {
-        if (!entry->count) break;
+        if (!entry->key) break;
         entry++;
     }
     return entry;
@@ -161,7 +175,7 @@ WEFT_FAST_ bool weft_locate_(const weft_world *w, weft_entity e, const weft_type
     if (!WEFT_LIKELY_(w && type && weft_place_(weft_head_of_(w), e, &index, row))) return false;
     const weft_column_index_ *entry = weft_column_index_of_(weft_head_of_(w), WEFT_LOAD_(type->private_key));
     if (!WEFT_LIKELY_(index < entry->count)) return false;
-    *column = entry->columns[index];
+    *column = entry->of.columns[index];
     return WEFT_LIKELY_(*column);
 }
 
@@ -170,6 +184,33 @@ WEFT_FAST_ const void *weft_get_sized_(const weft_world *w, weft_entity e, const
     size_t row;
     if (WEFT_LIKELY_(weft_locate_(w, e, type, &column, &row))) return column->data + row * size;
     return weft_get_slow_(w, e, type);
+}
+
+/* One more than the row of the value that a slot has in a set, or 0. */
+WEFT_FAST_ uint32_t weft_set_row_(const weft_set_ *set, weft_entity e) {
+    uint32_t slot = (uint32_t)e & (WEFT_MAX_SLOTS - 1), number = slot >> WEFT_PAGE_BITS_;
+    const uint32_t *page = number < set->page_count ? set->pages[number] : NULL;
+    return page ? page[slot & ((1u << WEFT_PAGE_BITS_) - 1)] : 0;
+}
+
+/* The lookup's address is passed to no function, so its members can stay in registers. */
+WEFT_FAST_ const void *weft_lookup_get_sized_(const weft_lookup *lookup, weft_entity e, const weft_type *type,
+                                              size_t size) {
+    uint64_t index;
+    size_t row;
+    if (!WEFT_LIKELY_(lookup && lookup->private_type)) return NULL;
+    if (WEFT_LIKELY_(type == lookup->private_given || WEFT_LOAD_(type->private_key) == lookup->private_key)) {
+        if (!WEFT_LIKELY_(weft_place_(weft_head_of_(lookup->private_world), e, &index, &row))) return NULL;
+        if (WEFT_LIKELY_(index < lookup->private_count)) {
+            const weft_column_ *column = lookup->private_columns[index];
+            return WEFT_LIKELY_(column) ? column->data + row * size : NULL;
+        }
+        if (lookup->private_set) {
+            row = index >> WEFT_PLACE_BITS_ ? 0 : weft_set_row_(lookup->private_set, e);
+            return row ? lookup->private_set->columns[1].data + (row - 1) * size : NULL;
+        }
+    }
+    return weft_lookup_get_slow_(lookup->private_world, e, lookup->private_type, type);
 }
 
 WEFT_FAST_ bool weft_may_write_(const weft_world *w, weft_column_ *column) {
@@ -295,6 +336,22 @@ WEFT_INLINE const void *weft_get_raw(const weft_world *w, weft_entity e, const w
 
 WEFT_INLINE void *weft_get_mut_raw(weft_world *w, weft_entity e, const weft_type *type) {
     return weft_get_mut_sized_(w, e, type, type ? type->size : 0);
+}
+
+WEFT_INLINE weft_lookup weft_lookup_of_raw(const weft_world *w, const weft_type *type) {
+    weft_lookup lookup = {w, type, weft_lookup_bind_(w, type), 0, 0, NULL, NULL};
+    if (!lookup.private_type) return lookup;
+    lookup.private_key = lookup.private_type->private_key;
+    const weft_column_index_ *entry = weft_column_index_of_(weft_head_of_(w), lookup.private_key);
+    lookup.private_count = entry->count;
+    lookup.private_columns = entry->of.columns;
+    lookup.private_set = entry->of.set;
+    return lookup;
+}
+
+WEFT_INLINE const void *weft_lookup_get_raw(const weft_lookup *lookup, weft_entity e) {
+    if (!lookup || !lookup->private_type) return NULL;
+    return weft_lookup_get_sized_(lookup, e, lookup->private_type, lookup->private_type->size);
 }
 
 WEFT_INLINE bool weft_has_raw(const weft_world *w, weft_entity e, const weft_type *type) {

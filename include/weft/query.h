@@ -29,7 +29,8 @@ typedef struct weft_query_desc {
     const weft_type *present[WEFT_MAX_TERMS] WEFT_ZERO_;     /**< Has each, on or off. */
     const weft_type *absent[WEFT_MAX_TERMS] WEFT_ZERO_;      /**< Does not have any at all. */
     /** Keeps the archetypes where one of these columns changed since a loop over this query last ran to its end,
-     *  that loop's direct writes aside. Of nested loops over it, only the outermost counts. */
+     *  that loop's direct writes aside. Of nested loops over it, only the outermost counts. A change to a sparse
+     * component counts in every archetype. */
     const weft_type *changed[WEFT_MAX_TERMS] WEFT_ZERO_;
     weft_pair targeting[WEFT_MAX_TERMS] WEFT_ZERO_; /**< Has each of these dense edges. */
     weft_query_kind kind WEFT_ZERO_;
@@ -37,8 +38,8 @@ typedef struct weft_query_desc {
     bool masked WEFT_ZERO_; /**< Spans may hold rows that do not match: walk them with WEFT_ROWS. */
     /** Gives each archetype its group, once. Loops go by ascending group. It may not change the world. */
     int64_t (*group_by)(const weft_archetype *archetype, void *ctx) WEFT_ZERO_;
-    /** Get the rows that enter and leave by structure, whatever their enable bits, inside a scope. A new query
-     *  gets `on_added` for what matches already; `on_removed` can still read the values. */
+    /** Get the rows that enter and leave by structure, sparse components included, whatever their enable bits, inside a
+     * scope. A new query gets `on_added` for what matches already; `on_removed` can still read the values. */
     weft_span_fn *on_added WEFT_ZERO_, *on_removed WEFT_ZERO_;
     void *ctx WEFT_ZERO_; /**< Passed to every callback. */
     /** Tell when a matching archetype fills or empties. They may not change the world. */
@@ -76,10 +77,15 @@ WEFT_API int64_t weft_span_group(const weft_span *span);
 WEFT_API bool weft_span_changed_raw(const weft_span *span, const weft_type *type);
 #define weft_span_changed(span, T) weft_span_changed_raw(span, WEFT_TYPE(T))
 
-/* The columns whose enable bits select the rows of one archetype. */
+/* What selects the rows of one archetype: see src/query/filter.h. */
 typedef struct weft_filter_ {
-    uint8_t on, off, any;
-    uint8_t columns[4 * WEFT_MAX_TERMS + 1];
+    uint32_t all, any;
+    bool asks_rows;
+    const uint64_t *summary;
+    struct weft_test_ {
+        const uint64_t *bits;
+        uint64_t invert;
+    } tests[16];
 } weft_filter_;
 
 /** One pass over a query. It stays where it was opened: do not copy it. */
@@ -87,7 +93,8 @@ typedef struct weft_cursor {
     weft_span private_span;
     const struct weft_match_ *private_fast_end, *private_end;
     uint64_t private_epoch, private_scope;
-    uint32_t private_row, private_row_end, private_flags;
+    const struct wf_set *private_guide;
+    uint32_t private_row, private_row_end, private_runs_end, private_flags;
     weft_filter_ private_filter;
     uint64_t private_mask[64];
 } weft_cursor;

@@ -72,13 +72,16 @@ typedef struct weft_type_desc {
     /** Releases a value, exactly once. Without `copy`, a successful set takes ownership, the default is zero
      *  bytes, and whatever would duplicate a value is refused. */
     void (*drop)(void *value, void *ctx) WEFT_ZERO_;
-    void *ctx WEFT_ZERO_;            /**< Passed to every hook. */
-    bool opaque WEFT_ZERO_;          /**< No fields, yet safe to hash and save as bytes: no padding or pointers. */
-    bool transient WEFT_ZERO_;       /**< Neither hashed nor saved. */
-    bool enableable WEFT_ZERO_;      /**< A component with an on/off bit per entity. */
-    bool starts_off WEFT_ZERO_;      /**< That bit is off when the component is added. */
-    bool exclusive WEFT_ZERO_;       /**< A relationship with one target per entity. */
-    bool sparse WEFT_ZERO_;          /**< A relationship whose targets share an archetype. Implies an index. */
+    void *ctx WEFT_ZERO_;       /**< Passed to every hook. */
+    bool opaque WEFT_ZERO_;     /**< No fields, yet safe to hash and save as bytes: no padding or pointers. */
+    bool transient WEFT_ZERO_;  /**< Neither hashed nor saved. */
+    bool enableable WEFT_ZERO_; /**< A component with an on/off bit per entity. */
+    bool starts_off WEFT_ZERO_; /**< That bit is off when the component is added. */
+    bool exclusive WEFT_ZERO_;  /**< A relationship with one target per entity. */
+    /** A component that lives in a set of its own, so that adding or removing it moves no row. It has no column and
+     *  cannot be enableable. One that is also `transient` is local: checkpoints do not hold it, and it can need, and be
+     *  needed by, only local ones. Or a relationship whose targets share an archetype, which implies an index. */
+    bool sparse WEFT_ZERO_;
     bool reverse_index WEFT_ZERO_;   /**< A relationship that can be walked from its targets. */
     bool cascade_delete WEFT_ZERO_;  /**< Sources die with their target. Needs `exclusive` and an index. */
     const char *formerly WEFT_ZERO_; /**< The type's names in older saves, newest first, with commas. */

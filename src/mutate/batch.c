@@ -9,7 +9,9 @@ typedef weft_result selection_fn(weft_world *w, const wf_command *command, wf_se
 static weft_result with_selection(weft_world *w, const wf_command *command, bool listed, selection_fn *run) {
     wf_selection selection;
     weft_result result = WEFT_OK;
-    if (!wf_select(w->env.scratch, command->query, listed, &selection))
+    const wf_set *set = command->type ? wf_set_of(w->store, command->type) : NULL;
+    if (!wf_select(w->env.scratch, command->query, listed || set, &selection) ||
+        (set && !wf_selection_split(w->env.scratch, &selection, set)))
         result = wf_no_memory(&w->env, command->op->call);
     else if (selection.total)
         result = run(w, command, &selection);

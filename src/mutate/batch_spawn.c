@@ -1,12 +1,14 @@
 /* Batch spawns: many entities that share one archetype. */
 #include "mutate/change.h"
 #include "mutate/despawn.h"
+#include "mutate/gains.h"
 #include "mutate/placeholder.h"
 
 /* The value of the command. */
 typedef struct spawn_batch {
     bool recycle, listed; /* asks for freed slots; got some, so its IDs are no range */
     bool replaces;        /* some of its chosen IDs are placeholders */
+    bool skips_defaults;
     weft_fill fill;
     uint32_t type_count;
     const wf_type *types[WEFT_MAX_TERMS + 1];
@@ -90,15 +92,55 @@ static void push_batch_ids(weft_world *w, const weft_entity *ids, uint32_t count
 
 /* ---- Rows ---- */
 
-static weft_result prepare_batch(weft_world *w, const wf_command *command, uint32_t count, weft_archetype **archetype) {
+/* The rows of a batch that is being spawned. */
+typedef struct batch_rows {
+    weft_archetype *archetype;
+    uint32_t count;
+    wf_gains gains;
+} batch_rows;
+
+/* The ID that an entity of the batch has, or is about to be given. */
+static weft_entity coming_id(const weft_world *w, const wf_command *command, uint32_t index) {
+    if (command->list || command->entity) return wf_batch_id(command, index);
+    if (batch_of(command)->listed) return wf_index_peek(w->store, index);
+    return wf_id(w->store->index.fresh_generation, w->head.slot_count + index);
+}
+
+static weft_result make_batch_gains(weft_world *w, const wf_command *command, wf_gains *gains) {
+    const spawn_batch *batch = batch_of(command);
+    bool ready = true;
+    for (uint32_t i = 0; ready && i < batch->type_count; i++)
+        ready = wf_gains_add(w, gains, batch->types[i]) && wf_gains_add_needs(w, gains, batch->types[i]);
+    for (uint32_t i = 0; ready && gains->list.count && i < command->count; i++)
+        ready = wf_gains_admit(w, gains, coming_id(w, command, i));
+    return ready ? wf_gains_make(w, command->op->call, gains) : wf_no_memory(&w->env, command->op->call);
+}
+
+static wf_column_set columns_left_to_fill(const spawn_batch *batch, const weft_archetype *archetype) {
+    wf_column_set left = {{0}};
+    for (uint32_t i = 0; batch->skips_defaults && i < batch->type_count; i++) {
+        const wf_type *type = batch->types[i];
+        if (!(type->traits & WF_FORBID_PLAIN_SET) && !type->hooks.save)
+            wf_column_set_add(&left, archetype, wf_column_of(archetype, type));
+    }
+    return left;
+}
+
+/* Unless this fails, finish_batch follows. */
+static weft_result prepare_batch(weft_world *w, const wf_command *command, batch_rows *rows) {
     const spawn_batch *batch = batch_of(command);
     wf_signature signature;
     wf_signature_clear(&signature);
     for (uint32_t i = 0; i < batch->type_count; i++) wf_signature_add(&signature, batch->types[i], WEFT_NONE);
-    WF_TRY(wf_archetype_for(w, command->op->call, WEFT_NONE, &signature, archetype));
-    WF_TRY(wf_rows_prepare(w->store, command->op->call, *archetype, count, &(wf_column_set){{0}}));
-    w->midway = true;
-    return WEFT_OK;
+    WF_TRY(wf_archetype_for(w, command->op->call, WEFT_NONE, &signature, &rows->archetype));
+    wf_column_set left = columns_left_to_fill(batch, rows->archetype);
+    weft_result result = make_batch_gains(w, command, &rows->gains);
+    if (!result) result = wf_rows_prepare(w->store, command->op->call, rows->archetype, rows->count, &left);
+    if (result)
+        wf_gains_free(w, &rows->gains);
+    else
+        w->midway = true;
+    return result;
 }
 
 /* Whether an ID that was taken has been despawned since. */
@@ -118,48 +160,49 @@ static void insert_batch(weft_world *w, const wf_command *command, weft_archetyp
     wf_rows_insert(w->store, archetype, count);
 }
 
-static weft_result finish_batch(weft_world *w, const wf_command *command, weft_archetype *archetype, uint32_t count) {
-    uint32_t first = archetype->count - count;
+static weft_result finish_batch(weft_world *w, const wf_command *command, batch_rows *rows) {
+    weft_archetype *archetype = rows->archetype;
+    uint32_t first = archetype->count - rows->count;
+    wf_gains_give(w, &rows->gains, wf_entities(archetype) + first, rows->count);
+    wf_gains_free(w, &rows->gains);
     uint64_t newest = w->queries->serial;
     wf_tell_filled(w, archetype, first);
-    wf_fill_run(w, &batch_of(command)->fill, archetype, first, count);
-    wf_tell_added(w, NULL, archetype, first, count, newest);
+    wf_fill_run(w, &batch_of(command)->fill, archetype, first, rows->count);
+    wf_tell_added(w, NULL, archetype, first, rows->count, newest);
     return WEFT_OK;
 }
 
 static weft_result spawn_new_batch(weft_world *w, wf_command *command) {
-    weft_archetype *archetype;
-    uint32_t count = command->count;
+    batch_rows rows = {.count = command->count};
     WF_TRY(reserve_new_ids(w, command));
-    WF_TRY(prepare_batch(w, command, count, &archetype));
+    WF_TRY(prepare_batch(w, command, &rows));
     if (batch_of(command)->listed) {
-        wf_rows_insert_taking_ids(w->store, archetype, count);
-        push_batch_ids(w, wf_entities(archetype) + archetype->count - count, count);
+        wf_rows_insert_taking_ids(w->store, rows.archetype, rows.count);
+        push_batch_ids(w, wf_entities(rows.archetype) + rows.archetype->count - rows.count, rows.count);
     } else {
         take_range(w, command);
-        insert_batch(w, command, archetype, count);
+        insert_batch(w, command, rows.archetype, rows.count);
     }
-    return finish_batch(w, command, archetype, count);
+    return finish_batch(w, command, &rows);
 }
 
 static weft_result spawn_chosen_batch(weft_world *w, wf_command *command) {
-    weft_archetype *archetype;
+    batch_rows rows = {.count = command->count};
     WF_TRY(reserve_chosen_ids(w, command));
-    WF_TRY(prepare_batch(w, command, command->count, &archetype));
+    WF_TRY(prepare_batch(w, command, &rows));
     for (uint32_t i = 0; i < command->count; i++) wf_chosen_take(w, wf_batch_id(command, i));
-    insert_batch(w, command, archetype, command->count);
-    return finish_batch(w, command, archetype, command->count);
+    insert_batch(w, command, rows.archetype, rows.count);
+    return finish_batch(w, command, &rows);
 }
 
 static weft_result spawn_batch_at_turn(weft_world *w, wf_command *command) {
-    weft_archetype *archetype;
-    uint32_t count = command->count;
+    batch_rows rows = {.count = command->count};
     if (w->stage->marks.count || batch_of(command)->replaces)
-        for (uint32_t i = 0; i < command->count; i++) count -= is_called_off(w, wf_batch_id(command, i));
-    if (!count) return WEFT_OK;
-    WF_TRY(prepare_batch(w, command, count, &archetype));
-    insert_batch(w, command, archetype, count);
-    return finish_batch(w, command, archetype, count);
+        for (uint32_t i = 0; i < command->count; i++) rows.count -= is_called_off(w, wf_batch_id(command, i));
+    if (!rows.count) return WEFT_OK;
+    WF_TRY(prepare_batch(w, command, &rows));
+    insert_batch(w, command, rows.archetype, rows.count);
+    return finish_batch(w, command, &rows);
 }
 
 /* ---- Calls ---- */
@@ -181,7 +224,10 @@ static weft_result submit_spawn_batch(weft_world *w, const wf_op *op, const weft
     if (!command) return WEFT_ERROR_MEMORY;
     spawn_batch *batch = command->value = wf_log_take(w, sizeof *batch, _Alignof(spawn_batch));
     if (!batch) return wf_no_memory(&w->env, op->call);
-    *batch = (spawn_batch){.recycle = desc->recycle};
+    if (desc->skip_defaults && !desc->fill.run)
+        return wf_refuse(&w->env, WEFT_ERROR_ARGUMENT,
+                         "%s: skip_defaults would leave the values unwritten; give a fill", op->call);
+    *batch = (spawn_batch){.recycle = desc->recycle, .skips_defaults = desc->skip_defaults};
     WF_EACH_TERM(i, desc->types) {
         wf_type *type;
         WF_TRY(resolve_batch_type(w, op->call, desc->types[i], &type));
@@ -221,6 +267,17 @@ weft_result weft_batch_spawn_at(weft_world *w, const weft_entity *ids, const wef
     return submit_spawn_batch(w, &op, ids, desc, &command);
 }
 
+/* Makes room in the sets of a type and its needs, for `count` holders more in any of `slots`. */
+static bool reserve_holders(wf_store *store, const wf_type *type, uint32_t count, uint32_t slots) {
+    for (uint32_t i = 0; i <= type->needs.count; i++) {
+        wf_set *set = wf_set_of(store, i ? type->needs.items[i - 1] : type);
+        if (set && !wf_set_reserve(store->env->heap, set, (size_t)set->table.count + count)) return false;
+        for (uint32_t slot = 0; set && slot < slots; slot += WF_PAGE_SLOTS)
+            if (!wf_set_cover(store, set, slot)) return false;
+    }
+    return true;
+}
+
 weft_result weft_reserve(weft_world *w, uint32_t count, const weft_type *const *types, size_t type_count) {
     const char *call = "weft_reserve";
     WF_TRY(wf_require(w, call, WF_FORBID_READERS_OR_FAILED | WF_FORBID_SCOPE));
@@ -235,8 +292,11 @@ weft_result weft_reserve(weft_world *w, uint32_t count, const weft_type *const *
     wf_store *store = w->store;
     WF_TRY(wf_index_reserve(store, call, count));
     /* A batch takes slots that were never used, even while there are free ones. */
-    if (!wf_index_grow(store, WF_MIN(store->head->slot_count + count, store->index.limit)))
-        return wf_no_memory(store->env, call);
+    uint32_t slots = WF_MIN(store->head->slot_count + count, store->index.limit);
+    if (!wf_index_grow(store, slots)) return wf_no_memory(store->env, call);
+    for (size_t i = 0; i < type_count; i++)
+        if (!reserve_holders(store, wf_types_find(&store->types, types[i]), count, slots))
+            return wf_no_memory(store->env, call);
     if (!type_count) return WEFT_OK;
     if (w->mutations->spawn_tag) wf_signature_add(&signature, w->mutations->spawn_tag, WEFT_NONE);
     weft_archetype *archetype;

@@ -2,6 +2,7 @@
 #include "mutate/change.h"
 
 #include "mutate/despawn.h"
+#include "mutate/gains.h"
 #include "store/edges.h"
 #include "store/move_cache.h"
 
@@ -32,8 +33,12 @@ static bool takes_away(const wf_change *change) {
 
 static weft_result find_destination(weft_world *w, const wf_change *change, wf_row_selection *rows) {
     const wf_type *type = change->type;
-    bool has = wf_column_of(rows->from, type) != NULL;
+    const wf_set *set = wf_set_of(w->store, type);
+    bool has = set ? wf_set_has(set, wf_selected_entity(rows, 0)) : wf_column_of(rows->from, type) != NULL;
     rows->to = rows->from;
+    if (!has && change->kind != WF_CHANGE_REMOVE && type->traits & (WF_SPARSE | WF_SPARSE_NEEDS)) rows->gained = type;
+    if (has && change->kind == WF_CHANGE_REMOVE && set) rows->lost = type;
+    if (set && !(rows->gained && type->needs.count)) return WEFT_OK;
     if (change->kind == WF_CHANGE_ADD && has && wf_column_of_edge(rows->from, type, change->target)) return WEFT_OK;
     if (change->kind == WF_CHANGE_REMOVE && !has) return WEFT_OK;
     wf_signature signature;
@@ -61,11 +66,20 @@ static weft_result plan_change(weft_world *w, const wf_change *change, wf_row_se
     return wf_values_make_room(w->store, &plan, change->type) ? WEFT_OK : wf_no_memory(&w->env, change->call);
 }
 
+static weft_result make_gains(weft_world *w, const wf_change *change, wf_gains *gains, const wf_row_selection *parts,
+                              uint32_t count) {
+    bool ready = (change->values || wf_gains_add(w, gains, change->type)) && wf_gains_add_needs(w, gains, change->type);
+    for (const wf_row_selection *rows = parts; gains->list.count && rows != parts + count; rows++)
+        for (uint32_t i = 0; ready && rows->gained && i < rows->count; i++)
+            ready = wf_gains_admit(w, gains, wf_selected_entity(rows, i));
+    return ready ? wf_gains_make(w, change->call, gains) : wf_no_memory(&w->env, change->call);
+}
+
 static weft_result prepare_rows(weft_world *w, const wf_change *change, wf_row_selection *rows) {
     if (rows->to == rows->from) return WEFT_OK;
     wf_move_cache_learn(w->env.heap, rows->from, rows->to, change->type);
     rows->supplied = wf_columns_shared(rows->to, rows->from);
-    if (change->values)
+    if (change->values && !(change->type->traits & WF_SPARSE))
         wf_column_set_add(&rows->supplied, rows->to, wf_column_of_edge(rows->to, change->type, change->target));
     return wf_rows_prepare(w->store, change->call, rows->to, rows->count, &rows->supplied);
 }
@@ -97,7 +111,7 @@ static void write_values(weft_world *w, wf_change *change, weft_archetype *arche
     change->values += count * change->stride;
 }
 
-static void move_rows(weft_world *w, wf_change *change, const wf_row_selection *rows) {
+static void move_rows(weft_world *w, wf_change *change, wf_gains *gains, const wf_row_selection *rows) {
     if (wf_is_watched(rows->from)) wf_tell_removed(w, rows);
     release_values(w, change, rows);
     wf_column_pair pairs[WEFT_MAX_ENTITY_TYPES];
@@ -107,12 +121,13 @@ static void move_rows(weft_world *w, wf_change *change, const wf_row_selection *
         wf_rows_move_all(w->store, rows->from, move);
     else
         wf_rows_move(w->store, rows->from, move, rows->entities, rows->count);
+    if (rows->gained) wf_gains_give(w, gains, wf_entities(rows->to) + first, rows->count);
     write_values(w, change, rows->to, first, rows->count, true);
     uint64_t newest = w->queries->serial;
     wf_tell_emptied(w, rows->from);
     wf_tell_filled(w, rows->to, first);
     wf_fill_run(w, change->fill, rows->to, first, rows->count);
-    if (wf_is_watched(rows->to)) wf_tell_added(w, rows->from, rows->to, first, rows->count, newest);
+    if (wf_is_watched(rows->to)) wf_tell_added(w, rows, rows->to, first, rows->count, newest);
 }
 
 static void overwrite_rows(weft_world *w, wf_change *change, const wf_row_selection *rows) {
@@ -124,17 +139,42 @@ static void overwrite_rows(weft_world *w, wf_change *change, const wf_row_select
     }
 }
 
-weft_result wf_change_rows(weft_world *w, wf_change *change, wf_row_selection *parts, uint32_t count) {
-    WF_TRY(plan_change(w, change, parts, count));
-    w->midway = true;
+/* The rows stay where they are, and only their sets change. */
+static void shift_rows(weft_world *w, wf_change *change, wf_gains *gains, const wf_row_selection *rows) {
+    if (wf_is_watched(rows->from)) wf_tell_removed(w, rows);
+    release_values(w, change, rows);
+    if (rows->gained) wf_gains_give(w, gains, rows->entities ? rows->entities : wf_entities(rows->from), rows->count);
+    uint64_t newest = w->queries->serial;
+    overwrite_rows(w, change, rows);
+    for (uint32_t i = 0, row, run; wf_is_watched(rows->from) && i < rows->count; i += run) {
+        run = wf_selected_run(rows, i, &row);
+        wf_tell_added(w, rows, rows->from, row, run, newest);
+    }
+}
+
+static weft_result change_rows(weft_world *w, wf_change *change, wf_gains *gains, wf_row_selection *parts,
+                               uint32_t count) {
     WF_TRY(prepare_change(w, change, parts, count));
     for (uint32_t i = 0; i < count; i++) {
         if (parts[i].to != parts[i].from)
-            move_rows(w, change, &parts[i]);
+            move_rows(w, change, gains, &parts[i]);
+        else if (parts[i].gained || parts[i].lost)
+            shift_rows(w, change, gains, &parts[i]);
         else
             overwrite_rows(w, change, &parts[i]);
     }
     return WEFT_OK;
+}
+
+weft_result wf_change_rows(weft_world *w, wf_change *change, wf_row_selection *parts, uint32_t count) {
+    WF_TRY(plan_change(w, change, parts, count));
+    w->midway = true;
+    wf_gains gains = {0};
+    bool may_gain = change->kind != WF_CHANGE_REMOVE && change->type->traits & (WF_SPARSE | WF_SPARSE_NEEDS);
+    weft_result result = may_gain ? make_gains(w, change, &gains, parts, count) : WEFT_OK;
+    if (!result) result = change_rows(w, change, &gains, parts, count);
+    if (may_gain) wf_gains_free(w, &gains);
+    return result;
 }
 
 weft_result wf_change_one(weft_world *w, wf_change *change, weft_entity e) {

@@ -20,7 +20,8 @@ typedef struct wf_change {
     const weft_fill *fill;
 } wf_change;
 
-/* Changes all the parts of a selection or, if that fails, none. */
+/* Changes all the parts of a selection or, if that fails, none. A sparse component's set has all or none of each part.
+ */
 weft_result wf_change_rows(weft_world *w, wf_change *change, wf_row_selection *parts, uint32_t count);
 
 /* Changes one living entity. */

@@ -38,6 +38,8 @@ static bool clone_value(const wf_values *original, void *ctx) {
     const wf_type *type = original->type;
     /* A copy has a spawn event, and nothing is going to fill it in. */
     if (type->traits & WF_UNIQUE || type == copier->world->mutations->placeholder_tag) return true;
+    /* What one machine alone holds must not decide whether there is a copy. */
+    if (type->traits & WF_LOCAL && !wf_can_duplicate(type)) return true;
     void *value = wf_can_duplicate(type) ? wf_copier_room(copier, type) : NULL;
     if (!value) {
         copier->result =

@@ -198,13 +198,27 @@ WF_NOINLINE weft_result wf_despawn_submit(weft_world *w, weft_entity e, const wf
     return command ? wf_submit(w, command) : WEFT_ERROR_MEMORY;
 }
 
-weft_result weft_despawn(weft_world *w, weft_entity e) {
-    weft_archetype *archetype;
-    uint32_t row;
-    if (!WEFT_LIKELY_(wf_is_only_a_row(w, e, WF_FORBID_PLAIN_DESPAWN, &archetype, &row)))
-        return wf_despawn_submit(w, e, &wf_op_despawn);
-    wf_store *store = w->store;
+WEFT_FAST_ weft_result despawn_row(wf_store *store, weft_archetype *archetype, uint32_t row, weft_entity e) {
     wf_row_close(store, archetype, row);
     wf_index_release(store, e);
     return WEFT_OK;
+}
+
+/* In a world with sparse components, every archetype has their trait. They need a command only for a drop hook. */
+static WF_NOINLINE weft_result despawn_holder(weft_world *w, weft_entity e) {
+    weft_archetype *archetype;
+    uint32_t row;
+    if (!wf_is_only_a_row(w, e, WF_FORBID_PLAIN_DESPAWN & ~WF_SPARSE, &archetype, &row) ||
+        (w->store->sets.traits & WF_DROPS && wf_sets_holding(w->store, e)))
+        return wf_despawn_submit(w, e, &wf_op_despawn);
+    if (wf_sets_holding(w->store, e)) wf_sets_remove(w->store, e);
+    return despawn_row(w->store, archetype, row, e);
+}
+
+weft_result weft_despawn(weft_world *w, weft_entity e) {
+    weft_archetype *archetype;
+    uint32_t row;
+    if (WEFT_LIKELY_(wf_is_only_a_row(w, e, WF_FORBID_PLAIN_DESPAWN, &archetype, &row)))
+        return despawn_row(w->store, archetype, row, e);
+    return w && !w->head.gate && w->store->sets.traits ? despawn_holder(w, e) : wf_despawn_submit(w, e, &wf_op_despawn);
 }

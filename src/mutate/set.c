@@ -4,11 +4,38 @@
 #include "mutate/change.h"
 #include "store/move_cache.h"
 
+/* ---- The shortcut for a sparse component of a living entity ---- */
+
+WEFT_FAST_ wf_set *plain_set(const weft_world *w, uint64_t key) {
+    wf_set *set = wf_set_by_key(&w->head, key);
+    return set && !(set->traits & WF_FORBID_PLAIN_SPARSE) ? set : NULL;
+}
+
+/* False if the set needs more room. An add keeps the value that is there. */
+WEFT_FAST_ bool put_plainly(weft_world *w, wf_set *set, weft_entity e, const void *value, bool overwrites) {
+    uint32_t *entry = wf_set_entry(set, e);
+    if (!WEFT_LIKELY_(entry && (*entry || set->table.count < set->capacity))) return false;
+    if (!value) value = set->type->info.defaults;
+    if (!*entry)
+        wf_set_insert(w->store, set, entry, e, value);
+    else if (overwrites)
+        wf_cell_write(&w->head, wf_set_values(set), *entry - 1, value);
+    return true;
+}
+
+WEFT_FAST_ weft_result remove_plainly(weft_world *w, wf_set *set, weft_entity e) {
+    uint32_t *entry = wf_set_entry(set, e);
+    if (entry && *entry) wf_set_erase(w->store, set, entry, e);
+    return WEFT_OK;
+}
+
 /* ---- Applying ---- */
 
 /* For an entity that lacks the command's type, or where a kind of state keeps track of its values. */
 static WF_NOINLINE weft_result add_with_care(weft_world *w, wf_command *command) {
     const wf_type *type = command->type;
+    wf_set *set = plain_set(w, type->handle.private_key);
+    if (set && put_plainly(w, set, command->entity, command->value, command->value != NULL)) return WEFT_OK;
     wf_change change = {command->op->call, type, WF_CHANGE_ADD, .values = command->value, .stride = type->handle.size};
     if (command->value && wf_is_relationship(type)) change.target = wf_target_of(command->value);
     if (change.target && !wf_in_use(w, change.target))
@@ -19,6 +46,8 @@ static WF_NOINLINE weft_result add_with_care(weft_world *w, wf_command *command)
 }
 
 static WF_NOINLINE weft_result remove_with_care(weft_world *w, const wf_command *command) {
+    wf_set *set = plain_set(w, command->type->handle.private_key);
+    if (set) return remove_plainly(w, set, command->entity);
     return wf_change_one(w, &(wf_change){command->op->call, command->type, .kind = WF_CHANGE_REMOVE}, command->entity);
 }
 
@@ -112,12 +141,25 @@ WEFT_FAST_ const wf_cached_move *find_cached_move(const weft_world *w, weft_enti
     return wf_move_cache_find(*archetype, WEFT_LOAD_(type->private_key));
 }
 
+static WF_NOINLINE weft_result add_uncached(weft_world *w, weft_entity e, const weft_type *type, const void *value,
+                                            const wf_op *op) {
+    wf_set *set = w && type ? plain_set(w, WEFT_LOAD_(type->private_key)) : NULL;
+    if (set && wf_is_alive(w, e) && put_plainly(w, set, e, value, op == &wf_op_set)) return WEFT_OK;
+    return submit_change(w, e, type, value, op);
+}
+
+static WF_NOINLINE weft_result remove_uncached(weft_world *w, weft_entity e, const weft_type *type) {
+    wf_set *set = w && type ? plain_set(w, WEFT_LOAD_(type->private_key)) : NULL;
+    if (set && wf_is_alive(w, e)) return remove_plainly(w, set, e);
+    return submit_change(w, e, type, NULL, &wf_op_remove);
+}
+
 static WF_NOINLINE weft_result add_now(weft_world *w, weft_entity e, const weft_type *type, const void *value,
                                        const wf_op *op) {
     weft_archetype *archetype;
     uint32_t row;
     const wf_cached_move *entry = find_cached_move(w, e, type, &archetype, &row);
-    if (!WEFT_LIKELY_(entry && wf_cached_move_adds(entry))) return submit_change(w, e, type, value, op);
+    if (!WEFT_LIKELY_(entry && wf_cached_move_adds(entry))) return add_uncached(w, e, type, value, op);
     return wf_cached_add(&w->head, archetype, row, entry, value);
 }
 
@@ -125,7 +167,7 @@ static WF_NOINLINE weft_result remove_now(weft_world *w, weft_entity e, const we
     weft_archetype *archetype;
     uint32_t row;
     const wf_cached_move *entry = find_cached_move(w, e, type, &archetype, &row);
-    if (!WEFT_LIKELY_(entry && entry->added == WF_REMOVES)) return submit_change(w, e, type, NULL, &wf_op_remove);
+    if (!WEFT_LIKELY_(entry && entry->added == WF_REMOVES)) return remove_uncached(w, e, type);
     return wf_cached_remove(&w->head, archetype, row, entry);
 }
 

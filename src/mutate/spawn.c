@@ -160,8 +160,34 @@ static const wf_op spawn_at_op = {SPAWN_OP("weft_spawn_at", WF_CHOSEN_ENTITY)};
 const wf_op wf_op_spawn_bundle = {SPAWN_OP("weft_spawn_bundle", WF_NEW_ENTITY)};
 const wf_op wf_op_spawn_marked = {SPAWN_OP("weft_spawn", WF_NEW_ENTITY), .takes_markers = true};
 
+static bool has_value_of(const wf_command *command, const wf_type *type) {
+    for (uint32_t i = 0; i < command->count; i++)
+        if (command->values[i].type == &type->handle) return true;
+    return false;
+}
+
+/* A sparse need has no column to be given defaults, so it gets a value of its own. The list keeps room for one more. */
+static weft_result accept_sparse_needs(weft_world *w, wf_command *command) {
+    size_t given = command->count, most = given + w->store->sets.all.count + 1;
+    weft_value *values = wf_log_take(w, wf_bytes(most, sizeof *values), sizeof(void *));
+    if (!values) return wf_no_memory(&w->env, command->op->call);
+    command->values = memcpy(values, command->values, given * sizeof *values);
+    for (size_t i = 0; i < given; i++) {
+        const wf_type *type = wf_type_of(values[i].type);
+        for (uint32_t j = 0; j < type->needs.count; j++) {
+            const wf_type *need = type->needs.items[j];
+            void *value;
+            if (!(need->traits & WF_SPARSE) || has_value_of(command, need)) continue;
+            WF_TRY(wf_command_accept(w, command->op, need, NULL, &value));
+            values[command->count++] = (weft_value){&need->handle, value};
+        }
+    }
+    return WEFT_OK;
+}
+
 static weft_result accept_values(weft_world *w, wf_command *command, const weft_value *values, size_t count) {
     const char *call = command->op->call;
+    uint32_t traits = 0;
     command->values = count < UINT32_MAX ? wf_log_take(w, wf_bytes(count + 1, sizeof *values), sizeof(void *)) : NULL;
     if (!command->values) return wf_no_memory(&w->env, call);
     for (size_t i = 0; i < count; i++) {
@@ -170,7 +196,9 @@ static weft_result accept_values(weft_world *w, wf_command *command, const weft_
         WF_TRY(wf_resolve(w, call, values[i].type, WF_ON_ENTITIES, &type));
         WF_TRY(wf_command_accept(w, command->op, type, values[i].data, &value));
         command->values[command->count++] = (weft_value){&type->handle, value};
+        traits |= type->traits;
     }
+    if (traits & WF_SPARSE_NEEDS) WF_TRY(accept_sparse_needs(w, command));
     if (w->mutations->spawn_tag)
         command->values[command->count++] = (weft_value){&w->mutations->spawn_tag->handle, command};
     return WEFT_OK;

@@ -29,6 +29,7 @@ static weft_result prepare_row(weft_world *w, const wf_plan *plan, wf_spawn_row 
         if (!wf_spawn_row_keeps(row, i)) continue;
         const wf_type *type = wf_spawn_row_type(row, i);
         if (!wf_values_make_room(w->store, plan, type)) return wf_no_memory(&w->env, plan->call);
+        if (type->traits & WF_SPARSE) continue;
         wf_column_set_add(&row->supplied, row->archetype,
                           wf_column_of_edge(row->archetype, type, wf_spawn_row_target(row, i)));
     }

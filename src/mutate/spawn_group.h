@@ -41,8 +41,8 @@ typedef struct wf_edge_place {
 typedef struct wf_group {
     wf_spawn_row *rows;
     uint32_t count;
-    /* The values are taken as they are: no needs are added. Either way none is repeated, every
-     * target is in use or in the group, and the top state's tag is the caller's to add. */
+    /* The values are taken as they are: no needs are added. Either way none is repeated, every target is in use or in
+     * the group, and the top state's tag and sparse needs are the caller's to add. */
     bool exact;
     /* Optional, with `exact` and no row that announces: every edge, in the order to link. */
     const wf_edge_place *edges;

@@ -51,15 +51,56 @@ void wf_tell_filled(weft_world *w, const weft_archetype *archetype, uint32_t fir
     if (!first) tell_of_turn(w, archetype);
 }
 
+/* ---- Rows that enter and leave. A query that names a sparse component is asked about each. ---- */
+
+static bool is_gained(const wf_set *set, const wf_row_selection *change) {
+    return change->gained && (set->type == change->gained || wf_needs(change->gained, set->type));
+}
+
+/* Whether an entity is in a set on the other side of a change: one that is about to be made, or has just been. */
+static bool will_have(const wf_set *set, weft_entity e, const void *ctx) {
+    const wf_row_selection *change = ctx;
+    return set->type != change->lost && (wf_set_has(set, e) || is_gained(set, change));
+}
+
+static bool used_to_have(const wf_set *set, weft_entity e, const void *ctx) {
+    const wf_row_selection *change = ctx;
+    if (set->type == change->lost || set->type == change->gained) return set->type == change->lost;
+    return wf_set_has(set, e) && !(is_gained(set, change) && weft_set_row_(&set->table, e) > set->settled);
+}
+
+static bool matches_only_here(const weft_query *query, const weft_archetype *here, uint32_t row, wf_row_view *other) {
+    weft_entity e = other->entity = wf_entities(here)[row];
+    if (!wf_terms_hold(&query->terms, &(wf_row_view){here, e, WF_BY_STRUCTURE, NULL, NULL})) return false;
+    return !other->archetype || !wf_terms_hold(&query->terms, other);
+}
+
+/* Calls back with those of some rows that match where they are, and not on the other side of their change. That has no
+ * archetype if the query does not watch it. */
+static void call_with_changed(weft_world *w, const weft_query *query, weft_span_fn *callback, weft_archetype *here,
+                              uint32_t first, uint32_t count, wf_row_view other) {
+    if (!callback) return;
+    uint32_t end = first + count;
+    for (uint32_t row = first; query->terms.by_set && row < end; row++) {
+        if (matches_only_here(query, here, row, &other)) continue;
+        call_with_rows(w, query, callback, here, first, row - first);
+        first = row + 1;
+    }
+    call_with_rows(w, query, callback, here, first, end - first);
+}
+
 void wf_tell_removed(weft_world *w, const wf_row_selection *rows) {
     uint64_t serial = 0;
     for (weft_query *query = next_watcher(w, rows->from, &serial); query;
          query = next_watcher(w, rows->from, &serial)) {
-        if (!query->desc.on_removed || watches_too(w, query, rows->to)) continue;
+        if (!query->desc.on_removed) continue;
+        bool stays = watches_too(w, query, rows->to);
+        if (stays && !query->terms.by_set) continue;
+        wf_row_view after = {stays ? rows->to : NULL, WEFT_NONE, WF_BY_STRUCTURE, will_have, rows};
         wf_query_retain(query);
         for (uint32_t i = 0, row, run; i < rows->count; i += run) {
             run = wf_selected_run(rows, i, &row);
-            call_with_rows(w, query, query->desc.on_removed, rows->from, row, run);
+            call_with_changed(w, query, query->desc.on_removed, rows->from, row, run, after);
         }
         wf_query_release(query);
     }
@@ -69,14 +110,16 @@ void wf_tell_entity_removed(weft_world *w, weft_archetype *archetype, weft_entit
     wf_tell_removed(w, &(wf_row_selection){.from = archetype, .entities = &e, .count = 1});
 }
 
-void wf_tell_added(weft_world *w, const weft_archetype *from, weft_archetype *to, uint32_t first, uint32_t count,
+void wf_tell_added(weft_world *w, const wf_row_selection *change, weft_archetype *to, uint32_t first, uint32_t count,
                    uint64_t newest) {
     uint64_t serial = 0;
     for (weft_query *query = next_watcher(w, to, &serial); query; query = next_watcher(w, to, &serial)) {
         if (serial > newest) break;
-        if (watches_too(w, query, from)) continue;
+        const weft_archetype *from = change && watches_too(w, query, change->from) ? change->from : NULL;
+        if (from && !query->terms.by_set) continue;
+        wf_row_view before = {from, WEFT_NONE, WF_BY_STRUCTURE, used_to_have, change};
         wf_query_retain(query);
-        call_with_rows(w, query, query->desc.on_added, to, first, count);
+        call_with_changed(w, query, query->desc.on_added, to, first, count, before);
         wf_query_release(query);
     }
 }
@@ -86,7 +129,7 @@ static void tell_all_rows(weft_world *w, weft_query *query, weft_span_fn *callba
     if (!callback) return;
     for (uint32_t i = 0; i < query->matches.count; i++) {
         weft_archetype *archetype = query->matches.items[i].archetype;
-        call_with_rows(w, query, callback, archetype, 0, archetype->count);
+        call_with_changed(w, query, callback, archetype, 0, archetype->count, (wf_row_view){0});
     }
 }
 

@@ -17,9 +17,9 @@ void wf_tell_emptied(weft_world *w, const weft_archetype *archetype);
 /* After rows have arrived, if they are the first. */
 void wf_tell_filled(weft_world *w, const weft_archetype *archetype, uint32_t first);
 
-/* After rows have come from `from`, which is NULL for a spawn. `newest` is the serial of the last query created before
- * they arrived: a later one was told when it was created. */
-void wf_tell_added(weft_world *w, const weft_archetype *from, weft_archetype *to, uint32_t first, uint32_t count,
+/* After rows have been through a change, which is NULL for a spawn. `newest` is the serial of the last query created
+ * before they arrived: a later one was told when it was created. */
+void wf_tell_added(weft_world *w, const wf_row_selection *change, weft_archetype *to, uint32_t first, uint32_t count,
                    uint64_t newest);
 
 /* Tells a new query of what matches already. */

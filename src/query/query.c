@@ -98,6 +98,11 @@ static bool gather_matches(weft_query *query, const wf_env *env, uint64_t bucket
     return true;
 }
 
+static void watch_sets(const weft_query *query, bool watched) {
+    WF_EACH_SELECTING(term, &query->terms)
+        if (term->set) wf_set_watch(term->set, watched);
+}
+
 static bool gather_for_good(weft_query *query) {
     wf_queries *queries = query->queries;
     uint64_t bucket = rarest_bucket(query);
@@ -107,6 +112,7 @@ static bool gather_for_good(weft_query *query) {
         if (!reserve_watchers(queries, query->matches.items[i].archetype, 1)) return false;
     if (!set_anchor(query, bucket)) return false;
     query->serial = ++queries->serial;
+    if (wf_query_watches(query)) watch_sets(query, true);
     for (uint32_t i = 0; i < watched; i++) add_watcher(query->matches.items[i].archetype, query);
     return true;
 }
@@ -195,7 +201,9 @@ weft_result wf_query_create_for_loop(wf_queries *queries, const wf_env *env, con
 }
 
 void wf_query_unwatch(weft_query *query) {
-    uint32_t watched = query->is_anchored && wf_query_watches(query) ? query->matches.count : 0;
+    bool watches = query->is_anchored && wf_query_watches(query);
+    uint32_t watched = watches ? query->matches.count : 0;
+    if (watches) watch_sets(query, false);
     for (uint32_t i = 0; i < watched; i++) {
         weft_archetype *archetype = query->matches.items[i].archetype;
         wf_query_list *list = &wf_watchers_of(query->queries, archetype)->list;

@@ -14,7 +14,7 @@ uint32_t wf_selected_run(const wf_row_selection *rows, uint32_t index, uint32_t 
 bool wf_select(wf_heap *scratch, weft_query *query, bool listed, wf_selection *selection) {
     *selection = (wf_selection){0};
     size_t to_list = 0;
-    wf_query_settle(query);
+    wf_query_prepare(query);
     for (uint32_t i = 0; i < query->matches.count; i++) {
         weft_archetype *archetype = query->matches.items[i].archetype;
         uint32_t count = wf_query_count_visits(query, archetype);
@@ -33,6 +33,41 @@ bool wf_select(wf_heap *scratch, weft_query *query, bool listed, wf_selection *s
         out = wf_query_list_rows(query, rows->from, out);
     }
     return true;
+}
+
+/* Moves a part's holders to its start, with the order of both kinds kept, and gives their number. */
+static uint32_t put_holders_first(weft_entity *entities, uint32_t count, const wf_set *set, weft_entity *others) {
+    uint32_t holders = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        weft_entity e = entities[i];
+        entities[holders] = others[i - holders] = e;
+        holders += wf_set_has(set, e);
+    }
+    memcpy(entities + holders, others, (count - holders) * sizeof *entities);
+    return holders;
+}
+
+bool wf_selection_split(wf_heap *scratch, wf_selection *selection, const wf_set *set) {
+    wf_selection split = {0};
+    size_t most = 2 * (size_t)selection->parts.count;
+    bool ready = wf_vec_reserve(scratch, &split.parts, most) && wf_vec_reserve(scratch, &selection->parts, most) &&
+                 wf_vec_reserve(scratch, &split.entities, selection->total);
+    weft_entity *entities = selection->entities.items;
+    for (uint32_t i = 0; ready && i < selection->parts.count; i++) {
+        wf_row_selection rows = selection->parts.items[i];
+        uint32_t holders = put_holders_first(entities, rows.count, set, split.entities.items);
+        entities += rows.count;
+        if (holders && holders < rows.count) {
+            wf_vec_put(&split.parts,
+                       (wf_row_selection){.from = rows.from, .entities = rows.entities, .count = holders});
+            rows = (wf_row_selection){
+                .from = rows.from, .entities = rows.entities + holders, .count = rows.count - holders};
+        }
+        wf_vec_put(&split.parts, rows);
+    }
+    if (ready) wf_vec_copy(&selection->parts, &split.parts);
+    wf_selection_free(scratch, &split);
+    return ready;
 }
 
 void wf_selection_free(wf_heap *scratch, wf_selection *selection) {

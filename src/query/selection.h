@@ -13,6 +13,8 @@ typedef struct wf_row_selection {
     bool whole;             /* the first `count` rows */
     weft_archetype *to;     /* where they are going; NULL for a despawn */
     wf_column_set supplied; /* the columns there that need no defaults */
+    /* Where that changes their sets: a type that they all lack and get with its needs, or one that they all lose. */
+    const wf_type *gained, *lost;
 } wf_row_selection;
 
 typedef struct wf_selection {
@@ -31,6 +33,10 @@ uint32_t wf_selected_run(const wf_row_selection *rows, uint32_t index, uint32_t 
 /* Selects what a loop over the query would visit. With `listed`, whole parts list their entities too. False if memory
  * ran out. The caller frees the selection either way. */
 bool wf_select(wf_heap *scratch, weft_query *query, bool listed, wf_selection *selection);
+
+/* Splits the listed parts, so that either all or none of each part's entities are in a set. False if memory ran out. */
+bool wf_selection_split(wf_heap *scratch, wf_selection *selection, const wf_set *set);
+
 void wf_selection_free(wf_heap *scratch, wf_selection *selection);
 
 #endif

@@ -42,8 +42,10 @@ static weft_result compile_types(const wf_store *store, const wf_env *env, const
                              "%s: query %s lists %s as disabled, which it can never be; register it as enableable",
                              call, wf_query_name_in(desc), type->handle.name);
         handles[i] = &type->handle;
-        wf_source source = type->info.enableable ? list->source : WF_FROM_COLUMN;
-        terms->items[terms->selecting++] = (wf_term){type, WEFT_NONE, list->op, source};
+        wf_set *set = wf_set_of(store, type);
+        wf_source source = set ? WF_FROM_SET : type->info.enableable ? list->source : WF_FROM_COLUMN;
+        terms->items[terms->selecting++] = (wf_term){type, WEFT_NONE, list->op, source, set};
+        terms->by_set |= set != NULL;
         terms->by_row |= source != WF_FROM_COLUMN;
     }
     return WEFT_OK;
@@ -64,7 +66,7 @@ static weft_result compile_pairs(const wf_store *store, const wf_env *env, const
                            "%s: query %s names the dead target " WF_ID " of %s; give a living one", call,
                            wf_query_name_in(desc), pairs[i].target, type->handle.name);
         pairs[i].relationship = &type->handle;
-        terms->items[terms->selecting++] = (wf_term){type, pairs[i].target, list->op, list->source};
+        terms->items[terms->selecting++] = (wf_term){type, pairs[i].target, list->op, list->source, NULL};
     }
     return WEFT_OK;
 }
@@ -72,7 +74,7 @@ static weft_result compile_pairs(const wf_store *store, const wf_env *env, const
 static void leave_out_unless_named(wf_terms *terms, const wf_type *tag) {
     for (uint32_t i = 0; i < terms->selecting; i++)
         if (terms->items[i].type == tag) return;
-    terms->items[terms->selecting++] = (wf_term){tag, WEFT_NONE, WF_TERM_LACKS, WF_FROM_COLUMN};
+    terms->items[terms->selecting++] = (wf_term){tag, WEFT_NONE, WF_TERM_LACKS, WF_FROM_COLUMN, NULL};
 }
 
 weft_result wf_terms_compile(const wf_store *store, const wf_env *env, const char *call, weft_query_desc *desc,
@@ -106,37 +108,43 @@ bool wf_terms_match(const wf_terms *terms, const weft_archetype *archetype) {
             if (!column_of_term(archetype, term)) return false;
         } else if (term->op == WF_TERM_LACKS) {
             if (term->source == WF_FROM_COLUMN && column_of_term(archetype, term)) return false;
-        } else {
+        } else if (term->op == WF_TERM_HAS_ANY) {
             wants_any = true;
-            has_any |= column_of_term(archetype, term) != NULL;
+            has_any |= term->set || column_of_term(archetype, term);
         }
     }
     return has_any || !wants_any;
 }
 
-/* The filter lists the columns that must be on, those that must be off, and those of which any must be on. The terms
- * of the first two come in that order, since `type_lists` does. */
-void wf_terms_filter(const wf_terms *terms, const weft_archetype *archetype, weft_filter_ *filter) {
-    uint8_t on = 0, off = 0, any = 0, alternatives[WEFT_MAX_TERMS];
-    bool any_is_met = false;
-    for (const wf_term *term = terms->items; term != terms->items + terms->selecting; term++) {
-        if (term->source == WF_FROM_COLUMN && term->op != WF_TERM_HAS_ANY) continue;
-        const weft_column_ *column = wf_column_of(archetype, term->type);
-        if (!column) continue;
-        uint8_t index = (uint8_t)(column - weft_columns_(archetype));
-        if (term->source == WF_FROM_COLUMN)
-            any_is_met = true;
-        else if (term->op == WF_TERM_HAS_ANY)
-            alternatives[any++] = index;
-        else if (term->op == WF_TERM_HAS)
-            filter->columns[on++] = index;
-        else
-            filter->columns[on + off++] = index;
+static bool row_has(const wf_term *term, const wf_row_view *view) {
+    if (term->set)
+        return view->has ? view->has(term->set, view->entity, view->ctx) : wf_set_has(term->set, view->entity);
+    const weft_column_ *column = column_of_term(view->archetype, term);
+    return column && (view->row == WF_BY_STRUCTURE || wf_cell_is_on(column, view->row));
+}
+
+bool wf_terms_hold(const wf_terms *terms, const wf_row_view *view) {
+    bool wants_any = false, has_any = false;
+    WF_EACH_SELECTING(term, terms) {
+        if (term->op == WF_TERM_HAS_ANY) {
+            wants_any = true;
+            has_any = has_any || row_has(term, view);
+        } else if (term->source == WF_FROM_SET || (term->source == WF_FROM_BIT && view->row != WF_BY_STRUCTURE)) {
+            if (row_has(term, view) != (term->op == WF_TERM_HAS)) return false;
+        }
     }
-    filter->on = on;
-    filter->off = off;
-    filter->any = any_is_met ? 0 : any;
-    if (any) memcpy(filter->columns + on + off, alternatives, any);
+    return has_any || !wants_any;
+}
+
+uint64_t wf_terms_stamp(const wf_terms *terms, const weft_archetype *archetype) {
+    uint64_t latest = archetype->stamp;
+    if (!terms->by_row) return latest;
+    WF_EACH_SELECTING(term, terms) {
+        if (term->source == WF_FROM_COLUMN) continue;
+        const weft_column_ *column = term->set ? term->set->table.columns : wf_column_of(archetype, term->type);
+        if (column) latest = WF_MAX(latest, column->stamp);
+    }
+    return latest;
 }
 
 uint32_t wf_terms_changes(const wf_terms *terms, const weft_archetype *archetype, uint64_t since) {

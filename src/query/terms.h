@@ -2,7 +2,7 @@
 #ifndef WF_QUERY_TERMS_H
 #define WF_QUERY_TERMS_H
 
-#include "store/archetype.h"
+#include "store/sets.h"
 
 typedef enum wf_operator {
     WF_TERM_HAS,
@@ -15,7 +15,8 @@ typedef enum wf_operator {
 /* Where the answer is found. */
 typedef enum wf_source {
     WF_FROM_COLUMN, /* in whether the archetype has the column, so it is the same for all its rows */
-    WF_FROM_BIT     /* in the row's enable bit too */
+    WF_FROM_BIT,    /* in the row's enable bit too */
+    WF_FROM_SET     /* in whether a sparse component's set has the row's entity, whatever the archetype */
 } wf_source;
 
 typedef struct wf_term {
@@ -23,12 +24,14 @@ typedef struct wf_term {
     weft_entity target; /* of a dense edge; otherwise WEFT_NONE */
     wf_operator op;
     wf_source source;
+    wf_set *set; /* of a sparse component */
 } wf_term;
 
 typedef struct wf_terms {
     wf_term *items; /* those that select, and then those of the `changed` list in its order */
     uint32_t selecting, changed;
     bool by_row; /* some term may split an archetype */
+    bool by_set; /* and one of those names a sparse component */
 } wf_terms;
 
 /* The most terms that a desc compiles to. */
@@ -47,11 +50,28 @@ bool wf_terms_match(const wf_terms *terms, const weft_archetype *archetype);
 
 /* Whether only archetypes that have its column match. */
 static inline bool wf_term_requires(const wf_term *term) {
-    return term->op == WF_TERM_HAS || term->op == WF_TERM_HAS_OFF;
+    return (term->op == WF_TERM_HAS || term->op == WF_TERM_HAS_OFF) && term->source != WF_FROM_SET;
 }
 
-/* Finds the columns whose bits select the rows of an archetype that matches. */
-void wf_terms_filter(const wf_terms *terms, const weft_archetype *archetype, weft_filter_ *filter);
+#define WF_EACH_SELECTING(term, terms) \
+    for (const wf_term *term = (terms)->items; term != (terms)->items + (terms)->selecting; term++) /* NOLINT */
+
+/* How a row is looked at. */
+typedef struct wf_row_view {
+    const weft_archetype *archetype;
+    weft_entity entity;
+    uint32_t row;                                                   /* WF_BY_STRUCTURE: enable bits do not count */
+    bool (*has)(const wf_set *set, weft_entity e, const void *ctx); /* in place of the sets themselves, unless NULL */
+    const void *ctx;
+} wf_row_view;
+
+#define WF_BY_STRUCTURE UINT32_MAX
+
+/* Whether one row of an archetype that matches does so too. */
+bool wf_terms_hold(const wf_terms *terms, const wf_row_view *view);
+
+/* The latest stamp of all that decides which rows of an archetype match. */
+uint64_t wf_terms_stamp(const wf_terms *terms, const weft_archetype *archetype);
 
 /* A bit for each of the `changed` terms that has been stamped after `since`. */
 uint32_t wf_terms_changes(const wf_terms *terms, const weft_archetype *archetype, uint64_t since);

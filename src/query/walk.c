@@ -1,136 +1,159 @@
 /* Walking a query's rows. Bits are read a word at a time, so rows that do not match are never touched. */
 #include "query/walk.h"
 
-enum { MASK_WORDS = 64 };
+enum {
+    MASK_WORDS = 64,
+    MASK_ROWS = MASK_WORDS * 64,
+    HOLDERS_PER_ROW = 4,  /* asking the terms about one row costs as much as finding the rows of this many holders */
+    MATCHES_PER_HOME = 32 /* and a search for the next home as much as passing this many matches */
+};
 
-static void build_filter(weft_filter_ *filter, const weft_query *query, const weft_archetype *archetype) {
-    filter->on = filter->off = filter->any = 0;
-    if (query->terms.by_row) wf_terms_filter(&query->terms, archetype, filter);
+static bool has_rows_for(const weft_query *query, uint32_t holders) {
+    uint32_t rows = 0;
+    for (uint32_t i = 0; i < query->matches.count && rows < holders / HOLDERS_PER_ROW; i++)
+        rows += query->matches.items[i].archetype->count;
+    return rows >= holders / HOLDERS_PER_ROW;
 }
 
-static bool is_empty_filter(const weft_filter_ *filter) { return !(filter->on | filter->off | filter->any); }
-
-/* Stores which rows match in `count` words from word `first`. Bits past the last row mean nothing, and an empty filter
- * stores none. */
-static inline void filter_words(const weft_filter_ *filter, const weft_archetype *archetype, uint32_t first,
-                                uint32_t count, uint64_t *restrict words) {
-    const weft_column_ *columns = weft_columns_(archetype);
-    uint32_t on = filter->on, off = on + filter->off, any = off + filter->any;
-    for (uint32_t term = any; term-- > 0;) {
-        const uint64_t *bits = columns[filter->columns[term]].bits + first;
-        uint64_t invert = term >= on && term < off ? UINT64_MAX : 0;
-        if (term + 1 == any && !invert)
-            memcpy(words, bits, count * sizeof *words);
-        else if (term + 1 == any)
-            for (uint32_t i = 0; i < count; i++) words[i] = ~bits[i];
-        else if (term >= off)
-            for (uint32_t i = 0; i < count; i++) words[i] |= bits[i];
-        else
-            for (uint32_t i = 0; i < count; i++) words[i] &= bits[i] ^ invert;
+const wf_set *wf_query_find_holders(weft_query *query) {
+    wf_store *store = query->queries->store;
+    wf_set *guide = NULL;
+    if (store->head->gate & WEFT_GATE_FROZEN_) return NULL;
+    WF_EACH_SELECTING(term, &query->terms) {
+        wf_set *set = term->set;
+        if (!set) continue;
+        bool known =
+            wf_holders_confirm(store, set) || (has_rows_for(query, set->table.count) && wf_holders_find(store, set));
+        if (known && term->op == WF_TERM_HAS && (!guide || set->holders.homes.count < guide->holders.homes.count))
+            guide = set;
     }
+    if (!guide || query->desc.group_by || guide->holders.homes.count >= query->matches.count / MATCHES_PER_HOME)
+        return NULL;
+    wf_holders_sort(&guide->holders);
+    return guide;
 }
 
-static uint64_t bits_below(uint32_t end) { return end % 64 ? ((uint64_t)1 << end % 64) - 1 : UINT64_MAX; }
-
-static uint64_t filter_word(const weft_filter_ *filter, const weft_archetype *archetype, uint32_t index, uint32_t end) {
-    uint64_t word = UINT64_MAX;
-    filter_words(filter, archetype, index, 1, &word);
-    return index == (end - 1) / 64 ? word & bits_below(end) : word;
-}
-
-uint32_t wf_query_count_rows(const weft_query *query, const weft_archetype *archetype) {
+/* Counts the rows that match, and lists their entities unless `out` is NULL. */
+WEFT_FAST_ uint32_t gather_rows(const weft_query *query, const weft_archetype *archetype, weft_entity *out) {
     weft_filter_ filter;
-    build_filter(&filter, query, archetype);
-    if (is_empty_filter(&filter)) return archetype->count;
-    uint32_t count = 0;
-    for (uint32_t row = 0; row < archetype->count; row += 64)
-        count += wf_count_bits(filter_word(&filter, archetype, row / 64, archetype->count));
+    uint32_t rows = archetype->count, words = (uint32_t)wf_bit_words(rows), count = 0;
+    if (!rows || !wf_filter_build(&filter, &query->terms, archetype)) return 0;
+    if (wf_filter_is_clear(&filter)) {
+        if (out) memcpy(out, wf_entities(archetype), rows * sizeof *out);
+        return rows;
+    }
+    for (uint32_t i = wf_filter_skip(&filter, 0, words); i < words; i = wf_filter_skip(&filter, i + 1, words)) {
+        uint64_t word = wf_filter_test(&filter, i);
+        if (filter.asks_rows || i + 1 == words)
+            wf_filter_rows(&filter, &query->terms, archetype, i * 64, WF_MIN(i * 64 + 64, rows), &word);
+        if (!out) count += wf_count_bits(word);
+        for (; out && word; word &= word - 1) out[count++] = wf_entities(archetype)[i * 64 + weft_lowest_bit_(word)];
+    }
     return count;
 }
 
+uint32_t wf_query_count_rows(const weft_query *query, const weft_archetype *archetype) {
+    return gather_rows(query, archetype, NULL);
+}
+
 weft_entity *wf_query_list_rows(const weft_query *query, const weft_archetype *archetype, weft_entity *out) {
-    weft_filter_ filter;
-    build_filter(&filter, query, archetype);
-    for (uint32_t row = 0; row < archetype->count; row += 64)
-        for (uint64_t word = filter_word(&filter, archetype, row / 64, archetype->count); word; word &= word - 1)
-            *out++ = wf_entities(archetype)[row + weft_lowest_bit_(word)];
-    return out;
+    return out ? out + gather_rows(query, archetype, out) : NULL;
 }
 
-void wf_walk_begin(weft_cursor *cursor, weft_world *w, const weft_query *query, const weft_match_ *first,
-                   const weft_match_ *end) {
-    cursor->private_span = (weft_span){.world = w, .private_next = first, .private_query = query};
-    cursor->private_end = end;
-    cursor->private_fast_end = NULL;
-    cursor->private_row = cursor->private_row_end = 0;
-}
-
-void wf_walk_enter(weft_cursor *cursor, const weft_match_ *match, uint32_t first, uint32_t end, uint32_t changes) {
+bool wf_walk_enter(weft_cursor *cursor, const weft_match_ *match, uint32_t first, uint32_t end, uint32_t changes) {
     weft_span *span = &cursor->private_span;
+    const weft_filter_ *filter = &cursor->private_filter;
+    bool may_match = wf_filter_build(&cursor->private_filter, &span->private_query->terms, match->archetype);
+    bool has_runs = may_match && filter->all && !filter->any && !filter->asks_rows && !span->private_query->desc.masked;
     span->archetype = match->archetype;
     span->private_next = match + 1;
     span->private_changed = changes;
+    span->private_mask = NULL;
     cursor->private_row = first;
-    cursor->private_row_end = end;
-    build_filter(&cursor->private_filter, span->private_query, match->archetype);
+    cursor->private_row_end = may_match ? end : first;
+    cursor->private_runs_end = has_runs ? end : 0;
+    return may_match;
 }
 
-static weft_span *yield_rows(weft_cursor *cursor, uint32_t first, uint32_t end, const uint64_t *mask) {
-    weft_span *span = &cursor->private_span;
-    span->entities = wf_entities(span->archetype) + first;
-    span->first_row = first;
-    span->count = end - first;
-    span->private_mask = mask;
-    cursor->private_row = end;
-    return span;
+/* The first row from `row` that matches, or `end`. */
+static uint32_t find_match(const weft_cursor *cursor, uint32_t row, uint32_t end) {
+    const weft_filter_ *filter = &cursor->private_filter;
+    const weft_span *span = &cursor->private_span;
+    uint32_t words = (uint32_t)wf_bit_words(end);
+    uint64_t wanted = UINT64_MAX << row % 64;
+    for (uint32_t i = row / 64; i < words; i = wf_filter_skip(filter, i + 1, words), wanted = UINT64_MAX)
+        for (uint64_t word = wf_filter_test(filter, i) & wanted; word; word &= word - 1) {
+            row = i * 64 + weft_lowest_bit_(word);
+            if (row >= end) return end;
+            if (!filter->asks_rows || wf_row_matches(&span->private_query->terms, span->archetype, row)) return row;
+        }
+    return end;
 }
 
-/* The first row from `row` that matches, or with `invert` all ones that does not; `end` if there is none. */
-static uint32_t scan_rows(const weft_cursor *cursor, uint32_t row, uint32_t end, uint64_t invert) {
+/* The first row after one that matches which does not, or `end`. */
+static uint32_t find_gap(const weft_cursor *cursor, uint32_t row, uint32_t end) {
+    const weft_span *span = &cursor->private_span;
+    if (cursor->private_filter.asks_rows) {
+        while (++row < end && wf_row_matches(&span->private_query->terms, span->archetype, row)) continue;
+        return row;
+    }
     for (; row < end; row = (row | 63) + 1) {
-        uint64_t word = UINT64_MAX;
-        filter_words(&cursor->private_filter, cursor->private_span.archetype, row / 64, 1, &word);
-        word = (word ^ invert) >> row % 64;
+        uint64_t word = ~wf_filter_test(&cursor->private_filter, row / 64) >> row % 64;
         if (word) return WF_MIN(row + weft_lowest_bit_(word), end);
     }
     return end;
 }
 
+/* Spans are cut at the same rows whether or not a summary lets some be skipped. */
 static weft_span *cut_masked(weft_cursor *cursor) {
     weft_span *span = &cursor->private_span;
+    const weft_filter_ *filter = &cursor->private_filter;
     uint64_t *mask = cursor->private_mask;
-    for (uint32_t first = cursor->private_row; first < cursor->private_row_end; first += MASK_WORDS * 64) {
-        uint32_t end = WF_MIN(first + MASK_WORDS * 64, cursor->private_row_end), count = (end - first + 63) / 64;
-        filter_words(&cursor->private_filter, span->archetype, first / 64, count, mask);
-        mask[count - 1] &= bits_below(end);
+    uint32_t last = cursor->private_row_end;
+    for (uint32_t first = cursor->private_row; first < last; first += MASK_ROWS) {
+        uint32_t end = WF_MIN(first + MASK_ROWS, last), end_word = (uint32_t)wf_bit_words(end);
+        if (wf_filter_skip(filter, first / 64, end_word) == end_word) continue;
+        wf_filter_rows(filter, &span->private_query->terms, span->archetype, first, end, mask);
         uint64_t words = 0;
-        for (size_t i = count; i-- > 0;) words = 2 * words + (mask[i] != 0);
+        for (size_t i = end_word - first / 64; i-- > 0;) words = 2 * words + (mask[i] != 0);
+        if (!words) continue;
         span->private_words = words;
-        if (words) return yield_rows(cursor, first, end, mask);
+        span->private_mask = mask;
+        return wf_walk_yield(cursor, first, end);
     }
-    cursor->private_row = cursor->private_row_end;
+    cursor->private_row = last;
     return NULL;
 }
 
-weft_span *wf_walk_cut(weft_cursor *cursor) {
+weft_span *wf_walk_cut_slowly(weft_cursor *cursor) {
     uint32_t row = cursor->private_row, end = cursor->private_row_end;
     if (row >= end) return NULL;
-    if (is_empty_filter(&cursor->private_filter)) return yield_rows(cursor, row, end, NULL);
+    if (wf_filter_is_clear(&cursor->private_filter)) return wf_walk_yield(cursor, row, end);
     if (cursor->private_span.private_query->desc.masked) return cut_masked(cursor);
-    cursor->private_row = row = scan_rows(cursor, row, end, 0);
-    return row < end ? yield_rows(cursor, row, scan_rows(cursor, row, end, UINT64_MAX), NULL) : NULL;
+    cursor->private_row = row = find_match(cursor, row, end);
+    return row < end ? wf_walk_yield(cursor, row, find_gap(cursor, row, end)) : NULL;
+}
+
+static bool is_at_most(const void *archetype, const void *match) {
+    return !wf_archetype_before(((const weft_match_ *)match)->archetype, archetype);
+}
+
+/* The first match after one without holders of the guide that may have some. */
+static const weft_match_ *follow_guide(const weft_cursor *cursor, const weft_match_ *match) {
+    const wf_holders *holders = &cursor->private_guide->holders;
+    if (!holders->stamp || holders->sorted != holders->homes.count) return match + 1;
+    const weft_archetype *home = wf_home_after(holders, match->archetype);
+    if (!home) return cursor->private_end;
+    return match + wf_search(home, match, (size_t)(cursor->private_end - match), sizeof *match, is_at_most);
 }
 
 weft_span *wf_walk_next(weft_cursor *cursor) {
-    weft_span *span = wf_walk_cut(cursor);
-    if (span) return span;
-    for (const weft_match_ *match = cursor->private_span.private_next; match != cursor->private_end; match++) {
+    weft_span *span = wf_walk_cut_slowly(cursor);
+    for (const weft_match_ *match = cursor->private_span.private_next; !span && match != cursor->private_end;) {
         uint32_t count = match->archetype->count;
         uint32_t changes = count ? wf_query_changes(cursor->private_span.private_query, match->archetype) : 0;
-        if (!changes) continue;
-        wf_walk_enter(cursor, match, 0, count, changes);
-        span = wf_walk_cut(cursor);
-        if (span) break;
+        if (changes && wf_walk_enter(cursor, match, 0, count, changes)) span = wf_walk_cut_slowly(cursor);
+        match = !span && cursor->private_guide ? follow_guide(cursor, match) : match + 1;
     }
     return span;
 }

@@ -1,15 +1,26 @@
-/* Walking a query's rows: enable bits, change lists, and cutting spans. */
+/* Walking a query's rows: filters, change lists, and cutting spans. */
 #ifndef WF_QUERY_WALK_H
 #define WF_QUERY_WALK_H
 
+#include "query/filter.h"
 #include "query/query.h"
+
+/* Brings the bits of the sets that a query names up to date, where that is allowed and worth it. Gives one that it
+ * requires and that few of its matches have, which can guide a loop from one of those to the next; or NULL. */
+const wf_set *wf_query_find_holders(weft_query *query);
+
+/* Precedes a walk. Gives that guide. */
+static inline const wf_set *wf_query_prepare(weft_query *query) {
+    wf_query_settle(query);
+    return query->terms.by_set ? wf_query_find_holders(query) : NULL;
+}
 
 /* A bit for each entry of the `changed` list that has changed; with no list, all bits. */
 static inline uint32_t wf_query_changes(const weft_query *query, const weft_archetype *archetype) {
     return query->terms.changed ? wf_terms_changes(&query->terms, archetype, query->last_run) : UINT32_MAX;
 }
 
-/* The number of rows that enable bits let through. */
+/* The number of rows that the filter lets through. */
 uint32_t wf_query_count_rows(const weft_query *query, const weft_archetype *archetype);
 
 /* The number of rows that a loop would visit. */
@@ -17,18 +28,55 @@ static inline uint32_t wf_query_count_visits(const weft_query *query, const weft
     return archetype->count && wf_query_changes(query, archetype) ? wf_query_count_rows(query, archetype) : 0;
 }
 
-/* Lists the entities that enable bits let through, and returns the end of the list. */
+/* Lists the entities that the filter lets through, and returns the end of the list. */
 weft_entity *wf_query_list_rows(const weft_query *query, const weft_archetype *archetype, weft_entity *out);
 
-/* Points a cursor at a range of a settled query's matches. */
-void wf_walk_begin(weft_cursor *cursor, weft_world *w, const weft_query *query, const weft_match_ *first,
-                   const weft_match_ *end);
+/* Points a cursor at a range of a prepared query's matches. */
+static inline void wf_walk_begin(weft_cursor *cursor, weft_world *w, const weft_query *query, const weft_match_ *first,
+                                 const weft_match_ *end) {
+    cursor->private_span = (weft_span){.world = w, .private_next = first, .private_query = query};
+    cursor->private_end = end;
+    cursor->private_fast_end = NULL;
+    cursor->private_guide = NULL;
+    cursor->private_row = cursor->private_row_end = cursor->private_runs_end = 0;
+}
 
-/* Moves a cursor to some rows of one match. `first` is a multiple of 64. */
-void wf_walk_enter(weft_cursor *cursor, const weft_match_ *match, uint32_t first, uint32_t end, uint32_t changes);
+/* Moves a cursor to some rows of one match. `first` is a multiple of 64. False if none of them can match. */
+bool wf_walk_enter(weft_cursor *cursor, const weft_match_ *match, uint32_t first, uint32_t end, uint32_t changes);
+
+WEFT_FAST_ weft_span *wf_walk_yield(weft_cursor *cursor, uint32_t first, uint32_t end) {
+    weft_span *span = &cursor->private_span;
+    span->entities = wf_entities(span->archetype) + first;
+    span->first_row = first;
+    span->count = end - first;
+    cursor->private_row = end;
+    return span;
+}
 
 /* Cuts the next span from those rows. */
-weft_span *wf_walk_cut(weft_cursor *cursor);
+weft_span *wf_walk_cut_slowly(weft_cursor *cursor);
+
+/* The same with no call, where a plain loop's filter only has tests that must all pass, and the run starts and ends in
+ * the word of the last. False otherwise. The bits are read afresh, since the loop may have flipped some. */
+WEFT_FAST_ bool wf_walk_cut_run(weft_cursor *cursor) {
+    uint32_t row = cursor->private_row;
+    if (row >= cursor->private_runs_end) return false;
+    const struct weft_test_ *test = cursor->private_filter.tests, *last = test + cursor->private_filter.all - 1;
+    uint64_t word = test->bits[row / 64] ^ test->invert;
+    while (test++ != last) word &= test->bits[row / 64] ^ test->invert;
+    word = word >> row % 64 << row % 64;
+    /* Adding the lowest bit carries to the end of its run. */
+    uint64_t carried = word + (word & (0 - word));
+    if (!carried) return false;
+    uint32_t base = row & ~63u, end = base + weft_lowest_bit_(carried);
+    if (end > cursor->private_runs_end) return false;
+    wf_walk_yield(cursor, base + weft_lowest_bit_(word), end);
+    return true;
+}
+
+WEFT_FAST_ weft_span *wf_walk_cut(weft_cursor *cursor) {
+    return wf_walk_cut_run(cursor) ? &cursor->private_span : wf_walk_cut_slowly(cursor);
+}
 
 /* Cuts the next span, going on to later matches. */
 weft_span *wf_walk_next(weft_cursor *cursor);

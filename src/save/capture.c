@@ -4,13 +4,14 @@
 
 #include "format/schema.h"
 #include "save/filter.h"
+#include "save/mixes.h"
 #include "stage/moment.h"
 #include "store/tables.h"
 
-/* Consecutive rows that are saved. */
+/* Consecutive rows that are saved, with the same sparse components. */
 typedef struct row_range {
     const weft_archetype *archetype;
-    uint32_t first, count;
+    uint32_t first, count, mix;
 } row_range;
 
 /* What is saved of one of the store's types. */
@@ -27,6 +28,7 @@ typedef struct capture {
     const wf_store *store;
     const uint64_t *kept;
     weft_document document;
+    wf_mixes mixes;
     row_range *ranges;
     uint32_t range_count;
     type_use *uses;        /* by the store's index */
@@ -72,27 +74,47 @@ static bool pack_into(capture *c, const wf_type *type, const unsigned char *valu
 
 /* ---- Rows ---- */
 
-static bool add_row_range(capture *c, const weft_archetype *archetype, uint32_t first, uint32_t end) {
-    if (first == end) return true;
+#define EACH_IN_MIX(mix, c, number) \
+    for (const wf_mix *mix = &(c)->mixes.all[number]; mix->set; mix = &(c)->mixes.all[mix->rest]) /* NOLINT */
+
+static bool fits_a_table(capture *c, const row_range *range) {
+    uint32_t count = c->mixes.all[range->mix].size;
+    if (count + range->archetype->column_count - 1 <= WEFT_MAX_ENTITY_TYPES) return true;
+    WF_EACH_COLUMN(column, range->archetype) count += is_saved_component(column->type);
+    weft_entity e = wf_entities(range->archetype)[range->first];
+    return count <= WEFT_MAX_ENTITY_TYPES ||
+           wf_codec_fail(c->codec, WEFT_ERROR_LIMIT, e,
+                         "entity " WF_ID " has more components than the %d that a save holds of one; remove some", e,
+                         WEFT_MAX_ENTITY_TYPES);
+}
+
+static bool add_row_range(capture *c, row_range range, uint32_t end) {
+    range.count = end - range.first;
+    if (!range.count) return true;
+    if (!fits_a_table(c, &range)) return false;
+    EACH_IN_MIX(mix, c, range.mix) c->uses[mix->set->type->index].used = true;
     c->ranges = wf_codec_grow(c->codec, c->ranges, c->range_count, sizeof *c->ranges);
-    if (c->ranges) c->ranges[c->range_count++] = (row_range){archetype, first, end - first};
+    if (c->ranges) c->ranges[c->range_count++] = range;
     return c->ranges != NULL;
 }
 
-/* Each row that the filter leaves out ends a range. */
+/* Each row that the filter leaves out ends a range, and so does one with another mix. */
 static bool add_row_ranges(capture *c, const weft_archetype *archetype) {
-    uint32_t first = 0, filtered_rows = c->kept ? archetype->count : 0;
-    for (uint32_t row = 0; row < filtered_rows; row++) {
-        if (is_captured(c, wf_slot(wf_entities(archetype)[row]))) continue;
-        if (!add_row_range(c, archetype, first, row)) return false;
-        first = row + 1;
+    row_range range = {archetype, 0, 0, 0};
+    uint32_t rows_to_see = c->kept || c->mixes.by_slot ? archetype->count : 0;
+    for (uint32_t row = 0; row < rows_to_see; row++) {
+        uint32_t slot = wf_slot(wf_entities(archetype)[row]), mix = c->mixes.by_slot ? c->mixes.by_slot[slot] : 0;
+        if (is_captured(c, slot) && mix == range.mix) continue;
+        if (!add_row_range(c, range, row)) return false;
+        range.first = row + !is_captured(c, slot);
+        range.mix = mix;
     }
-    return add_row_range(c, archetype, first, archetype->count);
+    return add_row_range(c, range, archetype->count);
 }
 
 static bool list_row_ranges(capture *c) {
     wf_archetypes filled = {.items = wf_codec_take(c->codec, c->store->all.count, sizeof(void *))};
-    if (!filled.items) return false;
+    if (!filled.items || !wf_mixes_find(c->codec, c->store, &c->mixes)) return false;
     wf_tables_list(c->store, &filled);
     for (uint32_t i = 0; i < filled.count; i++) {
         uint32_t before = c->range_count;
@@ -103,19 +125,30 @@ static bool list_row_ranges(capture *c) {
     return true;
 }
 
-/* The document's numbers for an archetype's components, ascending. */
-static uint32_t saved_components(const capture *c, const weft_archetype *archetype, uint32_t *numbers) {
+static void insert_number(uint32_t *numbers, uint32_t at, uint32_t number) {
+    for (; at && numbers[at - 1] > number; at--) numbers[at] = numbers[at - 1];
+    numbers[at] = number;
+}
+
+/* The document's numbers for the components of a range, ascending. */
+static uint32_t saved_components(const capture *c, const row_range *range, uint32_t *numbers) {
     uint32_t count = 0;
-    WF_EACH_COLUMN(column, archetype) {
-        if (!is_saved_component(column->type)) continue;
-        uint32_t number = c->uses[column->type->index].number, at = count++;
-        while (at && numbers[at - 1] > number) {
-            numbers[at] = numbers[at - 1];
-            at--;
-        }
-        numbers[at] = number;
-    }
+    WF_EACH_COLUMN(column, range->archetype)
+        if (is_saved_component(column->type)) insert_number(numbers, count++, c->uses[column->type->index].number);
+    EACH_IN_MIX(mix, c, range->mix) insert_number(numbers, count++, c->uses[mix->set->type->index].number);
     return count;
+}
+
+static bool capture_holders(capture *c, const weft_document_table *table, weft_document_column *column) {
+    wf_set *set = wf_set_of(c->store, c->types[column->type]);
+    size_t stride = c->document.types[column->type].size;
+    unsigned char *values = wf_codec_take(c->codec, column->count, stride);
+    column->values = values;
+    for (uint32_t i = 0; values && stride && i < table->count; i++) {
+        const void *value = wf_cell(wf_set_values(set), *wf_holder_entry(set, table->entities[i]) - 1);
+        if (!pack_into(c, set->type, value, 1, values + i * stride)) return false;
+    }
+    return values != NULL;
 }
 
 static bool capture_column(capture *c, const row_range *ranges, const row_range *end, weft_document_column *column) {
@@ -158,7 +191,9 @@ static bool capture_table(capture *c, const row_range *ranges, const row_range *
     table->columns = columns;
     for (uint32_t i = 0; i < table->column_count; i++) {
         columns[i] = (weft_document_column){.type = numbers[i], .count = table->count};
-        if (!capture_column(c, ranges, end, &columns[i])) return false;
+        bool is_sparse = c->types[numbers[i]]->traits & WF_SPARSE;
+        if (!(is_sparse ? capture_holders(c, table, &columns[i]) : capture_column(c, ranges, end, &columns[i])))
+            return false;
     }
     return true;
 }
@@ -168,10 +203,11 @@ static bool capture_tables(capture *c) {
     weft_document_table *tables = NULL;
     uint32_t numbers[WEFT_MAX_ENTITY_TYPES], others[WEFT_MAX_ENTITY_TYPES];
     for (uint32_t first = 0, end; first < c->range_count; first = end) {
-        uint32_t count = saved_components(c, c->ranges[first].archetype, numbers);
+        uint32_t count = saved_components(c, &c->ranges[first], numbers);
         for (end = first + 1; end < c->range_count; end++) {
-            const weft_archetype *next = c->ranges[end].archetype;
-            if (next == c->ranges[end - 1].archetype) continue;
+            const row_range *next = &c->ranges[end];
+            if (next->mix != next[-1].mix) break;
+            if (next->archetype == next[-1].archetype) continue;
             if (saved_components(c, next, others) != count || memcmp(numbers, others, count * sizeof *others) != 0)
                 break;
         }

@@ -5,6 +5,7 @@
 #include "save/outgoing.h"
 #include "store/keys.h"
 #include "store/pool.h"
+#include "store/sets.h"
 #include "store/tables.h"
 
 typedef struct row_run {
@@ -226,9 +227,45 @@ static bool fill_row_run(const builder *b, const row_run *run) {
     return true;
 }
 
+/* Appends a run to the image's set of a sparse component, with its saved values or the defaults, unless it is there. */
+static bool fill_set(const builder *b, const row_run *run, const wf_type *type, const weft_document_column *saved) {
+    if (!type || !(type->traits & WF_SPARSE)) return true;
+    const weft_entity *owners = run->table->entities + run->first;
+    wf_table *set = wf_image_set(b->heap, b->image, type, 0);
+    if (set && set->count && *(const weft_entity *)wf_cell(set->columns, set->count - 1) == owners[run->count - 1])
+        return true;
+    if (!set || !wf_image_set(b->heap, b->image, type, set->count + run->count))
+        return wf_codec_out_of_memory(b->codec);
+    void *values = wf_cell(&set->columns[1], set->count);
+    if (!(saved ? wf_unpack(b->loader, saved, run->first, run->count, owners, values)
+                : wf_unpack_defaults(b->loader, type, run->count, values)))
+        return false;
+    memcpy(wf_cell(set->columns, set->count), owners, run->count * sizeof *owners);
+    set->count += run->count;
+    return true;
+}
+
+static bool fill_needed_sets(const builder *b, const row_run *run, const weft_document_column *column) {
+    const wf_migration *migration = &b->loader->migrations[column->type];
+    for (uint32_t i = 0; migration->type && i < migration->new_need_count; i++)
+        if (!fill_set(b, run, migration->new_needs[i], NULL)) return false;
+    return true;
+}
+
+static bool fill_sets(const builder *b, const row_run *run) {
+    const weft_document_column *columns = run->table->columns;
+    for (uint32_t i = 0; i < run->table->column_count; i++)
+        if (!fill_set(b, run, b->loader->migrations[columns[i].type].type, &columns[i])) return false;
+    for (uint32_t i = 0; i < run->table->column_count; i++)
+        if (!fill_needed_sets(b, run, &columns[i])) return false;
+    for (uint32_t i = 0; i < run->edge_count; i++)
+        if (!fill_needed_sets(b, run, b->outgoing.edges[run->edges[i]].column)) return false;
+    return true;
+}
+
 static bool fill_image_tables(const builder *b) {
     for (uint32_t i = 0; i < b->run_count; i++)
-        if (!fill_row_run(b, &b->runs[i])) return false;
+        if (!fill_row_run(b, &b->runs[i]) || !fill_sets(b, &b->runs[i])) return false;
     return true;
 }
 

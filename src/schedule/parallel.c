@@ -88,7 +88,7 @@ static weft_result run_as_jobs(job_plan *plan, const char *kind, const char *nam
     weft_world *w = query->world;
     WF_TRY(wf_require(w, call, WF_FORBID_READERS_OR_FAILED));
     if (!wf_vec_reserve(w->env.scratch, &plan->changes, query->matches.count)) return wf_no_memory(&w->env, call);
-    wf_query_settle(query);
+    wf_query_prepare(query);
     uint32_t any_changes = 0;
     for (uint32_t i = 0; i < query->matches.count; i++)
         /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): room was reserved above */

@@ -16,6 +16,10 @@
     wf_refuse(env, WEFT_ERROR_ARGUMENT, "%s: an index depends on the values of %s; change them with weft_set", call, \
               (type)->handle.name)
 
+#define wf_has_no_column(env, call, type)                                                                        \
+    wf_refuse(env, WEFT_ERROR_ARGUMENT, "%s: %s is sparse, so it has no column; use weft_get or a lookup", call, \
+              (type)->handle.name)
+
 #define wf_not_enableable(w, call, type)                                                                   \
     wf_refuse(&(w)->env, WEFT_ERROR_ARGUMENT, "%s: %s has no enable bit; register it as enableable", call, \
               (type)->handle.name)

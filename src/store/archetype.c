@@ -1,6 +1,7 @@
 /* Archetypes: creating, finding and freeing them. */
 #include "store/column_index.h"
 #include "store/move_cache.h"
+#include "store/sets.h"
 #include "store/spawn_cache.h"
 
 enum { MULTIPLIER_TRIES = 128 };
@@ -15,6 +16,7 @@ weft_archetype *wf_archetype_find(const wf_store *store, const wf_signature *sig
 }
 
 uint64_t wf_type_stamp(const weft_archetype *archetype, const wf_type *type) {
+    if (type->traits & WF_SPARSE) return wf_column_stamp(archetype, wf_set_values(wf_set_of(archetype->store, type)));
     uint64_t latest = 0;
     for (weft_column_ *column = wf_column_of(archetype, type); column; column = wf_next_of_type(archetype, column)) {
         uint64_t stamp = wf_column_stamp(archetype, column);
@@ -54,6 +56,7 @@ static void choose_multiplier(weft_archetype *archetype) {
 
 void wf_archetype_refresh(weft_archetype *archetype) {
     archetype->traits &= WF_WATCHED | WF_CROWDED | WF_FAR;
+    archetype->traits |= archetype->store->sets.traits & WF_SPARSE;
     WF_EACH_COLUMN(column, archetype) {
         uint32_t traits = column->type->traits;
         column->flags =
@@ -164,6 +167,7 @@ static void delist_archetype(wf_store *store, weft_archetype *archetype) {
     wf_column_indices_remove(store, archetype);
     store->directory.items[archetype->index] = store->nowhere;
     wf_vec_put(&store->unused_indices, archetype->index);
+    store->archetypes_freed++;
     free_archetype(store, archetype);
 }
 

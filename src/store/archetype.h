@@ -95,7 +95,8 @@ static inline uint64_t wf_column_stamp(const weft_archetype *archetype, const we
     return WF_MAX(WF_MAX(own, rows), archetype->store->floor_stamp);
 }
 
-/* The latest stamp among a type's columns, of which a dense relationship has several; 0 if there is none. */
+/* The latest stamp among a type's columns, of which a dense relationship has several; 0 if there is none. A sparse
+ * component's set counts as a column of every archetype. */
 uint64_t wf_type_stamp(const weft_archetype *archetype, const wf_type *type);
 
 /* Stamps those columns. False if there is none. */

@@ -8,6 +8,10 @@
 bool wf_column_indices_init(wf_store *store);
 void wf_column_indices_free(wf_store *store);
 
+/* Makes room for one more type, and gives a type's entry, which may be a new one. */
+bool wf_column_indices_room(wf_store *store);
+weft_column_index_ *wf_column_index_take(wf_store *store, uint64_t key);
+
 bool wf_column_indices_reserve(wf_store *store, const weft_archetype *archetype);
 void wf_column_indices_add(wf_store *store, const weft_archetype *archetype);
 void wf_column_indices_remove(wf_store *store, const weft_archetype *archetype);

@@ -79,13 +79,15 @@ bool wf_columns_grow(wf_store *store, weft_archetype *archetype, uint32_t total)
     return grown;
 }
 
+bool wf_column_shrink(wf_heap *heap, weft_column_ *column, uint32_t rows) {
+    uint32_t wanted = rows ? WF_MAX(rows, FIRST_ROWS) : 0;
+    return column->capacity > wanted + wanted / 2 && resize_column(heap, column, wanted);
+}
+
 bool wf_columns_shrink(wf_store *store, weft_archetype *archetype) {
-    uint32_t wanted = archetype->count ? WF_MAX(archetype->count, FIRST_ROWS) : 0;
     bool shrunk = false;
-    for (uint32_t i = 0; i < archetype->column_count; i++) {
-        weft_column_ *column = weft_columns_(archetype) + i;
-        if (column->capacity > wanted + wanted / 2) shrunk |= resize_column(store->env->heap, column, wanted);
-    }
+    for (uint32_t i = 0; i < archetype->column_count; i++)
+        shrunk |= wf_column_shrink(store->env->heap, weft_columns_(archetype) + i, archetype->count);
     if (shrunk) wf_columns_measure(store, archetype);
     return shrunk;
 }

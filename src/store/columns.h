@@ -26,7 +26,8 @@ static inline bool wf_columns_reserve(wf_store *store, weft_archetype *archetype
     return total <= archetype->capacity || wf_columns_grow(store, archetype, total);
 }
 
-/* Gives back most spare capacity, and all of an empty archetype's. True if there was some. */
+/* These give back most spare capacity, and all of it where there are no rows. True if there was some. */
+bool wf_column_shrink(wf_heap *heap, weft_column_ *column, uint32_t rows);
 bool wf_columns_shrink(wf_store *store, weft_archetype *archetype);
 
 #endif

@@ -101,6 +101,11 @@ void wf_store_clear(wf_store *store) {
         if (wf_kinds[i]->clear) wf_kinds[i]->clear(store);
 }
 
+void wf_store_shrink(wf_store *store) {
+    for (uint32_t i = 0; i < WF_KIND_COUNT; i++)
+        if (wf_kinds[i]->shrink) wf_kinds[i]->shrink(store);
+}
+
 void wf_store_free(wf_store *store) {
     wf_pools_free(store, &store->pools);
     for (uint32_t i = 0; i < WF_KIND_COUNT; i++)

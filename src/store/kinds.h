@@ -80,7 +80,8 @@ typedef struct wf_kind {
     wf_reserve_fn *reserve[WF_DIRECTIONS];
     wf_copy_fn *copy[WF_DIRECTIONS];
 
-    void (*clear)(wf_store *store); /* drops what entities hold */
+    void (*clear)(wf_store *store);  /* drops what entities hold */
+    void (*shrink)(wf_store *store); /* gives back spare memory, for a compaction */
     void (*free)(wf_store *store);
     void (*free_image)(const wf_store *store, wf_image *image);
 } wf_kind;
@@ -93,6 +94,8 @@ extern const wf_kind *const wf_kinds[WF_KIND_COUNT];
 
 /* The trait of the types that a kind keeps. */
 #define WF_KEPT_BY(kind) ((uint32_t)1 << (WF_FIRST_KIND_BIT + (kind)))
+
+_Static_assert(WF_KEPT_BY(WF_KIND_SETS) == WF_SPARSE, "the layer of types knows this one bit");
 
 /* The kind that keeps a type which is WF_KEPT. */
 static inline const wf_kind *wf_kind_of(const wf_type *type) {
@@ -126,6 +129,7 @@ void wf_store_install(wf_transfer *t);
 void wf_store_mark_strings(wf_store *store);
 void wf_image_mark_strings(wf_store *store, const wf_image *image);
 void wf_store_clear(wf_store *store);
+void wf_store_shrink(wf_store *store);
 void wf_store_free(wf_store *store);
 void wf_image_free(const wf_store *store, wf_image *image);
 

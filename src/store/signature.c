@@ -8,6 +8,7 @@ void wf_signature_of(wf_signature *signature, const weft_column_ *columns, uint3
 }
 
 void wf_signature_insert(wf_signature *signature, const wf_type *type, weft_entity target) {
+    if (type->traits & WF_SPARSE) return;
     wf_column_id *ids = signature->ids;
     uint32_t at = 0;
     while (at < signature->count && wf_column_before(ids[at].type, ids[at].target, type, target)) at++;

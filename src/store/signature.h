@@ -27,7 +27,7 @@ static inline void wf_signature_clear(wf_signature *signature) {
 /* Adds a column and, if its type is new here, what that needs. An exclusive dense edge replaces the one there. */
 void wf_signature_add(wf_signature *signature, const wf_type *type, weft_entity target);
 
-/* These add just the column, or just what the type needs, unless it is there. */
+/* These add just the column, or just what the type needs, unless it is there. A sparse component has none. */
 void wf_signature_insert(wf_signature *signature, const wf_type *type, weft_entity target);
 void wf_signature_insert_needs(wf_signature *signature, const wf_type *type);
 

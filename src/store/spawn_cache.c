@@ -58,7 +58,8 @@ void wf_spawn_cache_learn(wf_store *store, const weft_value *values, uint32_t co
     entry->archetype = archetype;
     entry->given = count;
     entry->tag = count && !values[count - 1].type->size ? wf_type_of(values[count - 1].type) : NULL;
-    entry->complete = count + 1 == archetype->column_count && !(archetype->traits & (WF_HAS_BITS | WF_KEPT));
+    entry->complete =
+        count + 1 == archetype->column_count && !(archetype->traits & (WF_HAS_BITS | (WF_KEPT & ~WF_SPARSE)));
     entry->edge = edge;
     uint32_t rest = count;
     WF_EACH_COLUMN(column, archetype) {

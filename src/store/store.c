@@ -1,6 +1,7 @@
 /* Setting a store up, and adding types to it. */
 #include "store/kinds.h"
 #include "store/move_cache.h"
+#include "store/sets.h"
 #include "store/spawn_cache.h"
 
 bool wf_store_init(wf_store *store, uint32_t max_entities) {
@@ -12,20 +13,31 @@ bool wf_store_init(wf_store *store, uint32_t max_entities) {
     return wf_archetypes_init(store);
 }
 
+static void refresh_traits(wf_store *store) {
+    wf_sets_refresh(store);
+    for (uint32_t i = 0; i < store->all.count; i++) wf_archetype_refresh(store->all.items[i]);
+}
+
 weft_result wf_store_register(wf_store *store, const weft_type_desc *desc, uint32_t traits) {
     uint32_t count = store->types.all.count;
     bool is_new = !desc || !wf_types_find(&store->types, desc->type);
-    if (is_new && !wf_vec_cover(store->env->heap, &store->pools, count + 1))
+    bool needs_set = is_new && desc && desc->sparse && desc->kind == WEFT_KIND_COMPONENT;
+    wf_set *set = NULL;
+    if ((is_new && !wf_vec_cover(store->env->heap, &store->pools, count + 1)) ||
+        (needs_set && (set = wf_set_allocate(store)) == NULL))
         return wf_no_memory(store->env, "weft_register");
     wf_errors_hold(store->env);
-    WF_TRY(wf_errors_release(store->env, wf_types_register(store->env, &store->types, desc)));
+    weft_result result = wf_types_register(store->env, &store->types, desc);
+    if (result) wf_delete(store->env->heap, set);
+    WF_TRY(wf_errors_release(store->env, result));
     if (is_new) {
         wf_store_type(store, count)->traits |= traits;
         wf_kinds_adopt(wf_store_type(store, count));
-        return WEFT_OK;
+    } else {
+        wf_store_forget(store);
     }
-    wf_store_forget(store);
-    for (uint32_t i = 0; i < store->all.count; i++) wf_archetype_refresh(store->all.items[i]);
+    if (set) wf_set_enlist(store, set, wf_store_type(store, count));
+    if (set || !is_new) refresh_traits(store);
     return WEFT_OK;
 }
 

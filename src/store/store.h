@@ -48,6 +48,13 @@ typedef WF_VEC(wf_pool) wf_pools;
 
 typedef WF_VEC(weft_archetype *) wf_archetypes;
 
+/* The sparse components. */
+typedef struct wf_set_list {
+    WF_VEC(struct wf_set *) all; /* by type key */
+    WF_VEC(uint16_t) held;       /* by slot, in how many sets it is; it covers every page of each */
+    uint32_t traits;             /* of all their types */
+} wf_set_list;
+
 /* The table of kinds: see store/kinds.h. Each has members in the two structs below. The order is that of every walk,
  * and so of the hash, and a kind may count on those before it having had their turn: a new one goes at the end. */
 #define WF_KINDS(KIND)                                                         \
@@ -55,7 +62,8 @@ typedef WF_VEC(weft_archetype *) wf_archetypes;
     KIND(TABLES, wf_tables)       /* all; tables */                            \
     KIND(KEYS, wf_keys)           /* keys; keys, key_count */                  \
     KIND(EDGES, wf_edges)         /* links, pools */                           \
-    KIND(RESOURCES, wf_resources) /* pools */
+    KIND(RESOURCES, wf_resources) /* pools */                                  \
+    KIND(SETS, wf_sets)           /* sets */
 
 typedef struct wf_store {
     weft_head_ *head; /* these two are those of the world's own context */
@@ -69,6 +77,7 @@ typedef struct wf_store {
     wf_links links;
     wf_pools pools;
     wf_map keys; /* from the address of interned text */
+    wf_set_list sets;
 
     /* Ways to find an archetype. */
     wf_archetypes directory;         /* backs head->archetypes; unused indices hold `nowhere` */
@@ -77,7 +86,7 @@ typedef struct wf_store {
     uint32_t column_indices_used;
     wf_map by_signature, buckets, spawn_cache;
     const struct wf_cached_spawn *last_spawn, *repeated_spawn;
-    uint64_t next_archetype_id;
+    uint64_t next_archetype_id, archetypes_freed;
 
     uint64_t frame_stamp;  /* stamps up to this one are clean */
     uint64_t floor_stamp;  /* to readers every column has at least this one: the latest restore or load */
@@ -96,8 +105,9 @@ typedef struct wf_image {
     WF_VEC(struct wf_table) tables; /* no two with rows have the same signature */
     wf_links links;
     wf_pools pools;
-    wf_map keys;        /* of a load; a restore finds them in the rows */
-    uint32_t key_count; /* of a checkpoint */
+    wf_map keys;                  /* of a load; a restore finds them in the rows */
+    uint32_t key_count;           /* of a checkpoint */
+    WF_VEC(struct wf_table) sets; /* by type index, with a set's two columns or none */
 } wf_image;
 
 /* `store` is zeroed but for its head and env. False if memory ran out. */

@@ -11,7 +11,7 @@ bool wf_table_init(wf_heap *heap, wf_table *table, const wf_signature *signature
     return true;
 }
 
-static void free_table(const wf_env *env, wf_table *table) {
+void wf_table_free(const wf_env *env, wf_table *table) {
     for (uint32_t i = 0; i < table->column_count; i++) {
         if (i) wf_values_drop(env, table->columns[i].type, table->columns[i].data, table->count);
         wf_column_free(env->heap, &table->columns[i]);
@@ -21,7 +21,7 @@ static void free_table(const wf_env *env, wf_table *table) {
 }
 
 static void free_saved_tables(const wf_store *store, wf_image *image) {
-    for (uint32_t i = 0; i < image->tables.count; i++) free_table(store->env, &image->tables.items[i]);
+    for (uint32_t i = 0; i < image->tables.count; i++) wf_table_free(store->env, &image->tables.items[i]);
     wf_vec_free(store->env->heap, &image->tables);
 }
 
@@ -201,7 +201,7 @@ static void save_tables(wf_transfer *t) {
     wf_table *tables = t->image->tables.items;
     uint32_t count = t->image->tables.count, kept = 0;
     for (uint32_t i = 0; i < count; i++)
-        if (!tables[i].home) free_table(t->store->env, &tables[i]);
+        if (!tables[i].home) wf_table_free(t->store->env, &tables[i]);
     for (uint32_t i = 0; i < count; i++) {
         wf_table *table = &tables[i];
         const weft_archetype *home = table->home;

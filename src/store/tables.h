@@ -17,6 +17,9 @@ typedef struct wf_table {
 /* Gives a zeroed table its columns, which have no memory yet. */
 bool wf_table_init(wf_heap *heap, wf_table *table, const wf_signature *signature);
 
+/* Drops its values, and leaves it zeroed. */
+void wf_table_free(const wf_env *env, wf_table *table);
+
 /* Lists the archetypes that hold rows, in the order of iteration. `list` has room for all archetypes. */
 void wf_tables_list(const wf_store *store, wf_archetypes *list);
 

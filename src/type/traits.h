@@ -10,30 +10,34 @@ enum {
     WF_DROPS = 1 << 2,  /* it has a drop hook */
     WF_HAS_STRINGS = 1 << 3,
     WF_HAS_BITS = 1 << 4,
-    WF_OVERALIGNED = 1 << 5, /* to more than WF_PLAIN_ALIGN */
-    WF_ONE_EDGE = 1 << 6,    /* a sparse, exclusive relationship, of which the spawn cache can link one */
-    WF_LOCAL = 1 << 7,       /* a resource that is not hashed, saved or held by checkpoints */
-    WF_GUARDED = 1 << 8,     /* an index depends on its values, so no pointer to write through is given out */
+    WF_OVERALIGNED = 1 << 5,  /* to more than WF_PLAIN_ALIGN */
+    WF_ONE_EDGE = 1 << 6,     /* a sparse, exclusive relationship, of which the spawn cache can link one */
+    WF_LOCAL = 1 << 7,        /* a resource or sparse component that is not hashed, saved or held by checkpoints */
+    WF_GUARDED = 1 << 8,      /* an index depends on its values, so no pointer to write through is given out */
+    WF_SPARSE_NEEDS = 1 << 9, /* it has needs, and it or one of those is a sparse component */
 
     /* Weft gives these to its own types. */
-    WF_BUILT_IN = 1 << 9,
-    WF_UNIQUE = 1 << 10,      /* no two entities have the same value */
-    WF_PRIVATE = 1 << 11,     /* a resource that only Weft writes */
-    WF_LIST = 1 << 12,        /* a resource of many values */
-    WF_PER_MACHINE = 1 << 13, /* a resource that is saved, but not hashed and not taken back by weft_rollback */
+    WF_BUILT_IN = 1 << 10,
+    WF_UNIQUE = 1 << 11,      /* no two entities have the same value */
+    WF_PRIVATE = 1 << 12,     /* a resource that only Weft writes */
+    WF_LIST = 1 << 13,        /* a resource of many values */
+    WF_PER_MACHINE = 1 << 14, /* a resource that is saved, but not hashed and not taken back by weft_rollback */
 
     /* These are an archetype's own. */
-    WF_WATCHED = 1 << 14, /* a query with callbacks matches it */
-    WF_FAR = 1 << 15,     /* its index does not fit in a record */
-    WF_CROWDED = 1 << 16, /* its map cannot tell all its columns apart */
+    WF_WATCHED = 1 << 15, /* a query with callbacks matches it; of a set, names it */
+    WF_FAR = 1 << 16,     /* its index does not fit in a record */
+    WF_CROWDED = 1 << 17, /* its map cannot tell all its columns apart */
 
     /* Which kind of state keeps track of a type's values, if a column is not enough: see store/kinds.h. */
-    WF_FIRST_KIND_BIT = 17,
-    WF_KEPT = 0x3FFF << WF_FIRST_KIND_BIT,
+    WF_FIRST_KIND_BIT = 19,
+    WF_KEPT = 0xFFF << WF_FIRST_KIND_BIT,
+    /* The bit of the sets, for a sparse component. Every archetype of a world that has such a type has it too. */
+    WF_SPARSE = 1 << (WF_FIRST_KIND_BIT + 5),
 
-    WF_FORBID_CACHED_VALUE = WF_HOOKED | WF_KEPT, /* the use of either cache for the type */
-    WF_FORBID_PLAIN_SET = WF_FORBID_CACHED_VALUE | WF_DROPS,
-    WF_FORBID_PLAIN_STAGING = WF_FORBID_PLAIN_SET | WF_OVERALIGNED,
+    WF_FORBID_CACHED_VALUE = WF_HOOKED | WF_KEPT | WF_SPARSE_NEEDS, /* the use of either cache for the type */
+    WF_FORBID_PLAIN_SET = WF_HOOKED | WF_KEPT | WF_DROPS,
+    WF_FORBID_PLAIN_STAGING = (WF_FORBID_PLAIN_SET & ~WF_SPARSE) | WF_OVERALIGNED,
+    WF_FORBID_PLAIN_SPARSE = WF_HOOKED | WF_DROPS | WF_SPARSE_NEEDS | WF_WATCHED, /* of a set */
     WF_FORBID_CACHED_SPAWN = WF_WATCHED | WF_COPIES, /* this and the next two are of archetypes */
     WF_FORBID_CACHED_MOVE = WF_WATCHED,
     WF_FORBID_PLAIN_DESPAWN = WF_WATCHED | WF_DROPS | WF_KEPT

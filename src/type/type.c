@@ -43,12 +43,13 @@ weft_result wf_types_refuse(const wf_env *env, const char *call, const weft_type
 static const char *flag_problem(const weft_type_desc *desc, const wf_layout *layout) {
     bool hooked = desc->init || desc->copy || desc->drop || desc->save;
     if ((size_t)desc->kind >= WF_COUNT(kind_names)) return "has an unknown kind; use a WEFT_KIND value";
-    if (desc->kind != WEFT_KIND_RELATIONSHIP &&
-        (desc->exclusive || desc->sparse || desc->reverse_index || desc->cascade_delete))
+    if (desc->kind != WEFT_KIND_RELATIONSHIP && (desc->exclusive || desc->reverse_index || desc->cascade_delete))
         return "has a relationship's flags; use weft_register_relationship";
+    if (desc->kind == WEFT_KIND_RESOURCE && desc->sparse) return "is sparse; only a component or relationship can be";
     if (desc->cascade_delete && !(desc->exclusive && (desc->sparse || desc->reverse_index)))
         return "has cascade_delete; also set exclusive, and sparse or reverse_index";
     if (desc->enableable && desc->kind != WEFT_KIND_COMPONENT) return "is enableable; only a component can be";
+    if (desc->enableable && desc->sparse) return "is sparse and enableable; choose one";
     if (desc->starts_off && !desc->enableable) return "has starts_off; also set enableable";
     if (desc->kind == WEFT_KIND_RESOURCE && desc->needs[0]) return "is a resource with needs; leave them out";
     if (desc->opaque && (desc->fields[0].name || desc->save))
@@ -98,14 +99,13 @@ static bool copy_fields(wf_heap *heap, wf_type *type, const wf_layout *layout) {
     return true;
 }
 
-static bool needs_type(const wf_type *type, const wf_type *needed) {
-    for (uint32_t i = 0; i < type->needs.count; i++)
-        if (type->needs.items[i] == needed) return true;
-    return false;
-}
-
 static weft_result add_need(wf_env *env, wf_type *type, wf_type *needed) {
-    if (needs_type(type, needed) || wf_vec_push(env->heap, &type->needs, needed)) return WEFT_OK;
+    if ((type->traits ^ needed->traits) & WF_LOCAL)
+        return wf_refuse(env, WEFT_ERROR_ARGUMENT,
+                         "weft_register: %s needs %s, and only one of them is local; add that one yourself instead",
+                         type->handle.name, needed->handle.name);
+    if ((type->traits | needed->traits) & WF_SPARSE) type->traits |= WF_SPARSE_NEEDS;
+    if (wf_needs(type, needed) || wf_vec_push(env->heap, &type->needs, needed)) return WEFT_OK;
     return wf_no_memory(env, "weft_register");
 }
 
@@ -150,9 +150,9 @@ static uint32_t traits_of(const weft_type_desc *desc, const wf_layout *layout) {
     if (desc->drop) traits |= WF_DROPS;
     if (desc->enableable) traits |= WF_HAS_BITS;
     if (layout->align > WF_PLAIN_ALIGN) traits |= WF_OVERALIGNED;
-    if (desc->sparse) traits |= WF_GUARDED;
+    if (desc->sparse) traits |= desc->kind == WEFT_KIND_COMPONENT ? WF_SPARSE : WF_GUARDED;
     if (desc->sparse && desc->exclusive) traits |= WF_ONE_EDGE;
-    if (desc->kind == WEFT_KIND_RESOURCE && desc->transient) traits |= WF_LOCAL;
+    if (desc->transient && (desc->kind == WEFT_KIND_RESOURCE || traits & WF_SPARSE)) traits |= WF_LOCAL;
     return traits;
 }
 
@@ -197,7 +197,7 @@ static const char *first_difference(const wf_type *old, const wf_type *fresh) {
             return "fields";
     }
     for (uint32_t i = 0; i < old->needs.count; i++)
-        if (!needs_type(fresh, old->needs.items[i])) return "needs";
+        if (!wf_needs(fresh, old->needs.items[i])) return "needs";
     return old->needs.count == fresh->needs.count ? NULL : "needs";
 }
 

@@ -41,6 +41,12 @@ static inline bool wf_is_indexed(const wf_type *type) { return type->info.sparse
 static inline bool wf_starts_on(const wf_type *type) { return !type->info.starts_off; }
 static inline bool wf_can_duplicate(const wf_type *type) { return type->hooks.copy || !type->hooks.drop; }
 
+static inline bool wf_needs(const wf_type *type, const wf_type *needed) {
+    for (uint32_t i = 0; i < type->needs.count; i++)
+        if (type->needs.items[i] == needed) return true;
+    return false;
+}
+
 /* A handle caches its name's hash with its size folded into the high half, so that one comparison checks both.
  * The low half is never 0. A handle that is only a name folds in nothing. */
 static inline bool wf_handle_is_sized(const weft_type *handle) { return (handle->size | handle->align) != 0; }

@@ -24,13 +24,8 @@ const weft_type *weft_archetype_type_at(const weft_archetype *archetype, uint32_
     return column ? &column->type->handle : NULL;
 }
 
-const wf_type *wf_type_in(const weft_archetype *archetype, const weft_type *handle) {
-    const weft_column_ *column = archetype ? wf_column_by_name(archetype, handle) : NULL;
-    return column ? column->type : NULL;
-}
-
 bool weft_archetype_has_raw(const weft_archetype *archetype, const weft_type *type) {
-    return wf_type_in(archetype, type) != NULL;
+    return archetype && wf_column_by_name(archetype, type);
 }
 
 weft_result wf_column_to_write(const weft_archetype *archetype, const char *call, const weft_type *handle,
@@ -39,6 +34,7 @@ weft_result wf_column_to_write(const weft_archetype *archetype, const char *call
     WF_TRY(wf_require(w, call, WF_FORBID_HOOK | WF_FORBID_FAILED));
     WF_TRY(wf_resolve(w, call, handle, WF_ON_ENTITIES, type));
     if (wf_column_of(archetype, *type)) return WEFT_OK;
+    if ((*type)->traits & WF_SPARSE) return wf_has_no_column(&w->env, call, *type);
     return wf_refuse(&w->env, WEFT_ERROR_MISSING, "%s: the archetype has no %s; check weft_archetype_has first", call,
                      (*type)->handle.name);
 }
@@ -105,5 +101,6 @@ weft_result weft_archetypes_with_raw(weft_world *w, const weft_type *handle, wef
     wf_type *type;
     if (!w) return WEFT_ERROR_ARGUMENT;
     WF_TRY(wf_resolve(w, "weft_archetypes_with", handle, WF_ON_ENTITIES, &type));
+    if (type->traits & WF_SPARSE) return wf_has_no_column(&w->env, "weft_archetypes_with", type);
     return wf_archetypes_visit(w, "weft_archetypes_with", type, NULL, visit, ctx);
 }

@@ -9,9 +9,6 @@ static inline weft_world *wf_world_of(const weft_archetype *archetype) {
     return archetype ? archetype->store->env->world : NULL;
 }
 
-/* A handle's type, if the archetype has it. Either may be NULL. */
-const wf_type *wf_type_in(const weft_archetype *archetype, const weft_type *handle);
-
 /* Checks a write to a column. A job's call on an archetype reaches the world's own context, and is allowed. */
 weft_result wf_column_to_write(const weft_archetype *archetype, const char *call, const weft_type *handle,
                                wf_type **type);

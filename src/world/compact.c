@@ -74,6 +74,7 @@ weft_result weft_compact(weft_world *w, uint32_t *pruned, uint32_t *shrunk) {
     }
     wf_queries_prune(w->queries);
     wf_archetypes_prune(store);
+    wf_store_shrink(store);
 
     wf_strings_begin(&w->store->strings, NULL);
     mark_all_strings(w);

@@ -10,6 +10,7 @@ enum {
 
 static weft_cursor *shut(weft_cursor *cursor, weft_result result) {
     cursor->private_fast_end = NULL;
+    cursor->private_runs_end = 0;
     cursor->private_flags = (uint32_t)result << CURSOR_RESULT_SHIFT;
     return cursor;
 }
@@ -23,12 +24,13 @@ static weft_cursor *open_cursor(weft_cursor *cursor, weft_world *w, weft_query *
     if (result) return shut(cursor, result);
     if (cursor->private_scope && !fresh) wf_query_retain(query);
 
-    wf_query_settle(query);
+    const wf_set *guide = wf_query_prepare(query);
     const weft_match_ *first = query->matches.items, *end = first ? first + query->matches.count : NULL;
     if (group) wf_query_find_group(query, *group, &first, &end);
     /* A loop with no record was opened on the world's own context in a job, whose context its spans carry. */
     wf_walk_begin(cursor, cursor->private_scope ? w : wf_context_here(w), query, first, end);
     if (!reads && !query->terms.by_row && !query->terms.changed) cursor->private_fast_end = end;
+    cursor->private_guide = guide;
     cursor->private_epoch = w->head.epoch;
     cursor->private_flags = CURSOR_OPEN | (!reads && !group && query->terms.changed ? CURSOR_CONSUMES : 0u) |
                             (fresh && !cursor->private_scope ? CURSOR_HOLDS : 0u);

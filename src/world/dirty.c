@@ -6,7 +6,7 @@ static uint64_t clean_stamp(const weft_archetype *archetype) {
 }
 
 bool weft_is_dirty_raw(const weft_archetype *archetype, const weft_type *handle) {
-    const wf_type *type = wf_type_in(archetype, handle);
+    const wf_type *type = archetype ? wf_types_find(&archetype->store->types, handle) : NULL;
     return type && wf_type_stamp(archetype, type) > clean_stamp(archetype);
 }
 

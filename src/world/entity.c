@@ -1,64 +1,107 @@
 /* Reading an entity, and giving out pointers to its values, past the inline paths. */
-#include "world/entity.h"
-
+#include "stage/moment.h"
 #include "store/keys.h"
 
-/* Finds a handle's column. A handle of another size is an error; an absent type is none. */
-WEFT_FAST_ weft_column_ *column_for(const wf_env *env, const char *call, const weft_archetype *archetype,
-                                    const weft_type *type) {
-    if (!type || !type->name) {
-        (void)wf_null(env, call, "the type or its name");
-        return NULL;
-    }
-    uint64_t cached = WEFT_LOAD_(type->private_key);
-    if (archetype && weft_probe_(archetype, cached)->key == cached) return weft_probe_(archetype, cached);
-    weft_column_ *column = archetype ? wf_column_by_name(archetype, type) : NULL;
-    if (!column || wf_handle_fits(type, column->type)) return column;
-    wf_types_refuse(env, call, type, column->type, WF_ON_ENTITIES);
+static bool is_named(const wf_env *env, const char *call, const weft_type *handle) {
+    if (handle && handle->name) return true;
+    (void)wf_null(env, call, "the type or its name");
+    return false;
+}
+
+/* A handle of another size is an error. */
+static weft_column_ *if_it_fits(const wf_env *env, const char *call, weft_column_ *column, const weft_type *handle) {
+    if (!column || wf_handle_fits(handle, column->type)) return column;
+    wf_types_refuse(env, call, handle, column->type, WF_ON_ENTITIES);
     return NULL;
 }
 
-void *wf_cell_to_write(weft_world *w, const char *call, const weft_archetype *archetype, uint32_t row,
-                       const weft_type *handle, const weft_entity *target) {
-    unsigned kinds = target ? WF_RELATIONSHIPS : WF_ON_ENTITIES;
+/* Finds the column and row of an entity's value. An absent type is no error. */
+WEFT_FAST_ weft_column_ *find_value(const weft_world *w, const char *call, weft_entity e, const weft_type *handle,
+                                    uint32_t *row) {
+    if (!w || !is_named(&w->env, call, handle)) return NULL;
+    uint64_t cached = WEFT_LOAD_(handle->private_key);
+    wf_set *set = wf_set_by_key(&w->head, cached);
+    if (set) {
+        *row = weft_set_row_(&set->table, e) - 1;
+        return *row != UINT32_MAX && wf_is_alive(w, e) ? wf_set_values(set) : NULL;
+    }
+    const weft_archetype *archetype = wf_index_find(w->store, e, row);
+    if (archetype && weft_probe_(archetype, cached)->key == cached) return weft_probe_(archetype, cached);
+    const wf_type *type = archetype ? wf_types_find(&w->store->types, handle) : NULL;
+    return type ? if_it_fits(&w->env, call, wf_column_holding(archetype, type, row), handle) : NULL;
+}
+
+static const wf_type *type_to_write(weft_world *w, const char *call, const weft_type *handle, unsigned kinds) {
     wf_type *type;
     if (wf_require(w, call, WF_FORBID_FROZEN) || wf_resolve(w, call, handle, kinds, &type)) return NULL;
-    if (type->traits & WF_GUARDED) {
-        (void)wf_guarded(&w->env, call, type);
-        return NULL;
-    }
-    if (!archetype) return NULL;
-    weft_column_ *column = target ? wf_column_of_edge(archetype, type, *target) : wf_column_of(archetype, type);
+    if (!(type->traits & WF_GUARDED)) return type;
+    (void)wf_guarded(&w->env, call, type);
+    return NULL;
+}
+
+static void *stamped_cell(const weft_world *w, weft_column_ *column, uint32_t row) {
     if (!column) return NULL;
     WEFT_STORE_(column->stamp, w->head.tick);
     return wf_cell(column, row);
 }
 
 const void *weft_get_slow_(const weft_world *w, weft_entity e, const weft_type *type) {
-    uint32_t row;
-    const weft_column_ *column = w ? column_for(&w->env, "weft_get", wf_index_find(w->store, e, &row), type) : NULL;
+    uint32_t row = 0;
+    const weft_column_ *column = find_value(w, "weft_get", e, type, &row);
     return column ? wf_cell(column, row) : NULL;
 }
 
-void *weft_get_mut_slow_(weft_world *w, weft_entity e, const weft_type *type) {
+void *weft_get_mut_slow_(weft_world *w, weft_entity e, const weft_type *handle) {
     uint32_t row = 0;
-    const weft_archetype *archetype = w ? wf_index_find(w->store, e, &row) : NULL;
-    return wf_cell_to_write(w, "weft_get_mut", archetype, row, type, NULL);
+    const wf_type *type = type_to_write(w, "weft_get_mut", handle, WF_ON_ENTITIES);
+    const weft_archetype *archetype = type ? wf_index_find(w->store, e, &row) : NULL;
+    weft_column_ *column = archetype ? wf_column_holding(archetype, type, &row) : NULL;
+    return stamped_cell(w, column, row);
 }
 
-const void *weft_column_slow_(const weft_span *span, const weft_type *type) {
-    const weft_column_ *column = span ? column_for(&span->world->env, "weft_column", span->archetype, type) : NULL;
-    return column ? wf_cell(column, span->first_row) : NULL;
+void *weft_get_edge_mut_raw(weft_world *w, weft_entity e, const weft_type *handle, weft_entity target) {
+    uint32_t row = 0;
+    const wf_type *type = type_to_write(w, "weft_get_edge_mut", handle, WF_RELATIONSHIPS);
+    const weft_archetype *archetype = type ? wf_index_find(w->store, e, &row) : NULL;
+    return archetype ? stamped_cell(w, wf_column_of_edge(archetype, type, target), row) : NULL;
 }
 
-void *weft_column_mut_slow_(weft_span *span, const weft_type *type) {
-    return span ? wf_cell_to_write(span->world, "weft_column_mut", span->archetype, span->first_row, type, NULL) : NULL;
+const weft_type *weft_lookup_bind_(const weft_world *w, const weft_type *handle) {
+    const char *call = "weft_lookup_of";
+    wf_type *type;
+    if (!w || !is_named(&w->env, call, handle) || !wf_types_find(&w->store->types, handle)) return NULL;
+    return wf_resolve(w, call, handle, WF_ANY_KIND, &type) ? NULL : &type->handle;
+}
+
+const void *weft_lookup_get_slow_(const weft_world *w, weft_entity e, const weft_type *bound, const weft_type *type) {
+    if (wf_handle_key(type) == wf_type_of(bound)->key) return weft_get_raw(w, e, type);
+    (void)wf_fail(&w->env, WEFT_ERROR_ARGUMENT, e,
+                  "weft_lookup_get: the lookup is of %s, not of %s; make one for each type", bound->name, type->name);
+    return NULL;
+}
+
+static weft_column_ *column_of_span(const weft_span *span, const char *call, const wf_type *type) {
+    if (type && type->traits & WF_SPARSE) (void)wf_has_no_column(&span->world->env, call, type);
+    return type && span->archetype ? wf_column_of(span->archetype, type) : NULL;
+}
+
+const void *weft_column_slow_(const weft_span *span, const weft_type *handle) {
+    const char *call = "weft_column";
+    if (!span || !is_named(&span->world->env, call, handle)) return NULL;
+    weft_column_ *column = column_of_span(span, call, wf_types_find(&span->world->store->types, handle));
+    return if_it_fits(&span->world->env, call, column, handle) ? wf_cell(column, span->first_row) : NULL;
+}
+
+void *weft_column_mut_slow_(weft_span *span, const weft_type *handle) {
+    const char *call = "weft_column_mut";
+    if (!span) return NULL;
+    const wf_type *type = type_to_write(span->world, call, handle, WF_ON_ENTITIES);
+    return stamped_cell(span->world, column_of_span(span, call, type), span->first_row);
 }
 
 bool weft_is_enabled_slow_(const weft_world *w, weft_entity e, const weft_type *type) {
-    uint32_t row;
-    const weft_column_ *column =
-        w ? column_for(&w->env, "weft_is_enabled", wf_index_find(w->store, e, &row), type) : NULL;
+    uint32_t row = 0;
+    const weft_column_ *column = find_value(w, "weft_is_enabled", e, type, &row);
     return column && wf_cell_is_on(column, row);
 }
 
@@ -74,8 +117,10 @@ weft_result weft_mark_dirty_raw(weft_world *w, weft_entity e, const weft_type *h
     wf_type *type;
     WF_TRY(wf_require(w, call, WF_FORBID_FROZEN));
     WF_TRY(wf_resolve(w, call, handle, WF_ON_ENTITIES, &type));
-    const weft_archetype *archetype = weft_archetype_of(w, e);
+    uint32_t row;
+    const weft_archetype *archetype = wf_index_find(w->store, e, &row);
     if (!archetype) return wf_dead_entity(w, call, e);
+    if (type->traits & WF_SPARSE && stamped_cell(w, wf_column_holding(archetype, type, &row), 0)) return WEFT_OK;
     return wf_type_mark(archetype, type) ? WEFT_OK : wf_lacks_type(w, call, e, type);
 }
 

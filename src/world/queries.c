@@ -23,15 +23,13 @@ void weft_query_destroy(weft_query *query) {
 
 const weft_query_desc *weft_query_describe(const weft_query *query) { return query ? &query->desc : NULL; }
 
-/* The order of matches is a cache, which even a reader may refresh. */
-static const weft_query *settled(const weft_query *query) {
-    wf_query_settle((weft_query *)(uintptr_t)query);
-    return query;
-}
+/* What this changes are caches, which even a reader may refresh. */
+static void prepare_to_count(const weft_query *query) { wf_query_prepare((weft_query *)(uintptr_t)query); }
 
 uint32_t weft_query_count(const weft_query *query) {
     if (!query) return 0;
     uint32_t count = 0;
+    if (query->terms.by_set) prepare_to_count(query);
     for (uint32_t i = 0; i < query->matches.count; i++)
         count += wf_query_count_visits(query, query->matches.items[i].archetype);
     return count;
@@ -41,7 +39,8 @@ uint32_t weft_query_count_group(const weft_query *query, int64_t group) {
     if (!query) return 0;
     uint32_t count = 0;
     const weft_match_ *first, *end;
-    wf_query_find_group(settled(query), group, &first, &end);
+    prepare_to_count(query);
+    wf_query_find_group(query, group, &first, &end);
     for (const weft_match_ *match = first; match != end; match++)
         count += wf_query_count_visits(query, match->archetype);
     return count;
@@ -51,7 +50,8 @@ uint32_t weft_query_groups(const weft_query *query, int64_t *groups, uint32_t ca
     if (!query) return 0;
     uint32_t count = 0;
     int64_t latest = 0;
-    for (uint32_t i = 0; i < settled(query)->matches.count; i++) {
+    prepare_to_count(query);
+    for (uint32_t i = 0; i < query->matches.count; i++) {
         const weft_match_ *match = &query->matches.items[i];
         if ((count && match->group == latest) || !wf_query_count_visits(query, match->archetype)) continue;
         latest = match->group;

@@ -1,7 +1,6 @@
 /* Reading single edges, and the walks along them. */
 #include "stage/loop.h"
 #include "store/edges.h"
-#include "world/entity.h"
 
 enum { DEFAULT_MAX_DEPTH = 100 };
 
@@ -22,12 +21,6 @@ const void *weft_next_edge_raw(const weft_world *w, weft_entity e, const weft_ty
     const wf_type *type = edges_to_read(w, "weft_next_edge", e, handle);
     uint32_t link = type ? wf_link_after(&w->store->links, w->head.records, type, wf_slot(e), after) : 0;
     return link ? wf_edge_value(w->store, link) : NULL;
-}
-
-void *weft_get_edge_mut_raw(weft_world *w, weft_entity e, const weft_type *handle, weft_entity target) {
-    uint32_t row = 0;
-    const weft_archetype *archetype = w ? wf_index_find(w->store, e, &row) : NULL;
-    return wf_cell_to_write(w, "weft_get_edge_mut", archetype, row, handle, &target);
 }
 
 static weft_result resolve_indexed(const weft_world *w, const char *call, const weft_type *handle, wf_type **type) {

@@ -107,10 +107,11 @@ uint32_t weft_query_groups(const weft_query *query, int64_t *groups, uint32_t ca
 bool weft_query_group_of(const weft_query *query, const weft_archetype *archetype, int64_t *group);
 int64_t weft_span_group(const weft_span *span);
 bool weft_span_changed_raw(const weft_span *span, const weft_type *type);
-typedef struct weft_filter_ { uint8_t on, off, any; uint8_t columns[4 * WEFT_MAX_TERMS + 1]; } weft_filter_;
+typedef struct weft_filter_ { uint32_t all, any; bool asks_rows; const uint64_t *summary; struct weft_test_ { const
+    uint64_t *bits; uint64_t invert; } tests[16]; } weft_filter_;
 typedef struct weft_cursor { weft_span private_span; const struct weft_match_ *private_fast_end, *private_end; uint64_t
-    private_epoch, private_scope; uint32_t private_row, private_row_end, private_flags; weft_filter_ private_filter;
-    uint64_t private_mask[64]; } weft_cursor;
+    private_epoch, private_scope; const struct wf_set *private_guide; uint32_t private_row, private_row_end,
+    private_runs_end, private_flags; weft_filter_ private_filter; uint64_t private_mask[64]; } weft_cursor;
 weft_cursor *weft_cursor_open(weft_cursor *cursor, weft_query *query);
 weft_cursor *weft_cursor_open_group(weft_cursor *cursor, weft_query *query, int64_t group);
 weft_cursor *weft_cursor_open_desc(weft_cursor *cursor, weft_world *w, const weft_query_desc *desc);
@@ -118,8 +119,8 @@ weft_span *weft_cursor_next(weft_cursor *cursor);
 weft_result weft_cursor_close(weft_cursor *cursor);
 weft_result weft_query_parallel(weft_query *query, weft_span_fn *run, void *ctx);
 typedef struct weft_fill { weft_span_fn *run; void *ctx; size_t ctx_size; } weft_fill;
-typedef struct weft_batch_desc { uint32_t count; const weft_type *types[WEFT_MAX_TERMS]; weft_fill fill; bool recycle; }
-    weft_batch_desc;
+typedef struct weft_batch_desc { uint32_t count; const weft_type *types[WEFT_MAX_TERMS]; weft_fill fill; bool recycle;
+    bool skip_defaults; } weft_batch_desc;
 typedef struct weft_ids { uint32_t count; weft_entity first; const weft_entity *list; } weft_ids;
 weft_ids weft_batch_spawn(weft_world *w, const weft_batch_desc *desc);
 weft_result weft_batch_spawn_at(weft_world *w, const weft_entity *ids, const weft_batch_desc *desc);
@@ -240,6 +241,11 @@ uint32_t weft_entity_slot(weft_entity e);
 size_t weft_entity_text(const weft_world *w, weft_entity e, char *text, size_t capacity);
 const void *weft_get_raw(const weft_world *w, weft_entity e, const weft_type *type);
 void *weft_get_mut_raw(weft_world *w, weft_entity e, const weft_type *type);
+typedef struct weft_lookup { const weft_world *private_world; const weft_type *private_given, *private_type; uint64_t
+    private_key, private_count; struct weft_column_ *const *private_columns; const struct weft_set_ *private_set; }
+    weft_lookup;
+weft_lookup weft_lookup_of_raw(const weft_world *w, const weft_type *type);
+const void *weft_lookup_get_raw(const weft_lookup *lookup, weft_entity e);
 bool weft_has_raw(const weft_world *w, weft_entity e, const weft_type *type);
 weft_result weft_set_raw(weft_world *w, weft_entity e, const weft_type *type, const void *value);
 weft_result weft_add_raw(weft_world *w, weft_entity e, const weft_type *type);
