@@ -47,4 +47,33 @@ static inline const tree_change *draw_tree_changes(trial *t) {
     return changes;
 }
 
+/* One entity stops burning and another starts. A third, which is not burning, is despawned and spawned again. */
+typedef struct status_change {
+    uint32_t stops, starts, replaced;
+} status_change;
+
+/* One for each hundred that burn. */
+static inline uint32_t status_changes_per_frame(const scene *s) {
+    return (s->entities * s->percent_burning - 1) / (100 * CHURN_ONE_IN) + 1;
+}
+
+/* The changes of all the trial's frames, in order. */
+static inline const status_change *draw_status_changes(trial *t) {
+    uint32_t n = t->scene.entities, burning = 0, others = n;
+    uint32_t *numbers = (uint32_t *)trial_array(t, n, sizeof *numbers); /* those that burn come first */
+    for (uint32_t i = 0; i < n; i++) numbers[starts_burning(i, t->scene.percent_burning) ? burning++ : --others] = i;
+    if (burning == 0 || burning == n) trial_fail("a status that changes needs entities with it and without it");
+    size_t count = (size_t)t->passes * CHURN_FRAMES * status_changes_per_frame(&t->scene);
+    status_change *changes = (status_change *)trial_array(t, count, sizeof *changes);
+    uint64_t draws = 0;
+    for (status_change *c = changes; c < changes + count; c++) {
+        uint32_t on = draw_between(&draws, 0, burning), off = draw_between(&draws, burning, n);
+        c->stops = numbers[on];
+        c->starts = numbers[on] = numbers[off];
+        numbers[off] = c->stops;
+        c->replaced = numbers[draw_between(&draws, burning, n)];
+    }
+    return changes;
+}
+
 #endif

@@ -47,7 +47,7 @@ typedef struct Global {
 } Global;
 
 /* How an entity says that it is burning. */
-typedef enum status_form { STATUS_ENABLEABLE, STATUS_TAG, STATUS_FIELD } status_form;
+typedef enum status_form { STATUS_ENABLEABLE, STATUS_TAG, STATUS_FIELD, STATUS_SPARSE } status_form;
 
 /* Entity i has a Position, a Velocity, all the cargo, and a tag for each bit of `i % archetypes`. */
 typedef struct scene {

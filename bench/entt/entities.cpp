@@ -251,6 +251,7 @@ const workload entities[] = {
     {WORK_BATCH_DESPAWN, VIEW, "view", batch_despawn},
     {WORK_BATCH_DESPAWN, GROUP, "group", batch_despawn},
     {WORK_GET, VIEW, nullptr, get},
+    {WORK_GET_KEPT, VIEW, nullptr, get},
     {WORK_SET, VIEW, nullptr, set},
     {WORK_SET_STAGED, VIEW, nullptr, set_staged},
     {WORK_ADD_REMOVE, VIEW, nullptr, add_remove},

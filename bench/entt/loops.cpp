@@ -1,4 +1,5 @@
 // EnTT: loops, an empty tag as a status, events, systems and a game's frame.
+#include "../churn.h"
 #include "../game.h"
 #include "world.hpp"
 
@@ -54,18 +55,44 @@ void toggle(trial *t) {
     }
 }
 
+void change_status(world &w, pool<Burning> &burning, entt::entity *ids, const status_change &c) {
+    burning.erase(ids[c.stops]);
+    burning.emplace(ids[c.starts]);
+    w.registry.destroy(ids[c.replaced]);
+    entt::entity e = ids[c.replaced] = w.registry.create();
+    w.positions.emplace(e, position_of(c.replaced));
+    w.velocities.emplace(e, velocity_of(c.replaced));
+}
+
+template <class View> void time_churn(world &w, pool<Burning> &burning, entt::entity *ids, const View &view) {
+    churn_begin(w.t);
+    const status_change *next = draw_status_changes(w.t);
+    uint32_t count = status_changes_per_frame(&w.t->scene);
+    while (trial_next(w.t)) {
+        trial_start(w.t, WHOLE);
+        for (uint32_t frame = 0; frame < CHURN_FRAMES; frame++) {
+            for (uint32_t i = 0; i < count; i++) change_status(w, burning, ids, *next++);
+            move_all(view);
+        }
+        trial_stop(w.t);
+    }
+}
+
 void iterate_burning(trial *t) {
     world w(t);
-    const entt::entity *ids = w.populate_listed();
+    entt::entity *ids = w.populate_listed();
     pool<Burning> &burning = w.registry.storage<Burning>();
     for (uint32_t i = 0; i < t->scene.entities; i++)
         if (starts_burning(i, t->scene.percent_burning)) burning.emplace(ids[i]);
     entt::basic_view view{w.positions, w.velocities, burning};
-    while (trial_next(t)) {
-        trial_start(t, WHOLE);
-        move_all(view);
-        trial_stop(t);
-    }
+    if (t->scene.churn)
+        time_churn(w, burning, ids, view);
+    else
+        while (trial_next(t)) {
+            trial_start(t, WHOLE);
+            move_all(view);
+            trial_stop(t);
+        }
     w.check();
 }
 
@@ -202,6 +229,7 @@ const workload loops[] = {
     {WORK_ITERATE, GROUP, "group", iterate},
     {WORK_TOGGLE, VIEW, nullptr, toggle},
     {WORK_ITERATE_BURNING, VIEW, nullptr, iterate_burning},
+    {WORK_ITERATE_SPARSE, VIEW, nullptr, iterate_burning},
     {WORK_EMIT, VIEW, nullptr, emit},
     {WORK_SYSTEM_QUERY, VIEW, nullptr, query_systems},
     {WORK_FRAME, VIEW, "view", frame},

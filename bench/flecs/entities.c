@@ -185,6 +185,24 @@ static void get(trial *t) {
     ecs_fini(world);
 }
 
+/* In place of each ID, the program keeps a reference to that entity's Position. */
+static void get_through_refs(trial *t) {
+    ecs_world_t *world = ecs_mini();
+    realm r = realm_open(t, world);
+    const ecs_entity_t *ids = realm_populate_shuffled(t, &r);
+    uint32_t n = t->scene.entities;
+    ecs_ref_t *refs = trial_array(t, n, sizeof *refs);
+    for (uint32_t i = 0; i < n; i++) refs[i] = ecs_ref_init(world, ids[i], Position);
+    while (trial_next(t)) {
+        uint64_t sum = 0;
+        trial_start(t, WHOLE);
+        for (uint32_t i = 0; i < n; i++) sum += bits_of(ecs_ref_get(world, &refs[i], Position));
+        trial_stop(t);
+        trial_check(t, sum);
+    }
+    ecs_fini(world);
+}
+
 static void set(trial *t) {
     ecs_world_t *world = ecs_mini();
     realm r = realm_open(t, world);
@@ -313,6 +331,7 @@ const workload flecs_entities[] = {
     {WORK_BATCH_DESPAWN, CLEAR_TABLES, "clear_tables", batch_despawn},
     {WORK_BATCH_DESPAWN, DELETE_WITH, "delete_with", batch_despawn},
     {WORK_GET, .run = get},
+    {WORK_GET_KEPT, .run = get_through_refs},
     {WORK_SET, .run = set},
     {WORK_SET_STAGED, .run = set_staged},
     {WORK_ADD_REMOVE, .run = add_remove},

@@ -53,6 +53,24 @@ static void iterate_burning(trial *t) {
     table_check(t, &rows);
 }
 
+/* A list of the holders' IDs. */
+static void iterate_sparse(trial *t) {
+    const table rows = table_filled(t);
+    uint64_t *holders = trial_array(t, rows.count, sizeof *holders);
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < rows.count; i++)
+        if (starts_burning(i, t->scene.percent_burning)) holders[count++] = rows.ids[i];
+    const uint64_t *row_of = rows.rows;
+    Position *position = rows.position;
+    const Velocity *velocity = rows.velocity;
+    while (trial_next(t)) {
+        trial_start(t, WHOLE);
+        for (uint32_t i = 0; i < count; i++) advance(&position[row_of[holders[i]]], &velocity[row_of[holders[i]]]);
+        trial_stop(t);
+    }
+    table_check(t, &rows);
+}
+
 /* The nodes lie parent first, whatever order they came in. */
 static void tree_propagate(trial *t) {
     uint32_t n = t->scene.entities;
@@ -176,6 +194,7 @@ const workload raw_loops[] = {
     {WORK_PARALLEL, .run = iterate_slowly},
     {WORK_TOGGLE, .run = toggle},
     {WORK_ITERATE_BURNING, .run = iterate_burning},
+    {WORK_ITERATE_SPARSE, .run = iterate_sparse},
     {WORK_TREE_PROPAGATE, .run = tree_propagate},
     {WORK_EMIT, .run = emit},
     {WORK_SYSTEM, .run = empty_systems},

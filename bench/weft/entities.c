@@ -140,7 +140,8 @@ static void batch_spawn(trial *t) {
     weft_batch_desc movers = {.count = t->scene.entities,
                               .types = {WEFT_TYPE(Position), WEFT_TYPE(Velocity)},
                               .fill = {.run = fill_movers},
-                              .recycle = true};
+                              .recycle = true,
+                              .skip_defaults = true};
     weft_batch_spawn(w, &movers);
     while (trial_next(t)) {
         despawn_movers(w);
@@ -192,7 +193,12 @@ static void get(trial *t) {
     while (trial_next(t)) {
         uint64_t sum = 0;
         trial_start(t, WHOLE);
-        for (uint32_t i = 0; i < n; i++) sum += bits_of(weft_get(w, ids[i], Position));
+        if (t->scene.bare) {
+            weft_lookup positions = weft_lookup_of(w, Position);
+            for (uint32_t i = 0; i < n; i++) sum += bits_of(weft_lookup_get(&positions, ids[i], Position));
+        } else {
+            for (uint32_t i = 0; i < n; i++) sum += bits_of(weft_get(w, ids[i], Position));
+        }
         trial_stop(t);
         trial_check(t, sum);
     }
@@ -303,6 +309,7 @@ const workload weft_entities[] = {
     {WORK_DESPAWN, .run = despawn},
     {WORK_BATCH_DESPAWN, .run = batch_despawn},
     {WORK_GET, .run = get},
+    {WORK_GET_KEPT, .run = get},
     {WORK_SET, .run = set},
     {WORK_SET_STAGED, .run = set_staged},
     {WORK_ADD_REMOVE, .run = add_remove},

@@ -4,8 +4,8 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-const workload *const with_weft[] = {weft_entities, weft_queries,   weft_links, weft_transforms,
-                                     weft_pipeline, weft_snapshots, NULL};
+const workload *const with_weft[] = {weft_entities,   weft_queries,  weft_statuses,  weft_links,
+                                     weft_transforms, weft_pipeline, weft_snapshots, NULL};
 
 /* Handles of the types made at run time, which belong to the world that was opened last. */
 static const weft_type *tag_types[MAX_TAGS], *cargo_types[MAX_CARGO];
@@ -29,7 +29,7 @@ weft_world *open_world(const scene *s) {
                             .fields = {WEFT_FIELD(Position, x, "float"), WEFT_FIELD(Position, y, "float")});
     weft_register_component(w, Velocity,
                             .fields = {WEFT_FIELD(Velocity, x, "float"), WEFT_FIELD(Velocity, y, "float")});
-    weft_register_component(w, Health);
+    weft_register_component(w, Health, .sparse = s->sparse);
     for (uint32_t k = 0; k < MAX_TAGS; k++) tag_types[k] = register_numbered(w, "Tag", k, 0);
     for (uint32_t k = 0; k < cargo_count(s); k++) cargo_types[k] = register_numbered(w, "Cargo", k, s->cargo[k]);
     for (uint32_t k = 0; k < s->idle_types; k++) register_numbered(w, "Idle", k, sizeof(uint64_t));
@@ -82,8 +82,8 @@ uint64_t sum_of(weft_world *w, const weft_type *type) {
     size_t size = type->size;
     WEFT_EACH_MATCH(span, w, {.include = {type}}) {
         const Position *position = weft_column(span, Position);
-        const char *values = size ? weft_column_raw(span, type) : "";
-        for (uint32_t i = 0; i < span->count; i++) sum += digest(&position[i], values + i * size, size);
+        for (uint32_t i = 0; i < span->count; i++)
+            sum += digest(&position[i], size ? weft_get_raw(w, span->entities[i], type) : NULL, size);
     }
     return sum;
 }
