@@ -1,22 +1,92 @@
 #!/usr/bin/env python3
-"""Turns the benchmark's JSON into the tables of a Markdown page, and a chart beside it.
+"""Turns the benchmark's JSON into the figures of the manual.
 
-The tables replace what is between the page's lines `<!-- bench -->` and `<!-- /bench -->`. The chart shows the first
-section's rows, and takes the page's name with the extension .svg.
+In performance.md it writes a table of the rows that matter to a user, with their chart in performance.svg. In
+choosing.md it writes what each form of a status costs. Each replaces what is between the page's lines `<!-- bench -->`
+and `<!-- /bench -->`.
 """
 import argparse
-import itertools
 import json
 import math
 import sys
+from collections import namedtuple
 from pathlib import Path
 from xml.sax.saxutils import escape
 
 BEGIN, END = "<!-- bench -->", "<!-- /bench -->"
-LIBRARIES = {"weft": "Weft", "flecs": "flecs", "entt": "EnTT", "limit": "Raw"}
+CHART_NAME = "performance.svg"
+LIBRARIES = {"weft": "Weft", "flecs": "flecs", "entt": "EnTT"}
 PEER_COLOURS = {"flecs": "#0072b2", "entt": "#e69f00"}
 
-WIDTH, LABEL_WIDTH, VALUE_WIDTH, TOP, BAR_HEIGHT, ROW_GAP = 860, 250, 80, 70, 11, 7
+# `work` labels the row in the chart too, so it has to be short. `detail` is for the table alone.
+Line = namedtuple("Line", "row n work detail", defaults=[""])
+
+GROUPS = {
+    "A game": [
+        Line("frame", 100_000, "A frame of seven systems", "1% respawn, and 5% change their status"),
+        Line("system_query", 1, "Run a system whose query has one row", "EnTT: a function with a view"),
+        Line("emit", 10_000, "Send an event to one observer"),
+        Line("memory", 1_000_000, "Memory, with two 8-byte components"),
+    ],
+    "Spawning": [
+        Line("spawn", 10_000, "Spawn, one at a time"),
+        Line("batch_spawn", 10_000, "Spawn a batch", "with `skip_defaults`"),
+        Line("despawn", 10_000, "Despawn, in random order"),
+        Line("spawn_staged", 100_000, "Spawn and despawn, staged", "EnTT: at once"),
+        Line("spawn_5000_archetypes", 100_000, "Spawn into 5,000 archetypes", "from bundles"),
+    ],
+    "Loops": [
+        Line("iterate", 10_000, "Move every entity"),
+        Line("iterate_fragmented", 10_240, "Move them in 1,024 archetypes of 10"),
+        Line("iterate_half_enabled", 10_000, "Move the half that are enabled, masked"),
+        Line("iterate_half_plain", 10_000, "Move the half that are enabled, not masked"),
+        Line("iterate_sparse_rare", 10_000, "Move the 1% that hold a sparse tag", "masked or not, the faster"),
+        Line("iterate_sparse_churn", 10_000, "Move them as holders and rows change", "the changes included"),
+    ],
+    "One entity, by ID": [
+        Line("get", 10_000, "Get a component", "EnTT: `registry.get`"),
+        Line("get_lookup", 10_000, "Get it through a lookup", "EnTT: its storage, unchecked"),
+        Line("get_5000_archetypes", 100_000, "Get it among 5,000 archetypes", "without a lookup"),
+        Line("set", 10_000, "Overwrite a component"),
+        Line("add_remove", 10_000, "Add and remove a component"),
+        Line("add_remove_sparse", 100_000, "Add and remove a sparse component"),
+        Line("toggle", 10_000, "Enable or disable a component", "EnTT: add or remove a tag"),
+    ],
+    "Trees and rollback": [
+        Line("tree_propagate", 100_000, "Compose transforms down a tree"),
+        Line("tree_churn", 100_000, "Compose them as 1% of the nodes change", "the changes included"),
+        Line("checkpoint_save", 100_000, "Save a checkpoint", "EnTT: a snapshot"),
+        Line("checkpoint_restore", 100_000, "Restore it"),
+    ],
+}
+
+# A status row is named for its work and its form, as in `flip_tag`.
+STATUS_ENTITIES = 100_000
+STATUS_FORMS = {"tag": "Tag", "field": "Field", "enableable": "Enableable", "sparse": "Sparse"}
+STATUS_LOOPS = {
+    "half": "A loop over the 50% that have it",
+    "few": "A loop over the 1% that have it",
+    "churn": "That loop, with 10 changes of holder and 10 respawns before it",
+}
+
+WIDTH, MARGIN, LABEL_WIDTH, VALUE_WIDTH, TOP, BAR_HEIGHT, ROW_GAP, HEADING_HEIGHT = 860, 12, 300, 50, 62, 11, 6, 24
+
+
+class Results:
+    """The figures of one run, by row and size."""
+
+    def __init__(self, path):
+        self.path = path
+        self.by_row = {(result["row"], result["n"]): result for result in json.loads(path.read_text(encoding="utf-8"))}
+        for key, title in LIBRARIES.items():
+            if not any(result[key] for result in self.by_row.values()):
+                raise ValueError(f"{path} has no figure of {title}'s; run `make bench PEERS=<prefix>`")
+
+    def at(self, row, n):
+        result = self.by_row.get((row, n))
+        if not result or result["weft"] is None:
+            raise ValueError(f"{self.path} has no figure of Weft's for {row} at {n}; run `make bench` without ROWS")
+        return result
 
 
 def figure(value):
@@ -24,127 +94,139 @@ def figure(value):
     return f"{value:,.{0 if value >= 100 else 1 if value >= 10 else 2 if value >= 0.1 else 3}f}"
 
 
-def ratio_text(ratio):
-    """A ratio with its bar in brackets, in bold where the bar is missed."""
-    against = ratio["against"]
-    text = figure(ratio["value"])
-    if against == "smaller":
-        text += "× the row above"
-    elif against not in LIBRARIES and against != "most":
-        text += f"× `{against}`"
-    if ratio["bar"] is None:
-        return text
-    bar = f"{ratio['bar']:,.0f}" if ratio["bar"] >= 100 else f"{ratio['bar']:.3g}"
-    return f"{text} ({bar})" if ratio["met"] else f"**{text} ({bar}, missed)**"
-
-
-def cells(result, repeats):
-    """One line of a table, by heading. A row's second size does not repeat its name."""
-    line = {
-        "Row": "" if repeats else f"`{result['row']}`",
-        "Work": "" if repeats else result["about"].replace("*", "×"),
-        "n": f"{result['n']:,}",
-        "Unit": f"{result['unit']}/{result['per']}",
-    }
-    line.update({title: "" if result[key] is None else figure(result[key]) for key, title in LIBRARIES.items()})
-    ratios = [ratio for ratio in result["ratios"] if ratio["value"] is not None]
-    for key, title in list(LIBRARIES.items())[1:]:
-        line[f"Weft ÷ {title}"] = "".join(ratio_text(ratio) for ratio in ratios if ratio["against"] == key)
-    line["Weft alone"] = ", ".join(ratio_text(ratio) for ratio in ratios if ratio["against"] not in LIBRARIES)
-    return line
-
-
-def table(results):
-    """Leaves out the columns that would be empty."""
-    lines = [cells(result, i > 0 and results[i - 1]["row"] == result["row"]) for i, result in enumerate(results)]
-    headings = [heading for heading in lines[0] if any(line[heading] for line in lines)]
-    rules = ["---" if heading in ("Row", "Work", "Unit") else "--:" for heading in headings]
-    rows = [headings, rules] + [[line[heading] for heading in headings] for line in lines]
-    return "\n".join("| " + " | ".join(row) + " |" for row in rows)
-
-
-def page_text(sections, chart_name):
-    verdicts = [ratio["met"] for _, results in sections for result in results for ratio in result["ratios"]]
-    parts = [
-        f"![Weft's speed beside that of flecs and EnTT]({chart_name})",
-        "Lower is better. A number in brackets is the bar: Weft's target, "
-        "which the ratio or figure before it should not exceed.\n"
-        f"Bars met: {verdicts.count(True)}. Missed: {verdicts.count(False)}.",
-    ]
-    for title, results in sections:
-        parts += [f"### {title}", table(results)]
-    return "\n\n".join(parts)
-
-
 def speedups(result):
-    return {peer: result[peer] / result["weft"] for peer in PEER_COLOURS if result[peer] and result["weft"]}
+    return {peer: result[peer] / result["weft"] for peer in PEER_COLOURS if result[peer]}
 
 
-def label(x, y, text, anchor="start", size=12):
-    return f'<text x="{x:.1f}" y="{y:.1f}" text-anchor="{anchor}" font-size="{size}">{escape(text)}</text>'
+def times(ratio):
+    """About two significant digits: no more hold from one run to the next."""
+    return f"{ratio:.{0 if ratio >= 9.95 else 1 if ratio >= 0.995 else 2}f}×"
+
+
+def markdown_table(headings, text_columns, rows):
+    """The columns after the first `text_columns` are aligned to the right."""
+    rules = ["---"] * text_columns + ["--:"] * (len(headings) - text_columns)
+    padded = [row + [""] * (len(headings) - len(row)) for row in [headings, rules, *rows]]
+    return "\n".join("| " + " | ".join(row) + " |" for row in padded)
+
+
+def comparison_row(line, result):
+    by_peer = speedups(result)
+    return [
+        f"{line.work} ({line.detail})" if line.detail else line.work,
+        f"`{line.row}`",
+        f"{result['unit']}/{result['per']}",
+        f"{line.n:,}",
+        *(figure(result[key]) if result[key] else "" for key in LIBRARIES),
+        *(times(by_peer[peer]) if peer in by_peer else "" for peer in PEER_COLOURS),
+    ]
+
+
+def comparison(results):
+    rows = []
+    for title, lines in GROUPS.items():
+        rows += [[f"**{title}**"], *(comparison_row(line, results.at(line.row, line.n)) for line in lines)]
+    ratios = [f"{LIBRARIES[peer]} ÷ Weft" for peer in PEER_COLOURS]
+    table = markdown_table(["Work", "Row", "Unit", "n", *LIBRARIES.values(), *ratios], 3, rows)
+    return f"![Weft's speed beside that of flecs and EnTT]({CHART_NAME})\n\n{table}"
+
+
+def status_costs(results):
+    """A loop's figure is for each entity of the world, so it is shown as the time of the whole loop."""
+    def cells(work, scale, unit):
+        costs = (results.at(f"{work}_{form}", STATUS_ENTITIES)["weft"] * scale for form in STATUS_FORMS)
+        return [f"{figure(cost)} {unit}" for cost in costs]
+
+    rows = [["One change", *cells("flip", 1, "ns")]]
+    rows += [[title, *cells(work, STATUS_ENTITIES / 1000, "µs")] for work, title in STATUS_LOOPS.items()]
+    return markdown_table([f"Among {STATUS_ENTITIES:,} entities", *STATUS_FORMS.values()], 1, rows)
+
+
+def label(x, y, text, anchor="start", size=12, weight="normal"):
+    style = f'text-anchor="{anchor}" font-size="{size}" font-weight="{weight}"'
+    return f'<text x="{x:.1f}" y="{y:.1f}" {style}>{escape(text)}</text>'
 
 
 def box(x, y, width, height, colour):
     return f'<rect x="{x:.1f}" y="{y:.1f}" width="{width:.1f}" height="{height:.1f}" fill="{colour}"/>'
 
 
+def chart_bar(x_of, y, peer, speedup):
+    start, end = sorted((x_of(1), x_of(speedup)))
+    x, anchor = (end + 4, "start") if speedup >= 1 else (start - 4, "end")
+    return [box(start, y, end - start, BAR_HEIGHT - 1, PEER_COLOURS[peer]),
+            label(x, y + BAR_HEIGHT - 2, times(speedup), anchor, 10)]
+
+
+def chart_rows(by_line, x_of):
+    """The shapes, and where they end."""
+    shapes, y = [], TOP
+    for title, lines in GROUPS.items():
+        shapes.append(label(MARGIN, y + HEADING_HEIGHT - 8, title, weight="bold"))
+        y += HEADING_HEIGHT
+        for line in lines:
+            shapes.append(label(2 * MARGIN, y + len(by_line[line]) * BAR_HEIGHT / 2 + 4, line.work))
+            for peer, speedup in by_line[line].items():
+                shapes += chart_bar(x_of, y, peer, speedup)
+                y += BAR_HEIGHT
+            y += ROW_GAP
+    return shapes, y
+
+
 def chart(results):
-    """A bar for each peer of each row, on a logarithmic axis, from the line where the two are level."""
-    rows = [(result, speedups(result)) for result in results if speedups(result)]
-    exponents = [math.log2(speedup) for _, by_peer in rows for speedup in by_peer.values()]
+    """A bar for each peer of each line, on a logarithmic axis, from where the two are level."""
+    by_line = {line: speedups(results.at(line.row, line.n)) for lines in GROUPS.values() for line in lines}
+    exponents = [math.log2(speedup) for by_peer in by_line.values() for speedup in by_peer.values()]
     low, high = math.floor(min(exponents + [-1])), math.ceil(max(exponents + [1]))
     left, right = LABEL_WIDTH + VALUE_WIDTH, WIDTH - VALUE_WIDTH
-    bottom = TOP + len(exponents) * BAR_HEIGHT + len(rows) * ROW_GAP
 
     def x_of(speedup):
         return left + (math.log2(speedup) - low) / (high - low) * (right - left)
 
-    shapes = [box(0, 0, WIDTH, bottom + 10, "#fff"), label(12, 26, "The peer's time over Weft's", size=16)]
+    rows, bottom = chart_rows(by_line, x_of)
+    height = bottom + MARGIN
+    shapes = [box(0, 0, WIDTH, height, "#fff"), label(MARGIN, 26, "The peer's time or memory over Weft's", size=16)]
     for i, (peer, colour) in enumerate(PEER_COLOURS.items()):
-        shapes += [box(left + 80 * i, 16, 12, 12, colour), label(left + 80 * i + 17, 26, LIBRARIES[peer])]
-    shapes.append(label(WIDTH - 12, 26, "Weft is faster to the right of 1×", "end"))
+        shapes += [box(left + 80 * i + 30, 16, 12, 12, colour), label(left + 80 * i + 47, 26, LIBRARIES[peer])]
+    shapes.append(label(WIDTH - MARGIN, 26, "Weft is ahead to the right of 1×", "end"))
     for exponent in range(low, high + 1):
         x = x_of(2 ** exponent)
-        shapes.append(box(x - 0.5, TOP - 8, 1, bottom - TOP + 8, "#ddd" if exponent else "#333"))
-        shapes.append(label(x, TOP - 14, f"{2 ** exponent}×" if exponent >= 0 else f"1/{2 ** -exponent}", "middle", 11))
-    y = TOP
-    for result, by_peer in rows:
-        middle = y + len(by_peer) * BAR_HEIGHT / 2 + 4
-        shapes += [label(12, middle, result["row"]), label(LABEL_WIDTH, middle, f"{result['n']:,}", "end")]
-        for peer, speedup in by_peer.items():
-            start, end = sorted((x_of(1), x_of(speedup)))
-            x, anchor = (end + 4, "start") if speedup >= 1 else (start - 4, "end")
-            shapes.append(box(start, y, end - start, BAR_HEIGHT - 1, PEER_COLOURS[peer]))
-            shapes.append(label(x, y + BAR_HEIGHT - 2, f"{figure(speedup)}×", anchor, 10))
-            y += BAR_HEIGHT
-        y += ROW_GAP
-    size = f'width="{WIDTH}" height="{bottom + 10}" viewBox="0 0 {WIDTH} {bottom + 10}"'
+        shapes.append(box(x - 0.5, TOP, 1, bottom - TOP, "#ddd" if exponent else "#333"))
+        shapes.append(label(x, TOP - 6, f"{2 ** exponent}×" if exponent >= 0 else f"1/{2 ** -exponent}", "middle", 11))
+    size = f'width="{WIDTH}" height="{height}" viewBox="0 0 {WIDTH} {height}"'
     head = f'<svg xmlns="http://www.w3.org/2000/svg" {size} font-family="sans-serif" fill="#222">'
-    return "\n".join([head, *shapes, "</svg>"]) + "\n"
+    return "\n".join([head, *shapes, *rows, "</svg>"]) + "\n"
 
 
-def publish(figures, page):
-    results = json.loads(figures.read_text(encoding="utf-8"))
-    failed = [result["row"] for result in results if result["weft"] is None]
-    if failed or not results:
-        raise ValueError(f"{figures} has no figure of Weft's for {', '.join(failed) or 'any row'}")
+def filled(page, text):
+    """The page's text, with `text` between its markers."""
     before, _, rest = page.read_text(encoding="utf-8").partition(BEGIN)
     _, end, after = rest.partition(END)
     if not end:
-        raise ValueError(f"{page} needs the lines {BEGIN} and {END}, where the tables are to go")
-    sections = [(title, list(group)) for title, group in itertools.groupby(results, lambda result: result["section"])]
-    picture = page.with_suffix(".svg")
-    picture.write_text(chart(sections[0][1]), encoding="utf-8")
-    page.write_text(f"{before}{BEGIN}\n\n{page_text(sections, picture.name)}\n\n{END}{after}", encoding="utf-8")
+        raise ValueError(f"{page} needs the lines {BEGIN} and {END}, where the figures are to go")
+    return f"{before}{BEGIN}\n\n{text}\n\n{END}{after}"
+
+
+def publish(figures, docs):
+    """Writes nothing unless all three files can be made."""
+    results = Results(figures)
+    performance, choosing = docs / "performance.md", docs / "choosing.md"
+    texts = {
+        performance: filled(performance, comparison(results)),
+        choosing: filled(choosing, status_costs(results)),
+        docs / CHART_NAME: chart(results),
+    }
+    for path, text in texts.items():
+        path.write_text(text, encoding="utf-8")
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("figures", nargs="?", type=Path, default="build/bench.json", help="default: %(default)s")
-    parser.add_argument("page", nargs="?", type=Path, default="docs/performance.md", help="default: %(default)s")
+    parser.add_argument("docs", nargs="?", type=Path, default="docs", help="the pages' folder; default: %(default)s")
     arguments = parser.parse_args()
     try:
-        publish(arguments.figures, arguments.page)
+        publish(arguments.figures, arguments.docs)
     except (OSError, ValueError) as error:
         sys.exit(f"publish.py: {error}")
 
