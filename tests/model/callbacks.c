@@ -3,6 +3,10 @@
 
 static uint64_t digest_of_row(const weft_span *span, uint32_t row) {
     uint64_t digest = 1;
+    EACH_TYPE(type, SPARSE) {
+        const void *bytes = weft_get_raw(span->world, span->entities[row], handles[type]);
+        if (bytes) digest += digest_of_value(type, unpack(type, bytes));
+    }
     EACH_TYPE(type, COMPONENTS) {
         if (!weft_archetype_has_raw(span->archetype, handles[type])) continue;
         const char *column = weft_column_raw(span, handles[type]);
@@ -46,12 +50,18 @@ static void hear_rows(weft_span *span, notice_kind kind, int index) {
         trace_notice((notice){kind, index, span->entities[i], digest_of_row(span, i)});
 }
 
+void *cell_to_write(weft_span *span, uint32_t row, int type) {
+    if (!is_sparse(type)) return (char *)weft_column_mut_raw(span, handles[type]) + row * handles[type]->size;
+    void *bytes = weft_get_mut_raw(span->world, span->entities[row], handles[type]);
+    REQUIRE(bytes, ID " has no %s to write", ID_PARTS(span->entities[row]), roles[type].name);
+    return bytes;
+}
+
 void fill_rows(weft_span *span, void *ctx) {
     const fill_order *order = ctx;
     hear_rows(span, NOTICE_FILLED, 0);
-    char *column = weft_column_mut_raw(span, handles[order->type]);
     for (uint32_t i = 0; i < span->count; i++)
-        overwrite(order->type, column + i * handles[order->type]->size, filled_number(order->salt, span->entities[i]));
+        overwrite(order->type, cell_to_write(span, i, order->type), filled_number(order->salt, span->entities[i]));
     react(span->entities[0]);
 }
 

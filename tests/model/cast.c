@@ -18,6 +18,17 @@ const role roles[TREASURE + 1] = {
     [KEY] = {.name = "weft_key", SHAPE_TEXT},
     [AIM] = {.name = "Aim", SHAPE_ENTITY},
     [SCRATCH] = {"Scratch", SHAPE_NUMBER, .default_number = 9},
+    [NEEDS_SPARSE] = {"NeedsSparse", SHAPE_NUMBER, .needs = ONLY(SPARSE_SHARED) | ONLY(SPARSE_NEEDY)},
+    [SPARSE_PLAIN] = {"SparsePlain", SHAPE_NUMBER, .default_number = 17},
+    [SPARSE_NEEDY] = {"SparseNeedy", SHAPE_WIDE, .default_number = 18, .needs = ONLY(LAMP) | ONLY(SPARSE_TAG)},
+    [SPARSE_TAG] = {.name = "SparseTag"},
+    [SPARSE_SHARED] = {"SparseShared", SHAPE_TOKEN, .default_number = 19},
+    [SPARSE_UNIQUE] = {.name = "SparseUnique", SHAPE_TOKEN},
+    [SPARSE_TEXT] = {"SparseText", SHAPE_TEXT, .default_number = 20},
+    [SPARSE_AIM] = {.name = "SparseAim", SHAPE_ENTITY},
+    [LOCAL_NEEDY] = {"LocalNeedy", SHAPE_NUMBER, .default_number = 24, .needs = ONLY(LOCAL_SHARED)},
+    [LOCAL_SHARED] = {"LocalShared", SHAPE_TOKEN, .default_number = 25},
+    [LOCAL_UNIQUE] = {.name = "LocalUnique", SHAPE_TOKEN},
     [DISABLED] = {.name = "weft_disabled"},
     [PAUSED] = {.name = "weft_paused"},
     [PLACEHOLDER] = {.name = "weft_placeholder"},
@@ -76,7 +87,7 @@ static bool copy_token(void *to, const void *from, void *ctx) {
 
 static void drop_token(void *bytes, void *ctx) {
     const token *t = payload_of(type_of(ctx), bytes);
-    if (type_of(ctx) == UNIQUE && !t->number && !t->serial) return;
+    if (is_unique(type_of(ctx)) && !t->number && !t->serial) return;
     REQUIRE(t->serial < SERIALS && atomic_exchange(&serial_is_live[t->serial], false),
             "a %s was dropped twice, or never built", roles[type_of(ctx)].name);
     token_count--;
@@ -92,7 +103,7 @@ static bool load_token(void *bytes, const void *data, size_t size, void *ctx) {
     if (size != sizeof number) return false;
     memcpy(&number, data, size);
     if (number) *(token *)payload_of(type_of(ctx), bytes) = issue_token(number);
-    return number || type_of(ctx) == UNIQUE;
+    return number || is_unique(type_of(ctx));
 }
 
 static bool init_checked(void *bytes, void *ctx) {
@@ -133,7 +144,7 @@ weft_value pack(const value *v, parcel *p) {
 }
 
 void discard(const value *v, parcel *p, bool accepted) {
-    bool taken = accepted && v->type == UNIQUE;
+    bool taken = accepted && is_unique(v->type);
     if (v->given && roles[v->type].shape == SHAPE_TOKEN && !taken) drop_token(p->bytes, (void *)&roles[v->type]);
     memset(p, '?', sizeof *p);
 }
@@ -144,7 +155,7 @@ static int64_t unpack_wide(const int32_t *lanes) {
 }
 
 static int64_t unpack_token(int type, const token *t) {
-    bool is_zero = type == UNIQUE && !t->number && !t->serial;
+    bool is_zero = is_unique(type) && !t->number && !t->serial;
     REQUIRE(is_zero || (t->serial < SERIALS && serial_is_live[t->serial]), "a %s is in use after its drop",
             roles[type].name);
     return t->number;
@@ -191,14 +202,14 @@ static void declare(int type) {
 
 static weft_type_desc describe(int type) {
     const role *r = &roles[type];
-    weft_type_desc desc = {.type = handles[type], .ctx = (void *)r, .transient = type == SCRATCH};
+    weft_type_desc desc = {.type = handles[type], .ctx = (void *)r, .transient = type == SCRATCH || LOCAL & ONLY(type)};
     if (is_relationship(type)) desc.kind = WEFT_KIND_RELATIONSHIP;
     if (type == TREASURE) desc.kind = WEFT_KIND_RESOURCE;
     if (r->shape != SHAPE_NONE)
         desc.fields[0] =
             (weft_field){"n", layouts[r->shape].field, (uint32_t)payload_offset(type), layouts[r->shape].size, NULL};
     if (r->shape == SHAPE_TOKEN) {
-        desc.copy = type == UNIQUE ? NULL : copy_token;
+        desc.copy = is_unique(type) ? NULL : copy_token;
         desc.drop = drop_token;
         desc.save = save_token;
         desc.load = load_token;
@@ -207,7 +218,7 @@ static weft_type_desc describe(int type) {
     desc.enableable = ENABLEABLE & ONLY(type);
     desc.starts_off = type == DARK;
     desc.exclusive = r->exclusive;
-    desc.sparse = r->sparse;
+    desc.sparse = r->sparse || is_sparse(type);
     desc.reverse_index = r->reverse_index;
     desc.cascade_delete = r->cascade_delete;
     return desc;

@@ -21,6 +21,17 @@ enum {
     KEY,
     AIM, /* holds an entity */
     SCRATCH,
+    NEEDS_SPARSE, /* a column that needs SPARSE_SHARED and SPARSE_NEEDY */
+    SPARSE_PLAIN,
+    SPARSE_NEEDY, /* wide, and needs LAMP and SPARSE_TAG */
+    SPARSE_TAG,
+    SPARSE_SHARED,
+    SPARSE_UNIQUE,
+    SPARSE_TEXT,
+    SPARSE_AIM,
+    LOCAL_NEEDY, /* needs LOCAL_SHARED */
+    LOCAL_SHARED,
+    LOCAL_UNIQUE,
     DISABLED,
     PAUSED,
     PLACEHOLDER,
@@ -38,12 +49,20 @@ typedef uint64_t type_set;
 #define COMPONENTS (ONLY(COMPONENT_COUNT) - 1)
 #define RELATIONSHIPS ((ONLY(TYPE_COUNT) - 1) & ~COMPONENTS)
 #define ENABLEABLE (ONLY(LAMP) | ONLY(DARK) | ONLY(FLAG) | ONLY(SHARED))
+#define LOCAL (ONLY(LOCAL_NEEDY) | ONLY(LOCAL_SHARED) | ONLY(LOCAL_UNIQUE))
+/** The components that have no column, local ones included. */
+#define SPARSE (ONLY(LOCAL_UNIQUE + 1) - ONLY(SPARSE_PLAIN))
+/** The types that have `drop` and no `copy`. */
+#define UNIQUES (ONLY(UNIQUE) | ONLY(SPARSE_UNIQUE) | ONLY(LOCAL_UNIQUE))
+#define AIMS (ONLY(AIM) | ONLY(SPARSE_AIM))
 /** What a state's action can add. */
 #define EFFECTS (ONLY(PAUSED) | ONLY(DISABLED))
 /** The relationships with `cascade_delete`. */
 #define CASCADES (ONLY(CHILD_OF) | ONLY(TYPE_COUNT - 3) | ONLY(TYPE_COUNT - 2) | ONLY(TYPE_COUNT - 1))
 /** The types whose bytes a test may write through a pointer. */
-#define WRITABLE (ONLY(PLAIN) | ONLY(WIDE) | ONLY(CHECKED) | ONLY(NEEDY) | ONLY(LAMP) | ONLY(DARK) | ONLY(SCRATCH))
+#define WRITABLE                                                                                        \
+    (ONLY(PLAIN) | ONLY(WIDE) | ONLY(CHECKED) | ONLY(NEEDY) | ONLY(LAMP) | ONLY(DARK) | ONLY(SCRATCH) | \
+     ONLY(NEEDS_SPARSE) | ONLY(SPARSE_PLAIN) | ONLY(SPARSE_NEEDY) | ONLY(LOCAL_NEEDY))
 
 static inline int first_type(type_set set) { return set ? __builtin_ctzll(set) : 0; }
 static inline uint32_t count_types(type_set set) { return (uint32_t)__builtin_popcountll(set); }
@@ -66,6 +85,8 @@ extern const role roles[TREASURE + 1];
 extern const weft_type *handles[TREASURE + 1];
 
 static inline bool is_relationship(int type) { return (RELATIONSHIPS & ONLY(type)) != 0; }
+static inline bool is_sparse(int type) { return (SPARSE & ONLY(type)) != 0; }
+static inline bool is_unique(int type) { return (UNIQUES & ONLY(type)) != 0; }
 
 typedef struct value {
     int type;

@@ -97,9 +97,17 @@ static void favour_trees(void) {
     for (size_t i = 0; i < COUNT_OF(favoured); i++) game.weights[favoured[i]] = WEIGHT;
 }
 
+/* Queries then often have several sparse terms, and their callbacks hear of most changes. */
+static void favour_sparse_types(void) {
+    game.palette = ONLY(choose_from(game.palette));
+    game.palette |= ONLY(choose_from(ENABLEABLE));
+    for (uint32_t i = 2 + pick(3); i; i--) game.palette |= ONLY(choose_from(SPARSE | ONLY(NEEDS_SPARSE)));
+    game.has_watchers = !one_in(4);
+}
+
 /* Some features show only when several kinds of call and type meet, which chance alone seldom brings about. */
 static void choose_theme(void) {
-    enum { PLACEHOLDERS = 1, TREES, STATES, ODDS = 8, FACTOR = 8 };
+    enum { PLACEHOLDERS = 1, TREES, STATES, SPARSE_TYPES, ODDS = 8, FACTOR = 8 };
     switch (pick(ODDS)) {
     case PLACEHOLDERS:
         game.palette |= ONLY(choose_from(RELATIONSHIPS));
@@ -108,6 +116,7 @@ static void choose_theme(void) {
         break;
     case TREES: favour_trees(); break;
     case STATES: favour_restoring_states(); break;
+    case SPARSE_TYPES: favour_sparse_types(); break;
     default: break;
     }
 }
@@ -118,7 +127,8 @@ void choose_plan(bool is_large) {
     ref.hears_despawns = one_in(2);
     game.has_watchers = one_in(2);
     game.callbacks_react = !one_in(3);
-    for (uint32_t i = 2 + pick(6); i; i--) game.palette |= ONLY(choose_from(one_in(4) ? ENABLEABLE : COMPONENTS));
+    type_set components = one_in(2) ? COMPONENTS : COMPONENTS & ~SPARSE & ~ONLY(NEEDS_SPARSE);
+    for (uint32_t i = 2 + pick(6); i; i--) game.palette |= ONLY(choose_from(one_in(4) ? ENABLEABLE : components));
     for (uint32_t i = pick(4); i; i--) game.palette |= ONLY(one_in(4) ? CHILD_OF : choose_from(RELATIONSHIPS));
     for (int kind = 0; kind < CALL_KIND_COUNT; kind++) {
         static const uint32_t factors[] = {1, 1, 1, 0, 0, 3};
@@ -240,7 +250,7 @@ static bool choose_edge(call *c, bool writable) {
 
 static bool choose_write(call *c) {
     if (c->kind == CALL_WRITE && one_in(3)) return choose_edge(c, true);
-    int type = choose_type(c->kind == CALL_WRITE ? WRITABLE : COMPONENTS & ~ONLY(KEY) & ~ONLY(CHECKED));
+    int type = choose_type(c->kind == CALL_WRITE ? WRITABLE : COMPONENTS & ~SPARSE & ~ONLY(KEY) & ~ONLY(CHECKED));
     give(c, (value){.type = type, .given = true, .number = choose_number(type)});
     return c->kind == CALL_WRITE || (find_alive(c->subject) && roles[type].shape != SHAPE_NONE);
 }

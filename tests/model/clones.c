@@ -11,7 +11,7 @@ outcomes refusals_of_clone(const call *c) {
     uint32_t further_slots = 0;
     EACH_ALIVE(e) {
         if (!is_cloned(c, e)) continue;
-        if (e->has & ONLY(UNIQUE)) refusals |= CANNOT_DUPLICATE;
+        if (e->has & UNIQUES & ~LOCAL) refusals |= CANNOT_DUPLICATE;
         further_slots += e->id != c->subject || !is_staging();
     }
     return refusals | (now.used + further_slots > ref.max_entities ? OUTCOME(WEFT_ERROR_LIMIT) : 0);
@@ -47,11 +47,11 @@ static weft_entity redirected(const pairing *p, weft_entity id) {
 
 static void copy_entity(const pairing *p, entity *copy, const entity *original, uint64_t linked) {
     copy->life = ALIVE;
-    copy->has = original->has & COMPONENTS & ~ONLY(KEY) & ~ONLY(PLACEHOLDER);
+    copy->has = original->has & COMPONENTS & ~ONLY(KEY) & ~ONLY(PLACEHOLDER) & ~ONLY(LOCAL_UNIQUE);
     copy->on = original->on;
     memcpy(copy->held, original->held, sizeof copy->held);
     memcpy(copy->numbers, original->numbers, sizeof copy->numbers);
-    copy->numbers[AIM] = (int64_t)redirected(p, (weft_entity)original->numbers[AIM]);
+    EACH_TYPE(type, AIMS) copy->numbers[type] = (int64_t)redirected(p, (weft_entity)original->numbers[type]);
     for (size_t i = 0; i < original->edges.count; i++) {
         edge copied = original->edges.items[i];
         copied.target = redirected(p, copied.target);

@@ -4,6 +4,12 @@
 #define REQUIRE_OF(e, condition, what) \
     REQUIRE(condition, ID " differs in %s: %s", ID_PARTS((e)->id), roles[type].name, what)
 
+const void *look_up(weft_entity id, int type) {
+    if (!(game.looked_up & ONLY(type))) game.lookups[type] = weft_lookup_of_raw(game.w, handles[type]);
+    game.looked_up |= ONLY(type);
+    return weft_lookup_get_raw(&game.lookups[type], id);
+}
+
 static void compare_component(const entity *e, int type) {
     const void *bytes = weft_get_raw(game.w, e->id, handles[type]);
     bool is_on = !(ENABLEABLE & ONLY(type)) || e->on & ONLY(type);
@@ -47,7 +53,7 @@ static uint32_t compare_marks(const entity *e) {
 }
 
 static void compare_signature(const entity *e) {
-    uint32_t length = count_types(e->has) + compare_marks(e);
+    uint32_t length = count_types(e->has & ~SPARSE) + compare_marks(e);
     type_set seen = 0;
     for (size_t i = 0; i < e->edges.count; i++) {
         int type = e->edges.items[i].type;
@@ -67,8 +73,12 @@ static bool hears_pings(const audience *a) {
 void compare_entity(weft_entity id) {
     const entity *e = find_alive(id);
     REQUIRE(weft_is_alive(game.w, id) == (e != NULL), ID " should be %s", ID_PARTS(id), e ? "alive" : "dead");
-    EACH_TYPE(type, game.palette & (e ? ~e->has : ~(type_set)0))
+    EACH_TYPE(type, (game.palette | SPARSE) & (e ? ~e->has : ~(type_set)0))
     REQUIRE(!weft_has_raw(game.w, id, handles[type]), ID " should have no %s", ID_PARTS(id), roles[type].name);
+    EACH_TYPE(type, game.palette) {
+        REQUIRE(look_up(id, type) == weft_get_raw(game.w, id, handles[type]), "a lookup of %s is wrong about " ID,
+                roles[type].name, ID_PARTS(id));
+    }
     if (!e) return;
     REQUIRE(weft_is_despawning(game.w, id) == e->despawning, ID " differs in whether it is despawning", ID_PARTS(id));
     REQUIRE(weft_has_observers(game.w, id, Ping) == hears_pings(&e->audience), ID " differs in observers",
@@ -196,7 +206,7 @@ static void compare_world_values(void) {
 static void count_active(weft_span *span, void *ctx) {
     long *active = ctx;
     for (int i = 0; span->count && i < QUERY_COUNT; i++)
-        active[i] += matches_structure(&ref.queries[i], find(span->entities[0]));
+        active[i] += matches_archetype(&ref.queries[i], find(span->entities[0]));
 }
 
 static void compare_watchers(void) {
@@ -247,7 +257,7 @@ static uint64_t digest_of_contents(void) {
     EACH_ALIVE(e) {
         uint64_t own = scramble(e->id) + scramble(e->on);
         for (int state = 0; state < STATE_COUNT; state++) own = scramble(own + e->held[state]);
-        EACH_TYPE(type, e->has & COMPONENTS & ~ONLY(SCRATCH)) own += digest_of_value(type, e->numbers[type]);
+        EACH_TYPE(type, e->has & COMPONENTS & ~ONLY(SCRATCH) & ~LOCAL) own += digest_of_value(type, e->numbers[type]);
         for (size_t i = 0; i < e->edges.count; i++)
             own +=
                 scramble(e->edges.items[i].target + digest_of_value(e->edges.items[i].type, e->edges.items[i].number));

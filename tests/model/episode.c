@@ -93,6 +93,7 @@ static void play_brief_lives(int index) {
 }
 
 static void play_call(weft_entity focus) {
+    play_empty_archetypes();
     call c = {.kind = choose_kind(false)};
     if (!choose_arguments(&c, focus)) return;
     game.reactions_left = game.callbacks_react ? REACTIONS_A_CALL : 0;
@@ -156,6 +157,7 @@ static void open_world(bool is_large, bool is_twin) {
     observe_lives();
     if (one_in(RARE)) hold_many_strings();
     for (int i = 0; i < CHECKPOINT_COUNT; i++) game.checkpoints[i] = weft_checkpoint_create(game.w);
+    plan_empty_archetypes(is_twin);
     game.fixed_tokens = live_tokens();
     for (int i = 0; i < QUERY_COUNT; i++)
         make_call(&(call){.kind = CALL_REPLACE_QUERY, .index = i, .filter = choose_filter()});
@@ -164,8 +166,10 @@ static void open_world(bool is_large, bool is_twin) {
 /* Random calls alone would seldom fill one archetype with more rows than a span's mask covers. */
 static void spawn_multitude(void) {
     enum { MOST_FLIPS = 16 };
-    game.palette |= ONLY(LAMP);
+    game.palette |= ONLY(LAMP) | ONLY(SPARSE_TAG);
     make_call(&(call){.kind = CALL_REPLACE_QUERY, .filter = {.include = ONLY(LAMP), .masked = true}});
+    filter rare = {.include = ONLY(SPARSE_TAG), .masked = one_in(2)};
+    make_call(&(call){.kind = CALL_REPLACE_QUERY, .index = 1, .filter = rare});
     make_call(&(call){.kind = CALL_BATCH_SPAWN,
                       .values = {{.type = LAMP}},
                       .value_count = 1,
@@ -174,6 +178,11 @@ static void spawn_multitude(void) {
         make_call(&(call){.kind = CALL_SET_ENABLED,
                           .subject = 1 + pick(ref.max_entities),
                           .values = {{.type = LAMP}},
+                          .value_count = 1});
+    for (uint32_t adds = pick(MOST_FLIPS); adds && !game.is_lost; adds--)
+        make_call(&(call){.kind = CALL_ADD,
+                          .subject = 1 + pick(ref.max_entities),
+                          .values = {{.type = SPARSE_TAG}},
                           .value_count = 1});
     check_everything();
 }
@@ -201,8 +210,10 @@ static twist play_episode(const uint8_t *bytes, size_t size, bool is_twin) {
     open_world(is_large, is_twin);
     if (is_large) spawn_multitude();
     for (uint32_t played = 1; choices_remain(); played++) {
-        if (is_twin && played % CALLS_TO_A_COMPACTION == 0 && !is_staging())
+        if (is_twin && played % CALLS_TO_A_COMPACTION == 0 && !is_staging()) {
             REQUIRE_OK(weft_compact(game.w, NULL, NULL));
+            game.looked_up = 0;
+        }
         play_call(WEFT_NONE);
         if (played % calls_to_a_comparison == 0) check_everything();
     }

@@ -47,7 +47,9 @@ typedef struct game_state {
     weft_bytes save;
     bool save_is_json;
     fingerprint checkpoint_prints[CHECKPOINT_COUNT], save_print;
-    long fixed_tokens; /**< Those that defaults and bundles hold. */
+    weft_lookup lookups[TYPE_COUNT];
+    type_set looked_up; /**< The types whose lookups are still good. */
+    long fixed_tokens;  /**< Those that defaults and bundles hold. */
 
     /* Each episode leaves most things out, so that the rest meet often and the fast paths stay open. */
     type_set palette;
@@ -109,6 +111,9 @@ typedef struct fill_order {
     uint32_t salt;
 } fill_order;
 
+/** The value in a row of a span, for writing. */
+void *cell_to_write(weft_span *span, uint32_t row, int type);
+
 void fill_rows(weft_span *span, void *ctx);
 void watch(weft_query_desc *desc, watcher *by);
 weft_observer_desc describe_listener(const call *c);
@@ -125,6 +130,14 @@ void play_parallel_loop(int index);
 void run_job(weft_span *span, void *ctx);
 void resolve_provisional(call *c, weft_entity spawned);
 
+/* empty_archetypes.c */
+
+/** Chooses whether the world gets thousands of empty archetypes, and long runs of loops that pass over empty ones. */
+void plan_empty_archetypes(bool is_twin);
+
+/** Does what is due of that plan. Called before each of the episode's own calls. */
+void play_empty_archetypes(void);
+
 /* out_of_memory.c */
 
 /** Sometimes makes the allocator fail during the call that is about to be made. */
@@ -134,6 +147,9 @@ void limit_memory(const call *c);
 bool lift_memory_limit(const call *c);
 
 /* compare.c */
+
+/** A get through a lookup that is as old as it may be. Not for callbacks or jobs. */
+const void *look_up(weft_entity id, int type);
 
 void compare_entity(weft_entity id);
 void compare_worlds(void);

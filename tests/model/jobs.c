@@ -16,7 +16,7 @@ void resolve_provisional(call *c, weft_entity spawned) {
     for (int i = 0; i < c->value_count; i++) {
         value *v = &c->values[i];
         if (v->target == PROVISIONAL) v->target = spawned;
-        if (v->type == AIM && v->number == (int64_t)PROVISIONAL) v->number = (int64_t)spawned;
+        if (AIMS & ONLY(v->type) && v->number == (int64_t)PROVISIONAL) v->number = (int64_t)spawned;
     }
 }
 
@@ -61,16 +61,16 @@ static bool is_sure_to_be_accepted(const call *c, const filter *f, weft_entity r
     if (!e || (c->kind == CALL_ADD && is_relationship(c->values[0].type))) return false;
     /* Which other rows of the loop belong to the same job is Weft's choice. */
     return c->kind != CALL_SET_ENABLED ||
-           (e->has & ONLY(c->values[0].type) && (e->id == row || !matches_structure(f, e)));
+           (e->has & ONLY(c->values[0].type) && (e->id == row || !matches_archetype(f, e)));
 }
 
 static void use_provisional(call *c) {
     value *v = &c->values[0];
     for (int i = 1; i < c->value_count; i++)
-        if (c->values[i].target || c->values[i].type == AIM) v = &c->values[i];
+        if (c->values[i].target || AIMS & ONLY(c->values[i].type)) v = &c->values[i];
     if (v->target && (c->kind == CALL_SPAWN || one_in(2)))
         v->target = PROVISIONAL;
-    else if (v->type == AIM && v->given)
+    else if (AIMS & ONLY(v->type) && v->given)
         v->number = (int64_t)PROVISIONAL;
     else if (!is_spawn_kind(c->kind))
         c->subject = PROVISIONAL;

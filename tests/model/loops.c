@@ -11,7 +11,8 @@ typedef struct loop {
     uint64_t started; /* The reference's time. */
     uint64_t ran;     /* When the query last ran to its end. */
     uint32_t row_count;
-    id_list owed; /* The entities that it must visit, unless a flip gets there first. */
+    type_set changed_before; /* The sparse types that had changed for certain when it started. */
+    id_list owed;            /* The entities that it must visit, unless a flip gets there first. */
     uint64_t serial;
     uint64_t *visits; /* By slot: the serial of the last loop to visit it. */
 } loop;
@@ -37,6 +38,7 @@ static loop plan_loop(int index, loop_form form) {
               .ran = ref.query_ran[index],
               .serial = ++serial,
               .visits = visits[ref.loops]};
+    EACH_TYPE(type, SPARSE) l.changed_before |= ref.sparse_changed[type] > l.ran ? ONLY(type) : 0;
     if (form == LOOP_ONE_GROUP) l.group = group_of(pick(2) * ONLY(PLAIN) | (type_set)(ref.time % 2) * ONLY(TAG));
     EACH_ALIVE(e) {
         if (is_in_loop(&l, e) && must_count_as_changed(&l, e)) APPEND(l.owed, e->id);
@@ -61,12 +63,17 @@ static void open_loop(const loop *l, weft_cursor *cursor) {
     }
 }
 
+/* The loop's own writes to a sparse type need not show in the archetype that it is in. */
+static bool must_be_a_reason(const loop *l, const entity *e, int type) {
+    return is_sparse(type) ? l->changed_before & ONLY(type) || e->moved > l->ran : must_show_change(e, type, l->ran);
+}
+
 static void check_changes(const loop *l, const weft_span *span, const entity *e) {
     bool has_reason = !l->filter.changed;
     EACH_TYPE(type, l->filter.changed) {
         bool says_changed = weft_span_changed_raw(span, handles[type]);
         bool is_allowed =
-            says_changed ? !l->ran || may_show_change(e, type, l->ran) : l->ran && !must_show_change(e, type, l->ran);
+            says_changed ? !l->ran || may_show_change(e, type, l->ran) : l->ran && !must_be_a_reason(l, e, type);
         REQUIRE(is_allowed, "query #%d is wrong about whether the %s of " ID " changed", l->index, roles[type].name,
                 ID_PARTS(e->id));
         has_reason |= says_changed;
@@ -85,8 +92,9 @@ static void check_row(loop *l, const weft_span *span, uint32_t row) {
     EACH_TYPE(type, game.palette & COMPONENTS) {
         size_t size = handles[type]->size;
         if (!size) continue;
-        const char *column = weft_column_raw(span, handles[type]);
-        REQUIRE(e->has & ONLY(type) ? column && unpack(type, column + row * size) == e->numbers[type] : !column,
+        const char *column = is_sparse(type) ? NULL : weft_column_raw(span, handles[type]);
+        const void *cell = is_sparse(type) ? look_up(id, type) : column ? column + row * size : NULL;
+        REQUIRE(e->has & ONLY(type) ? cell && unpack(type, cell) == e->numbers[type] : !cell,
                 "query #%d has the wrong %s for " ID, l->index, roles[type].name, ID_PARTS(id));
     }
     if (l->form != LOOP_ONE_GROUP) check_changes(l, span, e);
@@ -102,7 +110,8 @@ static void check_span(loop *l, const weft_span *span) {
     WEFT_ROWS(row, span) check_row(l, span, row);
     uint32_t rows = l->row_count - rows_before;
     REQUIRE(rows && (f->masked || rows == span->count), "query #%d has a span with gaps", l->index);
-    bool bits_split = (f->include | f->include_any | f->exclude | f->disabled) & ENABLEABLE;
+    type_set by_bit = f->include | f->include_any | f->exclude | f->disabled;
+    bool bits_split = by_bit & ENABLEABLE || (by_bit | f->present | f->absent) & SPARSE;
     REQUIRE(bits_split || rows == weft_archetype_count(span->archetype), "query #%d splits an archetype", l->index);
 }
 
@@ -110,10 +119,9 @@ static void write_column(const loop *l, weft_span *span) {
     type_set writable = (l->filter.include | l->filter.present) & WRITABLE;
     if (!writable) return;
     int type = first_type(writable);
-    char *column = weft_column_mut_raw(span, handles[type]);
     WEFT_ROWS(row, span) {
         int64_t number = filled_number((uint32_t)ref.time, span->entities[row]);
-        overwrite(type, column + row * handles[type]->size, number);
+        overwrite(type, cell_to_write(span, row, type), number);
         write_number(find(span->entities[row]), type, number);
     }
 }

@@ -4,8 +4,8 @@
  * result, the callbacks it ran and the calls that those made. The reference then makes the same call (rules.c,
  * reference.c) and must predict that trace. It reads from Weft only what Weft is free to choose: IDs, row order,
  * and the order of callbacks that fall due together. Some episodes are played again in a twin world, with other
- * workers, allocator, order of registration and compactions, which must make those choices alike. In others memory
- * keeps running out (out_of_memory.c). */
+ * workers, allocator, order of registration, compactions and empty archetypes, which must make those choices alike. In
+ * others memory keeps running out (out_of_memory.c). */
 #ifndef MODEL_H
 #define MODEL_H
 

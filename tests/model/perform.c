@@ -29,11 +29,13 @@ void describe_filter(const filter *f, weft_query_desc *desc) {
 }
 
 enum { BUNDLE_PARTS = 2 };
-static const char *const bundle_names[BUNDLE_COUNT] = {"lantern", "heir"};
-const int bundle_requires[BUNDLE_COUNT][BUNDLE_REQUIRES] = {{PLAIN, NAME}, {CHILD_OF, LAMP}};
+static const char *const bundle_names[BUNDLE_COUNT] = {"lantern", "heir", "drifter"};
+const int bundle_requires[BUNDLE_COUNT][BUNDLE_REQUIRES] = {
+    {PLAIN, NAME}, {CHILD_OF, LAMP}, {SPARSE_PLAIN, LOCAL_NEEDY}};
 static const value bundle_parts[BUNDLE_COUNT][BUNDLE_PARTS] = {
     {{.type = SHARED, .given = true, .number = 21}, {.type = NEEDY}},
     {{.type = WIDE, .given = true, .number = 22}, {.type = SHARED, .given = true, .number = 23}},
+    {{.type = SPARSE_SHARED, .given = true, .number = 26}, {.type = SPARSE_TEXT, .given = true, .number = 27}},
 };
 
 static bool make_part(void *bytes, void *ctx) {
@@ -43,20 +45,21 @@ static bool make_part(void *bytes, void *ctx) {
     return true;
 }
 
-/* The first bundle holds its parts as values, and the second makes them. */
+/* The second bundle makes its parts, and the others hold them as values. */
 void create_bundles(void) {
     for (int b = 0; b < BUNDLE_COUNT; b++) {
         weft_bundle_desc desc = {.name = bundle_names[b]};
         parcel parcels[BUNDLE_PARTS];
+        bool makes = b == 1;
         for (int i = 0; i < BUNDLE_REQUIRES; i++) desc.required[i] = handles[bundle_requires[b][i]];
         for (int i = 0; i < BUNDLE_PARTS; i++) {
             const value *part = &bundle_parts[b][i];
-            desc.with[i] = (weft_bundle_part){handles[part->type], b ? NULL : pack(part, &parcels[i]).data,
-                                              b ? make_part : NULL, (void *)part};
+            desc.with[i] = (weft_bundle_part){handles[part->type], makes ? NULL : pack(part, &parcels[i]).data,
+                                              makes ? make_part : NULL, (void *)part};
         }
         game.bundles[b] = weft_bundle_create(game.w, &desc);
         REQUIRE(game.bundles[b], "a bundle was refused");
-        for (int i = 0; !b && i < BUNDLE_PARTS; i++) discard(&bundle_parts[b][i], &parcels[i], false);
+        for (int i = 0; !makes && i < BUNDLE_PARTS; i++) discard(&bundle_parts[b][i], &parcels[i], false);
     }
 }
 
@@ -291,5 +294,8 @@ void make_call(call *c) {
             call_name(c->kind));
     if (c->made) note_recent(c->made);
     if (c->kind != CALL_ADVANCE_LOOP && c->kind != CALL_CLOSE_LOOP) game.call_count++;
-    if (!trace.depth && !lift_memory_limit(c)) follow_trace();
+    if (trace.depth) return;
+    /* A call that runs out of memory counts as a structural change. */
+    if (game.lacked_memory || !weft_is_staging(game.w)) game.looked_up = 0;
+    if (!lift_memory_limit(c)) follow_trace();
 }

@@ -98,6 +98,17 @@ bool matches_structure(const filter *f, const entity *e) {
     return !f->not_targeting || !find_edge(e, first_type(f->not_targeting), f->target);
 }
 
+bool matches_archetype(const filter *f, const entity *e) {
+    filter by_columns = *f;
+    by_columns.include &= ~SPARSE;
+    by_columns.exclude &= ~SPARSE;
+    by_columns.present &= ~SPARSE;
+    by_columns.absent &= ~SPARSE;
+    entity with_all = *e;
+    with_all.has |= SPARSE;
+    return matches_structure(&by_columns, &with_all);
+}
+
 bool matches(const filter *f, const entity *e) {
     type_set on = e->has & (e->on | ~ENABLEABLE);
     return matches_structure(f, e) && has_all(on, f->include) && !(on & (f->exclude | f->disabled)) &&
@@ -144,10 +155,11 @@ entity *reserve(weft_entity id) {
     return reserve_chosen(id);
 }
 
-static size_t bucket_of(type_set has) { return (size_t)(scramble(has) % STAMP_BUCKETS); }
+static size_t bucket_of(type_set has) { return (size_t)(scramble(has & ~SPARSE) % STAMP_BUCKETS); }
 
 void strip(entity *e) {
     ref.rows_touched[bucket_of(e->has)] = ++ref.time;
+    EACH_TYPE(type, e->has & SPARSE) ref.sparse_touched[type] = ref.time;
     e->has = e->on = 0;
     memset(e->held, 0, sizeof e->held);
     e->edges.count = 0;
@@ -163,20 +175,23 @@ void release(entity *e) {
     now.used--;
 }
 
-void touch_column(type_set has, int type) { ref.column_touched[bucket_of(has)][type] = ++ref.time; }
+void touch_column(type_set has, int type) {
+    *(is_sparse(type) ? &ref.sparse_touched[type] : &ref.column_touched[bucket_of(has)][type]) = ++ref.time;
+}
 
 bool must_show_change(const entity *e, int type, uint64_t since) {
-    return e->moved > since || e->written[type] > since;
+    return e->moved > since || e->written[type] > since || ref.sparse_changed[type] > since;
 }
 
 bool may_show_change(const entity *e, int type, uint64_t since) {
     size_t bucket = bucket_of(e->has);
-    return ref.all_touched > since || ref.rows_touched[bucket] > since || ref.column_touched[bucket][type] > since;
+    return ref.all_touched > since || ref.rows_touched[bucket] > since || ref.column_touched[bucket][type] > since ||
+           ref.sparse_touched[type] > since;
 }
 
 void write_number(entity *e, int type, int64_t number) {
     touch_column(e->has, type);
-    if (e->numbers[type] != number) e->written[type] = ref.time;
+    if (e->numbers[type] != number) *(is_sparse(type) ? &ref.sparse_changed[type] : &e->written[type]) = ref.time;
     e->numbers[type] = number;
 }
 
@@ -255,7 +270,7 @@ static uint32_t watchers_of(const entity *e) {
 
 change begin_change(entity *e) {
     uint32_t watchers = watchers_of(e);
-    return (change){e, watchers, e->has, watchers ? digest_of(e) : 0};
+    return (change){e, watchers, e->has, watchers ? digest_of(e) : 0, e->life == ALIVE};
 }
 
 void expect_removal(entity *e) {
@@ -273,6 +288,9 @@ void end_change(const change *c, bool values_are_settled) {
         if (watchers & ~c->watchers & 1u << i)
             expect((notice){NOTICE_ADDED, i, e->id, values_are_settled ? digest_of(e) : 0});
     }
-    if (c->had == e->has) return;
+    EACH_TYPE(type, e->life == ALIVE ? (c->had ^ e->has) & SPARSE : 0) {
+        ref.sparse_touched[type] = ref.sparse_changed[type] = ++ref.time;
+    }
+    if (c->was_alive && !((c->had ^ e->has) & ~SPARSE)) return;
     e->moved = ref.rows_touched[bucket_of(c->had)] = ref.rows_touched[bucket_of(e->has)] = ++ref.time;
 }

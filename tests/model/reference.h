@@ -78,6 +78,8 @@ typedef struct reference {
 
     /* Weft stamps whole columns, so a change may show on any entity that has the same types. */
     uint64_t column_touched[STAMP_BUCKETS][COMPONENT_COUNT], rows_touched[STAMP_BUCKETS], all_touched;
+    /* A change to a sparse type shows everywhere. These are when one may last have been stamped, and when one must. */
+    uint64_t sparse_touched[COMPONENT_COUNT], sparse_changed[COMPONENT_COUNT];
     uint64_t frame_ended, query_ran[QUERY_COUNT];
 } reference;
 
@@ -102,6 +104,7 @@ const edge *next_edge(const entity *e, int type, weft_entity after);
 bool is_under(weft_entity id, int type, weft_entity ancestor); /**< Or is `ancestor` itself. */
 bool matches(const filter *f, const entity *e);
 bool matches_structure(const filter *f, const entity *e);
+bool matches_archetype(const filter *f, const entity *e); /**< Whatever sparse types `e` has. */
 int64_t group_of(type_set has);
 uint64_t digest_of(const entity *e);
 long tokens_in(const contents *c);
@@ -125,6 +128,7 @@ typedef struct change {
     uint32_t watchers;
     type_set had;
     uint64_t digest;
+    bool was_alive;
 } change;
 
 change begin_change(entity *e);

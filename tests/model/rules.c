@@ -56,7 +56,7 @@ static outcomes refusals_at_once(const call *c) {
     case CALL_BATCH_ADD: return not_component;
     case CALL_BATCH_SET:
         return refusals_of_values(c) | (type == KEY ? OUTCOME(WEFT_ERROR_ARGUMENT) : 0) |
-               (type == UNIQUE ? CANNOT_DUPLICATE : 0);
+               (is_unique(type) ? CANNOT_DUPLICATE : 0);
     default: return 0;
     }
 }

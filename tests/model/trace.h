@@ -33,7 +33,7 @@ static inline bool is_spawn_kind(call_kind kind) { return kind <= CALL_BATCH_SPA
 static inline bool chooses_ids(call_kind kind) { return kind == CALL_SPAWN_AT || kind == CALL_BATCH_SPAWN_AT; }
 static inline bool is_query_batch_kind(call_kind kind) { return kind >= CALL_BATCH_DESPAWN && is_staged_kind(kind); }
 
-enum { MAX_VALUES = 5, QUERY_COUNT = 6, CHECKPOINT_COUNT = 2, BUNDLE_COUNT = 2, LISTENERS = 4 };
+enum { MAX_VALUES = 5, QUERY_COUNT = 6, CHECKPOINT_COUNT = 2, BUNDLE_COUNT = 3, LISTENERS = 4 };
 
 typedef struct call {
     call_kind kind;

@@ -36,7 +36,7 @@ static void check_tree(const weft_tree *tree, void *ctx) {
 
 void check_parent_first(int index) {
     const filter *f = &ref.queries[index];
-    type_set writable = (f->include | f->present | f->disabled) & WRITABLE;
+    type_set writable = (f->include | f->present | f->disabled) & WRITABLE & ~SPARSE;
     if (!writable || f->changed) return;
     tree_walk walk = {f, CHILD_OF, first_type(writable), 0};
     EACH_TYPE(type, game.palette & RELATIONSHIPS) {
@@ -45,7 +45,7 @@ void check_parent_first(int index) {
     weft_tree_desc desc = {handles[walk.relationship], handles[walk.value], handles[LAMP], check_tree, &walk};
     REQUIRE_OK(weft_query_parent_first(game.watchers[index].query, &desc));
     EACH_ALIVE(e) {
-        if (matches_structure(f, e)) touch_column(e->has, walk.value);
+        if (matches_archetype(f, e)) touch_column(e->has, walk.value);
         walk.rows -= matches(f, e);
     }
     REQUIRE(!walk.rows, "the tree of query #%d leaves out an entity", index);

@@ -147,7 +147,7 @@ static void change_matches(const call *c) {
     /* Rows move as the state's own tags come and go. */
     if (c->holder) ref.all_touched = ref.time;
     EACH_ALIVE(e) {
-        if (c->kind == CALL_BATCH_SET_ENABLED && matches_structure(&c->filter, e))
+        if (c->kind == CALL_BATCH_SET_ENABLED && matches_archetype(&c->filter, e))
             touch_column(e->has, c->values[0].type);
         if (!matches(&c->filter, e) || (c->holder && !concerns_holder(c, e))) continue;
         change_entity(c, e, linked);

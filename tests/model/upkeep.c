@@ -1,9 +1,9 @@
 /* What the calls on a whole world do: clear, compact, checkpoints and saves. */
 #include "game.h"
 
-static bool any_entity_has(int type) {
+static bool any_entity_has(type_set types) {
     EACH_ALIVE(e) {
-        if (e->has & ONLY(type)) return true;
+        if (e->has & types) return true;
     }
     return false;
 }
@@ -33,15 +33,28 @@ static outcomes clear(void) {
 
 static outcomes take(snapshot *s) {
     copy_contents(&s->contents, &now);
+    for (uint32_t slot = 0; slot < now.slot_count; slot++) s->contents.slots[slot].has &= ~LOCAL;
     s->taken = true;
     return SUCCESS;
 }
 
+static void keep_local_values(const contents *before) {
+    for (const entity *old = before->slots; old < before->slots + before->slot_count; old++) {
+        entity *e = find_alive(old->id);
+        EACH_TYPE(type, e ? old->has & LOCAL : 0) {
+            e->has |= ONLY(type);
+            e->numbers[type] = old->numbers[type];
+        }
+    }
+}
+
 static outcomes restore(const snapshot *s, bool frames_go_on) {
     if (!s->taken) return OUTCOME(WEFT_ERROR_STATE) | OUTCOME(WEFT_ERROR_ARGUMENT);
-    uint64_t frame = now.frame;
+    static contents before;
+    copy_contents(&before, &now);
     copy_contents(&now, &s->contents);
-    if (frames_go_on) now.frame = frame;
+    keep_local_values(&before);
+    if (frames_go_on) now.frame = before.frame;
     count_everything_as_changed();
     return SUCCESS;
 }
@@ -66,7 +79,7 @@ outcomes follow_upkeep(const call *c) {
     case CALL_RESERVE: return now.used + c->count > ref.max_entities ? OUTCOME(WEFT_ERROR_LIMIT) : SUCCESS;
     case CALL_CLEAR: return clear();
     case CALL_COMPACT: ref.all_touched = ++ref.time; return SUCCESS;
-    case CALL_CHECKPOINT: return any_entity_has(UNIQUE) ? CANNOT_DUPLICATE : take(&checkpoints[c->index]);
+    case CALL_CHECKPOINT: return any_entity_has(UNIQUES & ~LOCAL) ? CANNOT_DUPLICATE : take(&checkpoints[c->index]);
     case CALL_RESTORE: return restore(&checkpoints[c->index], c->on);
     case CALL_SAVE: return take(&saved);
     default: return load();
