@@ -1,5 +1,5 @@
 /* Batches: one call that spawns or changes many entities. */
-#include "support/support.h"
+#include "support/sparse.h"
 
 static void add_to_health(weft_span *span, void *ctx) {
     assert_true(weft_is_staging(span->world));
@@ -28,6 +28,80 @@ PATH_TEST(batch_spawn_fills_default_rows_and_its_ids_take_later_calls) {
         WEFT_ROWS(i, span)
             assert_int_equal(weft_column(span, Health)[i].points, span->entities[i] == old ? 1 : FULL_HEALTH + 5);
     }
+}
+
+static void write_health_and_velocity(weft_span *span, UNUSED void *ctx) {
+    Health *health = weft_column_mut(span, Health);
+    Velocity *velocity = weft_column_mut(span, Velocity);
+    for (uint32_t i = 0; i < span->count; i++) {
+        health[i].points = (int32_t)i;
+        velocity[i] = (Velocity){1, 2};
+    }
+}
+
+static void spawn_without_defaults(weft_world *w, UNUSED fixture *f) {
+    weft_batch_desc desc = {300,
+                            {WEFT_TYPE(Health), WEFT_TYPE(Velocity), WEFT_TYPE(Tracked), WEFT_TYPE(Label),
+                             WEFT_TYPE(Poison), WEFT_TYPE(weft_key), WEFT_TYPE(Owes)},
+                            .fill = {.run = write_health_and_velocity},
+                            .skip_defaults = true};
+    checked_batch(w, &desc);
+    desc.count = 1;
+    assert_ok(weft_batch_spawn_at(w, &(weft_entity){1000}, &desc));
+}
+
+SPARSE_PATH_TEST(skipping_defaults_leaves_them_in_types_that_are_more_than_bytes) {
+    assert_ok(on_path(f, spawn_without_defaults));
+    WEFT_EACH(span, QUERY_OF(w, Health)) {
+        WEFT_ROWS(i, span) {
+            weft_entity e = span->entities[i];
+            assert_int_equal(FIELD(w, e, Health, points), i % 300);
+            assert_exactly(FIELD(w, e, Velocity, y), 2);
+            assert_int_equal(FIELD(w, e, Poison, damage), MILD);
+            assert_false(FIELD(w, e, Label, text) || *(const char *const *)weft_get(w, e, weft_key) ||
+                         FIELD(w, e, Owes, target));
+        }
+    }
+    assert_live(f, 301);
+}
+
+typedef Health Armour;
+WEFT_DECLARE(Armour);
+
+static void write_armour(weft_span *span, UNUSED void *ctx) {
+    for (uint32_t i = 0; i < span->count; i++) {
+        weft_column_mut(span, Armour)[i].points = 1;
+        weft_column_mut(span, Burning)[i].damage = 4;
+    }
+}
+
+TEST(skipping_defaults_leaves_them_in_unlisted_needs_and_sets_the_enable_bits) {
+    assert_ok(weft_register_component(w, Armour, .needs = {WEFT_TYPE(Health), WEFT_TYPE(Shield)}));
+    weft_batch_desc desc = {
+        100, {WEFT_TYPE(Armour), WEFT_TYPE(Burning)}, .fill = {.run = write_armour}, .skip_defaults = true};
+    weft_entity last = weft_ids_at(checked_batch(w, &desc), 99);
+    assert_true(FIELD(w, last, Health, points) == FULL_HEALTH && FIELD(w, last, Shield, strength) == 0);
+    assert_int_equal(weft_query_count(QUERY(w, .include = {WEFT_TYPE(Burning)}, .disabled = {WEFT_TYPE(Shield)})), 100);
+}
+
+static void note_health(weft_span *span, void *ctx) {
+    Health *health = weft_column_mut(span, Health);
+    note(ctx, "%s", health->points == FULL_HEALTH ? "default" : "other");
+    health->points = 7;
+}
+
+/* The second batch gets the row that the first has left. */
+TEST(defaults_are_skipped_only_on_request_and_only_with_a_fill) {
+    weft_batch_desc desc = {1, {WEFT_TYPE(Health)}, .fill = {.run = note_health, .ctx = f}};
+    assert_ok(weft_despawn(w, weft_ids_at(checked_batch(w, &desc), 0)));
+    desc.skip_defaults = true;
+    checked_batch(w, &desc);
+    assert_notes(f, "default other");
+    desc.fill = (weft_fill){0};
+    assert_nothing(f, weft_batch_spawn(w, &desc).count, WEFT_ERROR_ARGUMENT, "weft_batch_spawn", "skip_defaults");
+    assert_refused(f, weft_batch_spawn_at(w, &(weft_entity){9}, &desc), WEFT_ERROR_ARGUMENT, "weft_batch_spawn_at",
+                   "skip_defaults");
+    assert_int_equal(weft_world_stats(w).entities, 1);
 }
 
 TEST(ids_are_a_range_until_fresh_slots_run_out) {

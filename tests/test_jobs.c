@@ -1,6 +1,6 @@
 /* Jobs on real threads: the same result however they are run. Workers make no assertion of their own. */
 #define _POSIX_C_SOURCE 200809L
-#include "support/support.h"
+#include "support/sparse.h"
 
 #include <pthread.h>
 #include <sched.h>
@@ -124,6 +124,68 @@ TEST(result_is_the_same_on_any_number_of_workers_and_on_a_backwards_host) {
             assert_int_equal(run_scene(f, hosted_by(&tasks), crowds[c]), alone);
             assert_int_equal(tasks.most > 1, crowds[c] == CROWD);
         }
+    }
+}
+
+/* Jobs write their rows' sparse values in place, read others', loop over a sparse tag, and add and remove. */
+static void sicken(weft_span *span, UNUSED double dt, void *selected) {
+    weft_world *w = span->world;
+    weft_lookup prey = weft_lookup_of(w, Prey);
+    uint32_t watchers = 0;
+    if (span->entities[0] % 16 == 0) watchers = collect(selected, NULL, 0);
+    WEFT_ROWS(i, span) {
+        weft_entity e = span->entities[i], other = 1 + (e * 7919 + weft_world_time(w).step) % CROWD;
+        const Prey *hunted = weft_lookup_get(&prey, other, Prey);
+        Poison *poison = weft_get_mut(w, e, Poison);
+        poison->damage += (int32_t)(watchers + (hunted ? slot_of(hunted->at) : 1));
+        switch ((e + weft_world_time(w).step) % 8) {
+        case 0: weft_remove(w, e, Poison); break;
+        case 1: weft_set(w, other, Poison, {poison->damage}); break;
+        case 2: weft_set(w, e, Prey, {weft_spawn(w, WEFT_DEFAULT(Charm), WEFT_VALUE(Remark, {"young"}))}); break;
+        case 3: weft_add(w, e, Frozen); break;
+        case 4: weft_add(w, other, Selected); break;
+        case 5: weft_mark_dirty(w, e, Poison); break;
+        default: break;
+        }
+    }
+}
+
+static uint64_t run_epidemic(fixture *f, weft_world_desc desc, uint32_t spacing) {
+    weft_world *w = fixture_reopen_sparse(f, &desc);
+    BATCH(w, CROWD, WEFT_TYPE(Health));
+    for (weft_entity e = 1; e <= CROWD; e += spacing) assert_ok(weft_add(w, e, Poison));
+    SYSTEM(w, .phase = WEFT_PHASE_FIXED_UPDATE, .each = sicken, .parallel = true, .ctx = QUERY_OF(w, Selected),
+           .query = QUERY(w, .include = {WEFT_TYPE(Poison)}, .masked = spacing < 10));
+    for (int frame = 0; frame < FRAMES; frame++) assert_ok(weft_step(w));
+    assert_true(weft_query_count(QUERY_OF(w, Charm)) > CROWD / spacing / 8);
+    return hash_of(w);
+}
+
+TEST(sparse_components_rare_and_common_give_the_same_result_on_any_workers) {
+    for (uint32_t spacing = 3; spacing < 400; spacing *= 67) {
+        host tasks = {.threaded = true};
+        uint64_t alone = run_epidemic(f, (weft_world_desc){.workers = 1}, spacing);
+        assert_int_equal(run_epidemic(f, (weft_world_desc){.workers = 4}, spacing), alone);
+        assert_int_equal(run_epidemic(f, hosted_by(&tasks), spacing), alone);
+    }
+}
+
+static void count_followers(weft_span *span, void *ctx) {
+    uint32_t rows = 0;
+    for (int i = 0; i < 100; i++) rows = collect(ctx, NULL, 0);
+    for (uint32_t i = 0; i < span->count; i++) weft_column_mut(span, Health)[i].points = (int32_t)rows;
+}
+
+TEST(jobs_loop_together_over_archetypes_that_stay_empty_and_that_fill_again) {
+    w = fixture_reopen(f, &(weft_world_desc){.workers = 4});
+    weft_entity last = weft_ids_at(BATCH(w, CROWD, WEFT_TYPE(Health)), CROWD - 1);
+    weft_query *followers = QUERY_OF(w, Follows), *crowd = QUERY_OF(w, Health);
+    for (weft_entity e = 1; e <= 30; e++) assert_ok(weft_despawn(w, weft_spawn(w, WEFT_VALUE(Follows, {e, 0}))));
+    for (int32_t round = 0; round < 3; round++) {
+        assert_ok(weft_query_parallel(crowd, count_followers, followers));
+        assert_int_equal(FIELD(w, last, Health, points), round);
+        for (int i = 0; i < 300; i++) assert_int_equal(collect(followers, NULL, 0), round);
+        weft_spawn(w, WEFT_VALUE(Follows, {1 + (weft_entity)round, 0}));
     }
 }
 

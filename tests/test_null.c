@@ -36,6 +36,8 @@ TEST(null_world_is_refused_by_world_type_and_entity_calls) {
             weft_key_find(NULL, "k"));
     NOTHING(weft_get(NULL, 1, Health) || weft_get_mut(NULL, 1, Health) || weft_has(NULL, 1, Health) ||
             weft_is_enabled(NULL, 1, Health));
+    weft_lookup lookup = weft_lookup_of(NULL, Health);
+    NOTHING(weft_lookup_get(&lookup, 1, Health) || weft_lookup_get_raw(&lookup, 1));
     REFUSED(weft_spawn_at(NULL, 1, WEFT_DEFAULT(Health)));
     REFUSED(weft_despawn(NULL, 1));
     REFUSED(weft_set(NULL, 1, Health, {1}));
@@ -116,6 +118,7 @@ TEST(null_handle_leads_to_no_world_and_is_refused_in_silence) {
     NOTHING(weft_cursor_next(weft_cursor_open(&cursor, NULL)));
     REFUSED(weft_cursor_close(&cursor));
     WEFT_EACH_GROUP(span, NULL, 0) fail();
+    NOTHING(weft_lookup_get(NULL, 1, Health) || weft_lookup_get_raw(NULL, 1));
     NOTHING(weft_cursor_next(NULL) || weft_traversal_next(NULL));
     NOTHING(weft_cursor_open(NULL, QUERY_OF(w, Health)) || weft_cursor_open_group(NULL, QUERY_OF(w, Health), 0));
     NOTHING(weft_cursor_open_desc(NULL, w, &(weft_query_desc){.name = "q"}) || weft_traversal_open(NULL, w, 1, Owes));
@@ -195,6 +198,7 @@ static struct {
 static void pass_null_to_a_job_call(weft_world *w, fixture *f) {
     int index = 0;
     Health health;
+    weft_lookup lookup;
     weft_span span;
     weft_cursor cursor;
     weft_traversal walk;
@@ -212,6 +216,7 @@ static void pass_null_to_a_job_call(weft_world *w, fixture *f) {
     TRY_GET(weft_get, w, f->a, NULL)
     TRY_GET(weft_get, w, f->a, &(weft_type){0})
     TRY("weft_get", !weft_has_raw(w, f->a, NULL))
+    TRY("weft_lookup_of", (lookup = weft_lookup_of_raw(w, NULL), !weft_lookup_get_raw(&lookup, f->a)))
     TRY_GET(weft_get_mut, w, f->a, NULL)
     TRY_GET(weft_is_enabled, w, f->a, NULL)
     TRY_RAW(weft_set, w, f->a, NULL, &health)

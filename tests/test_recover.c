@@ -17,6 +17,12 @@ typedef struct Purse {
 } Purse;
 WEFT_DECLARE(Purse);
 
+/* The same as a sparse component, and as a local one. */
+typedef Token Badge;
+typedef Token Handle;
+WEFT_DECLARE(Badge);
+WEFT_DECLARE(Handle);
+
 static struct {
     jmp_buf escape;
     int countdown;     /* to the callback that jumps; 0: none does */
@@ -85,6 +91,7 @@ static void stage_work(weft_span *span, UNUSED double dt, void *where) {
     if (span->entities[0] != weft_key_find(span->world, "root")) return;
     weft_entity e = weft_spawn(span->world, WEFT_DEFAULT(Token), WEFT_VALUE(weft_child_of, {span->entities[0]}));
     weft_set(span->world, span->entities[0], Token, {0});
+    weft_set(span->world, span->entities[0], Badge, {0});
     weft_despawn_tree(span->world, e);
     pass(where);
     weft_add(span->world, WEFT_NONE, weft_paused);
@@ -98,6 +105,13 @@ static void set_up(weft_world *w) {
                            .save = save_token,
                            .load = load_token};
     assert_ok(weft_register_raw(w, &desc));
+    weft_type_desc sparse = desc;
+    sparse.type = WEFT_TYPE(Badge);
+    sparse.sparse = true;
+    assert_ok(weft_register_raw(w, &sparse));
+    sparse.type = WEFT_TYPE(Handle);
+    sparse.transient = true;
+    assert_ok(weft_register_raw(w, &sparse));
     desc.type = WEFT_TYPE(Purse);
     desc.kind = WEFT_KIND_RESOURCE;
     assert_ok(weft_register_raw(w, &desc));
@@ -107,6 +121,7 @@ static void set_up(weft_world *w) {
     game.tokens =
         QUERY(w, .include = {WEFT_TYPE(Token)}, .group_by = group_by, .on_added = on_rows, .on_removed = on_rows,
               .on_activated = on_archetype, .on_deactivated = on_archetype, .ctx = "query");
+    QUERY(w, .include = {WEFT_TYPE(Badge)}, .on_added = on_rows, .on_removed = on_rows, .ctx = "query");
     OBSERVE(w, WEFT_WORLD, weft_on_spawn, .run = on_event, .ctx = "spawn");
     OBSERVE(w, WEFT_WORLD, weft_on_despawn, .run = on_event, .ctx = "despawn");
     OBSERVE(w, WEFT_WORLD, weft_on_archetype_created, .run = on_event, .ctx = "created");
@@ -135,6 +150,8 @@ static void change_entities(weft_world *w) {
     weft_spawn_at(w, 41, WEFT_DEFAULT(Token));
     weft_spawn_bundle_named_raw(w, "made", NULL, 0);
     weft_batch_spawn(w, &(weft_batch_desc){.count = 2, .types = {WEFT_TYPE(Token)}, .fill = {on_rows, "fill", 5}});
+    weft_add(w, root, Badge);
+    weft_set(w, child, Handle, {0});
     weft_checkpoint_save(game.middle);
     weft_despawn(w, weft_clone(w, root, true));
     weft_batch_set(game.tokens, WEFT_VALUE(Token, {0}));
@@ -146,6 +163,11 @@ static void change_entities(weft_world *w) {
     weft_archetypes_each(w, on_rows, "visit");
     weft_query_destroy(weft_query_create(w, &(weft_query_desc){.name = "grouped", .group_by = group_by}));
     weft_remove(w, child, Token);
+    weft_batch_spawn(w, &(weft_batch_desc){.count = 2, .types = {WEFT_TYPE(Badge), WEFT_TYPE(Handle)}});
+    weft_batch_set(game.tokens, WEFT_VALUE(Badge, {0}));
+    weft_batch_remove(game.tokens, Badge);
+    weft_set(w, child, Handle, {0});
+    weft_remove(w, child, Handle);
 }
 
 static void make_mistakes(weft_world *w) {
@@ -180,6 +202,7 @@ static void play(weft_world *w) {
     weft_save_memory(w, &game.save, &(weft_save_desc){.keep = keep});
     make_mistakes(w);
     weft_load_memory(w, game.save.data, game.save.size, &(weft_load_desc){.on_entity = on_entity});
+    weft_spawn(w, WEFT_DEFAULT(Handle), WEFT_DEFAULT(Badge));
     weft_checkpoint_restore(game.middle);
     weft_despawn(w, weft_key_find(w, "root"));
     weft_checkpoint_save(game.middle);
@@ -217,7 +240,7 @@ static void assert_usable(weft_world *w, int callbacks) {
     assert_ok(weft_world_check(w));
     assert_ok(weft_checkpoint_restore(game.start));
     assert_ok(weft_compact(w, NULL, NULL));
-    assert_true(weft_spawn(w, WEFT_DEFAULT(Token), WEFT_DEFAULT(Frozen)));
+    assert_true(weft_spawn(w, WEFT_DEFAULT(Token), WEFT_DEFAULT(Frozen), WEFT_DEFAULT(Badge), WEFT_DEFAULT(Handle)));
     assert_ok(weft_checkpoint_save(game.middle));
     assert_ok(weft_update(w, 1.0 / 60));
     assert_int_equal(weft_query_count(game.tokens), 2);

@@ -190,7 +190,6 @@ TEST(flags_that_contradict_each_other_are_refused) {
     const weft_kind edge = WEFT_KIND_RELATIONSHIP;
     const weft_type_desc descs[] = {
         {WEFT_TYPE(Bond), .exclusive = true},
-        {WEFT_TYPE(Bond), .sparse = true},
         {WEFT_TYPE(Bond), .reverse_index = true},
         {WEFT_TYPE(Bond), .cascade_delete = true},
         {WEFT_TYPE(Bond), .starts_off = true},

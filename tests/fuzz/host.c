@@ -1,5 +1,6 @@
 /* The world that the loaders are fuzzed in, and what must hold of it afterwards. */
 #include "fuzz.h"
+#include "support/sparse.h"
 
 enum { MAX_ENTITIES = 400 };
 
@@ -21,7 +22,7 @@ static void draw(weft_world *w, double dt, void *ctx) {
 
 static void register_own_types(weft_world *w) {
     weft_type scalars = {.name = "Scalars"}, bytes = {.name = "Bytes", .size = 3, .align = 1};
-    weft_type_desc desc = {&scalars, .needs = {WEFT_TYPE(Shield)}, .formerly = "Numbers"};
+    weft_type_desc desc = {&scalars, .needs = {WEFT_TYPE(Shield), WEFT_TYPE(Poison)}, .formerly = "Numbers"};
     static const char *const names[] = {"a", "b", "c", "d", "e", "f", "g", "h", "i", "j", "k", "l", "m", "n", "o"};
     for (size_t i = 0; i < COUNT_OF(names); i++)
         desc.fields[i] = (weft_field){names[i], weft_scalar_name((weft_scalar)i), .formerly = i ? NULL : "z"};
@@ -36,6 +37,7 @@ void host_open(host *h) {
     weft_world *w = h->w = weft_world_create(&(weft_world_desc){
         .max_entities = MAX_ENTITIES, .allocator = heap_allocator(&h->heap), .on_error = {count_error, h}});
     REQUIRE_OK(register_common_types(w, &h->ledger));
+    REQUIRE_OK(register_sparse_types(w, &h->ledger));
     register_own_types(w);
     weft_state_create(w, &(weft_state_desc){"play", .on_blur = WEFT_STATE_PAUSE});
     weft_state_create(w, &(weft_state_desc){.name = "menu"});
@@ -43,14 +45,25 @@ void host_open(host *h) {
     weft_system_add(w, &(weft_system_desc){"blink", WEFT_PHASE_UPDATE, draw, .run_if = weft_if_cooldown(0.5)});
     weft_query_create(
         w, &(weft_query_desc){.on_added = on_added, .on_removed = on_removed, .ctx = h, .with_disabled = true});
+    /* Between them these two hear of each entity once more. */
+    weft_query_desc by_tag = {.include = {WEFT_TYPE(Selected)},
+                              .on_added = on_added,
+                              .on_removed = on_removed,
+                              .ctx = h,
+                              .with_disabled = true};
+    weft_query_create(w, &by_tag);
+    by_tag.include[0] = NULL;
+    by_tag.exclude[0] = WEFT_TYPE(Selected);
+    weft_query_create(w, &by_tag);
     h->anchor = weft_spawn(w, WEFT_VALUE(weft_key, {"anchor"}), WEFT_VALUE(Tracked, {1, NULL}));
-    weft_spawn(w, WEFT_VALUE(weft_child_of, {h->anchor}), WEFT_VALUE(Likes, {h->anchor, 1}));
+    weft_spawn(w, WEFT_VALUE(weft_child_of, {h->anchor}), WEFT_VALUE(Likes, {h->anchor, 1}), WEFT_DEFAULT(Charm),
+               WEFT_DEFAULT(Sprite));
     REQUIRE(!h->errors, "%s", weft_last_error(w)->message);
 }
 
 static void check_world(host *h) {
     REQUIRE(!weft_world_check(h->w), "%s", weft_last_error(h->w)->message);
-    REQUIRE(h->rows == (long)weft_world_stats(h->w).entities, "added and removed rows do not balance");
+    REQUIRE(h->rows == 2 * (long)weft_world_stats(h->w).entities, "added and removed rows do not balance");
 }
 
 void host_close(host *h) {

@@ -1,6 +1,7 @@
 /* fuzz_seeds FOLDER writes the inputs that the fuzzers start from into FOLDER/<target>/, which must exist. */
 #include "fuzz.h"
 #include "model/model.h"
+#include "support/sparse.h"
 
 enum { EPISODES = 48, EPISODE_BYTES = 1024, MAX_PATH_BYTES = 4096 };
 
@@ -43,6 +44,14 @@ static void add_edges(weft_world *w) {
     weft_batch_spawn(w, &(weft_batch_desc){1, .types = {WEFT_TYPE(Owes)}});
 }
 
+static void add_sparse_values(weft_world *w) {
+    weft_entity first = weft_batch_spawn(w, &(weft_batch_desc){5, .types = {WEFT_TYPE(Burning)}}).first;
+    weft_add(w, first + 1, Selected);
+    weft_set(w, first + 1, Poison, {7});
+    weft_set(w, first + 2, Poison, {8});
+    weft_spawn(w, WEFT_VALUE(Remark, {"alone"}), WEFT_VALUE(Prey, {first}), WEFT_VALUE(Charm, {2, NULL}));
+}
+
 static void add_odd_types(weft_world *w) {
     weft_spawn(w, weft_make_value(weft_type_find(w, "Scalars"), NULL),
                weft_make_value(weft_type_find(w, "Bytes"), "abc"));
@@ -67,13 +76,18 @@ static void write_old_saves(void) {
                                                                 {"words", .type = "string[3]"}}});
     weft_register_raw(w, &(weft_type_desc){&position, .fields = {{"x", .type = "double"}, {"w", .type = "float"}}});
     weft_register_raw(w, &(weft_type_desc){&gone, .enableable = true});
+    /* These are now sparse, and local. */
+    weft_register_component(w, Poison, .fields = {WEFT_FIELD(Poison, damage, "int")}, .enableable = true);
+    weft_register_component(w, Sprite, .fields = {WEFT_FIELD(Sprite, frame, "int")});
+    weft_spawn(w, WEFT_DEFAULT(Poison), WEFT_DEFAULT(Sprite));
     weft_spawn(w, weft_make_value(&numbers, NULL), weft_make_value(&position, NULL), weft_make_value(&gone, NULL));
     write_saves(w, &(weft_save_desc){.without_resources = true});
     weft_world_destroy(w);
 }
 
 static void write_scenes(void) {
-    static void (*const scenes[])(weft_world *) = {add_components, add_edges, add_odd_types, add_time};
+    static void (*const scenes[])(weft_world *) = {add_components, add_edges, add_sparse_values, add_odd_types,
+                                                   add_time};
     const weft_blob blobs[] = {{"title", "level", 5}, {"icon", "\0\xff", 2}};
     for (size_t i = 0; i < COUNT_OF(scenes); i++) {
         host h;

@@ -17,6 +17,8 @@ target_link_libraries(test_saves PRIVATE weft_test_saves)
 if(TARGET weft_json)
     weft_add_test(test_save_json main.c json_text.c json.c json_numbers.c json_limits.c json_memory.c)
     target_link_libraries(test_save_json PRIVATE weft_test_saves)
+    weft_add_test(test_save_sparse main.c json_text.c sparse.c)
+    target_link_libraries(test_save_sparse PRIVATE weft_test_saves)
     # Few systems have locales with other decimal points compiled. Without them, the test that needs them is skipped.
     set(locales ${CMAKE_CURRENT_BINARY_DIR}/locales)
     file(MAKE_DIRECTORY ${locales})
