@@ -153,6 +153,26 @@ TEST(span_is_cut_from_the_bits_as_they_are_when_the_cursor_advances) {
     assert_notes(f, "0+2 3+1 5+5");
 }
 
+/* Each run decides the next, in its own word of bits and in later ones. With work staged, a flip is logged too. */
+TEST(plain_loop_sees_flips_of_later_rows_near_and_far) {
+    static const uint32_t path[] = {0, 2, 5, 63, 65, 67, 130, 4095, 4097, 4999};
+    weft_entity first = BATCH(w, 5000, WEFT_TYPE(Shield)).first;
+    weft_query *query = QUERY_OF(w, Shield);
+    for (int staged = 0; staged < 2; staged++) {
+        size_t step = 0;
+        assert_ok(weft_batch_set_enabled(query, Shield, false));
+        for (uint32_t row = 0; row < 5000; row += 7) assert_ok(weft_set_enabled(w, first + row, Shield, true));
+        WEFT_EACH(span, query) {
+            assert_true(step < COUNT_OF(path) && span->first_row == path[step] && span->count == 1);
+            uint32_t next = ++step < COUNT_OF(path) ? path[step] : 5000;
+            if (staged) assert_ok(weft_add(w, first, Shield));
+            for (uint32_t row = span->first_row + 1; row <= next + 1 && row < 5000; row++)
+                assert_ok(weft_set_enabled(w, first + row, Shield, row == next));
+        }
+        assert_int_equal(step, COUNT_OF(path));
+    }
+}
+
 static bool pattern(weft_entity e, uint32_t salt) { return (e * 2654435761u + salt * 40503u) >> (7 + salt) & 1; }
 
 static void scatter(weft_world *w, weft_ids ids) {
