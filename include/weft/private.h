@@ -38,6 +38,7 @@ WEFT_BEGIN_
 enum {
     WEFT_SLOT_BITS_ = 22,
     WEFT_PLACE_BITS_ = 11,
+    WEFT_DISTANT_ = (1 << WEFT_PLACE_BITS_) - 1, /* in a record, for any archetype index that does not fit */
     WEFT_MAP_BITS_ = 8,
     WEFT_PAGE_BITS_ = 10,
     WEFT_SMALL_VALUE_ = 16,
@@ -51,6 +52,8 @@ enum {
     WEFT_GATE_SHARED_ = 16, /* jobs are running, and this is the world's own context */
     WEFT_GATE_FAILED_ = 32,
     WEFT_GATE_FROZEN_ = WEFT_GATE_SEALED_ | WEFT_GATE_SHARED_ | WEFT_GATE_FAILED_,
+
+    WEFT_CURSOR_OPEN_ = 1,
 
     WEFT_COLUMN_HOOKED_ = 1, /* a set is more than a copy of bytes */
     WEFT_COLUMN_GUARDED_ = 2 /* an index depends on the values, so no pointer to write through is given out */
@@ -67,6 +70,7 @@ typedef struct weft_column_ {
     weft_entity target; /* of a dense edge */
     struct wf_type *type;
     uint32_t capacity;
+    uint32_t next; /* bytes on to its archetype's next column that has values or bits; 0 if none has */
 } weft_column_;
 
 /* Its columns follow it in memory: entity IDs first, then one per type in key order. */
@@ -76,8 +80,9 @@ struct weft_archetype {
     uint32_t index;
     uint32_t column_count, traits;
     weft_shared_ stamp;   /* when rows last came or went, which changes every column */
+    uint32_t place;       /* its index as records have it */
+    uint32_t move_mask;   /* in bytes */
     unsigned char *moves; /* the move cache */
-    size_t move_mask;     /* in bytes */
     struct wf_archetype_info *info;
     struct wf_store *store;
     uint8_t map[1 << WEFT_MAP_BITS_];
@@ -90,14 +95,19 @@ typedef struct weft_set_ {
     weft_column_ columns[2]; /* the holders' IDs, and their values */
 } weft_set_;
 
-/* Where one type's values are: its columns by archetype index, NULL where an archetype lacks it, or its set. The table
- * stops after the last archetype that has the type and whose index fits in a record. */
+/* Where one type's values are: in its set, or in the columns that a table by archetype index leads to. In a world whose
+ * archetypes all fit in records, the table points at them, and stops some way after the last. In any other it has, for
+ * every archetype, the column's number, which takes an eighth of the memory. Either has 0 for one that lacks the type.
+ */
 typedef struct weft_column_index_ {
     weft_shared_ key; /* as cached in a handle; 0 in an unused entry */
-    uint64_t count;
+    uint64_t count;   /* of `columns` */
     union {
         struct {
-            weft_column_ **columns;
+            union {
+                weft_column_ **columns;
+                uint8_t *numbers;
+            };
             weft_set_ *set;
         } of;
         uint64_t padding[2]; /* to a power of two everywhere */
@@ -110,8 +120,8 @@ typedef struct weft_head_ {
     weft_column_index_ *column_indices; /* a hash table whose probes end at an unused entry, never wrapping */
     size_t column_index_mask;           /* in bytes */
     weft_archetype **archetypes;
+    uint32_t *distant; /* by slot, how far an archetype's index is past WEFT_DISTANT_; NULL while all fit in records */
     uint32_t slot_count; /* records in use */
-    uint32_t near_count; /* archetypes whose index fits in a record */
     uint32_t gate;
     uint64_t tick;  /* the stamp that writes get */
     uint64_t epoch; /* grows when cursors are closed behind their owners' backs */
@@ -130,8 +140,8 @@ WEFT_API bool weft_is_enabled_slow_(const weft_world *w, weft_entity e, const we
 WEFT_API const void *weft_column_slow_(const weft_span *span, const weft_type *type);
 WEFT_API void *weft_column_mut_slow_(weft_span *span, const weft_type *type);
 WEFT_API const weft_type *weft_lookup_bind_(const weft_world *w, const weft_type *type);
-WEFT_API const void *weft_lookup_get_slow_(const weft_world *w, weft_entity e, const weft_type *bound,
-                                           const weft_type *type);
+WEFT_API bool weft_lookup_check_(const weft_world *w, const weft_type *bound, const weft_type *type);
+WEFT_API weft_cursor *weft_cursor_open_guarded_(weft_cursor *cursor, weft_query *query);
 WEFT_API weft_cursor *weft_cursor_guard_(weft_cursor *cursor);
 WEFT_API weft_span *weft_cursor_next_slow_(weft_cursor *cursor);
 
@@ -174,9 +184,17 @@ WEFT_FAST_ bool weft_locate_(const weft_world *w, weft_entity e, const weft_type
     uint64_t index;
     if (!WEFT_LIKELY_(w && type && weft_place_(weft_head_of_(w), e, &index, row))) return false;
     const weft_column_index_ *entry = weft_column_index_of_(weft_head_of_(w), WEFT_LOAD_(type->private_key));
-    if (!WEFT_LIKELY_(index < entry->count)) return false;
-    *column = entry->of.columns[index];
-    return WEFT_LIKELY_(*column);
+    if (WEFT_LIKELY_(index < entry->count)) {
+        *column = entry->of.columns[index];
+        return WEFT_LIKELY_(*column);
+    }
+    const uint32_t *distant = weft_head_of_(w)->distant;
+    if (!distant || index > WEFT_DISTANT_ || !entry->of.numbers) return false;
+    /* Slot 0 adds nothing. A branch here would be a guess, and would wait for the record to load. */
+    index += distant[(uint32_t)e & (WEFT_MAX_SLOTS - 1) & (0 - (((uint32_t)index + 1) >> WEFT_PLACE_BITS_))];
+    size_t number = entry->of.numbers[index];
+    *column = weft_columns_(weft_head_of_(w)->archetypes[index]) + number;
+    return number != 0;
 }
 
 WEFT_FAST_ const void *weft_get_sized_(const weft_world *w, weft_entity e, const weft_type *type, size_t size) {
@@ -199,18 +217,17 @@ WEFT_FAST_ const void *weft_lookup_get_sized_(const weft_lookup *lookup, weft_en
     uint64_t index;
     size_t row;
     if (!WEFT_LIKELY_(lookup && lookup->private_type)) return NULL;
-    if (WEFT_LIKELY_(type == lookup->private_given || WEFT_LOAD_(type->private_key) == lookup->private_key)) {
-        if (!WEFT_LIKELY_(weft_place_(weft_head_of_(lookup->private_world), e, &index, &row))) return NULL;
-        if (WEFT_LIKELY_(index < lookup->private_count)) {
-            const weft_column_ *column = lookup->private_columns[index];
-            return WEFT_LIKELY_(column) ? column->data + row * size : NULL;
-        }
-        if (lookup->private_set) {
-            row = index >> WEFT_PLACE_BITS_ ? 0 : weft_set_row_(lookup->private_set, e);
-            return row ? lookup->private_set->columns[1].data + (row - 1) * size : NULL;
-        }
+    if (!WEFT_LIKELY_(type == lookup->private_given || WEFT_LOAD_(type->private_key) == lookup->private_key) &&
+        !weft_lookup_check_(lookup->private_world, lookup->private_type, type))
+        return NULL;
+    if (!WEFT_LIKELY_(weft_place_(weft_head_of_(lookup->private_world), e, &index, &row))) return NULL;
+    if (WEFT_LIKELY_(index < lookup->private_count)) {
+        const weft_column_ *column = lookup->private_columns[index];
+        return WEFT_LIKELY_(column) ? column->data + row * size : NULL;
     }
-    return weft_lookup_get_slow_(lookup->private_world, e, lookup->private_type, type);
+    if (!lookup->private_set) return weft_get_sized_(lookup->private_world, e, lookup->private_type, size);
+    row = index > WEFT_DISTANT_ ? 0 : weft_set_row_(lookup->private_set, e);
+    return row ? lookup->private_set->columns[1].data + (row - 1) * size : NULL;
 }
 
 WEFT_FAST_ bool weft_may_write_(const weft_world *w, weft_column_ *column) {
@@ -391,25 +408,29 @@ WEFT_INLINE void *weft_column_mut_raw(weft_span *span, const weft_type *type) {
     return weft_column_mut_sized_(span, type, type ? type->size : 0);
 }
 
-/* Where no enable bit or change list is involved, a span is simply the next archetype that holds rows. */
+/* Makes a span all the rows of one of the matches before `end`. False if it has none. */
+WEFT_FAST_ bool weft_span_enter_(weft_span *span, const weft_match_ *match, const weft_match_ *end) {
+    weft_archetype *archetype = match->archetype;
+    if (!WEFT_LIKELY_(archetype->count)) return false;
+    span->private_next = match + 1;
+    if (end - match > WEFT_LOOK_AHEAD_) {
+        WEFT_PREFETCH_(match[WEFT_LOOK_AHEAD_].archetype);
+        WEFT_PREFETCH_(weft_columns_(match[WEFT_LOOK_AHEAD_].archetype));
+    }
+    /* Volatile, or GCC pairs it with the next store in a vector register, and every column waits for that. */
+    *(weft_archetype *volatile *)&span->archetype = archetype;
+    span->entities = (const weft_entity *)(const void *)weft_columns_(archetype)->data;
+    span->count = archetype->count;
+    return true;
+}
+
+/* Where no filter or change list is involved, a span is simply the next archetype that holds rows. */
 WEFT_INLINE weft_span *weft_cursor_next(weft_cursor *cursor) {
     if (WEFT_LIKELY_(cursor && cursor->private_fast_end &&
                      cursor->private_epoch == weft_head_of_(cursor->private_span.world)->epoch)) {
         weft_span *span = &cursor->private_span;
-        for (const weft_match_ *match = span->private_next; match != cursor->private_fast_end; match++) {
-            weft_archetype *archetype = match->archetype;
-            if (!archetype->count) continue;
-            span->private_next = match + 1;
-            if (cursor->private_fast_end - match > WEFT_LOOK_AHEAD_) {
-                WEFT_PREFETCH_(match[WEFT_LOOK_AHEAD_].archetype);
-                WEFT_PREFETCH_(weft_columns_(match[WEFT_LOOK_AHEAD_].archetype));
-            }
-            /* Volatile, or GCC pairs it with the next store in a vector register, and every column waits for that. */
-            *(weft_archetype *volatile *)&span->archetype = archetype;
-            span->entities = (const weft_entity *)(const void *)weft_columns_(archetype)->data;
-            span->count = archetype->count;
-            return span;
-        }
+        for (const weft_match_ *match = span->private_next; match != cursor->private_fast_end; match++)
+            if (weft_span_enter_(span, match, cursor->private_fast_end)) return span;
         span->private_next = cursor->private_fast_end;
     }
     return weft_cursor_next_slow_(cursor);
@@ -420,26 +441,33 @@ WEFT_INLINE weft_entity weft_ids_at(weft_ids ids, uint32_t index) {
     return ids.list ? ids.list[index] : ids.first + index;
 }
 
+WEFT_FAST_ void weft_cursor_end_(weft_cursor *cursor) {
+    if (cursor->private_flags & WEFT_CURSOR_OPEN_) weft_cursor_close(cursor);
+}
+
 /* The cursor of a WEFT_EACH, closed however the loop is left. */
 typedef struct weft_guard_ {
     weft_cursor cursor;
 #ifdef __cplusplus
-    weft_guard_() { memset(&cursor, 0, offsetof(weft_cursor, private_filter)); }
+    weft_guard_() { cursor.private_flags = 0; }
     weft_guard_(const weft_guard_ &) = delete;
-    ~weft_guard_() noexcept(false) { weft_cursor_close(&cursor); } /* closing runs callbacks */
+    ~weft_guard_() noexcept(false) { weft_cursor_end_(&cursor); } /* closing runs callbacks */
 #endif
 } weft_guard_;
 
-WEFT_FAST_ weft_guard_ *weft_guard_of_(weft_cursor *cursor) {
+/* A guarded cursor will come back to its world however the loop is left, so the world must not go first. */
 #if WEFT_GNU_ || defined(__cplusplus)
-    /* This cursor will come back to its world however the loop is left, so the world must not go first. */
-    cursor = weft_cursor_guard_(cursor);
+#define WEFT_GUARDED_(cursor) weft_cursor_guard_(cursor)
+#define WEFT_OPEN_GUARDED_ weft_cursor_open_guarded_
+#else
+#define WEFT_GUARDED_(cursor) cursor
+#define WEFT_OPEN_GUARDED_ weft_cursor_open
 #endif
-    return (weft_guard_ *)(void *)cursor;
-}
+
+WEFT_FAST_ weft_guard_ *weft_guard_of_(weft_cursor *cursor) { return (weft_guard_ *)(void *)cursor; }
 
 #if WEFT_GNU_ && !defined(__cplusplus)
-static inline void weft_guard_close_(weft_guard_ *guard) { weft_cursor_close(&guard->cursor); }
+static inline void weft_guard_close_(weft_guard_ *guard) { weft_cursor_end_(&guard->cursor); }
 #define WEFT_GUARD_ __attribute__((cleanup(weft_guard_close_)))
 #else
 #define WEFT_GUARD_
@@ -447,7 +475,7 @@ static inline void weft_guard_close_(weft_guard_ *guard) { weft_cursor_close(&gu
 
 #define WEFT_LOOP_(span, open)                                                                      \
     for (weft_guard_ span##_guard_ WEFT_GUARD_, *span##_once_ = weft_guard_of_(open); span##_once_; \
-         weft_cursor_close(&span##_guard_.cursor), span##_once_ = NULL)                             \
+         weft_cursor_end_(&span##_guard_.cursor), span##_once_ = NULL)                              \
         for (weft_span * span; (span = weft_cursor_next(&span##_guard_.cursor)) != NULL;)
 
 WEFT_END_

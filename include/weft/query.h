@@ -118,13 +118,14 @@ WEFT_API weft_result weft_cursor_close(weft_cursor *cursor);
 /** `WEFT_EACH(span, query) { ... }` declares `weft_span *span`. The loop closes on `break`, and with GCC, Clang or
  *  C++ on `return` and `goto` too. After a `longjmp` out of it, it stays open until weft_world_recover, or
  *  until the next update or step, which reports it. */
-#define WEFT_EACH(span, query) WEFT_LOOP_(span, weft_cursor_open(&span##_guard_.cursor, query))
+#define WEFT_EACH(span, query) WEFT_LOOP_(span, WEFT_OPEN_GUARDED_(&span##_guard_.cursor, query))
 /** WEFT_EACH over one group. */
 #define WEFT_EACH_GROUP(span, query, group) \
-    WEFT_LOOP_(span, weft_cursor_open_group(&span##_guard_.cursor, query, group))
+    WEFT_LOOP_(span, WEFT_GUARDED_(weft_cursor_open_group(&span##_guard_.cursor, query, group)))
 /** `WEFT_EACH_MATCH(span, w, {.include = {WEFT_TYPE(Position)}}) { ... }` loops straight from a desc. */
 #define WEFT_EACH_MATCH(span, w, ...) \
-    WEFT_LOOP_(span, weft_cursor_open_desc(&span##_guard_.cursor, w, WEFT_TEMP_(weft_query_desc, __VA_ARGS__)))
+    WEFT_LOOP_(span, WEFT_GUARDED_(   \
+                         weft_cursor_open_desc(&span##_guard_.cursor, w, WEFT_TEMP_(weft_query_desc, __VA_ARGS__))))
 
 /** Runs `run` over the query's spans as jobs, as a parallel system would, and returns when all are done and their
  *  calls are merged. The result is the same on any number of workers. */

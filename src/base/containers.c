@@ -3,7 +3,11 @@
 
 #include "base/xxh.h"
 
-enum { SMALLEST_VEC = 4, SMALLEST_MAP = 8, FEW_UNSORTED = 16 };
+enum {
+    SMALLEST_VEC = 4,
+    SMALLEST_MAP = 8,
+    FEW_UNSORTED = 512 /* moving items aside for each costs less than a heap's comparisons */
+};
 
 bool wf_vec_grow(wf_heap *heap, void *items, uint32_t *capacity, size_t needed, size_t size) {
     if (needed > UINT32_MAX / 2) return false;

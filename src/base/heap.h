@@ -56,18 +56,17 @@ WEFT_FAST_ void wf_copy_ends(unsigned char *to, const unsigned char *from, size_
     memcpy(to, head, width), memcpy(to + size - width, tail, width);
 }
 
-/* Copies one value. It makes no call, so the fast paths that use it save no registers. `to` may equal `from`. */
-WEFT_FAST_ void wf_copy(void *to, const void *from, size_t size) {
-    if (WEFT_LIKELY_(size == 8)) {
-        memmove(to, from, 8);
-    } else if (size < 8) {
+/* Copies one value. It makes no call, so the fast paths that use it save no registers. `to` may equal `from`. This is
+ * for a size that the compiler knows, or that has been found to be no common one. */
+WEFT_FAST_ void wf_copy_fixed(void *to, const void *from, size_t size) {
+    if (size < 8) {
         if (size >= 4)
             wf_copy_ends(to, from, size, 4);
         else if (size >= 2)
             wf_copy_ends(to, from, size, 2);
         else if (size)
             memmove(to, from, 1);
-    } else if (size <= 16) {
+    } else if (size < 16) {
         wf_copy_ends(to, from, size, 8);
     } else {
         size_t done = 0;
@@ -75,6 +74,28 @@ WEFT_FAST_ void wf_copy(void *to, const void *from, size_t size) {
             wf_copy_ends((unsigned char *)to + done, (const unsigned char *)from + done, 16, 16);
         wf_copy_ends((unsigned char *)to + done, (const unsigned char *)from + done, size - done, 16);
     }
+}
+
+/* Runs a statement with `name` set to a size, as a constant for each of the sizes that games use most. */
+/* clang-format off */
+#define WF_FOR_SIZE(name, given, ...)                                       \
+    do {                                                                    \
+        size_t any_size = (given);                                          \
+        if (WEFT_LIKELY_(any_size == 8)) { const size_t name = 8; __VA_ARGS__; } \
+        else if (any_size == 4) { const size_t name = 4; __VA_ARGS__; }     \
+        else if (any_size == 12) { const size_t name = 12; __VA_ARGS__; }   \
+        else if (any_size == 16) { const size_t name = 16; __VA_ARGS__; }   \
+        else if (any_size == 64) { const size_t name = 64; __VA_ARGS__; }   \
+        else { const size_t name = any_size; __VA_ARGS__; }                 \
+    } while (0)
+/* clang-format on */
+
+/* The same copy for any size. */
+WEFT_FAST_ void wf_copy(void *to, const void *from, size_t size) {
+    if (WEFT_LIKELY_(size - 8 <= 8))
+        wf_copy_ends(to, from, size, 8);
+    else
+        wf_copy_fixed(to, from, size);
 }
 
 /* A bump allocator whose blocks never move and are kept across resets. */

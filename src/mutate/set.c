@@ -137,7 +137,7 @@ static WF_NOINLINE weft_result stage_change(weft_world *w, weft_entity e, const 
 
 WEFT_FAST_ const wf_cached_move *find_cached_move(const weft_world *w, weft_entity e, const weft_type *type,
                                                   weft_archetype **archetype, uint32_t *row) {
-    if (!WEFT_LIKELY_(type && wf_index_near(w, e, archetype, row))) return NULL;
+    if (!WEFT_LIKELY_(type && wf_index_try(w, e, archetype, row))) return NULL;
     return wf_move_cache_find(*archetype, WEFT_LOAD_(type->private_key));
 }
 

@@ -1,6 +1,8 @@
 /* Creating an archetype, and telling queries and observers. */
 #include "notify/archetypes.h"
 
+#include "query/matches.h"
+
 weft_result wf_archetype_for(weft_world *w, const char *call, weft_entity e, const wf_signature *signature,
                              weft_archetype **archetype) {
     if (signature->overflow)
@@ -8,7 +10,9 @@ weft_result wf_archetype_for(weft_world *w, const char *call, weft_entity e, con
                        "%s: %s would be one more than an entity's %d types; use fewer, or a sparse relationship", call,
                        signature->overflow->handle.name, WEFT_MAX_ENTITY_TYPES);
     *archetype = wf_archetype_find(w->store, signature);
-    if (*archetype) return WEFT_OK;
+    if (*archetype)
+        return !wf_is_asleep(*archetype) || wf_queries_offer(w->queries, *archetype) ? WEFT_OK
+                                                                                     : wf_no_memory(&w->env, call);
     weft_archetype *created = wf_archetype_create(w->store, signature);
     if (!created) return wf_no_memory(&w->env, call);
     if (!wf_queries_offer(w->queries, created)) {

@@ -18,6 +18,8 @@ typedef struct wf_queries {
     weft_query *first, *last;     /* those that are not on the scratch heap */
     wf_map anchors;               /* by a bucket's hash, the first query to offer its new archetypes to */
     WF_VEC(wf_watchers) watchers; /* by archetype index */
+    wf_archetypes awake;          /* in no order */
+    int64_t credit;               /* matches that walks may pass before the next look for empty ones */
     uint64_t serial;              /* of the newest */
     bool unsettled;               /* some query's matches are out of order */
     /* What is half made while a `group_by` runs, which may never return. */
@@ -27,12 +29,13 @@ typedef struct wf_queries {
 
 struct weft_query {
     weft_world *world;
-    WF_VEC(weft_match_) matches; /* by group and signature, up to `sorted` */
+    WF_VEC(weft_match_) matches; /* by group and signature, up to `sorted`; of a lasting query, those that are awake */
     uint32_t sorted;
     uint32_t users; /* its owner, and the loops, staged calls and systems that hold it */
     wf_terms terms;
     bool is_anchored;   /* new archetypes are offered to it; otherwise it is temporary */
     bool holds_matches; /* it is temporary, and outlives a loop */
+    bool keeps_groups;  /* it is lasting, and has a `group_by` */
     bool destroyed;     /* by its owner */
     uint64_t last_run;  /* stamps up to this one are not changes */
     uint64_t serial;    /* order of creation */
@@ -41,6 +44,7 @@ struct weft_query {
     uint64_t anchor;             /* the hash of a bucket that has all its matches */
     weft_query *previous, *next; /* among all */
     weft_query *previous_anchored, *next_anchored;
+    wf_map groups;        /* by archetype ID, asleep or not; none for group 0 */
     struct wf_tree *tree; /* the cached parent-first order */
     weft_query_desc desc; /* with the world's own handles */
     uint32_t term_room;
@@ -84,20 +88,18 @@ static inline void wf_query_settle(weft_query *query) {
     if (query->sorted != query->matches.count) wf_query_sort(query);
 }
 
+/* Whether it is settled, and a loop visits every row of each. */
+static inline bool wf_query_is_plain(const weft_query *query) {
+    return !(query->terms.by_row | query->terms.changed) && query->sorted == query->matches.count;
+}
+
 /* The range of a settled query's matches that are in a group. */
 void wf_query_find_group(const weft_query *query, int64_t group, const weft_match_ **first, const weft_match_ **end);
 
-/* Adds a new archetype to the queries that match it. False, with nothing changed, if memory ran out. */
-bool wf_queries_offer(wf_queries *queries, weft_archetype *archetype);
-
-/* Takes an empty archetype that no query holds out of those that list it, and frees it. */
-void wf_queries_remove_archetype(wf_queries *queries, weft_archetype *archetype);
-
-/* Forgets the archetypes that are doomed. */
-void wf_queries_prune(wf_queries *queries);
-
-/* Whether each still has the lists that it was compiled from, by their lengths, and just the archetypes that match. */
-bool wf_queries_are_current(const wf_queries *queries);
+/* The group of an archetype that a lasting query matches. */
+static inline int64_t wf_query_group_of(const weft_query *query, const weft_archetype *archetype) {
+    return (int64_t)wf_map_get(&query->groups, archetype->info->id);
+}
 
 /* Frees what a callback that never returned has left half made or half walked. */
 void wf_queries_unwind(wf_queries *queries);

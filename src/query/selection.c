@@ -35,16 +35,17 @@ bool wf_select(wf_heap *scratch, weft_query *query, bool listed, wf_selection *s
     return true;
 }
 
-/* Moves a part's holders to its start, with the order of both kinds kept, and gives their number. */
-static uint32_t put_holders_first(weft_entity *entities, uint32_t count, const wf_set *set, weft_entity *others) {
-    uint32_t holders = 0;
+/* Moves the entities that a set lacks to the start of a list, with the order of both kinds kept, and gives their
+ * number. Only they can change archetype, so no row moves after a fill has been given it. */
+static uint32_t put_holders_last(weft_entity *entities, uint32_t count, const wf_set *set, weft_entity *holders) {
+    uint32_t others = 0;
     for (uint32_t i = 0; i < count; i++) {
         weft_entity e = entities[i];
-        entities[holders] = others[i - holders] = e;
-        holders += wf_set_has(set, e);
+        entities[others] = holders[i - others] = e;
+        others += !wf_set_has(set, e);
     }
-    memcpy(entities + holders, others, (count - holders) * sizeof *entities);
-    return holders;
+    memcpy(entities + others, holders, (count - others) * sizeof *entities);
+    return others;
 }
 
 bool wf_selection_split(wf_heap *scratch, wf_selection *selection, const wf_set *set) {
@@ -55,13 +56,12 @@ bool wf_selection_split(wf_heap *scratch, wf_selection *selection, const wf_set 
     weft_entity *entities = selection->entities.items;
     for (uint32_t i = 0; ready && i < selection->parts.count; i++) {
         wf_row_selection rows = selection->parts.items[i];
-        uint32_t holders = put_holders_first(entities, rows.count, set, split.entities.items);
+        uint32_t others = put_holders_last(entities, rows.count, set, split.entities.items);
         entities += rows.count;
-        if (holders && holders < rows.count) {
-            wf_vec_put(&split.parts,
-                       (wf_row_selection){.from = rows.from, .entities = rows.entities, .count = holders});
-            rows = (wf_row_selection){
-                .from = rows.from, .entities = rows.entities + holders, .count = rows.count - holders};
+        if (others && others < rows.count) {
+            wf_vec_put(&split.parts, (wf_row_selection){.from = rows.from, .entities = rows.entities, .count = others});
+            rows =
+                (wf_row_selection){.from = rows.from, .entities = rows.entities + others, .count = rows.count - others};
         }
         wf_vec_put(&split.parts, rows);
     }

@@ -3,7 +3,7 @@
 #define WF_QUERY_WALK_H
 
 #include "query/filter.h"
-#include "query/query.h"
+#include "query/sleep.h"
 
 /* Brings the bits of the sets that a query names up to date, where that is allowed and worth it. Gives one that it
  * requires and that few of its matches have, which can guide a loop from one of those to the next; or NULL. */
@@ -12,6 +12,7 @@ const wf_set *wf_query_find_holders(weft_query *query);
 /* Precedes a walk. Gives that guide. */
 static inline const wf_set *wf_query_prepare(weft_query *query) {
     wf_query_settle(query);
+    wf_queries_pass(query->queries, query->matches.count);
     return query->terms.by_set ? wf_query_find_holders(query) : NULL;
 }
 

@@ -43,6 +43,7 @@ weft_result wf_run_finish(weft_world *w, wf_run *run) {
     w->schedule->stepping = run->was_stepping;
     if (run->kind == WF_RUN_FRAME) end_frame(w, run);
     if (w->upkeep->is_automatic && run->kind != WF_RUN_PHASE) wf_compact_a_little(w);
+    wf_loops_rest(w);
     weft_result result = w->first_error;
     if (run->outer_error) w->first_error = run->outer_error;
     w->schedule->running--;

@@ -6,6 +6,20 @@
 /* Past this many steps, a double cannot count them. */
 #define COUNTLESS_STEPS 1e15
 
+/* A loop with no cursor, for a plain query. The system holds that, and nothing can close the loop behind its back, so
+ * all it needs is a scope. `span` is zeroed but for its world. */
+WEFT_FAST_ void run_each_plainly(weft_world *w, const wf_system *system, weft_span *span, double dt) {
+    const weft_query *query = span->private_query = system->query;
+    wf_each_fn *each = system->each;
+    void *ctx = system->ctx;
+    const weft_match_ *match = query->matches.items, *end = match + query->matches.count;
+    w->queries->credit -= query->matches.count;
+    wf_scope_open(w);
+    for (; match != end; match++)
+        if (weft_span_enter_(span, match, end)) each(span, dt, ctx);
+    if (!wf_scope_leave_idle(w)) wf_note(w, wf_scope_leave(w));
+}
+
 static void call_system(weft_world *w, const wf_system *system, double dt) {
     if (system->run) {
         system->run(w, dt, system->ctx);
@@ -46,12 +60,16 @@ static bool run_systems(weft_world *w, wf_walk *walk, weft_phase id, const wf_ph
     const wf_system *outer = schedule->running_system;
     double dt = walk->dt;
     wf_scope scope = w->loop_serial;
+    weft_span span = {.world = w};
     for (uint32_t i = first, count = phase->order.count; i < count; i++) {
         wf_system *system = phase->order.items[i];
         if (!WEFT_LIKELY_(system->phase == id)) continue;
         schedule->running_system = system;
-        if (WEFT_LIKELY_(system->run && !system->clauses && !schedule->observed)) {
+        bool is_bare = !system->clauses && !schedule->observed;
+        if (WEFT_LIKELY_(is_bare && system->run)) {
             system->run(w, dt, system->ctx);
+        } else if (is_bare && system->each && !system->parallel && wf_query_is_plain(system->query)) {
+            run_each_plainly(w, system, &span, dt);
         } else if (wf_is_hosted(system)) {
             walk->phase = id;
             walk->next = i;

@@ -79,7 +79,11 @@ static inline void *wf_log_take_sized(weft_world *w, size_t size) {
 
 /* Starts a command. NULL, with the error reported, if memory ran out. */
 static inline wf_command *wf_command_new(weft_world *w, const wf_op *op, weft_entity e, const wf_type *type) {
-    if (!wf_is_staging(w)) wf_arena_reset(&w->log.arena);
+    /* A command that is never logged has taken memory too, which the end of the scope gives back. */
+    if (wf_is_staging(w))
+        w->has_scope_notes = true;
+    else
+        wf_arena_reset(&w->log.arena);
     wf_command *command = wf_log_take(w, sizeof *command, _Alignof(wf_command));
     if (command)
         *command = (wf_command){.op = op, .entity = e, .type = type};

@@ -9,10 +9,12 @@ weft_result wf_loop_open(weft_world *w, const char *call, weft_query *query, str
     *serial = 0;
     if (w->head.gate & WEFT_GATE_SHARED_) return WEFT_OK;
     if (!wf_vec_room(w->env.heap, &w->loops)) return wf_no_memory(&w->env, call);
-    bool scoped = !wf_only_reads(w);
-    if (scoped) wf_scope_open(w);
-    *serial = ++w->loop_serial;
-    wf_vec_put(&w->loops, (wf_loop){*serial, query, descent, serial, scoped, false});
+    if (wf_only_reads(w)) {
+        *serial = ++w->loop_serial;
+        wf_vec_put(&w->loops, (wf_loop){*serial, query, descent, serial, false, false});
+    } else {
+        wf_loop_open_scoped(w, query, descent, serial, false);
+    }
     return WEFT_OK;
 }
 

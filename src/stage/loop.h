@@ -9,6 +9,19 @@
 weft_result wf_loop_open(weft_world *w, const char *call, weft_query *query, struct wf_descent *descent,
                          uint64_t *serial);
 
+/* The same for one that does not only read, where the list has room. */
+WEFT_FAST_ void wf_loop_open_scoped(weft_world *w, weft_query *query, struct wf_descent *descent, uint64_t *serial,
+                                    bool guarded) {
+    wf_scope_open(w);
+    *serial = ++w->loop_serial;
+    wf_vec_put(&w->loops, (wf_loop){*serial, query, descent, serial, true, guarded});
+}
+
+/* Lets archetypes that stay empty fall asleep, if it is time, and no change or walk can be under way. */
+static inline void wf_loops_rest(weft_world *w) {
+    if (!w->head.gate && wf_queries_are_tired(w->queries) && !w->loops.count) wf_queries_rest(w->queries);
+}
+
 /* NULL once it is closed. */
 static inline wf_loop *wf_loop_find(const weft_world *w, uint64_t serial) {
     for (uint32_t i = w->loops.count; i-- > 0;)

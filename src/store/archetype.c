@@ -4,7 +4,10 @@
 #include "store/sets.h"
 #include "store/spawn_cache.h"
 
-enum { MULTIPLIER_TRIES = 128 };
+enum {
+    MULTIPLIER_TRIES = 128,
+    FEW_AGAIN = WF_DISTANT - WF_DISTANT / 8 /* archetypes: not so many that the next few would be far again */
+};
 
 weft_archetype *wf_archetype_find(const wf_store *store, const wf_signature *signature) {
     uint64_t hash = wf_signature_hash(signature);
@@ -55,7 +58,7 @@ static void choose_multiplier(weft_archetype *archetype) {
 }
 
 void wf_archetype_refresh(weft_archetype *archetype) {
-    archetype->traits &= WF_WATCHED | WF_CROWDED | WF_FAR;
+    archetype->traits &= WF_WATCHED | WF_CROWDED | WF_FAR | WF_ASLEEP;
     archetype->traits |= archetype->store->sets.traits & WF_SPARSE;
     WF_EACH_COLUMN(column, archetype) {
         uint32_t traits = column->type->traits;
@@ -119,15 +122,19 @@ static bool reserve_archetype_index(wf_store *store) {
     wf_heap *heap = store->env->heap;
     while (!store->unused_indices.count) {
         uint32_t index = store->directory.count;
-        if (index >= WF_DISTANT && !wf_vec_cover(heap, &store->index.distant, store->index.capacity)) return false;
         if (!wf_vec_reserve(heap, &store->unused_indices, index + 1) ||
             !wf_vec_push(heap, &store->directory, store->nowhere))
             return false;
         store->head->archetypes = store->directory.items;
-        store->head->near_count = WF_MIN(store->directory.count, WF_DISTANT);
         if (index >= WF_FIRST_ARCHETYPE && index != WF_DISTANT) wf_vec_put(&store->unused_indices, index);
     }
     return true;
+}
+
+static void number_archetype(weft_archetype *archetype, uint32_t index) {
+    archetype->index = index;
+    archetype->place = WF_MIN(index, WF_DISTANT);
+    archetype->traits = (archetype->traits & ~(uint32_t)WF_FAR) | (index > WF_DISTANT ? WF_FAR : 0);
 }
 
 /* Enters an archetype in every list. False, with it in none, if memory ran out. */
@@ -140,14 +147,13 @@ static bool enlist_archetype(wf_store *store, weft_archetype *archetype) {
         if (!buckets[i]) return false;
     }
     if (!reserve_archetype_index(store) || !wf_map_room(store->env->heap, &store->by_signature)) return false;
-    archetype->index = store->unused_indices.items[store->unused_indices.count - 1];
+    number_archetype(archetype, store->unused_indices.items[store->unused_indices.count - 1]);
     if (!wf_column_indices_reserve(store, archetype)) return false;
 
     for (uint32_t i = 0; i < count; i++) wf_vec_put(buckets[i], archetype);
     wf_map_put(&store->by_signature, archetype->info->hash, wf_from_pointer(archetype));
     archetype->info->id = ++store->next_archetype_id;
     store->unused_indices.count--;
-    if (archetype->index > WF_DISTANT) archetype->traits |= WF_FAR;
     store->directory.items[archetype->index] = archetype;
     wf_column_indices_add(store, archetype);
     return true;
@@ -218,6 +224,28 @@ void wf_archetypes_prune(wf_store *store) {
     for (uint32_t i = store->directory.count; i-- > 0;)
         if (store->directory.items[i]->info->doomed) delist_archetype(store, store->directory.items[i]);
     store->index.stamp = store->pruned_stamp = store->head->tick;
+}
+
+void wf_archetypes_renumber(wf_store *store, wf_renumbered_fn *moved, void *ctx) {
+    if (!store->head->distant || store->all.count > FEW_AGAIN) return;
+    weft_archetype **directory = store->directory.items;
+    store->unused_indices.count = 0;
+    store->directory.count = WF_DISTANT;
+    for (uint32_t index = WF_DISTANT; index-- > WF_FIRST_ARCHETYPE;)
+        if (directory[index] == store->nowhere) wf_vec_put(&store->unused_indices, index);
+    for (uint32_t i = 0; i < store->all.count; i++) {
+        weft_archetype *archetype = store->all.items[i];
+        uint32_t old = archetype->index;
+        if (old < WF_DISTANT) continue;
+        wf_column_indices_remove(store, archetype);
+        number_archetype(archetype, store->unused_indices.items[--store->unused_indices.count]);
+        directory[archetype->index] = archetype;
+        wf_column_indices_add(store, archetype);
+        wf_index_place_rows(store, archetype, 0, archetype->count);
+        moved(old, archetype->index, ctx);
+    }
+    store->index.stamp = store->head->tick;
+    wf_column_indices_narrow(store);
 }
 
 bool wf_archetypes_init(wf_store *store) {

@@ -12,9 +12,10 @@ typedef struct wf_archetype_info {
     uint32_t pending; /* rows reserved past `count` by the call in progress */
     uint32_t cached_moves;
     struct wf_cached_spawn *cached_spawns;
-    uint32_t holds;   /* by those who could not find one that was made in its place, so that it must not be freed */
-    bool is_reserved; /* room was asked for, and should not be given back unasked */
-    bool doomed;      /* about to be pruned */
+    uint32_t holds;      /* by those who could not find one that was made in its place, so that it must not be freed */
+    bool is_reserved;    /* room was asked for, and should not be given back unasked */
+    uint8_t idle, wakes; /* the latest looks in a row that found it empty, and how often it has been woken */
+    bool doomed;         /* about to be pruned */
 } wf_archetype_info;
 
 weft_archetype *wf_archetype_find(const wf_store *store, const wf_signature *signature);
@@ -27,6 +28,10 @@ void wf_archetype_remove(wf_store *store, weft_archetype *archetype);
 
 /* Frees the archetypes that are doomed. The caches are empty. */
 void wf_archetypes_prune(wf_store *store);
+
+/* Gives far archetypes indices that fit in records, if there are few enough by now. `moved` hears of each. */
+typedef void wf_renumbered_fn(uint32_t from, uint32_t to, void *ctx);
+void wf_archetypes_renumber(wf_store *store, wf_renumbered_fn *moved, void *ctx);
 
 bool wf_archetypes_init(wf_store *store);
 void wf_archetypes_free(wf_store *store);
@@ -58,6 +63,14 @@ static inline weft_entity *wf_entities(const weft_archetype *archetype) {
 #define WF_EACH_COLUMN(column, archetype)                     \
     for (weft_column_ *column = weft_columns_(archetype) + 1; \
          (column) != weft_columns_(archetype) + (archetype)->column_count; (column)++)
+
+static inline weft_column_ *wf_next_filled(const weft_column_ *column) {
+    return (weft_column_ *)((uintptr_t)column + column->next);
+}
+
+/* Those of them that have values or bits. The others, of which there may be many, are not touched. */
+#define WF_EACH_FILLED_COLUMN(column, archetype) \
+    for (weft_column_ *column = weft_columns_(archetype); (column)->next && ((column) = wf_next_filled(column), true);)
 
 /* The first column of a type; NULL if there is none. */
 static inline weft_column_ *wf_column_of(const weft_archetype *archetype, const wf_type *type) {

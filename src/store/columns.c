@@ -17,6 +17,11 @@ void wf_columns_init(weft_column_ *columns, const wf_column_id *ids, uint32_t co
         columns[i + 1] = (weft_column_){
             .key = handle->private_key, .size = handle->size, .target = ids[i].target, .type = wf_type_of(handle)};
     }
+    for (uint32_t i = 1, filled = 0; i <= count; i++) {
+        if (!columns[i].size && !(columns[i].type->traits & WF_HAS_BITS)) continue;
+        columns[filled].next = (i - filled) * (uint32_t)sizeof *columns;
+        filled = i;
+    }
     /* Until it has a buffer, and for good if it is a tag's, a column still has an address that is not NULL. */
     for (uint32_t i = 0; i <= count; i++) columns[i].data = (unsigned char *)&columns[i];
 }

@@ -17,7 +17,10 @@ bool wf_index_grow(wf_store *store, uint32_t slots) {
         index->free.items = free;
         index->free.capacity = capacity;
     }
-    if (index->distant.count && !wf_vec_cover(heap, &index->distant, capacity)) return false;
+    if (store->head->distant) {
+        if (!wf_vec_cover(heap, &index->distant, capacity)) return false;
+        store->head->distant = index->distant.items;
+    }
     uint64_t *records =
         wf_resize(heap, store->head->records, index->capacity * sizeof *records, capacity * sizeof *records, WF_ALIGN);
     if (!records) return false;
@@ -85,20 +88,19 @@ void wf_index_claim(wf_store *store, weft_entity e) {
 void wf_index_place_rows(wf_store *store, const weft_archetype *archetype, uint32_t first, uint32_t count) {
     const weft_entity *entities = (const weft_entity *)(const void *)weft_columns_(archetype)->data;
     uint64_t *records = store->head->records;
-    uint32_t place = WF_MIN(archetype->index, WF_DISTANT);
-    uint64_t rest = wf_record(0, place, first);
+    uint64_t rest = wf_record(0, archetype->place, first);
     for (const weft_entity *e = entities + first, *end = e + count; e != end; e++)
         records[wf_slot(*e)] = wf_record(*e >> WEFT_SLOT_BITS_, 0, 0) | rest++;
-    if (place != WF_DISTANT) return;
+    if (archetype->place != WF_DISTANT) return;
     for (uint32_t row = first; row < first + count; row++)
-        store->index.distant.items[wf_slot(entities[row])] = archetype->index;
+        store->head->distant[wf_slot(entities[row])] = archetype->index - WF_DISTANT;
 }
 
 void wf_index_take_rows(wf_store *store, const weft_archetype *archetype, uint32_t first, uint32_t count) {
     weft_entity *entities = (weft_entity *)(void *)weft_columns_(archetype)->data + first;
-    uint64_t *records = store->head->records, rest = wf_record(0, archetype->index, first);
+    uint64_t *records = store->head->records, rest = wf_record(0, archetype->place, first);
     const uint32_t *top = store->index.free.items + store->index.free.count;
-    uint32_t reused = archetype->index > WF_DISTANT ? 0 : WF_MIN(count, store->index.free.count);
+    uint32_t reused = archetype->place == WF_DISTANT ? 0 : WF_MIN(count, store->index.free.count);
     for (size_t i = 0; i < reused; i++) {
         uint32_t slot = *--top, generation = wf_record_generation(records[slot]);
         entities[i] = wf_id(generation, slot);
@@ -153,5 +155,6 @@ void wf_index_free(wf_store *store) {
     wf_vec_free(heap, &store->index.free);
     wf_vec_free(heap, &store->index.distant);
     store->head->records = NULL;
+    store->head->distant = NULL;
     store->head->slot_count = 0;
 }

@@ -9,7 +9,7 @@ enum {
     WF_FREE = 0,
     WF_RESERVED = 1, /* the ID is given out and its spawn is staged */
     WF_FIRST_ARCHETYPE = 2,
-    WF_DISTANT = (1 << WEFT_PLACE_BITS_) - 1,
+    WF_DISTANT = WEFT_DISTANT_,
     WF_GENERATION_SHIFT = WEFT_SLOT_BITS_ + WEFT_PLACE_BITS_
 };
 
@@ -47,11 +47,15 @@ static inline bool wf_index_in_use(const wf_store *store, weft_entity e) {
     return wf_index_place_of(store->head, e) != WF_FREE;
 }
 
+static inline weft_archetype *wf_archetype_at(const weft_head_ *head, uint32_t slot, size_t place) {
+    return head->archetypes[WEFT_LIKELY_(place != WF_DISTANT) ? place : place + head->distant[slot]];
+}
+
 /* The archetype and the row of a slot whose entity is known to be alive. */
 static inline weft_archetype *wf_index_at(const wf_store *store, uint32_t slot, uint32_t *row) {
     uint32_t place = wf_record_place(store->head->records[slot]);
     *row = wf_record_row(store->head->records[slot]);
-    return store->head->archetypes[place == WF_DISTANT ? store->index.distant.items[slot] : place];
+    return wf_archetype_at(store->head, slot, place);
 }
 
 /* The same for any ID; NULL unless it is alive. */
@@ -60,32 +64,31 @@ static inline weft_archetype *wf_index_find(const wf_store *store, weft_entity e
     *row = 0;
     if (place < WF_FIRST_ARCHETYPE) return NULL;
     *row = wf_record_row(store->head->records[wf_slot(e)]);
-    return store->head->archetypes[place == WF_DISTANT ? store->index.distant.items[wf_slot(e)] : place];
+    return wf_archetype_at(store->head, wf_slot(e), place);
 }
 
-/* The same for the fast paths: false for a distant archetype, and perhaps true, with `nowhere`, for an ID not alive. */
-WEFT_FAST_ bool wf_index_near(const weft_world *w, weft_entity e, weft_archetype **archetype, uint32_t *row) {
+/* The same for the fast paths: perhaps true, with `nowhere`, for an ID that is not alive. */
+WEFT_FAST_ bool wf_index_try(const weft_world *w, weft_entity e, weft_archetype **archetype, uint32_t *row) {
     uint64_t index;
     size_t found;
-    if (!WEFT_LIKELY_(w && weft_place_(weft_head_of_(w), e, &index, &found) && index < weft_head_of_(w)->near_count))
-        return false;
+    if (!WEFT_LIKELY_(w && weft_place_(weft_head_of_(w), e, &index, &found))) return false;
+    if (!WEFT_LIKELY_(index < WF_DISTANT)) {
+        if (index != WF_DISTANT) return false;
+        index += weft_head_of_(w)->distant[wf_slot(e)];
+    }
     *archetype = weft_head_of_(w)->archetypes[index];
     *row = (uint32_t)found;
     return true;
 }
 
-/* The archetype is not WF_FAR. */
-static inline void wf_index_place_near(weft_head_ *head, weft_entity e, const weft_archetype *archetype, uint32_t row) {
-    head->records[wf_slot(e)] = wf_record(e >> WEFT_SLOT_BITS_, archetype->index, row);
+/* This is all that it takes where the entity stays in its archetype, or that is not WF_FAR. */
+static inline void wf_index_write(weft_head_ *head, weft_entity e, const weft_archetype *archetype, uint32_t row) {
+    head->records[wf_slot(e)] = wf_record(e >> WEFT_SLOT_BITS_, archetype->place, row);
 }
 
-static inline void wf_index_place(wf_store *store, weft_entity e, const weft_archetype *archetype, uint32_t row) {
-    uint32_t place = archetype->index;
-    if (place > WF_DISTANT) {
-        store->index.distant.items[wf_slot(e)] = place;
-        place = WF_DISTANT;
-    }
-    store->head->records[wf_slot(e)] = wf_record(e >> WEFT_SLOT_BITS_, place, row);
+static inline void wf_index_place(weft_head_ *head, weft_entity e, const weft_archetype *archetype, uint32_t row) {
+    if (!WEFT_LIKELY_(archetype->place != WF_DISTANT)) head->distant[wf_slot(e)] = archetype->index - WF_DISTANT;
+    wf_index_write(head, e, archetype, row);
 }
 
 /* Points the records of a range of rows at them. */

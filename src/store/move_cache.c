@@ -33,7 +33,7 @@ static bool reserve_move(wf_heap *heap, weft_archetype *from, wf_move move) {
     unsigned char *old = from->moves, *grown = wf_alloc(heap, size, WF_ALIGN);
     if (!grown) return false;
     from->moves = grown;
-    from->move_mask = size - entry_size;
+    from->move_mask = (uint32_t)(size - entry_size);
     for (size_t at = 0; at < old_size; at += entry_size)
         if (move_entry_at(old, at)->to)
             wf_copy(wf_move_cache_entry(from, move_entry_at(old, at)->key), old + at, entry_size);

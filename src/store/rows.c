@@ -23,7 +23,7 @@ void wf_rows_write(wf_store *store, const weft_archetype *archetype, uint32_t fi
 }
 
 void wf_rows_start_bits(const weft_archetype *archetype, uint32_t first, uint32_t count) {
-    WF_EACH_COLUMN(column, archetype) {
+    WF_EACH_FILLED_COLUMN(column, archetype) {
         if (!column->bits) continue;
         if (count == 1)
             weft_put_bit_(column->bits, first, wf_starts_on(column->type));
@@ -90,8 +90,7 @@ void wf_rows_install(wf_store *store, weft_archetype *archetype, weft_column_ *c
 wf_move wf_move_plan(const weft_archetype *from, weft_archetype *to, wf_column_pair pairs[WEFT_MAX_ENTITY_TYPES]) {
     wf_column_pair left[WEFT_MAX_ENTITY_TYPES];
     wf_move move = {to, pairs, 0, 0};
-    WF_EACH_COLUMN(column, from) {
-        if (!column->size && !(column->type->traits & WF_HAS_BITS)) continue;
+    WF_EACH_FILLED_COLUMN(column, from) {
         const weft_column_ *match = wf_column_of_edge(to, column->type, column->target);
         if (match)
             pairs[move.carried++] = (wf_column_pair){wf_column_offset(from, column), wf_column_offset(to, match)};
@@ -113,8 +112,7 @@ wf_column_set wf_columns_shared(const weft_archetype *to, const weft_archetype *
 weft_result wf_row_finish_move(const weft_archetype *from, uint32_t row, weft_archetype *to,
                                const wf_column_pair *pairs, uint32_t carried, uint32_t left) {
     uint32_t last = from->count, new_row = to->count - 1;
-    if (row != last) wf_index_place(from->store, wf_entities(from)[row], from, row);
-    wf_index_place(from->store, wf_entities(to)[new_row], to, new_row);
+    wf_index_place(to->store->head, wf_entities(to)[new_row], to, new_row);
     if (!((from->traits | to->traits) & WF_HAS_BITS)) return WEFT_OK;
     wf_rows_start_bits(to, new_row, 1);
     for (uint32_t i = 0; i < carried + left; i++) {

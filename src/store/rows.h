@@ -49,7 +49,7 @@ void wf_rows_unprepare(wf_store *store, weft_archetype *archetype, uint32_t coun
 WEFT_FAST_ void wf_row_insert(wf_store *store, weft_archetype *archetype, weft_entity e) {
     uint32_t row = archetype->count++;
     archetype->stamp = store->head->tick;
-    wf_index_place(store, e, archetype, row);
+    wf_index_place(store->head, e, archetype, row);
     wf_entities(archetype)[row] = e;
 }
 
@@ -93,18 +93,20 @@ wf_column_set wf_columns_shared(const weft_archetype *to, const weft_archetype *
 weft_result wf_row_finish_move(const weft_archetype *from, uint32_t row, weft_archetype *to,
                                const wf_column_pair *pairs, uint32_t carried, uint32_t left);
 
-/* Copies a row's cell to its new row, and fills the hole from the last row. */
+/* Fills a hole from the last row. */
+WEFT_FAST_ void wf_cell_close(const weft_column_ *column, size_t row, size_t last) {
+    unsigned char *data = column->data;
+    WF_FOR_SIZE(size, column->size, wf_copy_fixed(data + row * size, data + last * size, size));
+}
+
+/* The same, after copying the cell to its new row. */
 WEFT_FAST_ void wf_cell_carry(const weft_column_ *from, const weft_column_ *to, size_t row, size_t last,
                               size_t new_row) {
     unsigned char *data = from->data;
-    size_t size = from->size;
-    if (WEFT_LIKELY_(size == 8)) {
-        memcpy(to->data + new_row * 8, data + row * 8, 8);
-        memmove(data + row * 8, data + last * 8, 8);
-    } else {
-        wf_copy(to->data + new_row * size, data + row * size, size);
-        wf_copy(data + row * size, data + last * size, size);
-    }
+    WF_FOR_SIZE(size, from->size, {
+        wf_copy_fixed(to->data + new_row * size, data + row * size, size);
+        wf_copy_fixed(data + row * size, data + last * size, size);
+    });
 }
 
 /* Moves a row past the last of another archetype, where its new columns have been written. The values that it leaves
@@ -116,15 +118,12 @@ WEFT_FAST_ weft_result wf_row_move(weft_head_ *head, weft_archetype *from, uint3
     weft_entity *entities = wf_entities(from), e = entities[row], moved = entities[last];
     entities[row] = moved;
     wf_entities(to)[new_row] = e;
-    wf_index_place_near(head, moved, from, row);
-    wf_index_place_near(head, e, to, (uint32_t)new_row);
+    wf_index_write(head, moved, from, row);
+    wf_index_write(head, e, to, (uint32_t)new_row);
     const wf_column_pair *pair = move.pairs, *end = pair + move.carried;
     for (; pair != end; pair++)
         wf_cell_carry(wf_column_at(from, pair->from), wf_column_at(to, pair->to), row, last, new_row);
-    for (end += move.left; pair != end; pair++) {
-        const weft_column_ *column = wf_column_at(from, pair->from);
-        wf_copy(wf_cell(column, row), wf_cell(column, last), column->size);
-    }
+    for (end += move.left; pair != end; pair++) wf_cell_close(wf_column_at(from, pair->from), row, last);
     if (WEFT_LIKELY_(!((from->traits | to->traits) & (WF_HAS_BITS | WF_FAR)))) return WEFT_OK;
     return wf_row_finish_move(from, row, to, move.pairs, move.carried, move.left);
 }
@@ -145,13 +144,12 @@ WEFT_FAST_ void wf_row_close(wf_store *store, weft_archetype *archetype, uint32_
     archetype->stamp = store->head->tick;
     if (row == last) return;
     weft_entity *entities = wf_entities(archetype), moved = entities[last];
-    wf_index_place(store, moved, archetype, row);
+    wf_index_write(store->head, moved, archetype, row);
     entities[row] = moved;
     if (archetype->traits & WF_HAS_BITS)
-        WF_EACH_COLUMN(column, archetype)
+        WF_EACH_FILLED_COLUMN(column, archetype)
             if (column->bits) weft_put_bit_(column->bits, row, weft_bit_(column->bits, last));
-    const weft_column_ *column = weft_columns_(archetype), *end = column + archetype->column_count;
-    while (++column != end) wf_copy(wf_cell(column, row), wf_cell(column, last), column->size);
+    WF_EACH_FILLED_COLUMN(column, archetype) wf_cell_close(column, row, last);
 }
 
 /* Tells the kinds that keep track of a row's values that it is about to lose them all. */

@@ -87,17 +87,24 @@ static void free_empty_pages(wf_heap *heap, weft_set_ *table) {
         wf_free(heap, table->pages[i], PAGE_BYTES, WF_ALIGN);
         table->pages[i] = NULL;
     }
+    if (table->count) return;
+    wf_free(heap, (void *)table->pages, table->page_count * sizeof(void *), WF_ALIGN);
+    table->pages = NULL;
+    table->page_count = 0;
 }
 
 void wf_sets_shrink(wf_store *store) {
     wf_heap *heap = store->env->heap;
+    bool any = false;
     WF_EACH_SET(set, store) {
+        any |= set->table.count != 0;
         wf_holders_free(heap, &set->holders);
         free_empty_pages(heap, &set->table);
         wf_column_shrink(heap, &set->table.columns[0], set->table.count);
         wf_column_shrink(heap, &set->table.columns[1], set->table.count);
         wf_set_measure(set);
     }
+    if (!any) wf_vec_free(heap, &store->sets.held);
 }
 
 void wf_sets_clear(wf_store *store) {
@@ -115,10 +122,6 @@ void wf_sets_clear(wf_store *store) {
 void wf_sets_free(wf_store *store) {
     wf_heap *heap = store->env->heap;
     wf_sets_shrink(store);
-    WF_EACH_SET(set, store) {
-        wf_free(heap, (void *)set->table.pages, set->table.page_count * sizeof(void *), WF_ALIGN);
-        wf_delete(heap, set);
-    }
+    WF_EACH_SET(set, store) wf_delete(heap, set);
     wf_vec_free(heap, &store->sets.all);
-    wf_vec_free(heap, &store->sets.held);
 }

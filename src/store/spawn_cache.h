@@ -37,11 +37,10 @@ WEFT_FAST_ bool wf_cached_spawn_write(const wf_cached_spawn *entry, const weft_v
     for (const struct wf_spawn_step *step = entry->steps, *end = step + count; step != end; step++, values++) {
         if (!WEFT_LIKELY_(values->type && WEFT_LOAD_(values->type->private_key) == step->key)) return false;
         const weft_column_ *column = step->column;
-        if (WEFT_LIKELY_(step->size == 8 && values->data))
-            memcpy(column->data + row * 8, values->data, 8);
+        if (WEFT_LIKELY_(values->data))
+            WF_FOR_SIZE(size, step->size, wf_copy_fixed(column->data + row * size, values->data, size));
         else if (step->size)
-            wf_copy(column->data + row * step->size, values->data ? values->data : column->type->info.defaults,
-                    step->size);
+            wf_copy(wf_cell(column, row), column->type->info.defaults, step->size);
     }
     return true;
 }

@@ -9,7 +9,7 @@ typedef struct wf_index {
     uint32_t capacity, limit;  /* of slots */
     uint32_t fresh_generation; /* of slots that were never used */
     WF_VEC(uint32_t) free;     /* a stack of slots, with room for all of them */
-    WF_VEC(uint32_t) distant;  /* by slot, the archetype index where it does not fit in the record */
+    WF_VEC(uint32_t) distant;  /* backs head->distant */
     uint64_t stamp;            /* of changes that stamp no archetype */
     uint32_t hidden_slots;     /* the count of slots, while a restore makes every ID look dead */
 } wf_index;
@@ -48,6 +48,15 @@ typedef WF_VEC(wf_pool) wf_pools;
 
 typedef WF_VEC(weft_archetype *) wf_archetypes;
 
+/* What the column indices have beside their entries, which are in the head. */
+typedef struct wf_column_indices {
+    uint32_t used;     /* entries */
+    uint32_t numbered; /* the length of each table of numbers; 0 while the tables point at columns */
+    /* Tables of pointers that were replaced, which a lookup may still read, since even a refused call makes archetypes.
+     */
+    WF_VEC(struct wf_column_table) outgrown;
+} wf_column_indices;
+
 /* The sparse components. */
 typedef struct wf_set_list {
     WF_VEC(struct wf_set *) all; /* by type key */
@@ -83,7 +92,7 @@ typedef struct wf_store {
     wf_archetypes directory;         /* backs head->archetypes; unused indices hold `nowhere` */
     WF_VEC(uint32_t) unused_indices; /* with room for all of them */
     weft_archetype *nowhere;         /* has no types and no rows */
-    uint32_t column_indices_used;
+    wf_column_indices column_indices;
     wf_map by_signature, buckets, spawn_cache;
     const struct wf_cached_spawn *last_spawn, *repeated_spawn;
     uint64_t next_archetype_id, archetypes_freed;

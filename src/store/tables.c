@@ -1,6 +1,7 @@
 /* Tables. A checkpoint has one for each archetype, ascending by ID as the store lists them. */
 #include "store/tables.h"
 
+#include "store/column_index.h"
 #include "store/edges.h"
 
 bool wf_table_init(wf_heap *heap, wf_table *table, const wf_signature *signature) {
@@ -111,6 +112,8 @@ static weft_result check_tables(const wf_store *store, const char *call) {
 
 static bool is_first_home(const wf_table *table) { return table->home->info->id == table->archetype_id; }
 
+static bool has_same_index(const wf_table *table) { return table->home->index == table->archetype_index; }
+
 /* Otherwise only the columns that have been stamped differ. */
 static bool rows_differ(const wf_transfer *t, const wf_table *table) {
     return table->home->stamp > t->since || table->home->count != table->count || !is_first_home(table);
@@ -186,7 +189,7 @@ static weft_result reserve_saved_tables(wf_transfer *t) {
         const wf_table *table = &t->image->tables.items[i];
         if (!table->home) continue;
         uint32_t rows = table->home->count;
-        t->rows_changed |= rows_differ(t, table);
+        t->rows_changed |= rows_differ(t, table) || !has_same_index(table);
         if (rows && table->home->traits & WF_DROPS) WF_TRY(check_copyable(t, table));
         for (weft_column_ *column = table->columns; column != table->columns + table->column_count; column++) {
             uint32_t roomy = column->capacity ? rows + rows / 2 : rows;
@@ -205,7 +208,9 @@ static void save_tables(wf_transfer *t) {
     for (uint32_t i = 0; i < count; i++) {
         wf_table *table = &tables[i];
         const weft_archetype *home = table->home;
-        if (home) table->count = copy_rows(t, table, table->columns, table->count, weft_columns_(home), home->count);
+        if (!home) continue;
+        table->count = copy_rows(t, table, table->columns, table->count, weft_columns_(home), home->count);
+        table->archetype_index = home->index;
     }
     for (uint32_t i = 0; i < count; i++)
         if (tables[i].home) tables[kept++] = tables[i];
@@ -217,7 +222,7 @@ static weft_result reserve_restored_tables(wf_transfer *t) {
     for (uint32_t i = 0; i < t->image->tables.count; i++) {
         wf_table *table = &t->image->tables.items[i];
         if (!table->count) continue;
-        if (!table->home) WF_TRY(find_home(t, table));
+        if (!table->home || table->home->traits & WF_ASLEEP) WF_TRY(find_home(t, table));
         if (table->home->traits & WF_DROPS) WF_TRY(check_copyable(t, table));
         if (!wf_columns_reserve(t->store, table->home, table->count)) return wf_no_memory(t->store->env, t->call);
         t->rows_changed |= rows_differ(t, table);
@@ -234,8 +239,8 @@ static void restore_table(wf_transfer *t, wf_table *table) {
     WF_EACH_COLUMN(column, home)
         if (column->stamp > t->since) column->stamp = t->store->head->tick;
     home->count = copy_rows(t, table, weft_columns_(home), home->count, table->columns, table->count);
-    /* Records that have just been restored cannot name an archetype that was made again, or one that is far. */
-    if (t->store->index.stamp > t->since && (!is_first_home(table) || home->traits & WF_FAR))
+    /* Records that have just been restored cannot name an archetype whose index has changed, or one that is far. */
+    if (t->store->index.stamp > t->since && (!has_same_index(table) || home->traits & WF_FAR))
         wf_index_place_rows(t->store, home, 0, home->count);
 }
 
@@ -284,6 +289,7 @@ const wf_kind wf_tables = {
                 [WF_INSTALL] = reserve_installed_tables},
     .copy = {[WF_SAVE] = save_tables, [WF_RESTORE] = restore_tables, [WF_INSTALL] = install_tables},
     .clear = clear_tables,
+    .shrink = wf_column_indices_trim,
     .free = wf_archetypes_free,
     .free_image = free_saved_tables,
 };

@@ -10,8 +10,9 @@ typedef struct wf_table {
      * each, so a loader counts rows only once all their values are made. */
     weft_column_ *columns;
     uint32_t column_count, count;
-    uint64_t archetype_id; /* of the archetype that a checkpoint copied */
-    weft_archetype *home;  /* during a transfer */
+    uint64_t archetype_id;    /* of the archetype that a checkpoint copied */
+    uint32_t archetype_index; /* that it had then, which the image's records name */
+    weft_archetype *home;     /* during a transfer */
 } wf_table;
 
 /* Gives a zeroed table its columns, which have no memory yet. */

@@ -27,6 +27,7 @@ enum {
     WF_WATCHED = 1 << 15, /* a query with callbacks matches it; of a set, names it */
     WF_FAR = 1 << 16,     /* its index does not fit in a record */
     WF_CROWDED = 1 << 17, /* its map cannot tell all its columns apart */
+    WF_ASLEEP = 1 << 18,  /* it is empty, and lasting queries do not list it: see query/sleep.h */
 
     /* Which kind of state keeps track of a type's values, if a column is not enough: see store/kinds.h. */
     WF_FIRST_KIND_BIT = 19,
@@ -38,8 +39,8 @@ enum {
     WF_FORBID_PLAIN_SET = WF_HOOKED | WF_KEPT | WF_DROPS,
     WF_FORBID_PLAIN_STAGING = (WF_FORBID_PLAIN_SET & ~WF_SPARSE) | WF_OVERALIGNED,
     WF_FORBID_PLAIN_SPARSE = WF_HOOKED | WF_DROPS | WF_SPARSE_NEEDS | WF_WATCHED, /* of a set */
-    WF_FORBID_CACHED_SPAWN = WF_WATCHED | WF_COPIES, /* this and the next two are of archetypes */
-    WF_FORBID_CACHED_MOVE = WF_WATCHED,
+    WF_FORBID_CACHED_SPAWN = WF_WATCHED | WF_ASLEEP | WF_COPIES, /* this and the next two are of archetypes */
+    WF_FORBID_CACHED_MOVE = WF_WATCHED | WF_ASLEEP,
     WF_FORBID_PLAIN_DESPAWN = WF_WATCHED | WF_DROPS | WF_KEPT
 };
 

@@ -1,4 +1,5 @@
 /* Compaction: all at once on request, or a little after each update and step. */
+#include "query/matches.h"
 #include "stage/jobs.h"
 #include "store/columns.h"
 #include "store/kinds.h"
@@ -72,8 +73,9 @@ weft_result weft_compact(weft_world *w, uint32_t *pruned, uint32_t *shrunk) {
         *pruned += archetype->info->doomed;
         *shrunk += !archetype->info->doomed && wf_columns_shrink(store, archetype);
     }
-    wf_queries_prune(w->queries);
+    wf_queries_forget_doomed(w->queries);
     wf_archetypes_prune(store);
+    wf_queries_renumber(w->queries);
     wf_store_shrink(store);
 
     wf_strings_begin(&w->store->strings, NULL);
@@ -139,5 +141,6 @@ void wf_compact_a_little(weft_world *w) {
     if (w->head.gate || w->loops.count) return;
     w->upkeep->turn++;
     free_idle_archetypes(w);
+    wf_queries_renumber(w->queries);
     free_unused_strings(w);
 }

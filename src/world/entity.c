@@ -73,11 +73,14 @@ const weft_type *weft_lookup_bind_(const weft_world *w, const weft_type *handle)
     return wf_resolve(w, call, handle, WF_ANY_KIND, &type) ? NULL : &type->handle;
 }
 
-const void *weft_lookup_get_slow_(const weft_world *w, weft_entity e, const weft_type *bound, const weft_type *type) {
-    if (wf_handle_key(type) == wf_type_of(bound)->key) return weft_get_raw(w, e, type);
-    (void)wf_fail(&w->env, WEFT_ERROR_ARGUMENT, e,
-                  "weft_lookup_get: the lookup is of %s, not of %s; make one for each type", bound->name, type->name);
-    return NULL;
+bool weft_lookup_check_(const weft_world *w, const weft_type *bound, const weft_type *handle) {
+    const char *call = "weft_lookup_get";
+    wf_type *type;
+    if (wf_handle_key(handle) == wf_type_of(bound)->key)
+        return wf_resolve(w, call, handle, WF_ANY_KIND, &type) == WEFT_OK;
+    (void)wf_refuse(&w->env, WEFT_ERROR_ARGUMENT, "%s: the lookup is of %s, not of %s; make one for each type", call,
+                    bound->name, handle->name);
+    return false;
 }
 
 static weft_column_ *column_of_span(const weft_span *span, const char *call, const wf_type *type) {

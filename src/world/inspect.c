@@ -1,5 +1,6 @@
 /* What a program can ask of a world as a whole: its memory, errors and invariants. */
 #include "notify/observers.h"
+#include "query/matches.h"
 #include "stage/jobs.h"
 #include "store/kinds.h"
 

@@ -63,6 +63,12 @@ uint32_t weft_query_groups(const weft_query *query, int64_t *groups, uint32_t ca
 
 bool weft_query_group_of(const weft_query *query, const weft_archetype *archetype, int64_t *group) {
     if (!query) return false;
+    if (query->is_anchored) {
+        bool matches =
+            archetype && archetype->store == query->queries->store && wf_terms_match(&query->terms, archetype);
+        if (matches && group) *group = wf_query_group_of(query, archetype);
+        return matches;
+    }
     for (uint32_t i = 0; i < query->matches.count; i++) {
         if (query->matches.items[i].archetype != archetype) continue;
         if (group) *group = query->matches.items[i].group;
