@@ -123,6 +123,42 @@ TEST(changed_list_skips_the_walk_until_an_input_a_parent_or_the_shape_changes) {
     }
 }
 
+TEST(changed_list_skips_the_walk_whatever_happens_outside_the_tree) {
+    spawn_chain(f);
+    f->query = QUERY(w, .include = {WEFT_TYPE(Health), WEFT_TYPE(Burning)}, .changed = {WEFT_TYPE(Burning)});
+    weft_entity former = weft_spawn(w, WEFT_VALUE(Health, {1000}));
+    assert_ok(weft_set(w, f->c, weft_child_of, {former}));
+    assert_ok(walk(f, NULL));
+    assert_ok(weft_set(w, f->c, weft_child_of, {weft_spawn(w, WEFT_DEFAULT(Position))}));
+    assert_ok(walk(f, NULL));
+    assert_ok(weft_set(w, former, Health, {5}));
+    weft_spawn(w, WEFT_VALUE(weft_child_of, {f->a}));
+    BATCH(w, 500, WEFT_TYPE(Velocity));
+    assert_ok(walk(f, NULL));
+    assert_int_equal(f->calls, 2);
+}
+
+TEST(steady_churn_and_restores_allocate_nothing) {
+    spawn_chain(f);
+    f->query = QUERY_OF(w, Health);
+    weft_checkpoint *checkpoint = weft_checkpoint_create(w);
+    uint64_t requests = 0;
+    for (int frame = 0; frame < 20; frame++) {
+        if (frame == 2) requests = f->heap.requests;
+        assert_ok(weft_checkpoint_save(checkpoint));
+        weft_entity node = spawn_node(w, 1000);
+        assert_ok(weft_set(w, node, weft_child_of, {f->c}));
+        assert_ok(weft_set(w, f->a, weft_child_of, {node}));
+        assert_ok(weft_despawn(w, f->b));
+        assert_ok(walk(f, NULL));
+        assert_int_equal(FIELD(w, f->a, Health, points), 1101);
+        assert_ok(weft_checkpoint_restore(checkpoint));
+        assert_ok(walk(f, NULL));
+        assert_int_equal(FIELD(w, f->a, Health, points), 111);
+    }
+    assert_int_equal(f->heap.requests, requests);
+}
+
 static void count_without_inputs(const weft_tree *tree, void *ctx) {
     for (uint32_t i = 0; i < tree->count; i++) assert_true(!tree->inputs[i] && !tree->parents[i]);
     *(int *)ctx += (int)tree->count;

@@ -1,28 +1,130 @@
-/* A query's parent-first order, with pointers to the values. Each is good until the stamps that it rests on move. */
+/* A query's parent-first order, with pointers to the values.
+ *
+ * The order is that of the matches in a loop, each after those of its ancestors that have not come yet. So it depends
+ * on the world alone, however it was reached. It is kept up in two steps: tree_changes.c marks the entities whose place
+ * may have changed, and tree_order.c places those again among the rest. To build it is to do that from nothing. */
 #ifndef WF_QUERY_TREE_H
 #define WF_QUERY_TREE_H
 
 #include "query/query.h"
 
+/* An archetype that matches, or that holds an outsider. */
+typedef struct wf_tree_table {
+    const weft_archetype *archetype; /* `nowhere` once it is forgotten */
+    const void *values, *inputs;     /* where those columns were */
+    uint32_t first, room, count;     /* its range of ranks, and how many have rows */
+    uint32_t readers;                /* the entries whose parent's value is here */
+    bool stale, moved;               /* its rows may differ; its columns have other addresses */
+} wf_tree_table;
+
+/* An ancestor of a match that is no match itself, as it was last seen. */
+typedef struct wf_tree_outsider {
+    weft_entity entity, target;
+    uint32_t table, row;
+} wf_tree_outsider;
+
+/* What an entry of the order has beside what a walk sees. */
+typedef struct wf_tree_origin {
+    uint32_t rank; /* of the first row that led to it: the lowest in its subtree */
+    uint32_t home; /* 1 + the table of its parent's value; 0 without one */
+} wf_tree_origin;
+
+typedef struct wf_tree_run {
+    uint32_t from, to, count;
+} wf_tree_run;
+
+typedef struct wf_tree_addition {
+    uint32_t slot, to, rank;
+} wf_tree_addition;
+
+/* Marks. Every ancestor of a marked entity is marked. */
+enum {
+    WF_TREE_MARKED = 1,  /* its entry is void */
+    WF_TREE_WAITING = 2, /* it has not been placed again */
+    WF_TREE_MOVED = 4,   /* the entries of its children are void too, but for their places */
+    WF_TREE_MATCH = 8,
+    WF_TREE_ON_PATH = 16
+};
+
 typedef struct wf_tree {
     const wf_type *relationship, *value, *input;
-    uint64_t ordered, pointed; /* when each was built; 0 if it is not */
+    uint64_t stamp; /* when it was last up to date; 0 if it has to be built */
     const char *call;
     bool inherits; /* a parent that lacks the value stands for its nearest ancestor that has it */
     bool running;
+
+    /* The entries of the order. Only `entities` keeps their count. */
     WF_VEC(weft_entity) entities, parents;
     WF_VEC(void *) values;
     WF_VEC(const void *) parent_values, inputs;
-    WF_VEC(const weft_archetype *) homes; /* of every entity in which a parent's value was looked for */
-    wf_map is_home;
-    wf_map holders; /* from an entity that lacks the value to the ancestor at which the search for one ends */
+    WF_VEC(wf_tree_origin) origins;
+
+    /* What they were made from. A rank numbers a row in loop order, with gaps for archetypes to grow into. */
+    WF_VEC(wf_tree_table) tables;
+    wf_map table_numbers;                          /* from an archetype's address to 1 + its table */
+    uint32_t forgotten;                            /* tables */
+    WF_VEC(weft_entity) row_entities, row_targets; /* by rank; no entity where the row does not match */
+    WF_VEC(wf_tree_outsider) outsiders;            /* parent first */
+
+    /* For the length of a refresh. */
+    WF_VEC(uint8_t) marks;   /* by slot */
+    WF_VEC(uint32_t) marked; /* slots */
+    WF_VEC(uint64_t) due;    /* by rank, a bit for each marked match */
+    WF_VEC(weft_entity) listed;
+    WF_VEC(uint32_t) path;
+    WF_VEC(wf_tree_run) runs;
+    WF_VEC(wf_tree_addition) additions;
+    wf_map holders; /* from an outsider that lacks the value to the ancestor at which the search for one ends */
 } wf_tree;
 
-/* Brings the caches up to date, and tells whether a walk has anything new to see. */
+/* Brings the order up to date, and tells whether a walk has anything new to see. */
 weft_result wf_tree_refresh(wf_store *store, weft_query *query, bool *changed);
 
-/* The query has a tree, and this empty archetype is about to be freed with its stamps. */
+/* The query has a tree, and this empty archetype is about to leave its matches, or to be freed with its stamps. */
 void wf_tree_forget(weft_query *query, const weft_archetype *archetype);
 void wf_tree_free(weft_query *query);
+
+/* ---- The steps of a refresh ---- */
+
+typedef enum wf_tree_state { WF_TREE_CURRENT, WF_TREE_STALE, WF_TREE_UNFIT } wf_tree_state;
+
+/* Finds the stale tables. A tree is unfit if its ranks or its pointers are of no more use. */
+wf_tree_state wf_tree_survey(const wf_store *store, const weft_query *query);
+
+/* Empties a tree, and gives it a stale table for each match. These two are false if memory ran out. */
+bool wf_tree_reset(const weft_query *query);
+bool wf_tree_mark_changes(const wf_store *store, const weft_query *query);
+
+/* Places the marked entities, and takes the marks off. */
+weft_result wf_tree_place_marked(const wf_store *store, const weft_query *query);
+
+/* Adds a table without ranks. NULL if memory ran out. */
+wf_tree_table *wf_tree_add_table(const weft_query *query, const weft_archetype *archetype);
+
+static inline void wf_tree_unmark(wf_tree *tree) {
+    uint8_t *marks = tree->marks.items;
+    for (uint32_t left = tree->marked.count; left-- > 0;) marks[tree->marked.items[left]] = 0;
+    tree->marked.count = 0;
+}
+
+static inline uint32_t wf_tree_table_number(const wf_tree *tree, const weft_archetype *archetype) {
+    return (uint32_t)wf_map_get(&tree->table_numbers, wf_from_pointer(archetype));
+}
+
+/* The archetype and the row of whichever entity has a slot now; NULL if none has. */
+static inline const weft_archetype *wf_tree_find(const wf_store *store, uint32_t slot, uint32_t *row) {
+    *row = 0;
+    return slot < store->head->slot_count ? wf_index_find(store, wf_index_id(store, slot), row) : NULL;
+}
+
+static inline void *wf_tree_cell(const weft_archetype *archetype, uint32_t row, const wf_type *type) {
+    const weft_column_ *column = archetype && type ? wf_column_of(archetype, type) : NULL;
+    return column ? wf_cell(column, row) : NULL;
+}
+
+static inline weft_entity wf_tree_target(const wf_tree *tree, const weft_archetype *archetype, uint32_t row) {
+    const void *edge = wf_tree_cell(archetype, row, tree->relationship);
+    return edge ? wf_target_of(edge) : WEFT_NONE;
+}
 
 #endif

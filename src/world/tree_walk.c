@@ -38,7 +38,7 @@ static weft_result adopt_types(weft_query *query, const char *call, const weft_t
                          wf_query_name(query), value->handle.name);
     if (!tree) tree = query->tree = wf_new(query->heap, wf_tree);
     if (!tree) return wf_no_memory(env, call);
-    if (tree->relationship != relationship || tree->value != value || tree->input != input) tree->ordered = 0;
+    if (tree->relationship != relationship || tree->value != value || tree->input != input) tree->stamp = 0;
     tree->relationship = relationship, tree->value = value, tree->input = input;
     return WEFT_OK;
 }
@@ -50,7 +50,7 @@ static weft_result walk_tree(weft_query *query, const char *call, const weft_tre
     if (!desc || !desc->run) return wf_null(&w->env, call, "the desc or its `run`");
     WF_TRY(adopt_types(query, call, desc));
     wf_tree *tree = query->tree;
-    if (tree->inherits != inherits) tree->pointed = 0;
+    if (tree->inherits != inherits) tree->stamp = 0;
     tree->call = call, tree->inherits = inherits;
     wf_query_settle(query);
     bool changed;
