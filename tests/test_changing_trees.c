@@ -3,6 +3,9 @@
 
 enum { MOST_NODES = 400, SLOTS = 4 * MOST_NODES, ROUNDS = 250 };
 
+/* A sparse tag. */
+WEFT_DECLARE_TAG(Chosen);
+
 /* All that a walk could tell its callback. */
 typedef struct sight {
     weft_entity entity, parent;
@@ -61,7 +64,7 @@ static void change_node(forest *t) {
         link_unless_cyclic(t, *node, other);
         return;
     }
-    switch (draw(t, 14)) {
+    switch (draw(t, 15)) {
     case 0: assert_ok(weft_despawn(w, e)); break;
     case 1: assert_ok(weft_remove_raw(w, e, t->edge)); break;
     case 2: toggle(w, e, WEFT_TYPE(Health)); break;
@@ -80,6 +83,7 @@ static void change_node(forest *t) {
     case 9:
         if (!weft_has(w, e, weft_relative_transform)) toggle(w, e, WEFT_TYPE(weft_transform));
         break;
+    case 10: toggle(w, e, WEFT_TYPE(Chosen)); break;
     default: link_unless_cyclic(t, e, other); break;
     }
 }
@@ -109,9 +113,14 @@ static void change_world(forest *t) {
     }
 }
 
+static void register_chosen(weft_world *w) {
+    assert_ok(weft_register_raw(w, &(weft_type_desc){.type = WEFT_TYPE(Chosen), .sparse = true}));
+}
+
 static void plant(forest *t, weft_world *w, const weft_type *edge, uint32_t size) {
     *t = (forest){.w = w, .edge = edge, .size = size, .checkpoint = weft_checkpoint_create(w)};
     weft_random_seed(&t->random, size);
+    register_chosen(w);
     for (uint32_t i = 0; i < 3 * size; i++) change_node(t);
     assert_ok(weft_checkpoint_save(t->checkpoint));
     take_save(t);
@@ -173,6 +182,8 @@ static walker *hire_walkers(const forest *t, size_t *count) {
         {.include = {health, t->edge}, .group_by = frozen_first},
         {.include = {health, WEFT_TYPE(Burning)}},
         {.include = {health}, .exclude = {WEFT_TYPE(Frozen), WEFT_TYPE(Burning)}},
+        {.include = {health, WEFT_TYPE(Chosen)}},
+        {.include = {health}, .exclude = {WEFT_TYPE(Chosen)}},
     };
     static walker walkers[2 * COUNT_OF(descs)];
     for (size_t i = 0; i < COUNT_OF(walkers); i++) {
@@ -246,7 +257,8 @@ TEST(transforms_are_those_of_a_fresh_world_loaded_from_a_save) {
         weft_bytes save = {0};
         fixture fresh;
         assert_ok(weft_save_memory(w, &save, NULL));
-        assert_ok(weft_load_memory(fixture_open(&fresh, NULL), save.data, save.size, NULL));
+        register_chosen(fixture_open(&fresh, NULL));
+        assert_ok(weft_load_memory(fresh.w, save.data, save.size, NULL));
         assert_ok(weft_step(w));
         assert_ok(weft_step(fresh.w));
         assert_int_equal(hash_of(w), hash_of(fresh.w));

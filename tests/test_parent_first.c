@@ -188,6 +188,21 @@ TEST(cycle_among_the_matches_is_refused) {
     assert_int_equal(FIELD(w, f->a, Health, points), 11);
 }
 
+TEST(cycle_that_closes_above_the_matches_between_two_walks_is_refused) {
+    spawn_chain(f);
+    assert_ok(weft_remove(w, f->b, Burning));
+    assert_ok(weft_remove(w, f->c, Burning));
+    f->query = QUERY(w, .include = {WEFT_TYPE(Health), WEFT_TYPE(Burning)});
+    assert_ok(weft_set(w, f->a, Follows, {f->b, 0}));
+    assert_ok(weft_set(w, f->b, Follows, {f->c, 0}));
+    assert_ok(walk(f, WEFT_TYPE(Follows)));
+    assert_ok(weft_set(w, f->c, Follows, {f->b, 0}));
+    assert_refused(f, walk(f, WEFT_TYPE(Follows)), WEFT_ERROR_CONFLICT, "weft_query_parent_first", "Follows");
+    assert_ok(weft_remove(w, f->a, Follows));
+    assert_ok(walk(f, WEFT_TYPE(Follows)));
+    assert_int_equal(f->calls, 2);
+}
+
 TEST(desc_that_cannot_work_is_refused) {
     f->query = QUERY(w, .include = {WEFT_TYPE(Health), WEFT_TYPE(weft_key)});
     const char *call = "weft_query_parent_first";
@@ -206,6 +221,17 @@ TEST(desc_that_cannot_work_is_refused) {
                    WEFT_ERROR_MISSING, call, "Hit");
     assert_refused(f, weft_query_parent_first(f->query, &(weft_tree_desc){.value = WEFT_TYPE(Health)}),
                    WEFT_ERROR_ARGUMENT, call, "NULL");
+}
+
+TEST(sparse_component_is_refused_as_the_value_and_as_the_input) {
+    const weft_type *charge = &(weft_type){.name = "Charge", .size = sizeof(int32_t), .align = alignof(int32_t)};
+    assert_ok(weft_register_raw(w, &(weft_type_desc){.type = charge, .sparse = true, .transient = true}));
+    f->query = QUERY(w, .include = {WEFT_TYPE(Health), charge});
+    const weft_tree_desc descs[] = {{.value = charge, .run = accumulate},
+                                    {.value = WEFT_TYPE(Health), .input = charge, .run = accumulate}};
+    for (size_t i = 0; i < COUNT_OF(descs); i++)
+        assert_refused(f, weft_query_parent_first(f->query, &descs[i]), WEFT_ERROR_ARGUMENT, "weft_query_parent_first",
+                       "Charge");
 }
 
 static void despawn_all_and_the_query(const weft_tree *tree, void *ctx) {

@@ -66,7 +66,8 @@ WEFT_API bool weft_traversal_next(weft_traversal *traversal);
 /** Ends a traversal, and may be called again. Returns its own error, or the first of the drain it caused. */
 WEFT_API weft_result weft_traversal_close(weft_traversal *traversal);
 
-/** A query's matches, every parent before its children, as arrays of `count`. */
+/** A query's matches, as arrays of `count`. They come in the order of a loop, except that each is preceded by those of
+ *  its ancestors that match and have not come yet. So equal worlds give the same order, whatever their histories. */
 typedef struct weft_tree {
     weft_world *world;
     uint32_t count;
@@ -80,14 +81,15 @@ typedef struct weft_tree {
 typedef struct weft_tree_desc {
     const weft_type *relationship WEFT_ZERO_; /**< Exclusive and indexed. NULL: weft_child_of. */
     const weft_type *value WEFT_ZERO_;        /**< Written, and marked dirty. The query must require it. */
-    const weft_type *input WEFT_ZERO_;        /**< Read. Optional. */
+    const weft_type *input WEFT_ZERO_;        /**< Read. Optional. Like `value`, it cannot be a sparse component. */
     void (*run)(const weft_tree *tree, void *ctx) WEFT_ZERO_;
     void *ctx WEFT_ZERO_;
 } weft_tree_desc;
 
-/** Calls `run` once, inside a scope, with the matches parent first. The query caches the order while the tree keeps
- *  its shape. With a `changed` list, the call is skipped unless one of those columns, a parent's `value` or the
- *  shape changed. A cycle is WEFT_ERROR_CONFLICT. Refused in a job. */
+/** Calls `run` once, inside a scope, with the matches parent first. The query keeps the order, and mends it where
+ *  the tree has changed. With a `changed` list, the call is skipped unless one of those columns, a parent's `value` or
+ *  the shape changed; a restore, a load and a compaction count as changes. A cycle is WEFT_ERROR_CONFLICT. Refused
+ *  in a job. */
 WEFT_API weft_result weft_query_parent_first(weft_query *query, const weft_tree_desc *desc);
 
 /** The same, except that `parent_values` holds the `value` of the nearest ancestor that has one, and a change of that

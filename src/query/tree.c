@@ -19,13 +19,10 @@ void wf_tree_free(weft_query *query) {
     wf_vec_free(heap, &tree->row_targets);
     wf_vec_free(heap, &tree->outsiders);
     wf_vec_free(heap, &tree->marks);
-    wf_vec_free(heap, &tree->marked);
+    wf_vec_free(heap, &tree->mark_numbers);
     wf_vec_free(heap, &tree->due);
     wf_vec_free(heap, &tree->listed);
-    wf_vec_free(heap, &tree->path);
     wf_vec_free(heap, &tree->runs);
-    wf_vec_free(heap, &tree->additions);
-    wf_map_free(heap, &tree->holders);
     wf_delete(heap, tree);
     query->tree = NULL;
 }
@@ -35,8 +32,9 @@ void wf_tree_forget(weft_query *query, const weft_archetype *archetype) {
     uint32_t number = wf_tree_table_number(tree, archetype);
     if (!number) return;
     wf_map_remove(&tree->table_numbers, wf_from_pointer(archetype), number);
-    wf_tree_table *table = &tree->tables.items[number - 1];
+    wf_tree_table *table = &tree->tables.items[number];
     table->archetype = archetype->store->nowhere;
+    table->edges = NULL;
     table->values = table->inputs = NULL;
     table->stale = archetype->stamp > tree->stamp;
     tree->forgotten++;
@@ -45,7 +43,7 @@ void wf_tree_forget(weft_query *query, const weft_archetype *archetype) {
 static bool values_changed(const weft_query *query) {
     const wf_tree *tree = query->tree;
     if (!query->terms.changed) return true;
-    for (uint32_t i = 0; i < tree->tables.count; i++) {
+    for (uint32_t i = 1; i < tree->tables.count; i++) {
         const wf_tree_table *table = &tree->tables.items[i];
         if (table->readers && wf_type_stamp(table->archetype, tree->value) > query->last_run) return true;
         if (table->count && wf_query_changes(query, table->archetype)) return true;
@@ -61,9 +59,10 @@ weft_result wf_tree_refresh(wf_store *store, weft_query *query, bool *changed) {
         tree->stamp = 0; /* so that what an error leaves half done is built anew */
         if ((state == WF_TREE_UNFIT && !wf_tree_reset(query)) || !wf_tree_mark_changes(store, query))
             return wf_no_memory(store->env, tree->call);
-        if (tree->marked.count) {
+        if (tree->marks.count > 1) {
             *changed = true;
             WF_TRY(wf_tree_place_marked(store, query));
+            wf_tree_unmark(tree);
         }
     }
     tree->stamp = wf_store_tick(store);

@@ -8,13 +8,14 @@
 
 #include "query/query.h"
 
-/* An archetype that matches, or that holds an outsider. */
+/* An archetype that matches, or that has held an outsider. Table 0 stands for none, and so does mark 0. */
 typedef struct wf_tree_table {
     const weft_archetype *archetype; /* `nowhere` once it is forgotten */
-    const void *values, *inputs;     /* where those columns were */
-    uint32_t first, room, count;     /* its range of ranks, and how many have rows */
-    uint32_t readers;                /* the entries whose parent's value is here */
-    bool stale, moved;               /* its rows may differ; its columns have other addresses */
+    const weft_column_ *edges;       /* NULL, like the next two, where it lacks the type */
+    unsigned char *values, *inputs;
+    uint32_t first, room, count; /* its range of ranks, and how many of them have rows */
+    uint32_t readers;            /* the entries whose parent's value is here */
+    bool stale, moved;           /* its rows may differ; its columns have other addresses */
 } wf_tree_table;
 
 /* An ancestor of a match that is no match itself, as it was last seen. */
@@ -25,26 +26,27 @@ typedef struct wf_tree_outsider {
 
 /* What an entry of the order has beside what a walk sees. */
 typedef struct wf_tree_origin {
-    uint32_t rank; /* of the first row that led to it: the lowest in its subtree */
-    uint32_t home; /* 1 + the table of its parent's value; 0 without one */
+    uint32_t rank; /* of the row that led to it, which is the first in its subtree */
+    uint32_t home; /* the table of its parent's value */
 } wf_tree_origin;
 
+typedef enum wf_tree_progress { WF_TREE_WAITING, WF_TREE_ON_PATH, WF_TREE_PLACED } wf_tree_progress;
+
+/* A slot whose entry is void. Its entity is to be placed again, and that entity's ancestors all have marks too. */
+typedef struct wf_tree_mark {
+    uint32_t slot, table, row; /* no table if the slot is free */
+    uint32_t parent;           /* a mark */
+    uint32_t next;             /* on a path, the mark below; once placed, the one whose value its children get */
+    uint32_t place, rank;      /* of its new entry */
+    uint8_t progress;
+    bool is_match;
+    bool moved; /* its children may need another pointer */
+} wf_tree_mark;
+
+/* Entries that change place together. */
 typedef struct wf_tree_run {
     uint32_t from, to, count;
 } wf_tree_run;
-
-typedef struct wf_tree_addition {
-    uint32_t slot, to, rank;
-} wf_tree_addition;
-
-/* Marks. Every ancestor of a marked entity is marked. */
-enum {
-    WF_TREE_MARKED = 1,  /* its entry is void */
-    WF_TREE_WAITING = 2, /* it has not been placed again */
-    WF_TREE_MOVED = 4,   /* the entries of its children are void too, but for their places */
-    WF_TREE_MATCH = 8,
-    WF_TREE_ON_PATH = 16
-};
 
 typedef struct wf_tree {
     const wf_type *relationship, *value, *input;
@@ -61,20 +63,17 @@ typedef struct wf_tree {
 
     /* What they were made from. A rank numbers a row in loop order, with gaps for archetypes to grow into. */
     WF_VEC(wf_tree_table) tables;
-    wf_map table_numbers;                          /* from an archetype's address to 1 + its table */
+    wf_map table_numbers;                          /* by the address of an archetype */
     uint32_t forgotten;                            /* tables */
     WF_VEC(weft_entity) row_entities, row_targets; /* by rank; no entity where the row does not match */
     WF_VEC(wf_tree_outsider) outsiders;            /* parent first */
 
     /* For the length of a refresh. */
-    WF_VEC(uint8_t) marks;   /* by slot */
-    WF_VEC(uint32_t) marked; /* slots */
-    WF_VEC(uint64_t) due;    /* by rank, a bit for each marked match */
+    WF_VEC(wf_tree_mark) marks;
+    WF_VEC(uint32_t) mark_numbers; /* by slot */
+    WF_VEC(uint64_t) due;          /* by rank, a bit for each marked match */
     WF_VEC(weft_entity) listed;
-    WF_VEC(uint32_t) path;
     WF_VEC(wf_tree_run) runs;
-    WF_VEC(wf_tree_addition) additions;
-    wf_map holders; /* from an outsider that lacks the value to the ancestor at which the search for one ends */
 } wf_tree;
 
 /* Brings the order up to date, and tells whether a walk has anything new to see. */
@@ -95,36 +94,15 @@ wf_tree_state wf_tree_survey(const wf_store *store, const weft_query *query);
 bool wf_tree_reset(const weft_query *query);
 bool wf_tree_mark_changes(const wf_store *store, const weft_query *query);
 
-/* Places the marked entities, and takes the marks off. */
 weft_result wf_tree_place_marked(const wf_store *store, const weft_query *query);
-
-/* Adds a table without ranks. NULL if memory ran out. */
-wf_tree_table *wf_tree_add_table(const weft_query *query, const weft_archetype *archetype);
-
-static inline void wf_tree_unmark(wf_tree *tree) {
-    uint8_t *marks = tree->marks.items;
-    for (uint32_t left = tree->marked.count; left-- > 0;) marks[tree->marked.items[left]] = 0;
-    tree->marked.count = 0;
-}
+void wf_tree_unmark(wf_tree *tree);
 
 static inline uint32_t wf_tree_table_number(const wf_tree *tree, const weft_archetype *archetype) {
     return (uint32_t)wf_map_get(&tree->table_numbers, wf_from_pointer(archetype));
 }
 
-/* The archetype and the row of whichever entity has a slot now; NULL if none has. */
-static inline const weft_archetype *wf_tree_find(const wf_store *store, uint32_t slot, uint32_t *row) {
-    *row = 0;
-    return slot < store->head->slot_count ? wf_index_find(store, wf_index_id(store, slot), row) : NULL;
-}
-
-static inline void *wf_tree_cell(const weft_archetype *archetype, uint32_t row, const wf_type *type) {
-    const weft_column_ *column = archetype && type ? wf_column_of(archetype, type) : NULL;
-    return column ? wf_cell(column, row) : NULL;
-}
-
-static inline weft_entity wf_tree_target(const wf_tree *tree, const weft_archetype *archetype, uint32_t row) {
-    const void *edge = wf_tree_cell(archetype, row, tree->relationship);
-    return edge ? wf_target_of(edge) : WEFT_NONE;
+static inline weft_entity wf_tree_target(const wf_tree_table *table, uint32_t row) {
+    return table->edges ? wf_target_of(wf_cell(table->edges, row)) : WEFT_NONE;
 }
 
 #endif

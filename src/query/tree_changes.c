@@ -2,33 +2,43 @@
  * change them nothing, and makes a restore or a load a change like any other. */
 #include "query/tree.h"
 #include "query/walk.h"
-#include "store/columns.h"
 
 enum { SPARE_RANKS = 16, ROWS_COMPARED_AT_ONCE = 32 };
 
 /* ---- Tables ---- */
 
-wf_tree_table *wf_tree_add_table(const weft_query *query, const weft_archetype *archetype) {
+static unsigned char *column_data(const weft_archetype *archetype, const wf_type *type) {
+    const weft_column_ *column = type ? wf_column_of(archetype, type) : NULL;
+    return column ? column->data : NULL;
+}
+
+/* Adds a table without ranks, and gives its number; 0 if memory ran out. */
+static uint32_t add_tree_table(const weft_query *query, const weft_archetype *archetype) {
     wf_tree *tree = query->tree;
     wf_tree_table table = {.archetype = archetype,
-                           .values = wf_tree_cell(archetype, 0, tree->value),
-                           .inputs = wf_tree_cell(archetype, 0, tree->input)};
-    if (!wf_vec_push(query->heap, &tree->tables, table) ||
-        !wf_map_add(query->heap, &tree->table_numbers, wf_from_pointer(archetype), tree->tables.count))
-        return NULL;
-    return &tree->tables.items[tree->tables.count - 1];
+                           .edges = wf_column_of(archetype, tree->relationship),
+                           .values = column_data(archetype, tree->value),
+                           .inputs = column_data(archetype, tree->input)};
+    uint32_t number = tree->tables.count;
+    bool added = wf_vec_push(query->heap, &tree->tables, table) &&
+                 wf_map_add(query->heap, &tree->table_numbers, wf_from_pointer(archetype), number);
+    return added ? number : 0;
 }
 
 bool wf_tree_reset(const weft_query *query) {
     wf_tree *tree = query->tree;
+    if (!wf_vec_cover(query->heap, &tree->tables, 1) || !wf_vec_cover(query->heap, &tree->marks, 1)) return false;
     wf_tree_unmark(tree);
-    tree->entities.count = tree->tables.count = tree->outsiders.count = tree->due.count = tree->forgotten = 0;
+    tree->marks.items[0].progress = WF_TREE_PLACED;
+    tree->tables.count = 1;
+    tree->entities.count = tree->outsiders.count = tree->due.count = tree->forgotten = 0;
     wf_map_clear(&tree->table_numbers);
     uint32_t ranks = 0;
     for (uint32_t i = 0; i < query->matches.count; i++) {
         const weft_archetype *archetype = query->matches.items[i].archetype;
-        wf_tree_table *table = wf_tree_add_table(query, archetype);
-        if (!table) return false;
+        uint32_t number = add_tree_table(query, archetype);
+        if (!number) return false;
+        wf_tree_table *table = &tree->tables.items[number];
         table->first = ranks;
         table->room = WF_MIN(archetype->capacity, 2 * archetype->count + SPARE_RANKS);
         table->stale = true;
@@ -40,18 +50,14 @@ bool wf_tree_reset(const weft_query *query) {
 }
 
 static uint64_t shape_stamp(const weft_query *query, const wf_tree_table *table) {
-    const weft_archetype *archetype = table->archetype;
-    const weft_column_ *edges = wf_column_of(archetype, query->tree->relationship);
-    uint64_t stamp = WF_MAX(archetype->stamp, edges ? edges->stamp : 0);
-    if (table->count && query->terms.by_row)
-        WF_EACH_COLUMN(column, archetype)
-            if (column->bits) stamp = WF_MAX(stamp, column->stamp);
-    return stamp;
+    bool filtered = query->terms.by_row && table->count;
+    uint64_t rows = filtered ? wf_terms_stamp(&query->terms, table->archetype) : table->archetype->stamp;
+    return table->edges ? WF_MAX(rows, table->edges->stamp) : rows;
 }
 
 static void note_addresses(const wf_tree *tree, wf_tree_table *table) {
-    const void *values = wf_tree_cell(table->archetype, 0, tree->value);
-    const void *inputs = wf_tree_cell(table->archetype, 0, tree->input);
+    unsigned char *values = column_data(table->archetype, tree->value);
+    unsigned char *inputs = column_data(table->archetype, tree->input);
     table->moved = values != table->values || inputs != table->inputs;
     table->values = values, table->inputs = inputs;
 }
@@ -63,10 +69,10 @@ wf_tree_state wf_tree_survey(const wf_store *store, const weft_query *query) {
         const weft_archetype *archetype = query->matches.items[i].archetype;
         if (archetype->stamp <= tree->stamp || !archetype->count) continue;
         uint32_t number = wf_tree_table_number(tree, archetype);
-        if (!number || archetype->count > tree->tables.items[number - 1].room) return WF_TREE_UNFIT;
+        if (!number || archetype->count > tree->tables.items[number].room) return WF_TREE_UNFIT;
     }
     bool stale = false;
-    for (uint32_t i = 0; i < tree->tables.count; i++) {
+    for (uint32_t i = 1; i < tree->tables.count; i++) {
         wf_tree_table *table = &tree->tables.items[i];
         if (store->moved_stamp > tree->stamp) note_addresses(tree, table);
         if (table->moved && table->count) return WF_TREE_UNFIT;
@@ -79,18 +85,34 @@ wf_tree_state wf_tree_survey(const wf_store *store, const weft_query *query) {
 
 /* ---- Marks. They go by slot, since marking an entity that took a dead one's place does no harm. ---- */
 
-static inline bool mark_entity(const weft_query *query, weft_entity e, uint8_t also) {
+/* A target that was written through a pointer may be any number. */
+static inline uint32_t mark_number(const wf_tree *tree, weft_entity e) {
+    return wf_slot(e) < tree->mark_numbers.count ? tree->mark_numbers.items[wf_slot(e)] : 0;
+}
+
+/* Gives the entity's mark, which may be mark 0; NULL if memory ran out. */
+WEFT_FAST_ wf_tree_mark *mark_entity(const weft_query *query, weft_entity e, bool moved) {
     wf_tree *tree = query->tree;
     uint32_t slot = wf_slot(e);
-    if (!slot || slot >= tree->marks.count) return true;
-    if (!tree->marks.items[slot] && !wf_vec_push(query->heap, &tree->marked, slot)) return false;
-    tree->marks.items[slot] |= WF_TREE_MARKED | WF_TREE_WAITING | also;
-    return true;
+    if (!slot || slot >= tree->mark_numbers.count) return tree->marks.items;
+    uint32_t number = tree->mark_numbers.items[slot];
+    if (!number) {
+        number = tree->marks.count;
+        if (!wf_vec_push(query->heap, &tree->marks, (wf_tree_mark){.slot = slot})) return NULL;
+        tree->mark_numbers.items[slot] = number;
+    }
+    if (moved) tree->marks.items[number].moved = true;
+    return &tree->marks.items[number];
+}
+
+void wf_tree_unmark(wf_tree *tree) {
+    for (size_t i = tree->marks.count; i-- > 1;) tree->mark_numbers.items[tree->marks.items[i].slot] = 0;
+    tree->marks.count = 1;
 }
 
 /* An entity is not as it was, and its former parent may have lost it. */
-static inline bool mark_departure(const weft_query *query, weft_entity e, weft_entity target) {
-    return !e || (mark_entity(query, e, WF_TREE_MOVED) && mark_entity(query, target, 0));
+static bool mark_departure(const weft_query *query, weft_entity e, weft_entity target) {
+    return mark_entity(query, e, true) && mark_entity(query, target, false);
 }
 
 /* By row, the entities that match, with WEFT_NONE for the others. NULL if memory ran out. */
@@ -106,15 +128,16 @@ static const weft_entity *matching_rows(const weft_query *query, const weft_arch
     return listed;
 }
 
-static bool compare_rows(const weft_query *query, wf_tree_table *table) {
+static bool compare_rows(const weft_query *query, uint32_t number) {
     const wf_tree *tree = query->tree;
-    const weft_column_ *edges = wf_column_of(table->archetype, tree->relationship);
+    wf_tree_table *table = &tree->tables.items[number];
+    const weft_column_ *edges = table->edges;
     const weft_entity *now = matching_rows(query, table->archetype);
     if (!now) return false;
     weft_entity *entities = tree->row_entities.items + table->first, *targets = tree->row_targets.items + table->first;
     uint32_t count = table->archetype->count;
     for (uint32_t row = count; row < table->count; row++)
-        if (!mark_departure(query, entities[row], targets[row])) return false;
+        if (entities[row] && !mark_departure(query, entities[row], targets[row])) return false;
     for (uint32_t row = table->count; row < count; row++) entities[row] = targets[row] = WEFT_NONE;
     table->count = count;
     for (uint32_t first = 0; first < count; first += ROWS_COMPARED_AT_ONCE) {
@@ -124,11 +147,14 @@ static bool compare_rows(const weft_query *query, wf_tree_table *table) {
             (!edges || (edges->size == sizeof *now && !memcmp(targets + first, wf_cell(edges, first), size))))
             continue;
         for (uint32_t row = first; row < end; row++) {
-            weft_entity target = edges ? wf_target_of(wf_cell(edges, row)) : WEFT_NONE;
+            weft_entity target = wf_tree_target(table, row);
             if (entities[row] == now[row] && targets[row] == target) continue;
-            if (!mark_departure(query, entities[row], targets[row]) || !mark_entity(query, now[row], WF_TREE_MOVED))
-                return false;
+            if (entities[row] && !mark_departure(query, entities[row], targets[row])) return false;
             entities[row] = now[row], targets[row] = target;
+            if (!now[row]) continue;
+            wf_tree_mark *mark = mark_entity(query, now[row], true);
+            if (!mark) return false;
+            mark->table = number, mark->row = row;
         }
     }
     return true;
@@ -136,32 +162,45 @@ static bool compare_rows(const weft_query *query, wf_tree_table *table) {
 
 static bool compare_outsiders(const weft_query *query) {
     const wf_tree *tree = query->tree;
-    for (uint32_t i = 0; i < tree->outsiders.count; i++) {
-        const wf_tree_outsider *was = &tree->outsiders.items[i];
-        const wf_tree_table *table = &tree->tables.items[was->table];
-        if (!table->stale) continue;
-        bool same = !table->moved && was->row < table->archetype->count &&
-                    wf_entities(table->archetype)[was->row] == was->entity &&
-                    wf_tree_target(tree, table->archetype, was->row) == was->target;
-        if (!same && !mark_departure(query, was->entity, was->target)) return false;
+    const wf_tree_outsider *outsiders = tree->outsiders.items;
+    for (size_t i = 0, count = tree->outsiders.count; i < count;) {
+        uint32_t number = outsiders[i].table;
+        const wf_tree_table table = tree->tables.items[number];
+        const weft_entity *entities = wf_entities(table.archetype);
+        for (uint32_t rows = table.moved ? 0 : table.archetype->count; i < count && outsiders[i].table == number; i++) {
+            const wf_tree_outsider *was = &outsiders[i];
+            if (!table.stale || (was->row < rows && entities[was->row] == was->entity &&
+                                 wf_tree_target(&table, was->row) == was->target))
+                continue;
+            if (!mark_departure(query, was->entity, was->target)) return false;
+        }
     }
     return true;
 }
 
-/* Also tells the matches from the rest. The list grows as it is read. */
-static bool mark_ancestors(const wf_store *store, const weft_query *query) {
+/* Finds the table and the row of whichever entity has the slot now. False if memory ran out. */
+static bool locate_mark(const wf_store *store, const weft_query *query, wf_tree_mark *mark) {
+    if (mark->slot >= store->head->slot_count) return true;
+    const weft_archetype *archetype = wf_index_find(store, wf_index_id(store, mark->slot), &mark->row);
+    if (!archetype) return true;
+    mark->table = wf_tree_table_number(query->tree, archetype);
+    if (!mark->table) mark->table = add_tree_table(query, archetype);
+    return mark->table;
+}
+
+/* Fills in the marks from `first` on, and marks their parents, so the list grows as it is read. */
+static bool mark_ancestors(const wf_store *store, const weft_query *query, uint32_t first) {
     const wf_tree *tree = query->tree;
-    for (uint32_t i = 0; i < tree->marked.count; i++) {
-        uint32_t slot = tree->marked.items[i], row;
-        const weft_archetype *archetype = wf_tree_find(store, slot, &row);
-        if (!archetype) continue;
-        uint32_t number = wf_tree_table_number(tree, archetype);
-        const wf_tree_table *table = number ? &tree->tables.items[number - 1] : NULL;
-        if (table && row < table->count && tree->row_entities.items[table->first + row]) {
-            tree->marks.items[slot] |= WF_TREE_MATCH;
-            weft_put_bit_(tree->due.items, table->first + row, true);
-        }
-        if (!mark_entity(query, wf_tree_target(tree, archetype, row), 0)) return false;
+    for (size_t i = first; i < tree->marks.count; i++) {
+        wf_tree_mark *mark = &tree->marks.items[i];
+        if (!mark->table && !locate_mark(store, query, mark)) return false;
+        const wf_tree_table *table = &tree->tables.items[mark->table];
+        uint32_t rank = table->first + mark->row;
+        mark->is_match = mark->row < table->count && tree->row_entities.items[rank];
+        if (mark->is_match) weft_put_bit_(tree->due.items, rank, true);
+        weft_entity target = wf_tree_target(table, mark->row);
+        if (!mark_entity(query, target, false)) return false;
+        tree->marks.items[i].parent = mark_number(tree, target);
     }
     return true;
 }
@@ -170,26 +209,31 @@ static bool mark_ancestors(const wf_store *store, const weft_query *query) {
  * back if a match still leads to them. */
 static bool drop_marked_outsiders(const weft_query *query) {
     wf_tree *tree = query->tree;
-    uint32_t kept = 0;
-    for (uint32_t i = 0; i < tree->outsiders.count; i++) {
-        wf_tree_outsider outsider = tree->outsiders.items[i];
-        uint32_t parent = wf_slot(outsider.target);
-        uint8_t above = parent < tree->marks.count ? tree->marks.items[parent] : 0;
-        if (above && !mark_entity(query, outsider.entity, above & WF_TREE_MOVED)) return false;
-        if (!tree->marks.items[wf_slot(outsider.entity)]) tree->outsiders.items[kept++] = outsider;
+    wf_tree_outsider *outsiders = tree->outsiders.items;
+    uint32_t dropped = 0;
+    for (size_t i = 0, count = tree->outsiders.count; i < count; i++) {
+        uint32_t above = outsiders[i].target ? mark_number(tree, outsiders[i].target) : 0;
+        if (above && !mark_entity(query, outsiders[i].entity, tree->marks.items[above].moved)) return false;
+        if (tree->mark_numbers.items[wf_slot(outsiders[i].entity)])
+            dropped++;
+        else if (dropped)
+            outsiders[i - dropped] = outsiders[i];
     }
-    tree->outsiders.count = kept;
+    tree->outsiders.count -= dropped;
     return true;
 }
 
 bool wf_tree_mark_changes(const wf_store *store, const weft_query *query) {
     wf_tree *tree = query->tree;
-    if (tree->due.count && !wf_vec_cover(query->heap, &tree->marks, store->head->slot_count)) return false;
+    if (tree->due.count && !wf_vec_cover(query->heap, &tree->mark_numbers, store->head->slot_count)) return false;
     if (!compare_outsiders(query)) return false;
-    for (uint32_t i = 0; i < tree->tables.count; i++) {
+    for (uint32_t i = 1; i < tree->tables.count; i++) {
         wf_tree_table *table = &tree->tables.items[i];
-        if (table->stale && table->room && !compare_rows(query, table)) return false;
+        if (table->stale && table->room && !compare_rows(query, i)) return false;
         table->stale = table->moved = false;
     }
-    return !tree->marked.count || (mark_ancestors(store, query) && drop_marked_outsiders(query));
+    if (tree->marks.count == 1) return true;
+    if (!mark_ancestors(store, query, 1)) return false;
+    uint32_t filled = tree->marks.count;
+    return drop_marked_outsiders(query) && mark_ancestors(store, query, filled);
 }

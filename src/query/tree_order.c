@@ -11,57 +11,52 @@ typedef struct tree_merge {
     uint32_t count; /* of the new order so far */
 } tree_merge;
 
-/* A target that is not alive has been written through a pointer, or is being despawned. */
-static inline weft_entity parent_in(const tree_merge *m, const weft_archetype *archetype, uint32_t row) {
-    weft_entity target = wf_tree_target(m->tree, archetype, row);
-    return wf_index_in_use(m->store, target) ? target : WEFT_NONE;
+static inline void *cell_of_mark(const wf_tree_mark *mark, unsigned char *column, const wf_type *type) {
+    return column ? column + (size_t)mark->row * type->handle.size : NULL;
 }
 
-/* The entity whose value the children of a placed one are given. It may lack one. */
-static inline weft_entity holder_for(const wf_tree *tree, weft_entity parent) {
-    weft_entity holder = wf_map_get(&tree->holders, parent);
-    return holder ? holder : parent;
+/* Points an entry at the value that a placed parent passes down. */
+static inline void take_from_parent(const wf_tree *tree, uint32_t place, const wf_tree_mark *parent) {
+    const wf_tree_mark *holder = &tree->marks.items[parent->next];
+    wf_tree_table *home = &tree->tables.items[holder->table];
+    tree->parent_values.items[place] = cell_of_mark(holder, home->values, tree->value);
+    tree->origins.items[place].home = holder->table;
+    home->readers++;
 }
 
 /* ---- Deciding the places ---- */
 
-static inline bool add_match_entry(tree_merge *m, uint32_t slot, uint32_t rank) {
-    return wf_vec_push(m->query->heap, &m->tree->additions, (wf_tree_addition){slot, m->count++, rank});
+/* Its parent has been placed. False if memory ran out. */
+static bool place_outsider(const tree_merge *m, wf_tree_mark *mark) {
+    wf_tree *tree = m->tree;
+    const wf_tree_table *table = &tree->tables.items[mark->table];
+    if (!table->values) mark->next = tree->inherits ? tree->marks.items[mark->parent].next : 0;
+    if (!mark->table) return true;
+    wf_tree_outsider outsider = {wf_entities(table->archetype)[mark->row], wf_tree_target(table, mark->row),
+                                 mark->table, mark->row};
+    return wf_vec_push(m->query->heap, &tree->outsiders, outsider);
 }
 
-static bool add_outsider(const tree_merge *m, uint32_t slot) {
-    wf_tree *tree = m->tree;
-    uint32_t row;
-    const weft_archetype *archetype = wf_tree_find(m->store, slot, &row);
-    if (!archetype) return true;
-    if (!wf_tree_table_number(tree, archetype) && !wf_tree_add_table(m->query, archetype)) return false;
-    wf_tree_outsider outsider = {wf_index_id(m->store, slot), wf_tree_target(tree, archetype, row),
-                                 wf_tree_table_number(tree, archetype) - 1, row};
-    if (!wf_vec_push(m->query->heap, &tree->outsiders, outsider)) return false;
-    if (!tree->inherits || !outsider.target || wf_column_of(archetype, tree->value)) return true;
-    return wf_map_add(m->query->heap, &tree->holders, outsider.entity, holder_for(tree, outsider.target));
-}
-
-/* Places an entity if it is waiting, after those of its ancestors that are. */
-static weft_result place_with_ancestors(tree_merge *m, uint32_t slot, uint32_t rank) {
-    wf_tree *tree = m->tree;
-    uint8_t *marks = tree->marks.items;
-    for (uint32_t row; marks[slot] & WF_TREE_WAITING;) {
-        if (!wf_vec_push(m->query->heap, &tree->path, slot)) return wf_no_memory(m->store->env, tree->call);
-        marks[slot] ^= WF_TREE_WAITING | WF_TREE_ON_PATH;
-        const weft_archetype *archetype = wf_tree_find(m->store, slot, &row);
-        slot = wf_slot(parent_in(m, archetype, row));
-    }
-    if (marks[slot] & WF_TREE_ON_PATH) {
-        weft_entity e = wf_index_id(m->store, slot);
+/* Places a mark if it is waiting, after those of its ancestors that are. */
+WEFT_FAST_ weft_result place_with_ancestors(tree_merge *m, uint32_t number, uint32_t rank) {
+    const wf_tree *tree = m->tree;
+    wf_tree_mark *marks = tree->marks.items;
+    uint32_t top = 0;
+    for (; marks[number].progress == WF_TREE_WAITING; top = number, number = marks[number].parent)
+        marks[number].progress = WF_TREE_ON_PATH, marks[number].next = top;
+    if (marks[number].progress == WF_TREE_ON_PATH) {
+        weft_entity e = wf_index_id(m->store, marks[number].slot);
         return wf_fail(m->store->env, WEFT_ERROR_CONFLICT, e,
                        "%s: entity " WF_ID " is its own ancestor by %s; remove an edge of the cycle", tree->call, e,
                        tree->relationship->handle.name);
     }
-    while (tree->path.count) {
-        slot = tree->path.items[--tree->path.count];
-        marks[slot] ^= WF_TREE_ON_PATH;
-        if (!(marks[slot] & WF_TREE_MATCH ? add_match_entry(m, slot, rank) : add_outsider(m, slot)))
+    while (top) {
+        wf_tree_mark *mark = &marks[top];
+        WF_SWAP(uint32_t, mark->next, top);
+        mark->progress = WF_TREE_PLACED;
+        if (mark->is_match)
+            mark->place = m->count++, mark->rank = rank;
+        else if (!place_outsider(m, mark))
             return wf_no_memory(m->store->env, tree->call);
     }
     return WEFT_OK;
@@ -78,46 +73,61 @@ static uint32_t take_due(const wf_tree *tree, uint32_t rank) {
     return NO_RANK;
 }
 
-/* The end of the entries from `at` that come before `rank` and need nothing done. */
-static uint32_t end_of_run(const wf_tree *tree, size_t at, uint32_t rank) {
-    const uint8_t *marks = tree->marks.items;
+static bool is_ranked_at_least(const void *rank, const void *origin) {
+    return ((const wf_tree_origin *)origin)->rank >= *(const uint32_t *)rank;
+}
+
+/* The first entry from `at` that may need anything done, or `end`. One whose parent is not marked is not marked itself,
+ * and the children of `settled` need nothing unless they are. */
+static inline uint32_t next_to_review(const wf_tree *tree, size_t at, size_t end, weft_entity settled) {
     const weft_entity *entities = tree->entities.items, *parents = tree->parents.items;
-    const wf_tree_origin *origins = tree->origins.items;
-    for (size_t count = tree->entities.count; at < count && origins[at].rank < rank; at++)
-        if (marks[wf_slot(entities[at])] || marks[wf_slot(parents[at])] & (WF_TREE_WAITING | WF_TREE_MOVED)) break;
+    const uint32_t *numbers = tree->mark_numbers.items;
+    while (at < end && parents[at] == settled && !numbers[wf_slot(entities[at])]) at++;
+    while (at < end && parents[at] && !numbers[wf_slot(parents[at])]) at++;
     return (uint32_t)at;
 }
 
-/* Deals with an entry that ends a run, and steps past it unless it can begin the next. */
-static weft_result review_entry(tree_merge *m, uint32_t *at) {
+/* Gives the next places to some old entries. False if memory ran out. */
+static inline bool keep_entries(tree_merge *m, uint32_t from, uint32_t end) {
+    wf_tree_run run = {from, m->count, end - from};
+    m->count += run.count;
+    return !run.count || run.from == run.to || wf_vec_push(m->query->heap, &m->tree->runs, run);
+}
+
+/* Keeps the old entries of a range that are not marked, each after its waiting ancestors. */
+static weft_result merge_entries(tree_merge *m, uint32_t from, uint32_t end) {
     const wf_tree *tree = m->tree;
-    uint32_t slot = wf_slot(tree->entities.items[*at]), parent = wf_slot(tree->parents.items[*at]);
-    wf_tree_origin origin = tree->origins.items[*at];
-    if (!tree->marks.items[slot]) {
-        WF_TRY(place_with_ancestors(m, parent, origin.rank));
-        if (!(tree->marks.items[parent] & WF_TREE_MOVED)) return WEFT_OK;
-        if (!add_match_entry(m, slot, origin.rank)) return wf_no_memory(m->store->env, tree->call);
+    weft_entity settled = WEFT_NONE;
+    for (uint32_t at = from; (at = next_to_review(tree, at, end, settled)) < end; at++) {
+        uint32_t above = tree->mark_numbers.items[wf_slot(tree->parents.items[at])];
+        const wf_tree_mark *parent = &tree->marks.items[above];
+        bool is_void = tree->mark_numbers.items[wf_slot(tree->entities.items[at])];
+        if (is_void || parent->progress == WF_TREE_WAITING) {
+            if (!keep_entries(m, from, at)) return wf_no_memory(m->store->env, tree->call);
+            if (!is_void) WF_TRY(place_with_ancestors(m, above, tree->origins.items[at].rank));
+            from = at + is_void;
+        }
+        if (is_void || parent->moved) {
+            tree->tables.items[tree->origins.items[at].home].readers--;
+            if (!is_void) take_from_parent(tree, at, parent);
+        } else {
+            settled = tree->parents.items[at];
+        }
     }
-    if (origin.home) tree->tables.items[origin.home - 1].readers--;
-    ++*at;
-    return WEFT_OK;
+    return keep_entries(m, from, end) ? WEFT_OK : wf_no_memory(m->store->env, tree->call);
 }
 
 static weft_result decide_places(tree_merge *m) {
-    wf_tree *tree = m->tree;
-    for (uint32_t at = 0, due = take_due(tree, 0);;) {
-        wf_tree_run run = {at, m->count, end_of_run(tree, at, due) - at};
-        if (run.count && run.from != run.to && !wf_vec_push(m->query->heap, &tree->runs, run))
-            return wf_no_memory(m->store->env, tree->call);
-        at += run.count, m->count += run.count;
-        if (at < tree->entities.count && tree->origins.items[at].rank < due) {
-            WF_TRY(review_entry(m, &at));
-        } else if (due != NO_RANK) {
-            WF_TRY(place_with_ancestors(m, wf_slot(tree->row_entities.items[due]), due));
-            due = take_due(tree, due);
-        } else {
-            return WEFT_OK;
+    const wf_tree *tree = m->tree;
+    const wf_tree_origin *origins = tree->origins.items;
+    for (uint32_t at = 0, count = tree->entities.count, due = take_due(tree, 0);; due = take_due(tree, due)) {
+        if (at < count && origins[at].rank < due) {
+            uint32_t end = (uint32_t)wf_search(&due, origins, count, sizeof *origins, is_ranked_at_least);
+            WF_TRY(merge_entries(m, at, end));
+            at = end;
         }
+        if (due == NO_RANK) return WEFT_OK;
+        WF_TRY(place_with_ancestors(m, tree->mark_numbers.items[wf_slot(tree->row_entities.items[due])], due));
     }
 }
 
@@ -150,32 +160,27 @@ static void move_runs(const wf_tree *tree) {
         if (runs[i].to > runs[i].from) move_entries(tree, runs[i]);
 }
 
-static void write_entry(const tree_merge *m, wf_tree_addition added) {
-    const wf_tree *tree = m->tree;
-    uint32_t row;
-    const weft_archetype *archetype = wf_index_at(m->store, added.slot, &row);
-    weft_entity parent = parent_in(m, archetype, row);
-    tree->entities.items[added.to] = wf_index_id(m->store, added.slot);
-    tree->parents.items[added.to] = parent;
-    tree->values.items[added.to] = wf_tree_cell(archetype, row, tree->value);
-    tree->inputs.items[added.to] = wf_tree_cell(archetype, row, tree->input);
-    archetype = wf_index_find(m->store, holder_for(tree, parent), &row);
-    const void *above = tree->parent_values.items[added.to] = wf_tree_cell(archetype, row, tree->value);
-    uint32_t home = above ? wf_tree_table_number(tree, archetype) : 0;
-    tree->origins.items[added.to] = (wf_tree_origin){added.rank, home};
-    if (home) tree->tables.items[home - 1].readers++;
+static inline void write_entry(const wf_tree *tree, const wf_tree_mark *mark) {
+    const wf_tree_table *table = &tree->tables.items[mark->table];
+    const wf_tree_mark *parent = &tree->marks.items[mark->parent];
+    uint32_t place = mark->place;
+    tree->entities.items[place] = wf_entities(table->archetype)[mark->row];
+    tree->parents.items[place] = parent->table ? wf_tree_target(table, mark->row) : WEFT_NONE;
+    tree->values.items[place] = cell_of_mark(mark, table->values, tree->value);
+    tree->inputs.items[place] = cell_of_mark(mark, table->inputs, tree->input);
+    tree->origins.items[place].rank = mark->rank;
+    take_from_parent(tree, place, parent);
 }
 
 weft_result wf_tree_place_marked(const wf_store *store, const weft_query *query) {
     wf_tree *tree = query->tree;
     tree_merge m = {store, query, tree, 0};
-    tree->path.count = tree->runs.count = tree->additions.count = 0;
-    if (tree->holders.count) wf_map_clear(&tree->holders);
+    tree->runs.count = 0;
     WF_TRY(decide_places(&m));
     if (!reserve_entries(query->heap, tree, m.count)) return wf_no_memory(store->env, tree->call);
     move_runs(tree);
-    for (uint32_t i = 0; i < tree->additions.count; i++) write_entry(&m, tree->additions.items[i]);
+    for (uint32_t i = 1; i < tree->marks.count; i++)
+        if (tree->marks.items[i].is_match) write_entry(tree, &tree->marks.items[i]);
     tree->entities.count = m.count;
-    wf_tree_unmark(tree);
     return WEFT_OK;
 }

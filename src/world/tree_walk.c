@@ -1,5 +1,6 @@
 /* The parent-first walks. */
 #include "query/tree.h"
+#include "query/walk.h"
 #include "stage/loop.h"
 
 static bool is_required(const wf_terms *terms, const wf_type *type) {
@@ -32,6 +33,8 @@ static weft_result adopt_types(weft_query *query, const char *call, const weft_t
         return wf_refuse(env, WEFT_ERROR_ARGUMENT,
                          "%s: %s does not form a tree; register it as exclusive, with sparse or reverse_index", call,
                          relationship->handle.name);
+    if (value->traits & WF_SPARSE) return wf_has_no_column(env, call, value);
+    if (input && input->traits & WF_SPARSE) return wf_has_no_column(env, call, input);
     if (value->traits & WF_GUARDED) return wf_guarded(env, call, value);
     if (!is_required(&query->terms, value))
         return wf_refuse(env, WEFT_ERROR_ARGUMENT, "%s: query %s does not require %s; add it to `include`", call,
@@ -52,7 +55,7 @@ static weft_result walk_tree(weft_query *query, const char *call, const weft_tre
     wf_tree *tree = query->tree;
     if (tree->inherits != inherits) tree->stamp = 0;
     tree->call = call, tree->inherits = inherits;
-    wf_query_settle(query);
+    wf_query_prepare(query);
     bool changed;
     WF_TRY(wf_tree_refresh(w->store, query, &changed));
     if (!changed) return WEFT_OK;
