@@ -122,11 +122,25 @@ SPARSE_TEST(type_that_get_refuses_gives_the_same_error_and_a_lookup_that_finds_n
     }
 }
 
-SPARSE_TEST(get_as_a_type_of_another_size_is_refused) {
+/* As other modules might declare Health. */
+typedef Health SameHealth;
+typedef Wide WiderHealth;
+WEFT_DECLARE_AS(SameHealth, "Health");
+WEFT_DECLARE_AS(WiderHealth, "Health");
+
+TEST(another_handle_of_the_type_will_do_if_its_size_is_the_same) {
+    weft_entity e = weft_spawn(w, WEFT_DEFAULT(Health));
+    weft_lookup lookup = weft_lookup_of(w, Health);
+    assert_int_equal(weft_lookup_get(&lookup, e, SameHealth)->points, FULL_HEALTH);
+    assert_nothing(f, weft_lookup_get(&lookup, e, WiderHealth), WEFT_ERROR_CONFLICT, "weft_lookup_get", "Health");
+}
+
+SPARSE_TEST(get_as_another_type_is_refused) {
     weft_entity e = weft_spawn(w, WEFT_DEFAULT(Health), WEFT_DEFAULT(Poison));
     weft_lookup health = weft_lookup_of(w, Health), poison = weft_lookup_of(w, Poison);
     assert_nothing(f, weft_lookup_get(&health, e, Wide), WEFT_ERROR_ARGUMENT, "weft_lookup_get", "Health");
     assert_nothing(f, weft_lookup_get(&poison, e, Wide), WEFT_ERROR_ARGUMENT, "weft_lookup_get", "Poison");
+    assert_nothing(f, weft_lookup_get(&poison, e, Health), WEFT_ERROR_ARGUMENT, "weft_lookup_get", "Poison");
 }
 
 int main(int argc, char **argv) { return run_suite(argc, argv); }

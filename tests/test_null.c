@@ -117,6 +117,7 @@ TEST(null_handle_leads_to_no_world_and_is_refused_in_silence) {
     NOTHING(weft_query_group_of(NULL, archetype, &(int64_t){0}) || weft_bundle_describe(NULL));
     NOTHING(weft_cursor_next(weft_cursor_open(&cursor, NULL)));
     REFUSED(weft_cursor_close(&cursor));
+    WEFT_EACH(span, NULL) fail();
     WEFT_EACH_GROUP(span, NULL, 0) fail();
     NOTHING(weft_lookup_get(NULL, 1, Health) || weft_lookup_get_raw(NULL, 1));
     NOTHING(weft_cursor_next(NULL) || weft_traversal_next(NULL));

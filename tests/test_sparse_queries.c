@@ -334,6 +334,34 @@ SPARSE_TEST(loop_finds_them_from_every_kind_of_callback_job_and_hook) {
     }
 }
 
+static void check_filters(weft_world *w, fixture *f) {
+    const weft_query_desc *desc = weft_query_describe(f->query);
+    uint32_t rows = 0;
+    WEFT_EACH_MATCH(span, w, *desc) {
+        WEFT_ROWS(i, span)
+            rows += desc->include[0] ? suffers_twice(w, span->entities[i]) : stands_out(w, span->entities[i]);
+    }
+    assert_int_equal(weft_query_count(f->query), rows);
+    f->calls = (int)rows;
+}
+
+/* These loops are the first since the holders changed, and may write nothing that they learn about them. */
+SPARSE_TEST(loop_in_a_job_or_hook_combines_them_with_enable_bits) {
+    for (int form = 0; form < 8; form++) {
+        weft_query_desc all = {.include = {WEFT_TYPE(Burning), POISON}, .absent = {SELECTED}, .masked = form & 1};
+        weft_query_desc any = {.include_any = {POISON, WEFT_TYPE(Shield), SELECTED}, .masked = form & 1};
+        weft_random random;
+        weft_random_seed(&random, 3);
+        w = fixture_reopen_sparse(f, NULL);
+        BATCH(w, 300, WEFT_TYPE(Burning), WEFT_TYPE(Shield));
+        f->query = checked_query(w, form & 2 ? &all : &any);
+        scatter(w, &random, 300, 100);
+        at_moment(f, form & 4 ? IN_JOB : IN_INIT, check_filters);
+        assert_true(f->calls > 0);
+        assert_int_equal(collect(f->query, NULL, 0), f->calls);
+    }
+}
+
 static void pass_it_on(weft_span *span, UNUSED double dt, UNUSED void *ctx) {
     WEFT_ROWS(i, span) {
         weft_entity e = span->entities[i];

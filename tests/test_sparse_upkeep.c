@@ -219,4 +219,21 @@ SPARSE_TEST(compaction_gives_back_the_memory_of_values_that_were_removed) {
     assert_matches(QUERY_OF(w, Remark), 1, last);
 }
 
+SPARSE_TEST(compaction_gives_back_nearly_all_once_the_last_holder_has_gone) {
+    weft_entity last = weft_ids_at(BATCH(w, 50000, WEFT_TYPE(Health)), 49999);
+    assert_ok(weft_compact(w, NULL, NULL));
+    size_t bytes = f->heap.bytes;
+    assert_ok(weft_add(w, last, Poison));
+    weft_checkpoint *checkpoint = weft_checkpoint_create(w);
+    assert_ok(weft_checkpoint_save(checkpoint));
+    assert_ok(weft_remove(w, last, Poison));
+    assert_ok(weft_compact(w, NULL, NULL));
+    assert_ok(weft_checkpoint_restore(checkpoint));
+    assert_int_equal(FIELD(w, last, Poison, damage), MILD);
+    weft_checkpoint_destroy(checkpoint);
+    assert_ok(weft_remove(w, last, Poison));
+    assert_ok(weft_compact(w, NULL, NULL));
+    assert_in_range(f->heap.bytes, 0, bytes + 4096);
+}
+
 int main(int argc, char **argv) { return run_suite(argc, argv); }

@@ -154,10 +154,10 @@ static void open_world(bool is_large, bool is_twin) {
     cast_register(game.w, (int)pick(TYPE_COUNT) + (is_twin ? TYPE_COUNT / 2 : 0));
     create_states();
     create_bundles();
+    plan_empty_archetypes(is_twin);
     observe_lives();
     if (one_in(RARE)) hold_many_strings();
     for (int i = 0; i < CHECKPOINT_COUNT; i++) game.checkpoints[i] = weft_checkpoint_create(game.w);
-    plan_empty_archetypes(is_twin);
     game.fixed_tokens = live_tokens();
     for (int i = 0; i < QUERY_COUNT; i++)
         make_call(&(call){.kind = CALL_REPLACE_QUERY, .index = i, .filter = choose_filter()});

@@ -132,7 +132,8 @@ void resolve_provisional(call *c, weft_entity spawned);
 
 /* empty_archetypes.c */
 
-/** Chooses whether the world gets thousands of empty archetypes, and long runs of loops that pass over empty ones. */
+/** Chooses whether the world gets thousands of empty archetypes, and long runs of loops that pass over empty ones.
+ *  It is called before the world has observers or queries. */
 void plan_empty_archetypes(bool is_twin);
 
 /** Does what is due of that plan. Called before each of the episode's own calls. */
