@@ -173,28 +173,35 @@ WEFT_FAST_ weft_column_index_ *weft_column_index_of_(const weft_head_ *head, uin
     weft_column_index_ *entry =
         (weft_column_index_ *)(void *)((char *)head->column_indices + (key & head->column_index_mask));
     while (!WEFT_LIKELY_(entry->key == key)) {
-        if (!entry->key) break;
+        if (!WEFT_LOAD_(entry->key)) break; /* a load of its own, or GCC tests for 0 first */
         entry++;
     }
     return entry;
 }
 
+/* The same as `entry->of.columns[index]`, in a world with archetypes that do not fit in records. */
+WEFT_FAST_ weft_column_ *weft_numbered_column_(const weft_head_ *head, const weft_column_index_ *entry, weft_entity e,
+                                               uint64_t index) {
+    if (!head->distant || index > WEFT_DISTANT_ || !entry->of.numbers) return NULL;
+    /* Slot 0 adds nothing. A branch here would be a guess, and would wait for the record to load. */
+    index += head->distant[(uint32_t)e & (WEFT_MAX_SLOTS - 1) & (0 - (((uint32_t)index + 1) >> WEFT_PLACE_BITS_))];
+    size_t number = entry->of.numbers[index];
+    return number ? weft_columns_(head->archetypes[index]) + number : NULL;
+}
+
+/* The column that has an entity's value, and its row. NULL if there is none, and for a handle that is not ready. */
+WEFT_FAST_ weft_column_ *weft_find_(const weft_world *w, weft_entity e, const weft_type *type, size_t *row) {
+    uint64_t index;
+    if (!WEFT_LIKELY_(w && type && weft_place_(weft_head_of_(w), e, &index, row))) return NULL;
+    const weft_column_index_ *entry = weft_column_index_of_(weft_head_of_(w), WEFT_LOAD_(type->private_key));
+    if (WEFT_LIKELY_(index < entry->count)) return entry->of.columns[index];
+    return weft_numbered_column_(weft_head_of_(w), entry, e, index);
+}
+
 WEFT_FAST_ bool weft_locate_(const weft_world *w, weft_entity e, const weft_type *type, weft_column_ **column,
                              size_t *row) {
-    uint64_t index;
-    if (!WEFT_LIKELY_(w && type && weft_place_(weft_head_of_(w), e, &index, row))) return false;
-    const weft_column_index_ *entry = weft_column_index_of_(weft_head_of_(w), WEFT_LOAD_(type->private_key));
-    if (WEFT_LIKELY_(index < entry->count)) {
-        *column = entry->of.columns[index];
-        return WEFT_LIKELY_(*column);
-    }
-    const uint32_t *distant = weft_head_of_(w)->distant;
-    if (!distant || index > WEFT_DISTANT_ || !entry->of.numbers) return false;
-    /* Slot 0 adds nothing. A branch here would be a guess, and would wait for the record to load. */
-    index += distant[(uint32_t)e & (WEFT_MAX_SLOTS - 1) & (0 - (((uint32_t)index + 1) >> WEFT_PLACE_BITS_))];
-    size_t number = entry->of.numbers[index];
-    *column = weft_columns_(weft_head_of_(w)->archetypes[index]) + number;
-    return number != 0;
+    *column = weft_find_(w, e, type, row);
+    return WEFT_LIKELY_(*column);
 }
 
 WEFT_FAST_ const void *weft_get_sized_(const weft_world *w, weft_entity e, const weft_type *type, size_t size) {

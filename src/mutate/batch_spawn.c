@@ -177,8 +177,8 @@ static weft_result spawn_new_batch(weft_world *w, wf_command *command) {
     WF_TRY(reserve_new_ids(w, command));
     WF_TRY(prepare_batch(w, command, &rows));
     if (batch_of(command)->listed) {
-        wf_rows_insert_taking_ids(w->store, rows.archetype, rows.count);
-        push_batch_ids(w, wf_entities(rows.archetype) + rows.archetype->count - rows.count, rows.count);
+        wf_rows_insert_taking_ids(w->store, rows.archetype, rows.count, w->batch_ids.items + w->batch_ids.count);
+        w->batch_ids.count += rows.count;
     } else {
         take_range(w, command);
         insert_batch(w, command, rows.archetype, rows.count);

@@ -118,9 +118,32 @@ weft_result wf_despawn_now(weft_world *w, wf_command *command) {
     return wf_marks_cover(w) ? wf_teardown(w, call, command->entity) : wf_no_memory(&w->env, call);
 }
 
+WEFT_FAST_ weft_result despawn_row(wf_store *store, weft_archetype *archetype, uint32_t row, weft_entity e) {
+    wf_row_close(store, archetype, row);
+    wf_index_release(store, e);
+    return WEFT_OK;
+}
+
+/* Sparse components need a command only for a drop hook. Every archetype of a world with any has their trait. */
+WEFT_FAST_ bool leaves_sets_plainly(wf_store *store, weft_entity e) {
+    if (!wf_sets_holding(store, e)) return true;
+    if (store->sets.traits & WF_DROPS) return false;
+    wf_sets_remove(store, e);
+    return true;
+}
+
 static weft_result despawn_at_turn(weft_world *w, wf_command *command) {
     weft_entity e = command->entity;
-    return wf_in_use(w, e) && wf_is_despawning(w, e) ? wf_teardown(w, command->op->call, e) : WEFT_OK;
+    weft_archetype *archetype;
+    uint32_t row;
+    if (!wf_index_try(w, e, &archetype, &row) || !wf_is_despawning(w, e)) return WEFT_OK;
+    if (!WEFT_LIKELY_(
+            archetype->count && *wf_mark_of(w, e) & WF_ANNOUNCED && !wf_is_linked(&w->store->links, wf_slot(e)) &&
+            !(archetype->traits & (WF_FORBID_PLAIN_DESPAWN & ~WF_SPARSE)) && leaves_sets_plainly(w->store, e)))
+        return wf_in_use(w, e) ? wf_teardown(w, command->op->call, e) : WEFT_OK;
+    *wf_mark_of(w, e) = 0;
+    wf_drain_saw_despawns(w, &command->entity, 1);
+    return despawn_row(w->store, archetype, row, e);
 }
 
 static weft_result stage_despawn(weft_world *w, wf_command *command) {
@@ -198,27 +221,36 @@ WF_NOINLINE weft_result wf_despawn_submit(weft_world *w, weft_entity e, const wf
     return command ? wf_submit(w, command) : WEFT_ERROR_MEMORY;
 }
 
-WEFT_FAST_ weft_result despawn_row(wf_store *store, weft_archetype *archetype, uint32_t row, weft_entity e) {
-    wf_row_close(store, archetype, row);
-    wf_index_release(store, e);
+/* What wf_despawn_submit comes to in a scope, while the log has room and nobody is listening. */
+static WF_NOINLINE weft_result despawn_in_scope(weft_world *w, weft_entity e) {
+    wf_command *command = wf_log_peek(w, 0);
+    if (!WEFT_LIKELY_(command && wf_stages_plainly(w) && !has_despawn_observers(w) && wf_in_use(w, e) &&
+                      wf_slot(e) < w->stage->marks.count && !*wf_mark_of(w, e)))
+        return wf_despawn_submit(w, e, &wf_op_despawn);
+    *wf_mark_of(w, e) = WF_DESPAWNING | WF_ANNOUNCED;
+    *command = (wf_command){.op = &wf_op_despawn, .entity = e};
+    wf_log_keep(w, command, 0);
     return WEFT_OK;
 }
 
-/* In a world with sparse components, every archetype has their trait. They need a command only for a drop hook. */
-static WF_NOINLINE weft_result despawn_holder(weft_world *w, weft_entity e) {
+static WF_NOINLINE weft_result despawn_beside_sets(weft_world *w, weft_entity e) {
     weft_archetype *archetype;
     uint32_t row;
-    if (!wf_is_only_a_row(w, e, WF_FORBID_PLAIN_DESPAWN & ~WF_SPARSE, &archetype, &row) ||
-        (w->store->sets.traits & WF_DROPS && wf_sets_holding(w->store, e)))
-        return wf_despawn_submit(w, e, &wf_op_despawn);
-    if (wf_sets_holding(w->store, e)) wf_sets_remove(w->store, e);
-    return despawn_row(w->store, archetype, row, e);
+    if (wf_is_only_a_row(w, e, WF_FORBID_PLAIN_DESPAWN & ~WF_SPARSE, &archetype, &row) &&
+        leaves_sets_plainly(w->store, e))
+        return despawn_row(w->store, archetype, row, e);
+    return wf_despawn_submit(w, e, &wf_op_despawn);
 }
 
-weft_result weft_despawn(weft_world *w, weft_entity e) {
+static WF_NOINLINE weft_result despawn_at_once(weft_world *w, weft_entity e) {
     weft_archetype *archetype;
     uint32_t row;
     if (WEFT_LIKELY_(wf_is_only_a_row(w, e, WF_FORBID_PLAIN_DESPAWN, &archetype, &row)))
         return despawn_row(w->store, archetype, row, e);
-    return w && !w->head.gate && w->store->sets.traits ? despawn_holder(w, e) : wf_despawn_submit(w, e, &wf_op_despawn);
+    return w->store->sets.traits ? despawn_beside_sets(w, e) : wf_despawn_submit(w, e, &wf_op_despawn);
+}
+
+weft_result weft_despawn(weft_world *w, weft_entity e) {
+    if (!w) return WEFT_ERROR_ARGUMENT;
+    return w->head.gate ? despawn_in_scope(w, e) : despawn_at_once(w, e);
 }

@@ -11,7 +11,7 @@ extern const wf_op wf_op_despawn;
 /* Whether a despawn has only a row to remove, which has none of these traits, and nobody is listening. */
 WEFT_FAST_ bool wf_is_only_a_row(const weft_world *w, weft_entity e, uint32_t forbidden, weft_archetype **archetype,
                                  uint32_t *row) {
-    return wf_index_try(w, e, archetype, row) && !w->head.gate && (*archetype)->count && !w->observers->despawns &&
+    return w && wf_index_try(w, e, archetype, row) && !w->head.gate && (*archetype)->count && !w->observers->despawns &&
            !wf_observers_first(w->observers, e, 0) && !wf_is_linked(&w->store->links, wf_slot(e)) &&
            !((*archetype)->traits & forbidden);
 }

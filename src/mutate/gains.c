@@ -56,7 +56,7 @@ void wf_gains_give(weft_world *w, wf_gains *gains, const weft_entity *entities, 
             if (*entry) continue;
             const void *value =
                 gain->copies ? gain->copies + (size_t)gain->given++ * type->handle.size : type->info.defaults;
-            wf_set_insert(w->store, gain->set, entry, *e, value);
+            wf_set_insert(&w->head, w->store, gain->set, entry, *e, value);
         }
     }
 }

@@ -17,15 +17,16 @@ WEFT_FAST_ bool put_plainly(weft_world *w, wf_set *set, weft_entity e, const voi
     if (!WEFT_LIKELY_(entry && (*entry || set->table.count < set->capacity))) return false;
     if (!value) value = set->type->info.defaults;
     if (!*entry)
-        wf_set_insert(w->store, set, entry, e, value);
+        wf_set_insert(&w->head, w->store, set, entry, e, value);
     else if (overwrites)
         wf_cell_write(&w->head, wf_set_values(set), *entry - 1, value);
     return true;
 }
 
+/* Any ID will do, since the set has those of its holders. */
 WEFT_FAST_ weft_result remove_plainly(weft_world *w, wf_set *set, weft_entity e) {
     uint32_t *entry = wf_set_entry(set, e);
-    if (entry && *entry) wf_set_erase(w->store, set, entry, e);
+    if (entry && *entry && wf_set_owners(set)[*entry - 1] == e) wf_set_erase(&w->head, w->store, set, entry, e);
     return WEFT_OK;
 }
 
@@ -57,7 +58,7 @@ static WF_NOINLINE void drop_cell(weft_world *w, const weft_column_ *column, uin
 }
 
 /* A set has a value, and an add has none. */
-static weft_result apply_add(weft_world *w, wf_command *command) {
+static WF_NOINLINE weft_result apply_add(weft_world *w, wf_command *command) {
     uint32_t row;
     weft_archetype *archetype = wf_index_find(w->store, command->entity, &row);
     if (!archetype) return wf_missed_turn(w, command);
@@ -78,6 +79,17 @@ static weft_result apply_add(weft_world *w, wf_command *command) {
     return WEFT_OK;
 }
 
+/* Most staged sets overwrite, which saves no registers here. */
+static weft_result apply_set(weft_world *w, wf_command *command) {
+    weft_column_ *column;
+    size_t row;
+    if (!weft_locate_(w, command->entity, &command->type->handle, &column, &row) || column->flags)
+        return apply_add(w, command);
+    command->count = 0;
+    wf_cell_write(&w->head, column, (uint32_t)row, command->value);
+    return WEFT_OK;
+}
+
 static weft_result apply_remove(weft_world *w, wf_command *command) {
     uint32_t row;
     weft_archetype *archetype = wf_index_find(w->store, command->entity, &row);
@@ -93,7 +105,7 @@ static weft_result apply_remove_edge(weft_world *w, wf_command *command) {
     return wf_change_cut(w, command->op->call, command->entity, command->type, command->other);
 }
 
-const wf_op wf_op_set = {"weft_set", WF_LIVING_ENTITY, WF_VALUE, .apply_now = apply_add, .apply_at_turn = apply_add};
+const wf_op wf_op_set = {"weft_set", WF_LIVING_ENTITY, WF_VALUE, .apply_now = apply_add, .apply_at_turn = apply_set};
 static const wf_op add_op = {"weft_add", WF_LIVING_ENTITY, .apply_now = apply_add, .apply_at_turn = apply_add};
 const wf_op wf_op_remove = {"weft_remove", WF_ANY_ENTITY, .apply_now = apply_remove, .apply_at_turn = apply_remove};
 const wf_op wf_op_remove_edge = {"weft_remove_edge", WF_ANY_ENTITY, WF_TARGET, .apply_now = apply_remove_edge,
@@ -113,26 +125,29 @@ static WF_NOINLINE weft_result submit_change(weft_world *w, weft_entity e, const
 }
 
 /* What submit_change comes to for a plain component of an entity in use, in a scope, while the log has room. */
-static WF_NOINLINE weft_result stage_change(weft_world *w, weft_entity e, const weft_type *handle, const void *value,
-                                            const wf_op *op) {
+WEFT_FAST_ weft_result stage_change(weft_world *w, weft_entity e, const weft_type *handle, const void *value,
+                                    const wf_op *op, bool has_value) {
     if (!WEFT_LIKELY_(handle && !(w->head.gate & WF_FORBID_FROZEN) && wf_in_use(w, e) && !wf_is_despawning(w, e)))
         return submit_change(w, e, handle, value, op);
     uint64_t key = WEFT_LOAD_(handle->private_key);
     const wf_type *type = wf_to_pointer(wf_map_get(&w->store->types.by_key, key ^ wf_size_fold(handle->size)));
-    wf_arena *arena = &w->log.arena;
-    uintptr_t start = wf_round_up(arena->next, WF_PLAIN_ALIGN);
-    uintptr_t place = start + wf_round_up(sizeof(wf_command), WF_PLAIN_ALIGN);
-    bool has_value = op->payload == WF_VALUE;
     size_t size = has_value ? handle->size : 0;
-    if (!WEFT_LIKELY_(type && type->handle.private_key == key && !(type->traits & WF_FORBID_PLAIN_STAGING) &&
-                      place + size <= arena->end))
+    wf_command *command = wf_log_peek(w, size);
+    if (!WEFT_LIKELY_(command && type && type->handle.private_key == key && !(type->traits & WF_FORBID_PLAIN_STAGING)))
         return submit_change(w, e, handle, value, op);
-    arena->next = place + size;
-    wf_command *command = (wf_command *)start;
-    *command = (wf_command){.op = op, .entity = e, .type = type, .value = has_value ? (void *)place : NULL};
-    wf_log_append(w, command);
-    if (size) wf_copy((void *)place, value ? value : type->info.defaults, size);
+    *command = (wf_command){.op = op, .entity = e, .type = type, .value = has_value ? wf_command_tail(command) : NULL};
+    wf_log_keep(w, command, size);
+    if (has_value) wf_copy(wf_command_tail(command), value ? value : type->info.defaults, size);
     return WEFT_OK;
+}
+
+static WF_NOINLINE weft_result stage_set(weft_world *w, weft_entity e, const weft_type *handle, const void *value) {
+    return stage_change(w, e, handle, value, &wf_op_set, true);
+}
+
+static WF_NOINLINE weft_result stage_without_value(weft_world *w, weft_entity e, const weft_type *handle,
+                                                   const wf_op *op) {
+    return stage_change(w, e, handle, NULL, op, false);
 }
 
 WEFT_FAST_ const wf_cached_move *find_cached_move(const weft_world *w, weft_entity e, const weft_type *type,
@@ -141,25 +156,12 @@ WEFT_FAST_ const wf_cached_move *find_cached_move(const weft_world *w, weft_enti
     return wf_move_cache_find(*archetype, WEFT_LOAD_(type->private_key));
 }
 
-static WF_NOINLINE weft_result add_uncached(weft_world *w, weft_entity e, const weft_type *type, const void *value,
-                                            const wf_op *op) {
-    wf_set *set = w && type ? plain_set(w, WEFT_LOAD_(type->private_key)) : NULL;
-    if (set && wf_is_alive(w, e) && put_plainly(w, set, e, value, op == &wf_op_set)) return WEFT_OK;
-    return submit_change(w, e, type, value, op);
-}
-
-static WF_NOINLINE weft_result remove_uncached(weft_world *w, weft_entity e, const weft_type *type) {
-    wf_set *set = w && type ? plain_set(w, WEFT_LOAD_(type->private_key)) : NULL;
-    if (set && wf_is_alive(w, e)) return remove_plainly(w, set, e);
-    return submit_change(w, e, type, NULL, &wf_op_remove);
-}
-
 static WF_NOINLINE weft_result add_now(weft_world *w, weft_entity e, const weft_type *type, const void *value,
                                        const wf_op *op) {
     weft_archetype *archetype;
     uint32_t row;
     const wf_cached_move *entry = find_cached_move(w, e, type, &archetype, &row);
-    if (!WEFT_LIKELY_(entry && wf_cached_move_adds(entry))) return add_uncached(w, e, type, value, op);
+    if (!WEFT_LIKELY_(entry && wf_cached_move_adds(entry))) return submit_change(w, e, type, value, op);
     return wf_cached_add(&w->head, archetype, row, entry, value);
 }
 
@@ -167,14 +169,28 @@ static WF_NOINLINE weft_result remove_now(weft_world *w, weft_entity e, const we
     weft_archetype *archetype;
     uint32_t row;
     const wf_cached_move *entry = find_cached_move(w, e, type, &archetype, &row);
-    if (!WEFT_LIKELY_(entry && entry->added == WF_REMOVES)) return remove_uncached(w, e, type);
+    if (!WEFT_LIKELY_(entry && entry->added == WF_REMOVES)) return submit_change(w, e, type, NULL, &wf_op_remove);
     return wf_cached_remove(&w->head, archetype, row, entry);
 }
 
-static bool is_gated(const weft_world *w) { return w && w->head.gate; }
+/* In a world that has sparse components, the type may be one. */
+static WF_NOINLINE weft_result add_beside_sets(weft_world *w, weft_entity e, const weft_type *type, const void *value,
+                                               const wf_op *op) {
+    wf_set *set = type ? plain_set(w, WEFT_LOAD_(type->private_key)) : NULL;
+    if (set && wf_is_alive(w, e) && put_plainly(w, set, e, value, op == &wf_op_set)) return WEFT_OK;
+    return add_now(w, e, type, value, op);
+}
+
+static WF_NOINLINE weft_result remove_beside_sets(weft_world *w, weft_entity e, const weft_type *type) {
+    wf_set *set = type ? plain_set(w, WEFT_LOAD_(type->private_key)) : NULL;
+    return set ? remove_plainly(w, set, e) : remove_now(w, e, type);
+}
 
 weft_result weft_set_slow_(weft_world *w, weft_entity e, const weft_type *type, const void *value) {
-    return is_gated(w) ? stage_change(w, e, type, value, &wf_op_set) : add_now(w, e, type, value, &wf_op_set);
+    if (!w) return WEFT_ERROR_ARGUMENT;
+    if (w->head.gate) return stage_set(w, e, type, value);
+    return w->store->sets.traits ? add_beside_sets(w, e, type, value, &wf_op_set)
+                                 : add_now(w, e, type, value, &wf_op_set);
 }
 
 static weft_result apply_supply(weft_world *w, wf_command *command) {
@@ -188,11 +204,15 @@ weft_result wf_supply(weft_world *w, weft_entity e, const weft_type *type, const
 }
 
 weft_result weft_add_raw(weft_world *w, weft_entity e, const weft_type *type) {
-    return is_gated(w) ? stage_change(w, e, type, NULL, &add_op) : add_now(w, e, type, NULL, &add_op);
+    if (!w) return WEFT_ERROR_ARGUMENT;
+    if (w->head.gate) return stage_without_value(w, e, type, &add_op);
+    return w->store->sets.traits ? add_beside_sets(w, e, type, NULL, &add_op) : add_now(w, e, type, NULL, &add_op);
 }
 
 weft_result weft_remove_raw(weft_world *w, weft_entity e, const weft_type *type) {
-    return is_gated(w) ? stage_change(w, e, type, NULL, &wf_op_remove) : remove_now(w, e, type);
+    if (!w) return WEFT_ERROR_ARGUMENT;
+    if (w->head.gate) return stage_without_value(w, e, type, &wf_op_remove);
+    return w->store->sets.traits ? remove_beside_sets(w, e, type) : remove_now(w, e, type);
 }
 
 weft_result weft_remove_edge_raw(weft_world *w, weft_entity e, const weft_type *type, weft_entity target) {

@@ -136,7 +136,7 @@ static weft_result spawn_with_care(weft_world *w, wf_command *command) {
     return doomed ? wf_teardown(w, call, row.entity) : WEFT_OK;
 }
 
-static weft_result spawn_at_turn(weft_world *w, wf_command *command) {
+static WF_NOINLINE weft_result spawn_unlike_the_last(weft_world *w, wf_command *command) {
     weft_entity e = command->entity;
     uint32_t place = wf_index_place_of(&w->head, e);
     /* Only a placeholder can have died before its spawn's turn. */
@@ -146,8 +146,20 @@ static weft_result spawn_at_turn(weft_world *w, wf_command *command) {
         place == WF_RESERVED ? wf_spawn_cache_follow(w->store, command->values, command->count, NULL) : NULL;
     if (!entry || !(entry->complete || wf_cached_spawn_complete(w->store, entry, e)))
         return spawn_with_care(w, command);
+    wf_spawn_cache_note(w->store, entry);
     wf_row_insert(w->store, entry->archetype, e);
     command->count = 0;
+    return WEFT_OK;
+}
+
+static weft_result spawn_at_turn(weft_world *w, wf_command *command) {
+    const wf_cached_spawn *entry = w->store->repeated_spawn;
+    weft_entity e = command->entity;
+    if (!WEFT_LIKELY_(entry && wf_index_place_of(&w->head, e) == WF_RESERVED && !wf_is_despawning(w, e) &&
+                      wf_cached_spawn_write(entry, command->values, command->count, NULL)))
+        return spawn_unlike_the_last(w, command);
+    command->count = 0;
+    wf_row_insert(w->store, entry->archetype, e);
     return WEFT_OK;
 }
 
@@ -226,37 +238,70 @@ static WF_NOINLINE weft_entity submit_new(weft_world *w, const weft_value *value
     return e;
 }
 
-WEFT_FAST_ bool may_use_spawn_cache(const weft_world *w, const weft_value *values, size_t count) {
-    return WEFT_LIKELY_(w && (values || !count) && !w->head.gate && !w->observers->spawns &&
-                        (w->store->index.free.count || w->head.slot_count < w->store->index.capacity));
+static bool names_living_target(const weft_world *w, const wf_cached_spawn *entry, const weft_value *values) {
+    return entry->edge == WF_NO_EDGE || wf_in_use(w, wf_target_of(values[entry->edge].data));
 }
 
-WEFT_FAST_ weft_entity spawn_cached(wf_store *store, weft_archetype *archetype) {
-    weft_entity e = wf_index_take(store);
-    wf_row_insert(store, archetype, e);
+/* What submit_new comes to in a scope, for a list that the spawn cache knows, while the log has room and nobody is
+ * listening. WEFT_NONE if the list is not the entry's. */
+WEFT_FAST_ weft_entity stage_cached(weft_world *w, const wf_cached_spawn *entry, const weft_value *values, size_t count,
+                                    const wf_op *op) {
+    const wf_type *tag = w->mutations->spawn_tag;
+    if (!WEFT_LIKELY_(entry && wf_cached_spawn_fits(entry, count, tag))) return WEFT_NONE;
+    uint64_t size = wf_round_up(entry->given * sizeof *values, WF_PLAIN_ALIGN) + (uint64_t)entry->staged_size;
+    wf_command *command = wf_log_peek(w, size);
+    if (!WEFT_LIKELY_(command)) return WEFT_NONE;
+    weft_value *copies = wf_command_tail(command);
+    unsigned char *data = (unsigned char *)copies + size - entry->staged_size;
+    for (size_t i = 0; i < count; i++) {
+        const struct wf_spawn_step *step = &entry->steps[i];
+        if (!wf_spawn_step_takes(step, &values[i])) return WEFT_NONE;
+        const wf_type *type = step->column->type;
+        copies[i] = (weft_value){&type->handle, data};
+        wf_copy(data, values[i].data ? values[i].data : type->info.defaults, step->size);
+        data += wf_round_up(step->size, WF_PLAIN_ALIGN);
+    }
+    if (tag) copies[count] = (weft_value){&tag->handle, command};
+    if (!names_living_target(w, entry, copies)) return WEFT_NONE;
+    weft_entity e = wf_index_take(w->store);
+    wf_index_hold(w->store, e);
+    *command = (wf_command){.op = op, .count = entry->given, .entity = e, .values = copies};
+    wf_log_keep(w, command, size);
     return e;
 }
 
-WF_NOINLINE weft_entity wf_spawn(weft_world *w, const weft_value *values, size_t count, const wf_op *op) {
-    if (may_use_spawn_cache(w, values, count)) {
-        wf_store *store = w->store;
-        const wf_cached_spawn *entry = wf_spawn_cache_follow(store, values, count, w->mutations->spawn_tag);
-        store->repeated_spawn = entry && entry == store->last_spawn && entry->complete ? entry : NULL;
-        store->last_spawn = entry;
-        if (entry && (entry->complete || wf_cached_spawn_complete(store, entry, wf_index_peek(store, 0))))
-            return spawn_cached(store, entry->archetype);
+static WF_NOINLINE weft_entity stage_spawn(weft_world *w, const weft_value *values, size_t count, const wf_op *op) {
+    if (WEFT_LIKELY_((values || !count) && wf_stages_plainly(w) && wf_spawns_unheard(w) && !wf_spawns_newborns(w) &&
+                     !w->mutations->placeholder_stages.count)) {
+        weft_entity e =
+            stage_cached(w, wf_spawn_cache_find(w->store, values, count, w->mutations->spawn_tag), values, count, op);
+        if (WEFT_LIKELY_(e)) return e;
     }
     return submit_new(w, values, count, op);
 }
 
-/* Spawns come in runs, so an entry that served the last two is tried before any is looked up. */
+static WF_NOINLINE weft_entity spawn_at_once(weft_world *w, const weft_value *values, size_t count, const wf_op *op) {
+    if (WEFT_LIKELY_(w && (values || !count) && wf_spawns_unheard(w))) {
+        wf_store *store = w->store;
+        const wf_cached_spawn *entry = wf_spawn_cache_follow(store, values, count, w->mutations->spawn_tag);
+        wf_spawn_cache_note(store, entry);
+        if (entry && (entry->complete || wf_cached_spawn_complete(store, entry, wf_index_peek(store, 0))))
+            return wf_spawn_written(store, entry->archetype);
+    }
+    return submit_new(w, values, count, op);
+}
+
+weft_entity wf_spawn(weft_world *w, const weft_value *values, size_t count, const wf_op *op) {
+    return w && w->head.gate ? stage_spawn(w, values, count, op) : spawn_at_once(w, values, count, op);
+}
+
 weft_entity weft_spawn_raw(weft_world *w, const weft_value *values, size_t count) {
     const wf_cached_spawn *entry = w && !w->head.gate ? w->store->repeated_spawn : NULL;
-    if (WEFT_LIKELY_(entry && may_use_spawn_cache(w, values, count))) {
+    if (WEFT_LIKELY_(entry && (values || !count) && wf_spawns_unheard(w))) {
         wf_store *store = w->store;
         weft_archetype *archetype = entry->archetype;
         if (WEFT_LIKELY_(wf_cached_spawn_write(entry, values, count, w->mutations->spawn_tag)))
-            return spawn_cached(store, archetype);
+            return wf_spawn_written(store, archetype);
     }
     return wf_spawn(w, values, count, &spawn_op);
 }

@@ -2,9 +2,23 @@
 #ifndef WF_MUTATE_SPAWN_H
 #define WF_MUTATE_SPAWN_H
 
-#include "stage/command.h"
+#include "mutate/mutations.h"
+#include "store/rows.h"
 
 extern const wf_op wf_op_spawn_bundle, wf_op_spawn_marked;
+
+/* Whether a spawn has no event to fire, and finds room for its ID. */
+WEFT_FAST_ bool wf_spawns_unheard(const weft_world *w) {
+    return WEFT_LIKELY_(!w->observers->spawns &&
+                        (w->store->index.free.count || w->head.slot_count < w->store->index.capacity));
+}
+
+/* Ends such a spawn, whose values are in the row past the last. */
+WEFT_FAST_ weft_entity wf_spawn_written(wf_store *store, weft_archetype *archetype) {
+    weft_entity e = wf_index_take(store);
+    wf_row_insert(store, archetype, e);
+    return e;
+}
 
 /* weft_spawn_raw under the name of an operation that is like its own. */
 weft_entity wf_spawn(weft_world *w, const weft_value *values, size_t count, const wf_op *op);

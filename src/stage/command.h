@@ -100,6 +100,25 @@ static inline void wf_log_append(weft_world *w, wf_command *command) {
     w->head.gate |= WEFT_GATE_LOGGED_;
 }
 
+/* Whether a scope is open in which commands are logged with their side effects. */
+static inline bool wf_stages_plainly(const weft_world *w) { return !(w->head.gate & WF_FORBID_FROZEN) && !w->detached; }
+
+enum { WF_COMMAND_SIZE = (sizeof(wf_command) + WF_PLAIN_ALIGN - 1) / WF_PLAIN_ALIGN * WF_PLAIN_ALIGN };
+
+/* For shortcuts in a scope: the place of a command with a tail of `size` bytes, or NULL if the log would have to grow.
+ * Nothing is taken until wf_log_keep, which appends it. */
+WEFT_FAST_ wf_command *wf_log_peek(const weft_world *w, uint64_t size) {
+    uintptr_t start = wf_round_up(w->log.arena.next, WF_PLAIN_ALIGN);
+    return WEFT_LIKELY_(start + size + WF_COMMAND_SIZE <= w->log.arena.end) ? (wf_command *)start : NULL;
+}
+
+static inline void *wf_command_tail(wf_command *command) { return (unsigned char *)command + WF_COMMAND_SIZE; }
+
+WEFT_FAST_ void wf_log_keep(weft_world *w, wf_command *command, uint64_t size) {
+    w->log.arena.next = (uintptr_t)wf_command_tail(command) + (size_t)size;
+    wf_log_append(w, command);
+}
+
 /* Starts a command on an entity, after checking the moment and the type. */
 weft_result wf_command_on_entity(weft_world *w, const wf_op *op, weft_entity e, const weft_type *handle, unsigned kinds,
                                  wf_command **command);

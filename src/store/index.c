@@ -96,18 +96,19 @@ void wf_index_place_rows(wf_store *store, const weft_archetype *archetype, uint3
         store->head->distant[wf_slot(entities[row])] = archetype->index - WF_DISTANT;
 }
 
-void wf_index_take_rows(wf_store *store, const weft_archetype *archetype, uint32_t first, uint32_t count) {
+void wf_index_take_rows(wf_store *store, const weft_archetype *archetype, uint32_t first, uint32_t count,
+                        weft_entity *list) {
     weft_entity *entities = (weft_entity *)(void *)weft_columns_(archetype)->data + first;
     uint64_t *records = store->head->records, rest = wf_record(0, archetype->place, first);
     const uint32_t *top = store->index.free.items + store->index.free.count;
     uint32_t reused = archetype->place == WF_DISTANT ? 0 : WF_MIN(count, store->index.free.count);
     for (size_t i = 0; i < reused; i++) {
         uint32_t slot = *--top, generation = wf_record_generation(records[slot]);
-        entities[i] = wf_id(generation, slot);
-        records[slot] = wf_record(generation, 0, 0) | rest++;
+        entities[i] = list[i] = wf_id(generation, slot);
+        records[slot] = wf_record(generation, 0, 0) + rest + i;
     }
     store->index.free.count -= reused;
-    for (uint32_t i = reused; i < count; i++) entities[i] = wf_index_take(store);
+    for (uint32_t i = reused; i < count; i++) entities[i] = list[i] = wf_index_take(store);
     wf_index_place_rows(store, archetype, first + reused, count - reused);
 }
 

@@ -71,7 +71,7 @@ static inline weft_archetype *wf_index_find(const wf_store *store, weft_entity e
 WEFT_FAST_ bool wf_index_try(const weft_world *w, weft_entity e, weft_archetype **archetype, uint32_t *row) {
     uint64_t index;
     size_t found;
-    if (!WEFT_LIKELY_(w && weft_place_(weft_head_of_(w), e, &index, &found))) return false;
+    if (!WEFT_LIKELY_(weft_place_(weft_head_of_(w), e, &index, &found))) return false;
     if (!WEFT_LIKELY_(index < WF_DISTANT)) {
         if (index != WF_DISTANT) return false;
         index += weft_head_of_(w)->distant[wf_slot(e)];
@@ -113,8 +113,9 @@ static inline weft_entity wf_index_take(wf_store *store) {
     return wf_id(store->index.fresh_generation, store->head->slot_count++);
 }
 
-/* Takes IDs for a range of rows, writes them there, and points their records at the rows. */
-void wf_index_take_rows(wf_store *store, const weft_archetype *archetype, uint32_t first, uint32_t count);
+/* Takes IDs for a range of rows, writes them there and to `list`, and points their records at the rows. */
+void wf_index_take_rows(wf_store *store, const weft_archetype *archetype, uint32_t first, uint32_t count,
+                        weft_entity *list);
 
 /* Marks an ID that was taken as reserved. */
 static inline void wf_index_hold(wf_store *store, weft_entity e) {

@@ -75,8 +75,8 @@ void wf_rows_insert(wf_store *store, weft_archetype *archetype, uint32_t count) 
     count_rows_in(store, archetype, count);
 }
 
-void wf_rows_insert_taking_ids(wf_store *store, weft_archetype *archetype, uint32_t count) {
-    wf_index_take_rows(store, archetype, archetype->count, count);
+void wf_rows_insert_taking_ids(wf_store *store, weft_archetype *archetype, uint32_t count, weft_entity *list) {
+    wf_index_take_rows(store, archetype, archetype->count, count, list);
     count_rows_in(store, archetype, count);
 }
 

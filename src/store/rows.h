@@ -56,8 +56,8 @@ WEFT_FAST_ void wf_row_insert(wf_store *store, weft_archetype *archetype, weft_e
 /* Takes prepared rows into use, once their entity column is written. */
 void wf_rows_insert(wf_store *store, weft_archetype *archetype, uint32_t count);
 
-/* The same, taking an ID for each row, freed slots first. */
-void wf_rows_insert_taking_ids(wf_store *store, weft_archetype *archetype, uint32_t count);
+/* The same, taking an ID for each row, freed slots first, and listing them. */
+void wf_rows_insert_taking_ids(wf_store *store, weft_archetype *archetype, uint32_t count, weft_entity *list);
 
 /* Gives an empty archetype the rows of columns that are like its own, by exchanging their buffers. */
 void wf_rows_install(wf_store *store, weft_archetype *archetype, weft_column_ *columns, uint32_t count);

@@ -8,7 +8,7 @@ enum { FIRST_HOLDERS = 16, PAGE_BYTES = WF_PAGE_SLOTS * sizeof(uint32_t) };
 void wf_set_remove(wf_store *store, wf_set *set, weft_entity e) {
     uint32_t *entry = wf_holder_entry(set, e);
     wf_values_drop(store->env, set->type, wf_cell(wf_set_values(set), *entry - 1), 1);
-    wf_set_erase(store, set, entry, e);
+    wf_set_erase(store->head, store, set, entry, e);
 }
 
 void wf_sets_remove(wf_store *store, weft_entity e) {

@@ -58,26 +58,27 @@ static inline weft_column_ *wf_column_holding(const weft_archetype *archetype, c
 }
 
 /* Moves a value in for an entity whose entry is 0. There is room. */
-WEFT_FAST_ void wf_set_insert(wf_store *store, wf_set *set, uint32_t *entry, weft_entity e, const void *value) {
+WEFT_FAST_ void wf_set_insert(const weft_head_ *head, wf_store *store, wf_set *set, uint32_t *entry, weft_entity e,
+                              const void *value) {
     uint32_t row = set->table.count++;
     weft_column_ *values = wf_set_values(set);
     *entry = row + 1;
     store->sets.held.items[wf_slot(e)]++;
-    set->table.columns->stamp = values->stamp = store->head->tick;
+    set->table.columns->stamp = values->stamp = head->tick;
     wf_set_owners(set)[row] = e;
-    wf_copy(wf_cell(values, row), value, values->size);
+    WF_FOR_SIZE(size, values->size, wf_copy_fixed(values->data + row * size, value, size));
 }
 
 /* Removes a holder whose value holds nothing to drop. The last row fills the hole. */
-WEFT_FAST_ void wf_set_erase(wf_store *store, wf_set *set, uint32_t *entry, weft_entity e) {
+WEFT_FAST_ void wf_set_erase(const weft_head_ *head, wf_store *store, wf_set *set, uint32_t *entry, weft_entity e) {
     uint32_t row = *entry - 1, last = --set->table.count;
     weft_column_ *values = wf_set_values(set);
     weft_entity moved = wf_set_owners(set)[row] = wf_set_owners(set)[last];
     *wf_holder_entry(set, moved) = row + 1;
     *entry = 0;
     store->sets.held.items[wf_slot(e)]--;
-    set->table.columns->stamp = values->stamp = store->head->tick;
-    wf_copy(wf_cell(values, row), wf_cell(values, last), values->size);
+    set->table.columns->stamp = values->stamp = head->tick;
+    wf_cell_close(values, row, last);
 }
 
 /* Drops a holder's value, and removes it. */

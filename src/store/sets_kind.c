@@ -27,7 +27,7 @@ static void put_in_set(wf_store *store, const weft_archetype *archetype, uint32_
     if (*entry)
         wf_cell_replace(store, wf_set_values(set), *entry - 1, value);
     else
-        wf_set_insert(store, set, entry, e, value);
+        wf_set_insert(store->head, store, set, entry, e, value);
 }
 
 static void remove_from_sets(wf_store *store, const weft_archetype *archetype, uint32_t row) {

@@ -3,7 +3,7 @@
 
 #include "store/edges.h"
 
-enum { MOST_CACHED_SPAWNS = 1 << 16, NO_EDGE = UINT16_MAX };
+enum { MOST_CACHED_SPAWNS = 1 << 16 };
 
 static size_t cached_spawn_size(const weft_archetype *archetype) {
     return sizeof(wf_cached_spawn) + (archetype->column_count - 1u) * sizeof(struct wf_spawn_step);
@@ -17,7 +17,7 @@ bool wf_cached_spawn_complete(wf_store *store, const wf_cached_spawn *entry, wef
         wf_copy(wf_cell(column, row), column->type->info.defaults, column->size);
     }
     if (archetype->traits & WF_HAS_BITS) wf_rows_start_bits(archetype, row, 1);
-    if (entry->edge == NO_EDGE) return true;
+    if (entry->edge == WF_NO_EDGE) return true;
     const weft_column_ *column = entry->steps[entry->edge].column;
     weft_entity target = wf_target_of(wf_cell(column, row));
     if (!wf_index_in_use(store, target) || target == e || wf_is_linked(&store->links, wf_slot(e)) ||
@@ -29,11 +29,11 @@ bool wf_cached_spawn_complete(wf_store *store, const wf_cached_spawn *entry, wef
 
 static bool may_be_cached(const weft_archetype *archetype, const weft_value *values, uint32_t count, uint16_t *edge) {
     wf_column_set seen = {{0}};
-    *edge = NO_EDGE;
+    *edge = WF_NO_EDGE;
     for (uint32_t i = 0; i < count; i++) {
         const wf_type *type = wf_type_of(values[i].type);
         const weft_column_ *column = wf_column_of(archetype, type);
-        bool is_the_edge = type->traits & WF_ONE_EDGE && *edge == NO_EDGE;
+        bool is_the_edge = type->traits & WF_ONE_EDGE && *edge == WF_NO_EDGE;
         if (type->traits & (is_the_edge ? WF_HOOKED : WF_FORBID_CACHED_VALUE)) return false;
         if (weft_bit_(seen.words, (uint32_t)(column - weft_columns_(archetype)))) return false;
         wf_column_set_add(&seen, archetype, column);
@@ -61,6 +61,9 @@ void wf_spawn_cache_learn(wf_store *store, const weft_value *values, uint32_t co
     entry->complete =
         count + 1 == archetype->column_count && !(archetype->traits & (WF_HAS_BITS | (WF_KEPT & ~WF_SPARSE)));
     entry->edge = edge;
+    for (uint32_t i = 0; i < count; i++)
+        entry->staged_size += (uint32_t)wf_round_up(values[i].type->size, WF_PLAIN_ALIGN);
+    if (archetype->traits & WF_OVERALIGNED) entry->staged_size = UINT32_MAX;
     uint32_t rest = count;
     WF_EACH_COLUMN(column, archetype) {
         uint32_t step = 0;
@@ -77,6 +80,7 @@ void wf_spawn_cache_cut(wf_store *store, weft_archetype *archetype) {
         wf_map_remove(&store->spawn_cache, entry->hash, wf_from_pointer(entry));
         wf_free(store->env->heap, entry, cached_spawn_size(archetype), WF_ALIGN);
         store->last_spawn = store->repeated_spawn = NULL;
+        store->spawns_forgotten++;
     }
 }
 

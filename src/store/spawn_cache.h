@@ -5,14 +5,17 @@
 
 #include "store/rows.h"
 
+enum { WF_NO_EDGE = UINT16_MAX };
+
 typedef struct wf_cached_spawn {
     uint64_t hash;
     struct wf_cached_spawn *next; /* of the same archetype */
     weft_archetype *archetype;
-    const wf_type *tag; /* its last value's type, if that is a tag */
-    uint32_t given;     /* the first steps, which take values; the others take defaults */
-    uint16_t edge;      /* the step of its one edge */
-    bool complete;      /* the values are all there is to a row */
+    const wf_type *tag;   /* its last value's type, if that is a tag */
+    uint32_t given;       /* the first steps, which take values; the others take defaults */
+    uint32_t staged_size; /* of those values in a log, each padded to WF_PLAIN_ALIGN; UINT32_MAX if that will not do */
+    uint16_t edge;        /* the step of its one edge */
+    bool complete;        /* the values are all there is to a row */
     struct wf_spawn_step {
         uint64_t key;
         weft_column_ *column;
@@ -27,15 +30,25 @@ void wf_spawn_cache_learn(wf_store *store, const weft_value *values, uint32_t co
 void wf_spawn_cache_cut(wf_store *store, weft_archetype *archetype);
 void wf_spawn_cache_free(wf_store *store);
 
-/* Writes the values into the row past the last, checking on the way that they are the entry's. */
-WEFT_FAST_ bool wf_cached_spawn_write(const wf_cached_spawn *entry, const weft_value *values, size_t count,
-                                      const wf_type *tag) {
+/* Whether the entry is for a list of this length. Its types have yet to be compared. */
+WEFT_FAST_ bool wf_cached_spawn_fits(const wf_cached_spawn *entry, size_t count, const wf_type *tag) {
+    return tag ? entry->given == count + 1 && entry->tag == tag : entry->given == count;
+}
+
+WEFT_FAST_ bool wf_cached_spawn_is_open(const wf_cached_spawn *entry) {
     const weft_archetype *archetype = entry->archetype;
-    size_t row = archetype->count;
-    bool fits = tag ? entry->given == count + 1 && entry->tag == tag : entry->given == count;
-    if (!WEFT_LIKELY_(fits && row < archetype->capacity && !(archetype->traits & WF_FORBID_CACHED_SPAWN))) return false;
-    for (const struct wf_spawn_step *step = entry->steps, *end = step + count; step != end; step++, values++) {
-        if (!WEFT_LIKELY_(values->type && WEFT_LOAD_(values->type->private_key) == step->key)) return false;
+    return archetype->count < archetype->capacity && !(archetype->traits & WF_FORBID_CACHED_SPAWN);
+}
+
+WEFT_FAST_ bool wf_spawn_step_takes(const struct wf_spawn_step *step, const weft_value *value) {
+    return WEFT_LIKELY_(value->type && WEFT_LOAD_(value->type->private_key) == step->key);
+}
+
+/* Writes values into a row past the last, checking on the way that they are those of the steps. */
+WEFT_FAST_ bool wf_spawn_steps_write(const struct wf_spawn_step *step, size_t row, const weft_value *values,
+                                     size_t count) {
+    for (const weft_value *end = values + count; values != end; step++, values++) {
+        if (!wf_spawn_step_takes(step, values)) return false;
         const weft_column_ *column = step->column;
         if (WEFT_LIKELY_(values->data))
             WF_FOR_SIZE(size, step->size, wf_copy_fixed(column->data + row * size, values->data, size));
@@ -43,6 +56,13 @@ WEFT_FAST_ bool wf_cached_spawn_write(const wf_cached_spawn *entry, const weft_v
             wf_copy(wf_cell(column, row), column->type->info.defaults, step->size);
     }
     return true;
+}
+
+/* The same for a whole list, if the entry is its own and can be used now. */
+WEFT_FAST_ bool wf_cached_spawn_write(const wf_cached_spawn *entry, const weft_value *values, size_t count,
+                                      const wf_type *tag) {
+    return WEFT_LIKELY_(wf_cached_spawn_fits(entry, count, tag) && wf_cached_spawn_is_open(entry)) &&
+           (!count || wf_spawn_steps_write(entry->steps, entry->archetype->count, values, count));
 }
 
 /* Writes the rest of that row. False if its edge needs the general path. */
@@ -55,11 +75,22 @@ static inline uint64_t wf_spawn_cache_hash(const weft_value *values, size_t coun
     return tag ? hash * 33 + tag->handle.private_key : hash;
 }
 
+/* The one entry that can be that of a list, or NULL. */
+WEFT_FAST_ const wf_cached_spawn *wf_spawn_cache_find(const wf_store *store, const weft_value *values, size_t count,
+                                                      const wf_type *tag) {
+    return wf_to_pointer(wf_map_get(&store->spawn_cache, wf_spawn_cache_hash(values, count, tag)));
+}
+
+/* Spawns come in runs, so an entry that served the last two, and is complete, is tried before any is looked up. */
+static inline void wf_spawn_cache_note(wf_store *store, const wf_cached_spawn *entry) {
+    store->repeated_spawn = entry && entry == store->last_spawn && entry->complete ? entry : NULL;
+    store->last_spawn = entry;
+}
+
 /* Finds the entry and writes the values; NULL if none applies. One that is not `complete` has to be completed. */
 WEFT_FAST_ const wf_cached_spawn *wf_spawn_cache_follow(const wf_store *store, const weft_value *values, size_t count,
                                                         const wf_type *tag) {
-    const wf_cached_spawn *entry =
-        wf_to_pointer(wf_map_get(&store->spawn_cache, wf_spawn_cache_hash(values, count, tag)));
+    const wf_cached_spawn *entry = wf_spawn_cache_find(store, values, count, tag);
     return entry && wf_cached_spawn_write(entry, values, count, tag) ? entry : NULL;
 }
 

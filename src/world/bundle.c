@@ -2,10 +2,17 @@
 #include "world/bundle.h"
 
 #include "mutate/spawn.h"
+#include "store/spawn_cache.h"
 
 struct weft_bundle {
     const weft_world *world;
+    /* The spawn cache's entry for its list, where it has no factory. It is good while the other two are as they were.
+     */
+    const wf_cached_spawn *entry;
+    uint64_t spawns_forgotten;
+    const wf_type *spawn_tag;
     uint32_t required, parts;
+    uint32_t filled;              /* the parts up to the last that is no tag */
     void *values[WEFT_MAX_TERMS]; /* the parts' copies */
     weft_bundle_desc desc;        /* with the world's own handles */
 };
@@ -28,6 +35,7 @@ static weft_result copy_part(weft_world *w, const char *call, weft_bundle *bundl
     const wf_type *type = wf_type_of(part->type);
     const void *given = part->value;
     part->value = NULL;
+    if (type->handle.size) bundle->filled = index + 1;
     if (!given || part->make) return WEFT_OK;
     if (!wf_can_duplicate(type)) return wf_cannot_duplicate(&w->env, call, type);
     void *copy = wf_alloc(w->env.heap, value_bytes(type), type->handle.align);
@@ -146,7 +154,19 @@ static weft_result make_part(weft_world *w, const char *call, const weft_bundle 
                      call, type->handle.name, bundle->desc.name);
 }
 
-weft_entity weft_spawn_bundle_raw(weft_world *w, const weft_bundle *bundle, const weft_value *values, size_t count) {
+/* Only the thread that may change the world gets here. */
+static void remember_entry(const weft_world *w, const weft_bundle *bundle, const weft_value *all, size_t count) {
+    weft_bundle *cache = (weft_bundle *)(uintptr_t)bundle;
+    const wf_type *tag = cache->spawn_tag = w->mutations->spawn_tag;
+    const wf_cached_spawn *entry = wf_spawn_cache_find(w->store, all, count, tag);
+    bool is_its_own = entry && wf_cached_spawn_fits(entry, count, tag);
+    for (size_t i = 0; is_its_own && i < count; i++) is_its_own = wf_spawn_step_takes(&entry->steps[i], &all[i]);
+    cache->entry = is_its_own ? entry : NULL;
+    cache->spawns_forgotten = w->store->spawns_forgotten;
+}
+
+static WF_NOINLINE weft_entity spawn_from_list(weft_world *w, const weft_bundle *bundle, const weft_value *values,
+                                               size_t count) {
     const char *call = wf_op_spawn_bundle.call;
     if (check_supplied(w, call, bundle, values, count)) return WEFT_NONE;
     weft_value all[2 * WEFT_MAX_TERMS];
@@ -158,14 +178,37 @@ weft_entity weft_spawn_bundle_raw(weft_world *w, const weft_bundle *bundle, cons
         if (part->make && make_part(w, call, bundle, part, &all[count + ready])) break;
     }
     weft_entity e = ready == bundle->parts ? wf_spawn(w, all, count + ready, &wf_op_spawn_bundle) : WEFT_NONE;
+    bool has_factory = false;
     for (uint32_t i = 0; i < ready; i++) {
         if (!bundle->desc.with[i].make) continue;
+        has_factory = true;
         const wf_type *type = wf_type_of(all[count + i].type);
         void *made = (void *)(uintptr_t)all[count + i].data;
         if (!e || type->hooks.copy) wf_values_drop(&w->env, type, made, 1);
         wf_free(w->env.scratch, made, value_bytes(type), type->handle.align);
     }
+    if (e && !has_factory && !w->head.gate) remember_entry(w, bundle, all, count + ready);
     return e;
+}
+
+static WF_NOINLINE bool write_parts(wf_store *store, const weft_bundle *bundle, const wf_cached_spawn *entry) {
+    for (uint32_t i = 0; i < bundle->filled; i++) {
+        weft_value part = {bundle->desc.with[i].type, bundle->desc.with[i].value};
+        wf_spawn_steps_write(&entry->steps[bundle->required + i], entry->archetype->count, &part, 1);
+    }
+    return entry->complete || wf_cached_spawn_complete(store, entry, wf_index_peek(store, 0));
+}
+
+weft_entity weft_spawn_bundle_raw(weft_world *w, const weft_bundle *bundle, const weft_value *values, size_t count) {
+    const wf_cached_spawn *entry = bundle && bundle->world == w && !w->head.gate ? bundle->entry : NULL;
+    if (WEFT_LIKELY_(entry && count == bundle->required && (values || !count) &&
+                     bundle->spawns_forgotten == w->store->spawns_forgotten &&
+                     bundle->spawn_tag == w->mutations->spawn_tag && wf_spawns_unheard(w) &&
+                     wf_cached_spawn_is_open(entry) &&
+                     (!count || wf_spawn_steps_write(entry->steps, entry->archetype->count, values, count)) &&
+                     ((entry->complete && !bundle->filled) || write_parts(w->store, bundle, entry))))
+        return wf_spawn_written(w->store, entry->archetype);
+    return spawn_from_list(w, bundle, values, count);
 }
 
 weft_entity weft_spawn_bundle_named_raw(weft_world *w, const char *name, const weft_value *values, size_t count) {
