@@ -5,9 +5,32 @@
 #include "mutate/spawn.h"
 #include "stage/marks.h"
 #include "store/rows.h"
+#include "store/sets.h"
 
 void weft_lua_supply_(weft_world *w, weft_entity e, const weft_type *type, const void *value) {
     wf_supply(w, e, type, value);
+}
+
+/* False, with nothing done, unless the type is a sparse component that the entity has, and may be written now. */
+static bool overwrite_sparse(weft_world *w, weft_entity e, const weft_type *handle, const void *value) {
+    if (w->head.gate & WF_FORBID_FROZEN) return false;
+    const wf_type *type = wf_types_find(&w->store->types, handle);
+    uint32_t row;
+    const weft_archetype *archetype = type && type->traits & WF_SPARSE ? wf_index_find(w->store, e, &row) : NULL;
+    weft_column_ *column = archetype ? wf_column_holding(archetype, type, &row) : NULL;
+    if (!column) return false;
+
+    size_t size = WF_MAX(type->handle.size, 1);
+    void *accepted = wf_resize(w->env.scratch, NULL, 0, size, type->handle.align);
+    if (!accepted) return false;
+    if (!wf_value_accept(&w->env, &w->store->types, "weft_set", type, accepted, value))
+        wf_cell_replace(w->store, column, row, accepted);
+    wf_free(w->env.scratch, accepted, size, type->handle.align);
+    return true;
+}
+
+void weft_lua_overwrite_sparse_(weft_world *w, weft_entity e, const weft_type *type, const void *value) {
+    if (!overwrite_sparse(w, e, type, value)) weft_set_raw(w, e, type, value);
 }
 
 /* What is logged now belongs to the next wave that a drain takes. */
@@ -44,6 +67,8 @@ static bool is_settled(const weft_lua_mailbox_ *mailbox, weft_entity e) {
 static WF_NOINLINE void set_with_care(weft_lua_mailbox_ *mailbox, weft_entity e, const weft_type *handle,
                                       const void *value) {
     weft_world *w = mailbox->world;
+    if (w->store->sets.all.count && wf_is_staging(w) && is_settled(mailbox, e) && overwrite_sparse(w, e, handle, value))
+        return;
     uint32_t row;
     weft_archetype *archetype = wf_is_staging(w) ? wf_index_find(w->store, e, &row) : NULL;
     const weft_column_ *column = archetype && is_settled(mailbox, e) ? wf_column_by_name(archetype, handle) : NULL;

@@ -9,6 +9,10 @@ WEFT_BEGIN_
 /* Sets a component that another one needs, unless the entity has it when the call's turn comes. */
 WEFT_API void weft_lua_supply_(weft_world *w, weft_entity e, const weft_type *type, const void *value);
 
+/* What weft_archetype_set is to a column: it overwrites at once, in a scope too. Where `e` lacks the component, it is
+ * an ordinary set. */
+WEFT_API void weft_lua_overwrite_sparse_(weft_world *w, weft_entity e, const weft_type *type, const void *value);
+
 /* A set as Tecs makes it: in a scope too, it overwrites a value at once, unless one of these three calls has staged a
  * change to the entity. */
 WEFT_API void weft_lua_set_at_once_(weft_lua_mailbox_ *mailbox, weft_entity e, const weft_type *type,

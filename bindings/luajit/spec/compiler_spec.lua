@@ -16,6 +16,12 @@ local CASES = {
     { "despawnTree", "world:despawnTree(world:spawn(Frozen))", WATCH, 2 },
     { "spawnAt", "world:spawnAt(900, Frozen) world:despawn(900)", WATCH, 2 },
     { "set and remove", FLIP, WATCH, 2 },
+    {
+        "a sparse component",
+        "world:set(id, Rare) world:remove(id, Rare)",
+        "world:query({ include = { Rare }, onEntitiesAdded = count, onEntitiesRemoved = count })",
+        2,
+    },
     { "add", "world:add(id, Frozen) world:remove(id, Frozen)", WATCH, 2 },
     { "clone", "world:despawn(world:clone(frozen))", WATCH, 2 },
     { "a bundle", "world:despawn(bundle:spawn()) world:despawn(world:spawnBundle([[Ice]]))", WATCH, 4 },
@@ -137,7 +143,7 @@ end)
 describe("a game on a platform that has no callbacks", function()
     for _, module in ipairs({ "weft", "weft.tecs" }) do
         it("runs under " .. module, function()
-            assert.equal("2 311 1 1 3 1 0", support.run("luajit spec/without_callbacks.lua " .. module))
+            assert.equal("2 7311 1 1 3 1 0", support.run("luajit spec/without_callbacks.lua " .. module))
         end)
     end
 end)

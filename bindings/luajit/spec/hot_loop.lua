@@ -10,6 +10,7 @@ local world, calls = tecs.newWorld(), 0
 local scene = setmetatable({ world = world, count = function() calls = calls + 1 end }, { __index = tecs })
 scene.Marked, scene.Frozen = tecs.newTagComponent({ name = "Marked" }), tecs.newTagComponent({ name = "Frozen" })
 scene.Bag, scene.Hit = tecs.newComponent({ name = "Bag" }), tecs.newEvent({ name = "Hit" })
+scene.Rare = tecs.newTagComponent({ name = "Rare", sparse = true })
 scene.id, scene.frozen = world:spawn(scene.Marked), world:spawn(scene.Frozen)
 scene.query = world:query({ include = { scene.Marked } })
 scene.bundle = world:newBundle("Ice", { with = { scene.Frozen } })

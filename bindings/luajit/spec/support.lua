@@ -97,6 +97,13 @@ function support.assertQuiet(world)
     world:check()
 end
 
+---Asserts that a world holds no Lua table, and that each box which it has made is free again.
+---@param world weft.World
+function support.assertNoTables(world)
+    for box, value in pairs(world._boxes) do assert(not value, ("box %d still holds a table"):format(box)) end
+    assert.equal(world._mailbox.boxes.made, world._mailbox.boxes.free_count)
+end
+
 ---Runs a shell command, and gives all that it printed.
 ---@param command string
 ---@return string

@@ -13,6 +13,9 @@ end
 local tecs = require(arg[1])
 local Position = tecs.newFFIComponent({ name = "Position", container = {}, fields = { { "x", "float" } } })
 local Bag = tecs.newComponent({ name = "Bag", container = {}, fields = { "coins" } })
+local Loot = tecs.newComponent({ name = "Loot", container = {}, fields = { "coins" }, sparse = true })
+local Look = tecs.newComponent({ name = "Look", container = {}, fields = { "draw" }, sparse = true, transient = true })
+local Chest = tecs.newTagComponent({ name = "Chest", sparse = true, requires = { Loot(7) } })
 local Hit, ChildOf = tecs.newEvent({}), tecs.builtins.ChildOf
 local world, tally = tecs.newWorld(), { spawns = 0, coins = 0, hits = 0, runs = 0, children = 0, loads = 0 }
 
@@ -49,6 +52,13 @@ world:targets(parent, ChildOf, function() count("children") end)
 world:walkUp(parent, ChildOf, error)
 for _ in world:traverse(parent, ChildOf) do count("children") end
 for _ in world:findArchetypes(ChildOf) do count("children") end
+
+world:batchSet(placed, Chest, function() end)
+world:set(parent, Look(print))
+for _, _, entities in world:query({ include = { Chest, Look } }):iter() do
+    count("coins", 1000 * world:get(entities[1], Loot).coins)
+    world:remove(entities[1], Chest)
+end
 
 local checkpoint, hash = world:newCheckpoint():save(), world:hash()
 world:loadSnapshot(world:saveSnapshot())

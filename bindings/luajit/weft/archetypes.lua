@@ -138,6 +138,7 @@ local function findColumn(archetype, container, writes)
     local pointer, handle = pointerOf(whole), types.known(whole._world, info)
     local column = archetype._columns[container] or { view = VIEW() }
     if not (handle and C.weft_lua_view_open_(column.view, whole._world._c, pointer, handle)) then
+        types.expectColumn(info, writes and "world:getMut or world:set" or "world:get")
         archetype._columns[container] = false
         return nil
     end
@@ -155,7 +156,8 @@ local function findColumn(archetype, container, writes)
 end
 
 ---A column to read, indexed by row; nil if the archetype lacks the type. That of an FFI type, or of a number or
----boolean scalar, is a pointer into Weft's storage, good until the next structural change is applied.
+---boolean scalar, is a pointer into Weft's storage, good until the next structural change is applied. A sparse
+---component has none, and is an error.
 ---@param container weft.Component
 ---@return any
 function Archetype:get(container)
@@ -184,7 +186,7 @@ function Archetype:set(row, value, scalar)
     local whole = self._whole
     local world, info, instance = whole._world, types.split(value)
     row = self._first + convert.integer(row, "the row", 1, self:count()) - 1
-    local handle = types.use(world, info)
+    local handle = types.use(world, types.expectColumn(info, "world:set"))
     -- Weft would refuse these before it took a table's box.
     if info.isBoxed and (info.flags.sparse or not self:has(info.container)) then instance = nil end
     C.weft_archetype_set_raw(whole._c, row, handle, values.one(world, info, instance, scalar))
@@ -222,7 +224,8 @@ end
 
 ---@param container weft.Component
 function Archetype:markComponentDirty(container)
-    C.weft_archetype_mark_dirty_raw(pointerOf(self), types.use(self._whole._world, types.of(container)))
+    local info = types.expectColumn(types.of(container), "world:markComponentDirty")
+    C.weft_archetype_mark_dirty_raw(pointerOf(self), types.use(self._whole._world, info))
     check()
 end
 

@@ -7,6 +7,7 @@ local callbacks = require("weft.callbacks")
 local calls = require("weft.calls")
 local convert = require("weft.convert")
 local errors = require("weft.errors")
+local overwriteSparse = require("weft.entities").overwriteSparse
 local spans = require("weft.spans")
 local types = require("weft.types")
 local values = require("weft.values")
@@ -59,6 +60,14 @@ local function finish(world, start, callback)
     check()
 end
 
+---@param archetype weft.Archetype
+---@param row integer
+---@param supply weft.Supply
+local function supplyRow(archetype, row, supply)
+    if not supply.info.isSparseComponent then return archetype:set(row, supply.make()) end
+    overwriteSparse(archetype._world, archetype.entities[row], supply.make())
+end
+
 ---Makes a fill that gives dependencies their values first.
 ---@param supplies weft.Supply[]
 ---@param callback? weft.RowsCallback
@@ -71,7 +80,7 @@ local function supplying(supplies, callback, isLacking)
         for _, supply in ipairs(supplies) do
             for row = first, last do
                 local id = archetype.entities[row]
-                if not isLacking or isLacking(supply, id) then archetype:set(row, supply.make()) end
+                if not isLacking or isLacking(supply, id) then supplyRow(archetype, row, supply) end
             end
         end
         if callback then callback(archetype, first, last, count) end

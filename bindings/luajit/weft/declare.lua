@@ -31,7 +31,7 @@ local fail = errors.fail
 ---@field enableable? boolean
 ---@field startsOff? boolean
 ---@field exclusive? boolean
----@field sparse? boolean
+---@field sparse? boolean a component has no column, and is local if also transient; edges share an archetype
 ---@field reverseIndex? boolean
 ---@field cascadeDelete? boolean
 ---@field kind? "number"|"boolean"|"string" of a scalar
@@ -51,7 +51,7 @@ local FLAGS = {
 local STORED = "name container requires transient formerly "
 local CONSTRUCTED = " fields defaults init new __call"
 local SAVED = " serialize deserialize"
-local COMPONENT = STORED .. "enableable startsOff"
+local COMPONENT = STORED .. "enableable startsOff sparse"
 local RELATIONSHIP = STORED .. "exclusive sparse reverseIndex cascadeDelete" .. CONSTRUCTED .. SAVED
 local EVENT = "name container" .. CONSTRUCTED
 local OPTION_TYPES = {
@@ -120,7 +120,7 @@ end
 ---@param info weft.TypeInfo
 ---@param config weft.TypeConfig
 local function asStruct(info, config)
-    struct.define(info, config.fields or {}, metatableOf(info, config), config.sparse)
+    struct.define(info, config.fields or {}, metatableOf(info, config), info.isRelationship and config.sparse)
     checkFields(info)
     constructor.define(info, config)
     info.defaults = info.blank()
@@ -298,6 +298,7 @@ local KINDS = {
 function declare.with(call, config, extra)
     local kind, info = KINDS[call], begin(config, extra)
     info.isRelationship, info.isEvent = kind.isRelationship, kind.isEvent
+    if config.sparse and not kind.isRelationship then info.isSparseComponent = true end
     kind.shape(info, config)
     types.makeHandle(info)
     if not (info.isEvent or info.isNative) then judge(info) end

@@ -225,6 +225,17 @@ function World:set(id, value, scalar)
     change(self, C.weft_set_raw, self._c, entity(id), handle, values.one(self, info, instance, scalar))
 end
 
+---Replaces the value of a sparse component at once, in a scope too, as `archetype:set` does in a column.
+---@param world weft.World
+---@param id weft.Entity which has the component
+---@param value weft.Instance
+local function overwriteSparse(world, id, value)
+    local info, instance = types.split(value)
+    C.weft_lua_overwrite_sparse_(world._c, id, types.use(world, info), values.one(world, info, instance))
+    calls.settle()
+    check()
+end
+
 ---@param container weft.Component
 ---@param extra any
 ---@return weft.TypeInfo
@@ -282,4 +293,10 @@ function World:markComponentDirty(id, container)
     check()
 end
 
-return { change = change, prepare = prepare, replaceTable = replaceTable, toAdd = toAdd }
+return {
+    change = change,
+    overwriteSparse = overwriteSparse,
+    prepare = prepare,
+    replaceTable = replaceTable,
+    toAdd = toAdd,
+}

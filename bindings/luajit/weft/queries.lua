@@ -186,8 +186,8 @@ function Query:destroy()
     handles.revoke(self, "this query was destroyed")
 end
 
----Iterates over the matches, inside a scope that closes when they run out. Where enable bits split an archetype, each
----run of matching rows comes as an archetype of its own, good until the next step.
+---Iterates over the matches, inside a scope that closes when they run out. Where enable bits or sparse components
+---split an archetype, each run of matching rows comes as an archetype of its own, good until the next step.
 ---@return weft.Iterator
 function Query:iter()
     return loops.prepare(self).step

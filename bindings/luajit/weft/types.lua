@@ -49,6 +49,7 @@ local savedValues = require("weft.saved_values")
 ---@field instanceMetatable? table
 ---@field scalar? "number"|"boolean"|"string"
 ---@field isRelationship? boolean
+---@field isSparseComponent? boolean it has no column, unlike a sparse relationship
 ---@field isBoxed? boolean its values are Lua tables
 ---@field isEvent? boolean
 ---@field forTecs? boolean it was declared through weft.tecs
@@ -129,6 +130,15 @@ end
 ---@return weft.TypeInfo
 function types.of(container)
     return infos[container] or errors.fail("expected a declared type, not %s", convert.show(container))
+end
+
+---For a call that works on a type's column.
+---@param info weft.TypeInfo
+---@param instead string what to use for a sparse component
+---@return weft.TypeInfo info
+function types.expectColumn(info, instead)
+    if info.isSparseComponent then errors.fail("%s is sparse, so it has no column; use %s", info.name, instead) end
+    return info
 end
 
 ---The type of a container or an instance, and the instance if it is one.

@@ -254,7 +254,7 @@ end
 ---@param container weft.Component
 ---@return weft.Iterator
 function World:findArchetypes(container)
-    local handle = types.known(self, types.of(container))
+    local handle = types.known(self, types.expectColumn(types.of(container), "a query"))
     local step = handle and spans.archetypes(self, C.weft_archetypes_with_raw, self._c, handle)
         or archetypes.iterate({})
     return function()

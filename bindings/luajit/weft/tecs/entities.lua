@@ -74,7 +74,8 @@ end
 ---@return any
 function World:getMut(id, component)
     local info = types.split(component)
-    return ((info.flags.sparse or info.name == KEY.name) and Base.get or Base.getMut)(self, id, component)
+    local isReadOnly = info.isRelationship and info.flags.sparse or info.name == KEY.name
+    return (isReadOnly and Base.get or Base.getMut)(self, id, component)
 end
 
 ---Does nothing if the entity is dead or lacks the type.
@@ -134,6 +135,10 @@ function World:batchSet(query, value, callback)
     local isLeftOut = not values.expectTarget(self, info, instance)
     if isLoneKey or isLeftOut then
         self:_changeEach(query, function(id) self:set(id, instance) end)
+    elseif info.isBoxed and info.isSparseComponent then
+        Base.batchSet(self, query, info.container, function(archetype, first, last)
+            for row = first, last do entities.overwriteSparse(self, archetype.entities[row], instance) end
+        end)
     elseif info.isBoxed and not info.isRelationship then
         Base.batchSet(self, query, info.container, function(archetype, first, last)
             local column = archetype:getMut(info.container)
