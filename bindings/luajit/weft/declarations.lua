@@ -399,6 +399,7 @@ typedef struct weft_lua_box_type_ { weft_lua_mailbox_ *mailbox; uint32_t offset;
 weft_result weft_lua_register_boxed_(weft_lua_box_type_ *type, weft_type_desc *desc, int32_t default_box);
 bool weft_lua_reserve_boxes_(weft_lua_mailbox_ *mailbox, int32_t count);
 void weft_lua_supply_(weft_world *w, weft_entity e, const weft_type *type, const void *value);
+void weft_lua_overwrite_sparse_(weft_world *w, weft_entity e, const weft_type *type, const void *value);
 void weft_lua_set_at_once_(weft_lua_mailbox_ *mailbox, weft_entity e, const weft_type *type, const void *value);
 void weft_lua_add_(weft_lua_mailbox_ *mailbox, weft_entity e, const weft_type *type);
 void weft_lua_remove_(weft_lua_mailbox_ *mailbox, weft_entity e, const weft_type *type, weft_entity target);
