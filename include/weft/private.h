@@ -99,17 +99,19 @@ typedef struct weft_set_ {
  * archetypes all fit in records, the table points at them, and stops some way after the last. In any other it has, for
  * every archetype, the column's number, which takes an eighth of the memory. Either has 0 for one that lacks the type.
  */
+typedef struct weft_values_of_ {
+    union {
+        weft_column_ **columns;
+        uint8_t *numbers;
+    };
+    weft_set_ *set;
+} weft_values_of_;
+
 typedef struct weft_column_index_ {
     weft_shared_ key; /* as cached in a handle; 0 in an unused entry */
     uint64_t count;   /* of `columns` */
     union {
-        struct {
-            union {
-                weft_column_ **columns;
-                uint8_t *numbers;
-            };
-            weft_set_ *set;
-        } of;
+        weft_values_of_ of;
         uint64_t padding[2]; /* to a power of two everywhere */
     };
 } weft_column_index_;

@@ -118,7 +118,7 @@ static const wf_archetypes *shortest_offer(const weft_query *query, uint64_t buc
     return awake->count < offered->count ? awake : offered;
 }
 
-static bool is_older(const void *a, const void *b) {
+static bool was_made_earlier(const void *a, const void *b) {
     return ((const weft_match_ *)a)->archetype->info->id < ((const weft_match_ *)b)->archetype->info->id;
 }
 
@@ -134,7 +134,7 @@ bool wf_query_gather_filled(weft_query *query, const wf_env *env) {
     }
     wf_queries_pass(query->queries, offered->count);
     if (query->desc.group_by) {
-        wf_sort(query->matches.items, 0, query->matches.count, sizeof(weft_match_), is_older);
+        wf_sort(query->matches.items, 0, query->matches.count, sizeof(weft_match_), was_made_earlier);
         for (weft_match_ *match = query->matches.items; match != query->matches.items + query->matches.count; match++)
             match->group = ask_group(query, env, match->archetype);
     }

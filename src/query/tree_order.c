@@ -2,7 +2,7 @@
  * their ranks and their order. They are merged with the marked rows by rank, and then moved in runs. */
 #include "query/tree.h"
 
-#define NO_RANK UINT32_MAX
+#define NONE_DUE UINT32_MAX
 
 typedef struct tree_merge {
     const wf_store *store;
@@ -70,7 +70,7 @@ static uint32_t take_due(const wf_tree *tree, uint32_t rank) {
         tree->due.items[i] = word & (word - 1);
         return i * 64 + weft_lowest_bit_(word);
     }
-    return NO_RANK;
+    return NONE_DUE;
 }
 
 static bool is_ranked_at_least(const void *rank, const void *origin) {
@@ -126,7 +126,7 @@ static weft_result decide_places(tree_merge *m) {
             WF_TRY(merge_entries(m, at, end));
             at = end;
         }
-        if (due == NO_RANK) return WEFT_OK;
+        if (due == NONE_DUE) return WEFT_OK;
         WF_TRY(place_with_ancestors(m, tree->mark_numbers.items[wf_slot(tree->row_entities.items[due])], due));
     }
 }
