@@ -42,7 +42,8 @@ enum {
     WEFT_MAP_BITS_ = 8,
     WEFT_PAGE_BITS_ = 10,
     WEFT_SMALL_VALUE_ = 16,
-    WEFT_LOOK_AHEAD_ = 3, /* archetypes */
+    WEFT_FEW_MATCHES_ = 32, /* a loop over no more than these is likely to find them in the cache */
+    WEFT_LOOK_AHEAD_ = 4,   /* matches */
 
     /* Reasons for a world to leave its fast paths. */
     WEFT_GATE_SCOPED_ = 1,  /* a scope is open */
@@ -274,10 +275,21 @@ WEFT_FAST_ weft_result weft_set_sized_(weft_world *w, weft_entity e, const weft_
     return weft_set_slow_(w, e, type, value);
 }
 
+/* A loop will ask its next archetypes for the same type. So the values of the first, and the column of the second, can
+ * be on their way from memory by then. */
+WEFT_FAST_ weft_column_ *weft_span_probe_(const weft_span *span, uint64_t key) {
+    const weft_match_ *ahead = span->private_ahead;
+    if (!WEFT_LIKELY_(!ahead)) {
+        WEFT_PREFETCH_(weft_probe_(ahead[0].archetype, key)->data);
+        WEFT_PREFETCH_(weft_probe_(ahead[1].archetype, key));
+    }
+    return weft_probe_(span->archetype, key);
+}
+
 WEFT_FAST_ const void *weft_column_sized_(const weft_span *span, const weft_type *type, size_t size) {
     if (WEFT_LIKELY_(span && type)) {
         uint64_t key = WEFT_LOAD_(type->private_key);
-        const weft_column_ *column = weft_probe_(span->archetype, key);
+        const weft_column_ *column = weft_span_probe_(span, key);
         if (WEFT_LIKELY_(column->key == key)) return column->data + span->first_row * size;
     }
     return weft_column_slow_(span, type);
@@ -286,7 +298,7 @@ WEFT_FAST_ const void *weft_column_sized_(const weft_span *span, const weft_type
 WEFT_FAST_ void *weft_column_mut_sized_(weft_span *span, const weft_type *type, size_t size) {
     if (WEFT_LIKELY_(span && type)) {
         uint64_t key = WEFT_LOAD_(type->private_key);
-        weft_column_ *column = weft_probe_(span->archetype, key);
+        weft_column_ *column = weft_span_probe_(span, key);
         if (WEFT_LIKELY_(column->key == key && weft_may_write_(span->world, column)))
             return column->data + span->first_row * size;
     }
@@ -422,7 +434,9 @@ WEFT_FAST_ bool weft_span_enter_(weft_span *span, const weft_match_ *match, cons
     weft_archetype *archetype = match->archetype;
     if (!WEFT_LIKELY_(archetype->count)) return false;
     span->private_next = match + 1;
-    if (end - match > WEFT_LOOK_AHEAD_) {
+    span->private_ahead = NULL;
+    if (!WEFT_LIKELY_(end - match <= WEFT_FEW_MATCHES_)) {
+        span->private_ahead = match + 1;
         WEFT_PREFETCH_(match[WEFT_LOOK_AHEAD_].archetype);
         WEFT_PREFETCH_(weft_columns_(match[WEFT_LOOK_AHEAD_].archetype));
     }

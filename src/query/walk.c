@@ -67,6 +67,7 @@ bool wf_walk_enter(weft_cursor *cursor, const weft_match_ *match, uint32_t first
     bool has_runs = may_match && filter->all && !filter->any && !filter->asks_rows && !span->private_query->desc.masked;
     span->archetype = match->archetype;
     span->private_next = match + 1;
+    span->private_ahead = NULL;
     span->private_changed = changes;
     span->private_mask = NULL;
     cursor->private_row = first;

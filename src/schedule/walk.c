@@ -6,18 +6,35 @@
 /* Past this many steps, a double cannot count them. */
 #define COUNTLESS_STEPS 1e15
 
-/* A loop with no cursor, for a plain query. The system holds that, and nothing can close the loop behind its back, so
- * all it needs is a scope. `span` is zeroed but for its world. */
-WEFT_FAST_ void run_each_plainly(weft_world *w, const wf_system *system, weft_span *span, double dt) {
-    const weft_query *query = span->private_query = system->query;
-    wf_each_fn *each = system->each;
-    void *ctx = system->ctx;
-    const weft_match_ *match = query->matches.items, *end = match + query->matches.count;
-    w->queries->credit -= query->matches.count;
-    wf_scope_open(w);
-    for (; match != end; match++)
-        if (weft_span_enter_(span, match, end)) each(span, dt, ctx);
+static inline bool is_bare(const wf_schedule *schedule, const wf_system *system) {
+    return !system->clauses && !schedule->observed;
+}
+
+static inline bool loops_plainly(const wf_system *system) {
+    return system->each && !system->parallel && wf_query_is_plain(system->query);
+}
+
+/* Runs a system, and those after it that are like it, with no cursors. Each holds its query, and nothing can close its
+ * loop behind its back, so all they need is a scope. They share that until one leaves work in it. Gives the place of
+ * the last. */
+static WF_NOINLINE uint32_t run_plain_loops(weft_world *w, weft_phase id, const wf_systems *order, uint32_t at,
+                                            double dt) {
+    weft_span span = {.world = w};
+    wf_scope scope = wf_scope_open(w);
+    for (const wf_system *system = order->items[at];; w->schedule->running_system = system, at++) {
+        const weft_query *query = span.private_query = system->query;
+        const weft_match_ *match = query->matches.items, *end = match + query->matches.count;
+        wf_each_fn *each = system->each;
+        void *ctx = system->ctx;
+        w->queries->credit -= query->matches.count;
+        for (; match != end; match++)
+            if (weft_span_enter_(&span, match, end)) each(&span, dt, ctx);
+        if (at + 1 == order->count || !wf_scope_is_idle(w) || w->loop_serial != scope) break;
+        system = order->items[at + 1];
+        if (system->phase != id || !is_bare(w->schedule, system) || !loops_plainly(system)) break;
+    }
     if (!wf_scope_leave_idle(w)) wf_note(w, wf_scope_leave(w));
+    return at;
 }
 
 static void call_system(weft_world *w, const wf_system *system, double dt) {
@@ -60,16 +77,15 @@ static bool run_systems(weft_world *w, wf_walk *walk, weft_phase id, const wf_ph
     const wf_system *outer = schedule->running_system;
     double dt = walk->dt;
     wf_scope scope = w->loop_serial;
-    weft_span span = {.world = w};
     for (uint32_t i = first, count = phase->order.count; i < count; i++) {
         wf_system *system = phase->order.items[i];
         if (!WEFT_LIKELY_(system->phase == id)) continue;
         schedule->running_system = system;
-        bool is_bare = !system->clauses && !schedule->observed;
-        if (WEFT_LIKELY_(is_bare && system->run)) {
+        if (WEFT_LIKELY_(is_bare(schedule, system) && system->run)) {
             system->run(w, dt, system->ctx);
-        } else if (is_bare && system->each && !system->parallel && wf_query_is_plain(system->query)) {
-            run_each_plainly(w, system, &span, dt);
+        } else if (is_bare(schedule, system) && loops_plainly(system)) {
+            i = run_plain_loops(w, id, &phase->order, i, dt);
+            system = phase->order.items[i];
         } else if (wf_is_hosted(system)) {
             walk->phase = id;
             walk->next = i;

@@ -18,9 +18,14 @@ static inline wf_scope wf_scope_open(weft_world *w) {
 /* Closes one scope, and returns the first error of the drain that this may cause. */
 weft_result wf_scope_leave(weft_world *w);
 
-/* The same with no call, where the scope has left nothing to do. False, with it still open, otherwise. */
+/* Whether the open scopes have left nothing to do. */
+WEFT_FAST_ bool wf_scope_is_idle(const weft_world *w) {
+    return WEFT_LIKELY_(!(w->head.gate & WEFT_GATE_LOGGED_) && !w->has_scope_notes);
+}
+
+/* wf_scope_leave with no call, where that is so. False, with it still open, otherwise. */
 WEFT_FAST_ bool wf_scope_leave_idle(weft_world *w) {
-    if (!WEFT_LIKELY_(!(w->head.gate & WEFT_GATE_LOGGED_) && !w->has_scope_notes)) return false;
+    if (!wf_scope_is_idle(w)) return false;
     if (!--w->depth) w->head.gate &= ~(uint32_t)WEFT_GATE_SCOPED_;
     return true;
 }
