@@ -35,8 +35,7 @@ WEFT_FAST_ bool wf_cached_spawn_fits(const wf_cached_spawn *entry, size_t count,
     return tag ? entry->given == count + 1 && entry->tag == tag : entry->given == count;
 }
 
-WEFT_FAST_ bool wf_cached_spawn_is_open(const wf_cached_spawn *entry) {
-    const weft_archetype *archetype = entry->archetype;
+WEFT_FAST_ bool wf_takes_cached_spawn(const weft_archetype *archetype) {
     return archetype->count < archetype->capacity && !(archetype->traits & WF_FORBID_CACHED_SPAWN);
 }
 
@@ -61,7 +60,7 @@ WEFT_FAST_ bool wf_spawn_steps_write(const struct wf_spawn_step *step, size_t ro
 /* The same for a whole list, if the entry is its own and can be used now. */
 WEFT_FAST_ bool wf_cached_spawn_write(const wf_cached_spawn *entry, const weft_value *values, size_t count,
                                       const wf_type *tag) {
-    return WEFT_LIKELY_(wf_cached_spawn_fits(entry, count, tag) && wf_cached_spawn_is_open(entry)) &&
+    return WEFT_LIKELY_(wf_cached_spawn_fits(entry, count, tag) && wf_takes_cached_spawn(entry->archetype)) &&
            (!count || wf_spawn_steps_write(entry->steps, entry->archetype->count, values, count));
 }
 

@@ -4,15 +4,19 @@
 #include "mutate/spawn.h"
 #include "store/spawn_cache.h"
 
+/* What a spawn reads comes first, since among many bundles each step from one block to another is a cache miss. */
 struct weft_bundle {
     const weft_world *world;
-    /* The spawn cache's entry for its list, where it has no factory. It is good while the other two are as they were.
-     */
-    const wf_cached_spawn *entry;
+    uint32_t required, parts;
+    uint32_t filled; /* the parts up to the last that is no tag */
+    bool is_whole;   /* the required values are all there is to write */
+    /* The spawn cache's entry for its list, if it has no factory, with copies of the archetype and the first steps.
+     * They are good while `spawns_forgotten` and `spawn_tag` are as they were. */
     uint64_t spawns_forgotten;
     const wf_type *spawn_tag;
-    uint32_t required, parts;
-    uint32_t filled;              /* the parts up to the last that is no tag */
+    const wf_cached_spawn *entry;
+    weft_archetype *archetype;
+    struct wf_spawn_step steps[WEFT_MAX_TERMS];
     void *values[WEFT_MAX_TERMS]; /* the parts' copies */
     weft_bundle_desc desc;        /* with the world's own handles */
 };
@@ -26,7 +30,7 @@ static void free_bundle(weft_world *w, weft_bundle *bundle) {
         wf_free(w->env.heap, bundle->values[i], value_bytes(type), type->handle.align);
     }
     wf_text_free(w->env.heap, bundle->desc.name);
-    wf_delete(w->env.heap, bundle);
+    wf_free(w->env.heap, bundle, sizeof *bundle, WF_CACHE_LINE);
 }
 
 /* `init` waits for each spawn, where it runs as it does on any given value. */
@@ -81,7 +85,7 @@ static weft_result create_bundle(weft_world *w, const weft_bundle_desc *desc) {
                          call, desc->name);
     bool has_room =
         wf_vec_room(w->env.heap, &w->upkeep->bundles) && wf_map_room(w->env.heap, &w->upkeep->bundles_by_name);
-    weft_bundle *bundle = has_room ? wf_new(w->env.heap, weft_bundle) : NULL;
+    weft_bundle *bundle = has_room ? wf_alloc(w->env.heap, sizeof *bundle, WF_CACHE_LINE) : NULL;
     if (!bundle) return wf_no_memory(&w->env, call);
     bundle->world = w;
     bundle->desc = *desc;
@@ -161,8 +165,12 @@ static void remember_entry(const weft_world *w, const weft_bundle *bundle, const
     const wf_cached_spawn *entry = wf_spawn_cache_find(w->store, all, count, tag);
     bool is_its_own = entry && wf_cached_spawn_fits(entry, count, tag);
     for (size_t i = 0; is_its_own && i < count; i++) is_its_own = wf_spawn_step_takes(&entry->steps[i], &all[i]);
-    cache->entry = is_its_own ? entry : NULL;
+    cache->archetype = is_its_own ? entry->archetype : NULL;
+    if (!is_its_own) return;
+    cache->entry = entry;
     cache->spawns_forgotten = w->store->spawns_forgotten;
+    cache->is_whole = entry->complete && !bundle->filled;
+    memcpy(cache->steps, entry->steps, bundle->required * sizeof *entry->steps);
 }
 
 static WF_NOINLINE weft_entity spawn_from_list(weft_world *w, const weft_bundle *bundle, const weft_value *values,
@@ -191,7 +199,8 @@ static WF_NOINLINE weft_entity spawn_from_list(weft_world *w, const weft_bundle 
     return e;
 }
 
-static WF_NOINLINE bool write_parts(wf_store *store, const weft_bundle *bundle, const wf_cached_spawn *entry) {
+static WF_NOINLINE bool write_parts(wf_store *store, const weft_bundle *bundle) {
+    const wf_cached_spawn *entry = bundle->entry;
     for (uint32_t i = 0; i < bundle->filled; i++) {
         weft_value part = {bundle->desc.with[i].type, bundle->desc.with[i].value};
         wf_spawn_steps_write(&entry->steps[bundle->required + i], entry->archetype->count, &part, 1);
@@ -200,14 +209,14 @@ static WF_NOINLINE bool write_parts(wf_store *store, const weft_bundle *bundle, 
 }
 
 weft_entity weft_spawn_bundle_raw(weft_world *w, const weft_bundle *bundle, const weft_value *values, size_t count) {
-    const wf_cached_spawn *entry = bundle && bundle->world == w && !w->head.gate ? bundle->entry : NULL;
-    if (WEFT_LIKELY_(entry && count == bundle->required && (values || !count) &&
+    weft_archetype *archetype = bundle && bundle->world == w && !w->head.gate ? bundle->archetype : NULL;
+    if (WEFT_LIKELY_(archetype && count == bundle->required && (values || !count) &&
                      bundle->spawns_forgotten == w->store->spawns_forgotten &&
                      bundle->spawn_tag == w->mutations->spawn_tag && wf_spawns_unheard(w) &&
-                     wf_cached_spawn_is_open(entry) &&
-                     (!count || wf_spawn_steps_write(entry->steps, entry->archetype->count, values, count)) &&
-                     ((entry->complete && !bundle->filled) || write_parts(w->store, bundle, entry))))
-        return wf_spawn_written(w->store, entry->archetype);
+                     wf_takes_cached_spawn(archetype) &&
+                     (!count || wf_spawn_steps_write(bundle->steps, archetype->count, values, count)) &&
+                     (bundle->is_whole || write_parts(w->store, bundle))))
+        return wf_spawn_written(w->store, archetype);
     return spawn_from_list(w, bundle, values, count);
 }
 
