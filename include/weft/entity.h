@@ -65,8 +65,9 @@ WEFT_INLINE void *weft_get_mut_raw(weft_world *w, weft_entity e, const weft_type
 typedef struct weft_lookup {
     const weft_world *private_world;
     const weft_type *private_given, *private_type;
-    uint64_t private_key, private_count;
+    uint64_t private_key, private_slots, private_count;
     struct weft_column_ *const *private_columns;
+    const uint8_t *private_numbers;
     const struct weft_set_ *private_set;
 } weft_lookup;
 

@@ -161,14 +161,18 @@ WEFT_FAST_ weft_column_ *weft_probe_(const weft_archetype *archetype, uint64_t k
 
 /* An entity's archetype index and row. One comparison of the index then checks staleness and range together, since a
  * wrong generation leaves high bits in it. A free or reserved slot has the index of no archetype. */
-WEFT_FAST_ bool weft_place_(const weft_head_ *head, weft_entity e, uint64_t *index, size_t *row) {
+WEFT_FAST_ bool weft_place_among_(const weft_head_ *head, uint64_t slots, weft_entity e, uint64_t *index, size_t *row) {
     /* Bits above the generation stay with the slot, and so fail its check. */
     uint64_t generation = e & WEFT_GENERATION_BITS_, slot = e ^ generation;
-    if (!WEFT_LIKELY_(slot < head->slot_count)) return false;
+    if (!WEFT_LIKELY_(slot < slots)) return false;
     uint64_t record = head->records[slot] ^ generation << WEFT_PLACE_BITS_;
     *index = record >> WEFT_SLOT_BITS_;
     *row = (size_t)(record & (WEFT_MAX_SLOTS - 1));
     return true;
+}
+
+WEFT_FAST_ bool weft_place_(const weft_head_ *head, weft_entity e, uint64_t *index, size_t *row) {
+    return weft_place_among_(head, head->slot_count, e, index, row);
 }
 
 /* A key's entry, or an unused one. It does not depend on the entity, so it is found while the record is loading. */
@@ -182,13 +186,13 @@ WEFT_FAST_ weft_column_index_ *weft_column_index_of_(const weft_head_ *head, uin
     return entry;
 }
 
-/* The same as `entry->of.columns[index]`, in a world with archetypes that do not fit in records. */
-WEFT_FAST_ weft_column_ *weft_numbered_column_(const weft_head_ *head, const weft_column_index_ *entry, weft_entity e,
+/* The column that a table of numbers leads to. `index` is what weft_place_ gave for the entity. */
+WEFT_FAST_ weft_column_ *weft_numbered_column_(const weft_head_ *head, const uint8_t *numbers, weft_entity e,
                                                uint64_t index) {
-    if (!head->distant || index > WEFT_DISTANT_ || !entry->of.numbers) return NULL;
-    /* Slot 0 adds nothing. A branch here would be a guess, and would wait for the record to load. */
-    index += head->distant[(uint32_t)e & (WEFT_MAX_SLOTS - 1) & (0 - (((uint32_t)index + 1) >> WEFT_PLACE_BITS_))];
-    size_t number = entry->of.numbers[index];
+    if (index > WEFT_DISTANT_ || !numbers) return NULL;
+    /* A branch here would be a guess, and would wait for the record to load. */
+    index += head->distant[e & ~WEFT_GENERATION_BITS_] & (0 - ((index + 1) >> WEFT_PLACE_BITS_));
+    size_t number = numbers[index];
     return number ? weft_columns_(head->archetypes[index]) + number : NULL;
 }
 
@@ -198,7 +202,7 @@ WEFT_FAST_ weft_column_ *weft_find_(const weft_world *w, weft_entity e, const we
     if (!WEFT_LIKELY_(w && type && weft_place_(weft_head_of_(w), e, &index, row))) return NULL;
     const weft_column_index_ *entry = weft_column_index_of_(weft_head_of_(w), WEFT_LOAD_(type->private_key));
     if (WEFT_LIKELY_(index < entry->count)) return entry->of.columns[index];
-    return weft_numbered_column_(weft_head_of_(w), entry, e, index);
+    return entry->count ? NULL : weft_numbered_column_(weft_head_of_(w), entry->of.numbers, e, index);
 }
 
 WEFT_FAST_ bool weft_locate_(const weft_world *w, weft_entity e, const weft_type *type, weft_column_ **column,
@@ -230,12 +234,16 @@ WEFT_FAST_ const void *weft_lookup_get_sized_(const weft_lookup *lookup, weft_en
     if (!WEFT_LIKELY_(type == lookup->private_given || WEFT_LOAD_(type->private_key) == lookup->private_key) &&
         !weft_lookup_check_(lookup->private_world, lookup->private_type, type))
         return NULL;
-    if (!WEFT_LIKELY_(weft_place_(weft_head_of_(lookup->private_world), e, &index, &row))) return NULL;
+    const weft_head_ *head = weft_head_of_(lookup->private_world);
+    if (!WEFT_LIKELY_(weft_place_among_(head, lookup->private_slots, e, &index, &row))) return NULL;
     if (WEFT_LIKELY_(index < lookup->private_count)) {
         const weft_column_ *column = lookup->private_columns[index];
         return WEFT_LIKELY_(column) ? column->data + row * size : NULL;
     }
-    if (!lookup->private_set) return weft_get_sized_(lookup->private_world, e, lookup->private_type, size);
+    if (!lookup->private_set) {
+        const weft_column_ *column = weft_numbered_column_(head, lookup->private_numbers, e, index);
+        return column ? column->data + row * size : NULL;
+    }
     row = index > WEFT_DISTANT_ ? 0 : weft_set_row_(lookup->private_set, e);
     return row ? lookup->private_set->columns[1].data + (row - 1) * size : NULL;
 }
@@ -377,12 +385,16 @@ WEFT_INLINE void *weft_get_mut_raw(weft_world *w, weft_entity e, const weft_type
 }
 
 WEFT_INLINE weft_lookup weft_lookup_of_raw(const weft_world *w, const weft_type *type) {
-    weft_lookup lookup = {w, type, weft_lookup_bind_(w, type), 0, 0, NULL, NULL};
+    weft_lookup lookup = {w, type, weft_lookup_bind_(w, type), 0, 0, 0, NULL, NULL, NULL};
     if (!lookup.private_type) return lookup;
     lookup.private_key = lookup.private_type->private_key;
     const weft_column_index_ *entry = weft_column_index_of_(weft_head_of_(w), lookup.private_key);
+    lookup.private_slots = weft_head_of_(w)->slot_count;
     lookup.private_count = entry->count;
-    lookup.private_columns = entry->of.columns;
+    if (entry->count)
+        lookup.private_columns = entry->of.columns;
+    else
+        lookup.private_numbers = entry->of.numbers;
     lookup.private_set = entry->of.set;
     return lookup;
 }

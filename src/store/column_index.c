@@ -47,10 +47,7 @@ static wf_column_table table_of(const wf_store *store, const weft_column_index_ 
 /* There is room to keep the old one. */
 static void replace_table(wf_store *store, weft_column_index_ *entry, void *items, size_t pointers) {
     wf_column_table old = table_of(store, entry);
-    if (entry->count)
-        wf_vec_put(&store->column_indices.outgrown, old);
-    else
-        wf_free(store->env->heap, old.items, old.size, WF_ALIGN);
+    if (old.items) wf_vec_put(&store->column_indices.outgrown, old);
     entry->of.numbers = items;
     entry->count = pointers;
 }

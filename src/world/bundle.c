@@ -16,9 +16,9 @@ struct weft_bundle {
     const wf_type *spawn_tag;
     const wf_cached_spawn *entry;
     weft_archetype *archetype;
-    struct wf_spawn_step steps[WEFT_MAX_TERMS];
-    void *values[WEFT_MAX_TERMS]; /* the parts' copies */
-    weft_bundle_desc desc;        /* with the world's own handles */
+    struct wf_spawn_step steps[WEFT_MAX_TERMS + 1]; /* up to one with no column */
+    void *values[WEFT_MAX_TERMS];                   /* the parts' copies */
+    weft_bundle_desc desc;                          /* with the world's own handles */
 };
 
 static size_t value_bytes(const wf_type *type) { return WF_MAX(type->handle.size, 1); }
@@ -208,15 +208,23 @@ static WF_NOINLINE bool write_parts(wf_store *store, const weft_bundle *bundle) 
     return entry->complete || wf_cached_spawn_complete(store, entry, wf_index_peek(store, 0));
 }
 
+/* Whether the bundle's copy of its entry can serve a spawn now. Its columns are fetched while that is found out. */
+WEFT_FAST_ bool is_ready(const weft_world *w, const weft_bundle *bundle, size_t count) {
+    if (!WEFT_LIKELY_(bundle && bundle->world == w && !w->head.gate && bundle->archetype && count == bundle->required))
+        return false;
+    if (!WEFT_LIKELY_(bundle->spawns_forgotten == w->store->spawns_forgotten)) return false;
+    WEFT_PREFETCH_(weft_columns_(bundle->archetype));
+    for (const struct wf_spawn_step *step = bundle->steps; step->column; step++) WEFT_PREFETCH_(step->column);
+    return WEFT_LIKELY_(bundle->spawn_tag == w->mutations->spawn_tag && wf_spawns_unheard(w) &&
+                        wf_takes_cached_spawn(bundle->archetype));
+}
+
 weft_entity weft_spawn_bundle_raw(weft_world *w, const weft_bundle *bundle, const weft_value *values, size_t count) {
-    weft_archetype *archetype = bundle && bundle->world == w && !w->head.gate ? bundle->archetype : NULL;
-    if (WEFT_LIKELY_(archetype && count == bundle->required && (values || !count) &&
-                     bundle->spawns_forgotten == w->store->spawns_forgotten &&
-                     bundle->spawn_tag == w->mutations->spawn_tag && wf_spawns_unheard(w) &&
-                     wf_takes_cached_spawn(archetype) &&
-                     (!count || wf_spawn_steps_write(bundle->steps, archetype->count, values, count)) &&
-                     (bundle->is_whole || write_parts(w->store, bundle))))
-        return wf_spawn_written(w->store, archetype);
+    if (WEFT_LIKELY_(
+            is_ready(w, bundle, count) &&
+            (!count || (values && wf_spawn_steps_write(bundle->steps, bundle->archetype->count, values, count))) &&
+            (bundle->is_whole || write_parts(w->store, bundle))))
+        return wf_spawn_written(w->store, bundle->archetype);
     return spawn_from_list(w, bundle, values, count);
 }
 
