@@ -202,7 +202,7 @@ WEFT_FAST_ weft_column_ *weft_find_(const weft_world *w, weft_entity e, const we
     if (!WEFT_LIKELY_(w && type && weft_place_(weft_head_of_(w), e, &index, row))) return NULL;
     const weft_column_index_ *entry = weft_column_index_of_(weft_head_of_(w), WEFT_LOAD_(type->private_key));
     if (WEFT_LIKELY_(index < entry->count)) return entry->of.columns[index];
-    return entry->count ? NULL : weft_numbered_column_(weft_head_of_(w), entry->of.numbers, e, index);
+    return weft_head_of_(w)->distant ? weft_numbered_column_(weft_head_of_(w), entry->of.numbers, e, index) : NULL;
 }
 
 WEFT_FAST_ bool weft_locate_(const weft_world *w, weft_entity e, const weft_type *type, weft_column_ **column,
@@ -267,7 +267,7 @@ WEFT_FAST_ weft_result weft_set_sized_(weft_world *w, weft_entity e, const weft_
                                        size_t size) {
     weft_column_ *column;
     size_t row;
-    if (WEFT_LIKELY_(weft_locate_(w, e, type, &column, &row) && !(weft_head_of_(w)->gate | column->flags))) {
+    if (WEFT_LIKELY_(w && !weft_head_of_(w)->gate && weft_locate_(w, e, type, &column, &row) && !column->flags)) {
         unsigned char *place = column->data + row * size;
         column->stamp = weft_head_of_(w)->tick;
         memmove(place, value, size);

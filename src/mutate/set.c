@@ -85,8 +85,11 @@ static weft_result apply_set(weft_world *w, wf_command *command) {
     size_t row;
     if (!weft_locate_(w, command->entity, &command->type->handle, &column, &row) || column->flags)
         return apply_add(w, command);
+    unsigned char *data = column->data;
+    const void *value = command->value;
+    WF_FOR_SIZE(size, column->size, wf_copy_fixed(data + row * size, value, size));
+    column->stamp = w->head.tick;
     command->count = 0;
-    wf_cell_write(&w->head, column, (uint32_t)row, command->value);
     return WEFT_OK;
 }
 
