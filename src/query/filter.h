@@ -34,6 +34,14 @@ static inline uint64_t wf_filter_test(const weft_filter_ *filter, uint32_t index
     return word;
 }
 
+/* The same for a filter that has some tests, all of which must pass. */
+WEFT_FAST_ uint64_t wf_filter_test_all(const weft_filter_ *filter, uint32_t index) {
+    uint64_t word = filter->tests->bits[index] ^ filter->tests->invert;
+    for (uint32_t i = 1; !WEFT_LIKELY_(i == filter->all); i++)
+        word &= filter->tests[i].bits[index] ^ filter->tests[i].invert;
+    return word;
+}
+
 /* The first word from `index` in which a row may pass, or `end` if there is none before that. */
 static inline uint32_t wf_filter_skip(const weft_filter_ *filter, uint32_t index, uint32_t end) {
     if (!filter->summary) return WF_MIN(index, end);

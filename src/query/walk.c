@@ -126,6 +126,21 @@ static weft_span *cut_masked(weft_cursor *cursor) {
     return NULL;
 }
 
+weft_span *wf_walk_cut_run(weft_cursor *cursor) {
+    const weft_filter_ *filter = &cursor->private_filter;
+    uint32_t row = cursor->private_row, end = cursor->private_row = cursor->private_runs_end, index = row / 64;
+    uint64_t word = wf_filter_test_all(filter, index) & UINT64_MAX << row % 64;
+    while (!word) {
+        index = wf_filter_skip(filter, index + 1, (uint32_t)wf_bit_words(end));
+        if (index * 64 >= end) return NULL;
+        word = wf_filter_test_all(filter, index);
+    }
+    row = index * 64 + weft_lowest_bit_(word);
+    if (row >= end) return NULL;
+    for (word = wf_carry_past_run(word); !word;) word = ++index * 64 < end ? ~wf_filter_test_all(filter, index) : 1;
+    return wf_walk_yield(cursor, row, WF_MIN(index * 64 + weft_lowest_bit_(word), end));
+}
+
 weft_span *wf_walk_cut_slowly(weft_cursor *cursor) {
     uint32_t row = cursor->private_row, end = cursor->private_row_end;
     if (row >= end) return NULL;

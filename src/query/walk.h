@@ -54,29 +54,35 @@ WEFT_FAST_ weft_span *wf_walk_yield(weft_cursor *cursor, uint32_t first, uint32_
     return span;
 }
 
+/* The lowest bit of the result is the one after the word's first run. It is 0 if there is no such bit. */
+static inline uint64_t wf_carry_past_run(uint64_t word) { return word + (word & (0 - word)); }
+
 /* Cuts the next span from those rows. */
 weft_span *wf_walk_cut_slowly(weft_cursor *cursor);
 
-/* The same with no call, where a plain loop's filter only has tests that must all pass, and the run starts and ends in
- * the word of the last. False otherwise. The bits are read afresh, since the loop may have flipped some. */
-WEFT_FAST_ bool wf_walk_cut_run(weft_cursor *cursor) {
+/* Whether there may be one, and it is a run of rows that pass every test of the filter. */
+static inline bool wf_walk_has_runs(const weft_cursor *cursor) {
+    return cursor->private_row < cursor->private_runs_end;
+}
+
+/* Cuts such a run. The bits are read afresh, since the loop may have flipped some. */
+weft_span *wf_walk_cut_run(weft_cursor *cursor);
+
+/* The same with no call, where the run starts and ends in the word of the last. False otherwise. */
+WEFT_FAST_ bool wf_walk_cut_near(weft_cursor *cursor) {
     uint32_t row = cursor->private_row;
-    if (row >= cursor->private_runs_end) return false;
-    const struct weft_test_ *test = cursor->private_filter.tests, *last = test + cursor->private_filter.all - 1;
-    uint64_t word = test->bits[row / 64] ^ test->invert;
-    while (test++ != last) word &= test->bits[row / 64] ^ test->invert;
-    word = word >> row % 64 << row % 64;
-    /* Adding the lowest bit carries to the end of its run. */
-    uint64_t carried = word + (word & (0 - word));
-    if (!carried) return false;
+    uint64_t word = wf_filter_test_all(&cursor->private_filter, row / 64) & UINT64_MAX << row % 64;
+    uint64_t carried = wf_carry_past_run(word);
+    if (!WEFT_LIKELY_(carried)) return false;
     uint32_t base = row & ~63u, end = base + weft_lowest_bit_(carried);
-    if (end > cursor->private_runs_end) return false;
+    if (!WEFT_LIKELY_(end <= cursor->private_runs_end)) return false;
     wf_walk_yield(cursor, base + weft_lowest_bit_(word), end);
     return true;
 }
 
 WEFT_FAST_ weft_span *wf_walk_cut(weft_cursor *cursor) {
-    return wf_walk_cut_run(cursor) ? &cursor->private_span : wf_walk_cut_slowly(cursor);
+    if (!wf_walk_has_runs(cursor)) return wf_walk_cut_slowly(cursor);
+    return wf_walk_cut_near(cursor) ? &cursor->private_span : wf_walk_cut_run(cursor);
 }
 
 /* Cuts the next span, going on to later matches. */

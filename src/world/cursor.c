@@ -131,11 +131,16 @@ static WF_NOINLINE weft_span *walk_on(weft_cursor *cursor) {
     return span;
 }
 
+static WF_NOINLINE weft_span *cut_run_or_walk_on(weft_cursor *cursor) {
+    return wf_walk_cut_run(cursor) ? &cursor->private_span : walk_on(cursor);
+}
+
 weft_span *weft_cursor_next_slow_(weft_cursor *cursor) {
     if (!cursor || !(cursor->private_flags & CURSOR_OPEN)) return NULL;
     const weft_world *w = cursor->private_span.world;
     if (WEFT_LIKELY_(cursor->private_epoch == w->head.epoch && cursor->private_flags & CURSOR_SCOPED)) {
-        if (wf_walk_cut_run(cursor)) return &cursor->private_span;
+        if (wf_walk_has_runs(cursor))
+            return wf_walk_cut_near(cursor) ? &cursor->private_span : cut_run_or_walk_on(cursor);
         if (cursor->private_fast_end && close_plainly(cursor)) return NULL;
     }
     return walk_on(cursor);
