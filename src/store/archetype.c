@@ -60,12 +60,15 @@ static void choose_multiplier(weft_archetype *archetype) {
 void wf_archetype_refresh(weft_archetype *archetype) {
     archetype->traits &= WF_WATCHED | WF_CROWDED | WF_FAR | WF_ASLEEP;
     archetype->traits |= archetype->store->sets.traits & WF_SPARSE;
+    uint32_t tags = 0;
     WF_EACH_COLUMN(column, archetype) {
+        tags += !column->size;
         uint32_t traits = column->type->traits;
         column->flags =
             (traits & WF_FORBID_PLAIN_SET ? WEFT_COLUMN_HOOKED_ : 0) | (traits & WF_GUARDED ? WEFT_COLUMN_GUARDED_ : 0);
         archetype->traits |= traits;
     }
+    if (2 * tags >= archetype->column_count) archetype->traits |= WF_MOSTLY_TAGS;
 }
 
 static size_t archetype_size(size_t column_count) {

@@ -149,7 +149,11 @@ WEFT_FAST_ void wf_row_close(wf_store *store, weft_archetype *archetype, uint32_
     if (archetype->traits & WF_HAS_BITS)
         WF_EACH_FILLED_COLUMN(column, archetype)
             if (column->bits) weft_put_bit_(column->bits, row, weft_bit_(column->bits, last));
-    WF_EACH_FILLED_COLUMN(column, archetype) wf_cell_close(column, row, last);
+    /* Skipping the tags spares cache misses, but has each column wait for the one before. */
+    if (archetype->traits & WF_MOSTLY_TAGS)
+        WF_EACH_FILLED_COLUMN(column, archetype) wf_cell_close(column, row, last);
+    else
+        WF_EACH_COLUMN(column, archetype) wf_cell_close(column, row, last);
 }
 
 /* Tells the kinds that keep track of a row's values that it is about to lose them all. */

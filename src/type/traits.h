@@ -28,10 +28,11 @@ enum {
     WF_FAR = 1 << 16,     /* its index does not fit in a record */
     WF_CROWDED = 1 << 17, /* its map cannot tell all its columns apart */
     WF_ASLEEP = 1 << 18,  /* it is empty, and lasting queries do not list it: see query/sleep.h */
+    WF_MOSTLY_TAGS = 1 << 19,
 
     /* Which kind of state keeps track of a type's values, if a column is not enough: see store/kinds.h. */
-    WF_FIRST_KIND_BIT = 19,
-    WF_KEPT = 0xFFF << WF_FIRST_KIND_BIT,
+    WF_FIRST_KIND_BIT = 20,
+    WF_KEPT = 0x7FF << WF_FIRST_KIND_BIT,
     /* The bit of the sets, for a sparse component. Every archetype of a world that has such a type has it too. */
     WF_SPARSE = 1 << (WF_FIRST_KIND_BIT + 5),
 
