@@ -6,7 +6,9 @@
 enum {
     SMALLEST_VEC = 4,
     SMALLEST_MAP = 8,
-    FEW_UNSORTED = 512 /* moving items aside for each costs less than a heap's comparisons */
+    FEW_UNSORTED = 512,
+    SMALL_PART = 128,
+    MOST_SPLITS = 24 /* moving items aside for each costs less than a heap's comparisons */
 };
 
 bool wf_vec_grow(wf_heap *heap, void *items, uint32_t *capacity, size_t needed, size_t size) {
@@ -146,14 +148,20 @@ static void swap_items(unsigned char *a, unsigned char *b, size_t size) {
     wf_copy(b, held, size);
 }
 
+/* An item usually belongs near the bottom. So the hole goes all the way down, at one comparison a level, and back. */
 void wf_sift_down(void *items, size_t at, size_t count, size_t size, wf_less_fn *less) {
+    if (at >= count) return;
     unsigned char *bytes = items;
-    for (size_t child = 2 * at + 1; child < count; child = 2 * at + 1) {
-        if (child + 1 < count && less(bytes + child * size, bytes + (child + 1) * size)) child++;
-        if (!less(bytes + at * size, bytes + child * size)) return;
-        swap_items(bytes + at * size, bytes + child * size, size);
-        at = child;
+    _Alignas(WF_ALIGN) unsigned char held[WF_SORT_ITEM];
+    size_t hole = at;
+    wf_copy(held, bytes + at * size, size);
+    for (size_t child = 2 * hole + 1; child < count; hole = child, child = 2 * hole + 1) {
+        if (child + 1 < count) child += less(bytes + child * size, bytes + (child + 1) * size);
+        wf_copy(bytes + hole * size, bytes + child * size, size);
     }
+    for (; hole > at && less(bytes + (hole - 1) / 2 * size, held); hole = (hole - 1) / 2)
+        wf_copy(bytes + hole * size, bytes + (hole - 1) / 2 * size, size);
+    wf_copy(bytes + hole * size, held, size);
 }
 
 static void insert_sorted(unsigned char *items, size_t count, size_t size, wf_less_fn *less) {
@@ -164,15 +172,34 @@ static void insert_sorted(unsigned char *items, size_t count, size_t size, wf_le
     memcpy(items + place * size, held, size);
 }
 
+static void sort_by_heap(unsigned char *items, size_t count, size_t size, wf_less_fn *less) {
+    for (size_t at = count / 2; at-- > 0;) wf_sift_down(items, at, count, size, less);
+    while (count-- > 1) {
+        swap_items(items, items + count * size, size);
+        wf_sift_down(items, 0, count, size, less);
+    }
+}
+
+/* A heap reaches all over a list, and over what its items point at. So the list is first split around its middle items,
+ * `depth` times at most, into parts that fit in the cache. */
+static void sort_in_parts(unsigned char *items, size_t count, size_t size, wf_less_fn *less, unsigned depth) {
+    while (count > SMALL_PART && depth--) {
+        size_t below = 0;
+        swap_items(items, items + count / 2 * size, size);
+        for (size_t i = 1; i < count; i++)
+            if (less(items + i * size, items)) swap_items(items + ++below * size, items + i * size, size);
+        swap_items(items, items + below * size, size);
+        sort_in_parts(items, below, size, less, depth);
+        items += (below + 1) * size, count -= below + 1;
+    }
+    sort_by_heap(items, count, size, less);
+}
+
 void wf_sort(void *items, size_t sorted, size_t count, size_t size, wf_less_fn *less) {
     unsigned char *bytes = items;
     if (count - sorted <= FEW_UNSORTED) {
         for (; sorted < count; sorted++) insert_sorted(bytes, sorted, size, less);
         return;
     }
-    for (size_t at = count / 2; at-- > 0;) wf_sift_down(bytes, at, count, size, less);
-    while (count-- > 1) {
-        swap_items(bytes, bytes + count * size, size);
-        wf_sift_down(bytes, 0, count, size, less);
-    }
+    sort_in_parts(bytes, count, size, less, MOST_SPLITS);
 }

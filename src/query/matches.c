@@ -47,10 +47,10 @@ static bool set_anchor(weft_query *query, uint64_t bucket) {
 
 /* A column that was rare when a query was made may not stay so. Looking again each time its bucket doubles keeps the
  * query from being offered every archetype. Without memory for the move, it stays. */
-static void review_anchors(wf_queries *queries, uint64_t bucket, weft_query *first) {
+static void review_anchors(wf_queries *queries, uint64_t bucket) {
     uint32_t size = wf_bucket(queries->store, bucket)->count;
     if (size & (size - 1)) return;
-    for (weft_query *query = first, *next; query; query = next) {
+    for (weft_query *query = first_anchored(queries, bucket), *next; query; query = next) {
         next = query->next_anchored;
         uint64_t rarest = rarest_bucket(query);
         if (wf_bucket(queries->store, rarest)->count < size / 2) set_anchor(query, rarest);
@@ -205,19 +205,17 @@ void wf_query_find_group(const weft_query *query, int64_t group, const weft_matc
 /* Lists the queries that match an archetype, and makes room in each. False if memory ran out. */
 static bool find_takers(wf_queries *queries, const weft_archetype *archetype, wf_query_list *takers) {
     uint64_t buckets[WF_MAX_BUCKETS];
-    uint32_t count = wf_buckets_of(archetype, buckets), watchers = 0;
-    for (uint32_t i = count; i-- > 0;) {
-        weft_query *first = first_anchored(queries, buckets[i]);
-        for (weft_query *query = first; query; query = query->next_anchored) {
+    uint32_t count = wf_buckets_of(archetype, buckets), anchors = 0, watchers = 0;
+    for (uint32_t i = 0; i < count; i++)
+        if (first_anchored(queries, buckets[i])) buckets[anchors++] = buckets[i];
+    for (uint32_t i = anchors; i-- > 0;) {
+        for (weft_query *query = first_anchored(queries, buckets[i]); query; query = query->next_anchored) {
             if (!wf_terms_match(&query->terms, archetype)) continue;
             watchers += wf_query_watches(query);
             if (!reserve_match(query) || !wf_vec_push(queries->store->env->scratch, takers, query)) return false;
         }
     }
-    for (uint32_t i = 0; i < count && !wf_is_asleep(archetype); i++) {
-        weft_query *first = first_anchored(queries, buckets[i]);
-        if (first) review_anchors(queries, buckets[i], first);
-    }
+    for (uint32_t i = 0; i < anchors && !wf_is_asleep(archetype); i++) review_anchors(queries, buckets[i]);
     return !watchers || reserve_watchers(queries, archetype, watchers);
 }
 

@@ -27,16 +27,21 @@ bool wf_cached_spawn_complete(wf_store *store, const wf_cached_spawn *entry, wef
     return true;
 }
 
-static bool may_be_cached(const weft_archetype *archetype, const weft_value *values, uint32_t count, uint16_t *edge) {
-    wf_column_set seen = {{0}};
+static struct wf_spawn_step step_to(weft_column_ *column) {
+    return (struct wf_spawn_step){column->key, column, column->size};
+}
+
+/* Also finds the columns that the values are for, and which of them is an edge. */
+static bool may_be_cached(const weft_archetype *archetype, const weft_value *values, uint32_t count,
+                          wf_column_set *given, uint16_t *edge) {
     *edge = WF_NO_EDGE;
     for (uint32_t i = 0; i < count; i++) {
         const wf_type *type = wf_type_of(values[i].type);
         const weft_column_ *column = wf_column_of(archetype, type);
         bool is_the_edge = type->traits & WF_ONE_EDGE && *edge == WF_NO_EDGE;
         if (type->traits & (is_the_edge ? WF_HOOKED : WF_FORBID_CACHED_VALUE)) return false;
-        if (weft_bit_(seen.words, (uint32_t)(column - weft_columns_(archetype)))) return false;
-        wf_column_set_add(&seen, archetype, column);
+        if (weft_bit_(given->words, (uint32_t)(column - weft_columns_(archetype)))) return false;
+        wf_column_set_add(given, archetype, column);
         if (is_the_edge) *edge = (uint16_t)i;
     }
     return true;
@@ -44,10 +49,11 @@ static bool may_be_cached(const weft_archetype *archetype, const weft_value *val
 
 /* This is only a shortcut, so having no memory for it is no error. */
 void wf_spawn_cache_learn(wf_store *store, const weft_value *values, uint32_t count, weft_archetype *archetype) {
+    wf_column_set given = {{0}};
     uint16_t edge;
     uint64_t hash = wf_spawn_cache_hash(values, count, NULL);
     if (archetype->traits & WF_FORBID_CACHED_SPAWN || wf_map_get(&store->spawn_cache, hash)) return;
-    if (!may_be_cached(archetype, values, count, &edge)) return;
+    if (!may_be_cached(archetype, values, count, &given, &edge)) return;
     if (store->spawn_cache.count == MOST_CACHED_SPAWNS) wf_spawn_cache_free(store);
     if (!wf_map_room(store->env->heap, &store->spawn_cache)) return;
     wf_cached_spawn *entry = wf_alloc(store->env->heap, cached_spawn_size(archetype), WF_ALIGN);
@@ -61,15 +67,13 @@ void wf_spawn_cache_learn(wf_store *store, const weft_value *values, uint32_t co
     entry->complete =
         count + 1 == archetype->column_count && !(archetype->traits & (WF_HAS_BITS | (WF_KEPT & ~WF_SPARSE)));
     entry->edge = edge;
-    for (uint32_t i = 0; i < count; i++)
+    for (uint32_t i = 0; i < count; i++) {
+        entry->steps[i] = step_to(wf_column_of(archetype, wf_type_of(values[i].type)));
         entry->staged_size += (uint32_t)wf_round_up(values[i].type->size, WF_PLAIN_ALIGN);
-    if (archetype->traits & WF_OVERALIGNED) entry->staged_size = UINT32_MAX;
-    uint32_t rest = count;
-    WF_EACH_COLUMN(column, archetype) {
-        uint32_t step = 0;
-        while (step < count && values[step].type != &column->type->handle) step++;
-        entry->steps[step < count ? step : rest++] = (struct wf_spawn_step){column->key, column, column->size};
     }
+    if (archetype->traits & WF_OVERALIGNED) entry->staged_size = UINT32_MAX;
+    for (uint32_t i = 1, rest = count; rest + 1 < archetype->column_count; i++)
+        if (!weft_bit_(given.words, i)) entry->steps[rest++] = step_to(weft_columns_(archetype) + i);
     wf_map_put(&store->spawn_cache, hash, wf_from_pointer(entry));
 }
 

@@ -72,8 +72,8 @@ weft_result weft_value_build(const weft_world *w, const weft_type *type, void *o
 typedef struct weft_value { const weft_type *type; const void *data; } weft_value;
 weft_value weft_make_value(const weft_type *type, const void *data);
 typedef struct weft_span { weft_world *world; weft_archetype *archetype; const weft_entity *entities; uint32_t
-    first_row, count; const uint64_t *private_mask; uint64_t private_words; const struct weft_match_ *private_next;
-    const weft_query *private_query; uint32_t private_changed; } weft_span;
+    first_row, count; const uint64_t *private_mask; uint64_t private_words; const struct weft_match_ *private_next,
+    *private_ahead; const weft_query *private_query; uint32_t private_changed; } weft_span;
 typedef void weft_span_fn(weft_span *span, void *ctx);
 const void *weft_column_raw(const weft_span *span, const weft_type *type);
 void *weft_column_mut_raw(weft_span *span, const weft_type *type);
@@ -242,8 +242,8 @@ size_t weft_entity_text(const weft_world *w, weft_entity e, char *text, size_t c
 const void *weft_get_raw(const weft_world *w, weft_entity e, const weft_type *type);
 void *weft_get_mut_raw(weft_world *w, weft_entity e, const weft_type *type);
 typedef struct weft_lookup { const weft_world *private_world; const weft_type *private_given, *private_type; uint64_t
-    private_key, private_count; struct weft_column_ *const *private_columns; const struct weft_set_ *private_set; }
-    weft_lookup;
+    private_key, private_slots, private_count; struct weft_column_ *const *private_columns; const uint8_t
+    *private_numbers; const struct weft_set_ *private_set; } weft_lookup;
 weft_lookup weft_lookup_of_raw(const weft_world *w, const weft_type *type);
 const void *weft_lookup_get_raw(const weft_lookup *lookup, weft_entity e);
 bool weft_has_raw(const weft_world *w, weft_entity e, const weft_type *type);
