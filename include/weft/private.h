@@ -161,10 +161,10 @@ WEFT_FAST_ weft_column_ *weft_probe_(const weft_archetype *archetype, uint64_t k
 
 /* An entity's archetype index and row. One comparison of the index then checks staleness and range together, since a
  * wrong generation leaves high bits in it. A free or reserved slot has the index of no archetype. */
-WEFT_FAST_ bool weft_place_among_(const weft_head_ *head, uint64_t slots, weft_entity e, uint64_t *index, size_t *row) {
+WEFT_FAST_ bool weft_place_among_(const weft_head_ *head, uint64_t count, weft_entity e, uint64_t *index, size_t *row) {
     /* Bits above the generation stay with the slot, and so fail its check. */
     uint64_t generation = e & WEFT_GENERATION_BITS_, slot = e ^ generation;
-    if (!WEFT_LIKELY_(slot < slots)) return false;
+    if (!WEFT_LIKELY_(slot < count)) return false;
     uint64_t record = head->records[slot] ^ generation << WEFT_PLACE_BITS_;
     *index = record >> WEFT_SLOT_BITS_;
     *row = (size_t)(record & (WEFT_MAX_SLOTS - 1));
