@@ -22,7 +22,7 @@ typedef struct weft_span {
 typedef void weft_span_fn(weft_span *span, void *ctx);
 
 /** The span's values of any type, named in the query or not. NULL where the archetype lacks it. Refuses a sparse
- * component, which has no column. */
+ *  component, which has no column. */
 WEFT_INLINE const void *weft_column_raw(const weft_span *span, const weft_type *type);
 
 /** The same for writing; marks the column dirty. Refuses a key or a sparse relationship. */

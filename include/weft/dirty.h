@@ -7,7 +7,7 @@
 WEFT_BEGIN_
 
 /** Whether the column was written, flipped, or had rows come or go since the last frame ended. Of a sparse component, a
- * write, add or remove anywhere counts in every archetype. */
+ *  write, add or remove anywhere counts in every archetype. */
 WEFT_API bool weft_is_dirty_raw(const weft_archetype *archetype, const weft_type *type);
 
 /** Whether any column of the archetype is dirty. */

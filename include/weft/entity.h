@@ -25,10 +25,10 @@ WEFT_API weft_entity weft_spawn_empty(weft_world *w);
 WEFT_API weft_result weft_spawn_at_raw(weft_world *w, weft_entity e, const weft_value *values, size_t count);
 
 /** Spawns a copy of `e`: its components but for its key and local ones that cannot be duplicated, its edges and its
- * enable bits. It gets the top state's tag too. With `children`, its descendants are copied under the copy. Edges and
- * `entity` fields that name a copied entity name its copy, and the others stay. The copy of a placeholder is an
- * ordinary entity. A staged clone reads `e` at its turn; that of a despawning entity is dropped quietly, and gives
- * WEFT_NONE. */
+ *  enable bits. It gets the top state's tag too. With `children`, its descendants are copied under the copy. Edges and
+ *  `entity` fields that name a copied entity name its copy, and the others stay. The copy of a placeholder is an
+ *  ordinary entity. A staged clone reads `e` at its turn; that of a despawning entity is dropped quietly, and gives
+ *  WEFT_NONE. */
 WEFT_API weft_entity weft_clone(weft_world *w, weft_entity e, bool children);
 
 /** Cleans up edges that point at `e`, fires weft_on_despawn, clears its observers, tells queries and removes it.

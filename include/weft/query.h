@@ -30,7 +30,7 @@ typedef struct weft_query_desc {
     const weft_type *absent[WEFT_MAX_TERMS] WEFT_ZERO_;      /**< Does not have any at all. */
     /** Keeps the archetypes where one of these columns changed since a loop over this query last ran to its end,
      *  that loop's direct writes aside. Of nested loops over it, only the outermost counts. A change to a sparse
-     * component counts in every archetype. */
+     *  component counts in every archetype. */
     const weft_type *changed[WEFT_MAX_TERMS] WEFT_ZERO_;
     weft_pair targeting[WEFT_MAX_TERMS] WEFT_ZERO_; /**< Has each of these dense edges. */
     weft_query_kind kind WEFT_ZERO_;
@@ -39,7 +39,7 @@ typedef struct weft_query_desc {
     /** Gives each archetype its group, once. Loops go by ascending group. It may not change the world. */
     int64_t (*group_by)(const weft_archetype *archetype, void *ctx) WEFT_ZERO_;
     /** Get the rows that enter and leave by structure, sparse components included, whatever their enable bits, inside a
-     * scope. A new query gets `on_added` for what matches already; `on_removed` can still read the values. */
+     *  scope. A new query gets `on_added` for what matches already; `on_removed` can still read the values. */
     weft_span_fn *on_added WEFT_ZERO_, *on_removed WEFT_ZERO_;
     void *ctx WEFT_ZERO_; /**< Passed to every callback. */
     /** Tell when a matching archetype fills or empties. They may not change the world. */

@@ -22,8 +22,7 @@ typedef struct wf_holders {
 } wf_holders;
 
 /* Whether the cache is right, which is noted for wf_holders_in. So a loop that has called this reads no bits that a
- * nested one would move. Only the thread that may change the world calls
- * this and the next two. */
+ * nested one would move. Only the thread that may change the world calls this and the next two. */
 bool wf_holders_confirm(wf_store *store, struct wf_set *set);
 
 /* Makes it right, unless memory runs out, which is no error. */
