@@ -65,6 +65,7 @@ STATUS_ENTITIES = 100_000
 STATUS_FORMS = {"tag": "Tag", "field": "Field", "enableable": "Enableable", "sparse": "Sparse"}
 STATUS_LOOPS = {
     "half": "A loop over the 50% that have it",
+    "half_churn": "That loop, with 500 changes of holder and 500 respawns before it",
     "few": "A loop over the 1% that have it",
     "churn": "That loop, with 10 changes of holder and 10 respawns before it",
 }

@@ -271,6 +271,14 @@ static const row statuses[] = {
      .scene = {.status = STATUS_ENABLEABLE, .percent_burning = 1, .churn = true}, WEFT_ALONE},
     {"churn_sparse", "the same with a sparse tag", WORK_ITERATE_SPARSE, MEDIUM(3),
      .scene = {.status = STATUS_SPARSE, .percent_burning = 1, .churn = true}, WEFT_ALONE},
+    {"half_churn_tag", "the same where 50% have a tag", WORK_ITERATE_BURNING, MEDIUM(3),
+     .scene = {.status = STATUS_TAG, .percent_burning = 50, .churn = true}, WEFT_ALONE},
+    {"half_churn_field", "the same with a bool", WORK_ITERATE_BURNING, MEDIUM(3),
+     .scene = {.status = STATUS_FIELD, .percent_burning = 50, .churn = true}, WEFT_ALONE},
+    {"half_churn_enableable", "the same with an enable bit", WORK_ITERATE_BURNING, MEDIUM(3),
+     .scene = {.status = STATUS_ENABLEABLE, .percent_burning = 50, .churn = true}, WEFT_ALONE},
+    {"half_churn_sparse", "the same with a sparse tag", WORK_ITERATE_SPARSE, MEDIUM(3),
+     .scene = {.status = STATUS_SPARSE, .percent_burning = 50, .churn = true}, WEFT_ALONE},
     {0},
 };
 

@@ -6,10 +6,11 @@
 /* What a batch call does to the rows that it has selected, of which there is at least one. */
 typedef weft_result selection_fn(weft_world *w, const wf_command *command, wf_selection *selection);
 
-static weft_result with_selection(weft_world *w, const wf_command *command, bool listed, selection_fn *run) {
+/* The holders of `set`, if one is given, are selected apart from the rest. */
+static weft_result with_rows(weft_world *w, const wf_command *command, const wf_set *set, bool listed,
+                             selection_fn *run) {
     wf_selection selection;
     weft_result result = WEFT_OK;
-    const wf_set *set = command->type ? wf_set_of(w->store, command->type) : NULL;
     if (!wf_select(w->env.scratch, command->query, listed || set, &selection) ||
         (set && !wf_selection_split(w->env.scratch, &selection, set)))
         result = wf_no_memory(&w->env, command->op->call);
@@ -17,6 +18,11 @@ static weft_result with_selection(weft_world *w, const wf_command *command, bool
         result = run(w, command, &selection);
     wf_selection_free(w->env.scratch, &selection);
     return result;
+}
+
+/* The same for a call that names a type. */
+static weft_result with_selection(weft_world *w, const wf_command *command, bool listed, selection_fn *run) {
+    return with_rows(w, command, wf_set_of(w->store, command->type), listed, run);
 }
 
 static weft_result flip_selection(weft_world *w, const wf_command *command, wf_selection *selection) {
@@ -94,7 +100,7 @@ static bool has_links(const wf_store *store, const weft_query *query) {
 
 /* Cleaning up edges moves rows, so then the entities are listed first. */
 static weft_result apply_batch_despawn(weft_world *w, wf_command *command) {
-    return with_selection(w, command, has_links(w->store, command->query), despawn_selection);
+    return with_rows(w, command, NULL, has_links(w->store, command->query), despawn_selection);
 }
 
 static weft_result apply_batch_set(weft_world *w, wf_command *command) {

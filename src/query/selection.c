@@ -49,6 +49,7 @@ static uint32_t put_holders_last(weft_entity *entities, uint32_t count, const wf
 }
 
 bool wf_selection_split(wf_heap *scratch, wf_selection *selection, const wf_set *set) {
+    if (!selection->total) return true;
     wf_selection split = {0};
     size_t most = 2 * (size_t)selection->parts.count;
     bool ready = wf_vec_reserve(scratch, &split.parts, most) && wf_vec_reserve(scratch, &selection->parts, most) &&

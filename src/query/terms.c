@@ -38,9 +38,8 @@ static weft_result compile_types(const wf_store *store, const wf_env *env, const
         wf_type *type;
         WF_TRY(wf_types_resolve(env, &store->types, call, handles[i], WF_ON_ENTITIES, &type));
         if (list->op == WF_TERM_HAS_OFF && !type->info.enableable)
-            return wf_refuse(env, WEFT_ERROR_ARGUMENT,
-                             "%s: query %s lists %s as disabled, which it can never be; register it as enableable",
-                             call, wf_query_name_in(desc), type->handle.name);
+            return wf_refuse(env, WEFT_ERROR_ARGUMENT, "%s: query %s lists %s as disabled, which it can never be; %s",
+                             call, wf_query_name_in(desc), type->handle.name, wf_way_to_switch(type));
         handles[i] = &type->handle;
         wf_set *set = wf_set_of(store, type);
         wf_source source = set ? WF_FROM_SET : type->info.enableable ? list->source : WF_FROM_COLUMN;

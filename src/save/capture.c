@@ -201,7 +201,7 @@ static bool capture_table(capture *c, const row_range *ranges, const row_range *
 /* Neighbours that differ only in edges or transient components share a table. */
 static bool capture_tables(capture *c) {
     weft_document_table *tables = NULL;
-    uint32_t numbers[WEFT_MAX_ENTITY_TYPES], others[WEFT_MAX_ENTITY_TYPES];
+    uint32_t numbers[WEFT_MAX_ENTITY_TYPES] = {0}, others[WEFT_MAX_ENTITY_TYPES];
     for (uint32_t first = 0, end; first < c->range_count; first = end) {
         uint32_t count = saved_components(c, &c->ranges[first], numbers);
         for (end = first + 1; end < c->range_count; end++) {

@@ -16,13 +16,12 @@
     wf_refuse(env, WEFT_ERROR_ARGUMENT, "%s: an index depends on the values of %s; change them with weft_set", call, \
               (type)->handle.name)
 
-#define wf_has_no_column(env, call, type)                                                                        \
-    wf_refuse(env, WEFT_ERROR_ARGUMENT, "%s: %s is sparse, so it has no column; use weft_get or a lookup", call, \
-              (type)->handle.name)
+#define wf_has_no_column(env, call, type, instead) \
+    wf_refuse(env, WEFT_ERROR_ARGUMENT, "%s: %s is sparse, so it has no column; %s", call, (type)->handle.name, instead)
 
-#define wf_not_enableable(w, call, type)                                                                   \
-    wf_refuse(&(w)->env, WEFT_ERROR_ARGUMENT, "%s: %s has no enable bit; register it as enableable", call, \
-              (type)->handle.name)
+#define wf_not_enableable(w, call, type)                                                                 \
+    wf_refuse(&(w)->env, WEFT_ERROR_ARGUMENT, "%s: %s has no enable bit; %s", call, (type)->handle.name, \
+              wf_way_to_switch(type))
 
 /* Keeps the first error that no caller was there to get, and passes `result` on. */
 static inline weft_result wf_note(weft_world *w, weft_result result) {

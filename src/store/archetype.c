@@ -176,7 +176,7 @@ static void delist_archetype(wf_store *store, weft_archetype *archetype) {
     wf_column_indices_remove(store, archetype);
     store->directory.items[archetype->index] = store->nowhere;
     wf_vec_put(&store->unused_indices, archetype->index);
-    store->archetypes_freed++;
+    store->indices_given_up++;
     free_archetype(store, archetype);
 }
 
@@ -245,6 +245,7 @@ void wf_archetypes_renumber(wf_store *store, wf_renumbered_fn *moved, void *ctx)
         directory[archetype->index] = archetype;
         wf_column_indices_add(store, archetype);
         wf_index_place_rows(store, archetype, 0, archetype->count);
+        store->indices_given_up++;
         moved(old, archetype->index, ctx);
     }
     store->index.stamp = store->head->tick;

@@ -60,7 +60,7 @@ static bool rebuild_tables(wf_store *store, uint32_t numbered) {
     size_t pointers = numbered ? 0 : WF_DISTANT, size = numbered + pointers * sizeof(void *);
     WF_VEC(void *) tables = {0};
     bool ready = wf_vec_reserve(heap, &indices->outgrown, (size_t)indices->outgrown.count + indices->used) &&
-                 wf_vec_reserve(heap, &tables, indices->used);
+                 wf_vec_reserve(heap, &tables, WF_MAX(indices->used, 1));
     EACH_ENTRY(entry, store->head)
         if (ready && entry->of.numbers) ready = wf_vec_put(&tables, wf_alloc(heap, size, WF_ALIGN)) != NULL;
     EACH_ENTRY(entry, store->head)

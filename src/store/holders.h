@@ -5,20 +5,25 @@
 
 #include "store/columns.h"
 
-/* An archetype with holders. It has a bit for each row, and before those a summary: a bit for each of their words
- * that is not 0. */
+/* Where an archetype's bits start, one for each row, and before them their summary: a bit for each word that is not 0.
+ * Both are 0 if it has no holders. */
+typedef struct wf_home_words {
+    uint32_t summary, bits;
+} wf_home_words;
+
+/* An archetype with holders. */
 typedef struct wf_home {
     const weft_archetype *archetype;
-    uint32_t summary, bits; /* places in `words` */
+    uint32_t index; /* that it had */
 } wf_home;
 
 typedef struct wf_holders {
     uint64_t stamp;            /* when it was last known to be right; 0 if it is not */
-    uint64_t archetypes_freed; /* by then */
+    uint64_t indices_given_up; /* by then */
     WF_VEC(wf_home) homes;
-    uint32_t sorted;        /* the homes that are in the order of iteration */
-    wf_map by_archetype;    /* the two places of each home */
-    WF_VEC(uint64_t) words; /* 0 but for the homes' bits */
+    uint32_t sorted;                /* the homes that are in the order of iteration */
+    WF_VEC(wf_home_words) by_index; /* of an archetype */
+    WF_VEC(uint64_t) words;         /* 0 but for the homes' bits */
 } wf_holders;
 
 /* Whether the cache is right, which is noted for wf_holders_in. So a loop that has called this reads no bits that a

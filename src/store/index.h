@@ -47,8 +47,13 @@ static inline bool wf_index_in_use(const wf_store *store, weft_entity e) {
     return wf_index_place_of(store->head, e) != WF_FREE;
 }
 
+/* The index of the archetype that a slot's place stands for. */
+static inline size_t wf_index_of_place(const weft_head_ *head, uint32_t slot, size_t place) {
+    return WEFT_LIKELY_(place != WF_DISTANT) ? place : place + head->distant[slot];
+}
+
 static inline weft_archetype *wf_archetype_at(const weft_head_ *head, uint32_t slot, size_t place) {
-    return head->archetypes[WEFT_LIKELY_(place != WF_DISTANT) ? place : place + head->distant[slot]];
+    return head->archetypes[wf_index_of_place(head, slot, place)];
 }
 
 /* The archetype and the row of a slot whose entity is known to be alive. */

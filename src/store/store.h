@@ -96,7 +96,8 @@ typedef struct wf_store {
     wf_map by_signature, buckets, spawn_cache;
     const struct wf_cached_spawn *last_spawn, *repeated_spawn;
     uint64_t spawns_forgotten; /* a pointer to an entry of the spawn cache is good until this grows */
-    uint64_t next_archetype_id, archetypes_freed;
+    uint64_t next_archetype_id;
+    uint64_t indices_given_up; /* by archetypes that were freed or renumbered */
 
     uint64_t frame_stamp;  /* stamps up to this one are clean */
     uint64_t floor_stamp;  /* to readers every column has at least this one: the latest restore or load */

@@ -45,7 +45,7 @@ static const char *flag_problem(const weft_type_desc *desc, const wf_layout *lay
     if ((size_t)desc->kind >= WF_COUNT(kind_names)) return "has an unknown kind; use a WEFT_KIND value";
     if (desc->kind != WEFT_KIND_RELATIONSHIP && (desc->exclusive || desc->reverse_index || desc->cascade_delete))
         return "has a relationship's flags; use weft_register_relationship";
-    if (desc->kind == WEFT_KIND_RESOURCE && desc->sparse) return "is sparse; only a component or relationship can be";
+    if (desc->kind == WEFT_KIND_RESOURCE && desc->sparse) return "is a resource, which cannot be sparse";
     if (desc->cascade_delete && !(desc->exclusive && (desc->sparse || desc->reverse_index)))
         return "has cascade_delete; also set exclusive, and sparse or reverse_index";
     if (desc->enableable && desc->kind != WEFT_KIND_COMPONENT) return "is enableable; only a component can be";
@@ -101,9 +101,10 @@ static bool copy_fields(wf_heap *heap, wf_type *type, const wf_layout *layout) {
 
 static weft_result add_need(wf_env *env, wf_type *type, wf_type *needed) {
     if ((type->traits ^ needed->traits) & WF_LOCAL)
-        return wf_refuse(env, WEFT_ERROR_ARGUMENT,
-                         "weft_register: %s needs %s, and only one of them is local; add that one yourself instead",
-                         type->handle.name, needed->handle.name);
+        return wf_refuse(
+            env, WEFT_ERROR_ARGUMENT,
+            "weft_register: %s needs %s, and only one of them is local; take it out of `needs`, and add both",
+            type->handle.name, needed->handle.name);
     if ((type->traits | needed->traits) & WF_SPARSE) type->traits |= WF_SPARSE_NEEDS;
     if (wf_needs(type, needed) || wf_vec_push(env->heap, &type->needs, needed)) return WEFT_OK;
     return wf_no_memory(env, "weft_register");

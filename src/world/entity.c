@@ -84,7 +84,8 @@ bool weft_lookup_check_(const weft_world *w, const weft_type *bound, const weft_
 }
 
 static weft_column_ *column_of_span(const weft_span *span, const char *call, const wf_type *type) {
-    if (type && type->traits & WF_SPARSE) (void)wf_has_no_column(&span->world->env, call, type);
+    if (type && type->traits & WF_SPARSE)
+        (void)wf_has_no_column(&span->world->env, call, type, "use weft_get, weft_get_mut or a lookup");
     return type && span->archetype ? wf_column_of(span->archetype, type) : NULL;
 }
 

@@ -33,8 +33,8 @@ static weft_result adopt_types(weft_query *query, const char *call, const weft_t
         return wf_refuse(env, WEFT_ERROR_ARGUMENT,
                          "%s: %s does not form a tree; register it as exclusive, with sparse or reverse_index", call,
                          relationship->handle.name);
-    if (value->traits & WF_SPARSE) return wf_has_no_column(env, call, value);
-    if (input && input->traits & WF_SPARSE) return wf_has_no_column(env, call, input);
+    const wf_type *sparse = input && input->traits & WF_SPARSE ? input : value;
+    if (sparse->traits & WF_SPARSE) return wf_has_no_column(env, call, sparse, "get it by entity in `run`");
     if (value->traits & WF_GUARDED) return wf_guarded(env, call, value);
     if (!is_required(&query->terms, value))
         return wf_refuse(env, WEFT_ERROR_ARGUMENT, "%s: query %s does not require %s; add it to `include`", call,
