@@ -195,4 +195,31 @@ TEST(world_crosses_the_limit_again_and_a_save_crosses_it_too) {
     weft_bytes_free(w, &saved);
 }
 
+TEST(copies_of_spans_outlive_their_query) {
+    static weft_span spans[100];
+    uint32_t count = 0;
+    int32_t sum = 0;
+    spawn_fans(w, 0, COUNT_OF(spans));
+    weft_query *query = QUERY_OF(w, Health);
+    WEFT_EACH(span, query) spans[count++] = *span;
+    weft_query_destroy(query);
+    for (uint32_t i = 0; i < count; i++) sum += weft_column(&spans[i], Health)->points;
+    assert_int_equal(sum, 99 * 100 / 2);
+}
+
+/* Closing the fixture finds the leak. */
+TEST(late_archetype_that_could_not_be_made_leaves_nothing_behind) {
+    for (uint32_t granted = 0; granted < 12; granted++) {
+        w = fixture_reopen(f, &(weft_world_desc){.auto_compact = true});
+        QUERY(w, .include = {WEFT_TYPE(Health)}, .on_added = count_rows, .ctx = &f->calls);
+        for (int32_t i = 0; weft_world_stats(w).archetypes <= FEW; i++) spawn_fans(w, i, i + 1);
+        heap_fail_after(&f->heap, granted, false);
+        weft_entity e = weft_spawn(w, WEFT_DEFAULT(Health), WEFT_DEFAULT(Frozen));
+        heap_recover(&f->heap);
+        if (!e) assert_refused(f, WEFT_ERROR_MEMORY, WEFT_ERROR_MEMORY, "weft_spawn", "memory");
+        assert_ok(weft_clear_entities(w));
+        compact_to_few(w, false);
+    }
+}
+
 int main(int argc, char **argv) { return run_suite(argc, argv); }

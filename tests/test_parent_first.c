@@ -288,4 +288,44 @@ TEST(only_the_ancestor_walk_looks_past_a_parent_that_lacks_the_value) {
     assert_int_equal(weft_query_ancestor_first(NULL, &desc), WEFT_ERROR_ARGUMENT);
 }
 
+static void count_walks(UNUSED const weft_tree *tree, void *ctx) { ++*(int *)ctx; }
+
+TEST(walk_is_skipped_after_many_archetypes_have_come_and_gone) {
+    weft_entity root = weft_spawn(w, WEFT_DEFAULT(Health));
+    weft_entity child = weft_spawn(w, WEFT_DEFAULT(Health), WEFT_VALUE(weft_child_of, {root}));
+    weft_query *query =
+        QUERY(w, .include = {WEFT_TYPE(Health), WEFT_TYPE(weft_child_of)}, .changed = {WEFT_TYPE(Health)});
+    weft_tree_desc desc = {.value = WEFT_TYPE(Health), .run = count_walks, .ctx = &f->calls};
+    for (int i = 1; i <= 40; i++) {
+        weft_entity parent = weft_spawn(w, WEFT_DEFAULT(Health), WEFT_VALUE(Likes, {weft_spawn_empty(w), 0}));
+        assert_ok(weft_set(w, child, weft_child_of, {parent}));
+        for (int walk = 0; walk < 3; walk++) assert_ok(weft_query_parent_first(query, &desc));
+        assert_int_equal(f->calls, i);
+    }
+}
+
+static void count_parent_values(const weft_tree *tree, void *ctx) {
+    *(int *)ctx = 0;
+    for (uint32_t i = 0; i < tree->count; i++) *(int *)ctx += tree->parent_values[i] != NULL;
+}
+
+static int walk_for_parent_values(weft_query *query) {
+    int count = 0;
+    weft_tree_desc desc = {.value = WEFT_TYPE(Health), .run = count_parent_values, .ctx = &count};
+    assert_ok(weft_query_parent_first(query, &desc));
+    return count;
+}
+
+static void walk_meanwhile(UNUSED weft_span *span, void *ctx) { walk_for_parent_values(ctx); }
+
+TEST(parent_that_had_no_row_during_one_walk_is_found_by_the_next) {
+    weft_query *query = QUERY(w, .include = {WEFT_TYPE(Health), WEFT_TYPE(weft_child_of)});
+    QUERY(w, .include = {WEFT_TYPE(weft_placeholder)}, .on_removed = walk_meanwhile, .ctx = query);
+    const weft_entity parents[] = {10, 11};
+    for (weft_entity e = 1; e <= 2; e++)
+        assert_ok(weft_spawn_at(w, e, WEFT_DEFAULT(Health), WEFT_VALUE(weft_child_of, {parents[e - 1]})));
+    assert_ok(weft_batch_spawn_at(w, parents, &(weft_batch_desc){.count = 2, .types = {WEFT_TYPE(Health)}}));
+    assert_int_equal(walk_for_parent_values(query), 2);
+}
+
 int main(int argc, char **argv) { return run_suite(argc, argv); }

@@ -313,19 +313,19 @@ SPARSE_TEST(batch_fixes_its_rows_before_it_changes_the_type_that_selects_them) {
     for (uint32_t i = 0; i < 300; i++) assert_int_equal(weft_is_alive(w, first + i), i % 3 == 0);
 }
 
-SPARSE_TEST(what_asks_for_a_column_is_told_to_use_get) {
+SPARSE_TEST(what_asks_for_a_column_is_told_what_to_use) {
     weft_entity e = weft_spawn(w, WEFT_DEFAULT(Poison), WEFT_DEFAULT(Health));
     weft_archetype *archetype = weft_archetype_of(w, e);
     weft_span span;
     weft_archetype_span(w, archetype, &span);
     assert_nothing(f, weft_column(&span, Poison), WEFT_ERROR_ARGUMENT, "weft_column", "weft_get");
-    assert_nothing(f, weft_column_mut(&span, Poison), WEFT_ERROR_ARGUMENT, "weft_column_mut", "weft_get");
+    assert_nothing(f, weft_column_mut(&span, Poison), WEFT_ERROR_ARGUMENT, "weft_column_mut", "weft_get_mut");
     assert_refused(f, weft_archetype_set(archetype, 0, Poison, {1}), WEFT_ERROR_ARGUMENT, "weft_archetype_set",
-                   "weft_get");
+                   "use weft_set");
     assert_refused(f, weft_archetype_mark_dirty(archetype, Poison), WEFT_ERROR_ARGUMENT, "weft_archetype_mark_dirty",
-                   "weft_get");
+                   "or weft_mark_dirty");
     assert_refused(f, weft_archetypes_with(w, Poison, count_rows, &f->calls), WEFT_ERROR_ARGUMENT,
-                   "weft_archetypes_with", "weft_get");
+                   "weft_archetypes_with", "a query");
     assert_int_equal(FIELD(w, e, Poison, damage), MILD);
 }
 

@@ -397,4 +397,38 @@ SPARSE_TEST(steady_frame_allocates_nothing) {
     }
 }
 
+static void note_inner_spans(UNUSED weft_span *span, void *ctx) {
+    fixture *f = ctx;
+    WEFT_EACH_MATCH(inner, span->world, {.include = {WEFT_TYPE(Health)}, .exclude = {SELECTED}, .masked = true})
+        note(f, "%u+%u", inner->first_row, inner->count);
+}
+
+/* A job may seed a generator from its span, so a read by a display must not move the cuts. */
+SPARSE_TEST(masked_spans_end_at_the_same_rows_whatever_was_read_before) {
+    BATCH(w, 5000, WEFT_TYPE(Health));
+    weft_query *plain = QUERY(w, .include = {WEFT_TYPE(Health)}, .exclude = {SELECTED}, .masked = true);
+    note_spans(f, plain);
+    assert_notes(f, "0+4096 4096+904");
+    weft_spawn(w, WEFT_DEFAULT(Frozen));
+    weft_batch_spawn(w, &(weft_batch_desc){.count = 30000, .types = {SELECTED}});
+    for (int read = 0; read < 2; read++) {
+        if (read) assert_int_equal(weft_query_count(QUERY_OF(w, Selected)), 30000);
+        note_spans(f, plain);
+        assert_notes(f, "0+4096 4096+904");
+        assert_ok(weft_query_parallel(QUERY_OF(w, Frozen), note_inner_spans, f));
+        assert_notes(f, "0+4096 4096+904");
+    }
+}
+
+SPARSE_TEST(rare_type_beside_a_common_one_matches_as_both_change) {
+    weft_entity first = weft_batch_spawn(w, &(weft_batch_desc){.count = 9000, .types = {POISON}}).first;
+    weft_query *both = QUERY(w, .include = {SELECTED, POISON}), *poisoned = QUERY_OF(w, Poison);
+    for (uint32_t i = 0; i < 4; i++) {
+        assert_ok(weft_add(w, first + 8000 + i, Selected));
+        assert_ok(weft_remove(w, first + 7999 + i, Poison));
+        if (i % 2) assert_int_equal(weft_query_count(poisoned), 8999 - i);
+        assert_matches(both, first + 8000 + i);
+    }
+}
+
 int main(int argc, char **argv) { return run_suite(argc, argv); }

@@ -236,4 +236,26 @@ SPARSE_TEST(compaction_gives_back_nearly_all_once_the_last_holder_has_gone) {
     assert_in_range(f->heap.bytes, 0, bytes + 4096);
 }
 
+typedef struct Atlas {
+    unsigned char pixels[4096];
+} Atlas;
+WEFT_DECLARE(Atlas);
+
+typedef struct Route {
+    weft_entity target;
+    unsigned char steps[4096];
+} Route;
+WEFT_DECLARE(Route);
+
+SPARSE_TEST(copy_of_a_tree_takes_room_for_only_the_large_values_that_it_has) {
+    enum { CHILDREN = 2000 };
+    assert_ok(weft_register_component(w, Atlas, .sparse = true));
+    assert_ok(weft_register_relationship(w, Route, .sparse = true));
+    weft_entity root = weft_spawn(w, WEFT_DEFAULT(Atlas), WEFT_VALUE(Route, {.target = weft_spawn_empty(w)}));
+    for (int i = 0; i < CHILDREN; i++) weft_spawn(w, WEFT_VALUE(weft_child_of, {root}), WEFT_DEFAULT(Selected));
+    size_t bytes = f->heap.bytes;
+    assert_true(weft_has(w, weft_clone(w, root, true), Atlas));
+    assert_in_range(f->heap.bytes - bytes, 0, CHILDREN * sizeof(Atlas) / 2);
+}
+
 int main(int argc, char **argv) { return run_suite(argc, argv); }

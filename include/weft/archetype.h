@@ -14,7 +14,8 @@ typedef struct weft_span {
     uint32_t first_row, count;
     const uint64_t *private_mask;
     uint64_t private_words;
-    const struct weft_match_ *private_next, *private_ahead;
+    const struct weft_match_ *private_next;
+    const weft_archetype *private_ahead[2];
     const weft_query *private_query;
     uint32_t private_changed;
 } weft_span;

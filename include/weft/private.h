@@ -286,10 +286,9 @@ WEFT_FAST_ weft_result weft_set_sized_(weft_world *w, weft_entity e, const weft_
 /* A loop will ask its next archetypes for the same type. So the values of the first, and the column of the second, can
  * be on their way from memory by then. */
 WEFT_FAST_ weft_column_ *weft_span_probe_(const weft_span *span, uint64_t key) {
-    const weft_match_ *ahead = span->private_ahead;
-    if (!WEFT_LIKELY_(!ahead)) {
-        WEFT_PREFETCH_(weft_probe_(ahead[0].archetype, key)->data);
-        WEFT_PREFETCH_(weft_probe_(ahead[1].archetype, key));
+    if (!WEFT_LIKELY_(!span->private_ahead[0])) {
+        WEFT_PREFETCH_(weft_probe_(span->private_ahead[0], key)->data);
+        WEFT_PREFETCH_(weft_probe_(span->private_ahead[1], key));
     }
     return weft_probe_(span->archetype, key);
 }
@@ -446,9 +445,10 @@ WEFT_FAST_ bool weft_span_enter_(weft_span *span, const weft_match_ *match, cons
     weft_archetype *archetype = match->archetype;
     if (!WEFT_LIKELY_(archetype->count)) return false;
     span->private_next = match + 1;
-    span->private_ahead = NULL;
+    span->private_ahead[0] = NULL;
     if (!WEFT_LIKELY_(end - match <= WEFT_FEW_MATCHES_)) {
-        span->private_ahead = match + 1;
+        span->private_ahead[0] = match[1].archetype;
+        span->private_ahead[1] = match[2].archetype;
         WEFT_PREFETCH_(match[WEFT_LOOK_AHEAD_].archetype);
         WEFT_PREFETCH_(weft_columns_(match[WEFT_LOOK_AHEAD_].archetype));
     }

@@ -224,7 +224,8 @@ WF_NOINLINE weft_result wf_despawn_submit(weft_world *w, weft_entity e, const wf
 /* What wf_despawn_submit comes to in a scope, while the log has room and nobody is listening. */
 static WF_NOINLINE weft_result despawn_in_scope(weft_world *w, weft_entity e) {
     wf_command *command = wf_log_peek(w, 0);
-    if (!WEFT_LIKELY_(command && wf_stages_plainly(w) && !has_despawn_observers(w) && wf_in_use(w, e) &&
+    if (!WEFT_LIKELY_(command && wf_stages_plainly(w) && !has_despawn_observers(w) &&
+                      w->observers->nesting < WEFT_MAX_NESTING && wf_in_use(w, e) &&
                       wf_slot(e) < w->stage->marks.count && !*wf_mark_of(w, e)))
         return wf_despawn_submit(w, e, &wf_op_despawn);
     *wf_mark_of(w, e) = WF_DESPAWNING | WF_ANNOUNCED;

@@ -26,6 +26,7 @@ static bool fill_alternatives(weft_filter_ *filter, const wf_terms *terms, const
 
 bool wf_filter_fill(weft_filter_ *filter, const wf_terms *terms, const weft_archetype *archetype) {
     bool has_alternatives = false;
+    uint32_t fewest = UINT32_MAX;
     WF_EACH_SELECTING(term, terms) {
         has_alternatives |= term->op == WF_TERM_HAS_ANY;
         if (term->source == WF_FROM_COLUMN || term->op == WF_TERM_HAS_ANY) continue;
@@ -38,7 +39,9 @@ bool wf_filter_fill(weft_filter_ *filter, const wf_terms *terms, const weft_arch
             filter->tests[filter->all++] = (struct weft_test_){bits, wants_on ? 0 : UINT64_MAX};
         else if (wants_on)
             return false;
-        if (wants_on && summary) filter->summary = summary;
+        if (!wants_on || !summary || term->set->table.count >= fewest) continue;
+        filter->summary = summary;
+        fewest = term->set->table.count;
     }
     return !has_alternatives || fill_alternatives(filter, terms, archetype);
 }

@@ -223,8 +223,8 @@ bool wf_queries_offer(wf_queries *queries, weft_archetype *archetype) {
     const wf_env *env = queries->store->env;
     wf_query_list takers = {0};
     bool is_new = !wf_is_asleep(archetype);
-    bool ready = find_takers(queries, archetype, &takers) && wf_vec_push(env->heap, &queries->awake, archetype);
-    if (ready) wf_archetype_wake(queries, archetype);
+    bool ready = wf_vec_room(env->heap, &queries->awake) && find_takers(queries, archetype, &takers);
+    if (ready) wf_archetype_wake(queries, wf_vec_put(&queries->awake, archetype));
     queries->offered = archetype;
     for (uint32_t i = 0; ready && i < takers.count; i++) {
         weft_query *query = takers.items[i];

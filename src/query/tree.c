@@ -37,7 +37,6 @@ void wf_tree_forget(weft_query *query, const weft_archetype *archetype) {
     table->edges = NULL;
     table->values = table->inputs = NULL;
     table->stale = archetype->stamp > tree->stamp;
-    tree->forgotten++;
 }
 
 static bool values_changed(const weft_query *query) {
@@ -51,21 +50,29 @@ static bool values_changed(const weft_query *query) {
     return false;
 }
 
+/* Sets `changed` if any entity had to be placed. */
+static weft_result mend_tree(wf_store *store, const weft_query *query, bool anew, bool *changed) {
+    wf_tree *tree = query->tree;
+    tree->stamp = 0; /* so that what an error leaves half done is built anew */
+    if ((anew && !wf_tree_reset(query)) || !wf_tree_mark_changes(store, query))
+        return wf_no_memory(store->env, tree->call);
+    if (tree->marks.count == 1) return WEFT_OK;
+    *changed = true;
+    WF_TRY(wf_tree_place_marked(store, query));
+    wf_tree_unmark(tree);
+    return WEFT_OK;
+}
+
 weft_result wf_tree_refresh(wf_store *store, weft_query *query, bool *changed) {
     wf_tree *tree = query->tree;
-    wf_tree_state state = wf_tree_survey(store, query);
+    bool is_cluttered;
+    wf_tree_state state = wf_tree_survey(store, query, &is_cluttered);
     *changed = state == WF_TREE_UNFIT || store->floor_stamp > tree->stamp;
-    if (state != WF_TREE_CURRENT) {
-        tree->stamp = 0; /* so that what an error leaves half done is built anew */
-        if ((state == WF_TREE_UNFIT && !wf_tree_reset(query)) || !wf_tree_mark_changes(store, query))
-            return wf_no_memory(store->env, tree->call);
-        if (tree->marks.count > 1) {
-            *changed = true;
-            WF_TRY(wf_tree_place_marked(store, query));
-            wf_tree_unmark(tree);
-        }
-    }
-    tree->stamp = wf_store_tick(store);
+    tree->lacks_a_parent = false;
+    if (state != WF_TREE_CURRENT) WF_TRY(mend_tree(store, query, state == WF_TREE_UNFIT, changed));
+    /* Every walk passes the tables. Building anew to have fewer changes nothing that it sees. */
+    if (is_cluttered) WF_TRY(mend_tree(store, query, true, &(bool){false}));
+    tree->stamp = tree->lacks_a_parent ? 0 : wf_store_tick(store);
     *changed = *changed || values_changed(query);
     return WEFT_OK;
 }

@@ -15,7 +15,8 @@ typedef struct wf_tree_table {
     unsigned char *values, *inputs;
     uint32_t first, room, count; /* its range of ranks, and how many of them have rows */
     uint32_t readers;            /* the entries whose parent's value is here */
-    bool stale, moved;           /* its rows may differ; its columns have other addresses */
+    uint32_t outsiders;
+    bool stale, moved; /* its rows may differ; its columns have other addresses */
 } wf_tree_table;
 
 /* An ancestor of a match that is no match itself, as it was last seen. */
@@ -64,7 +65,6 @@ typedef struct wf_tree {
     /* What they were made from. A rank numbers a row in loop order, with gaps for archetypes to grow into. */
     WF_VEC(wf_tree_table) tables;
     wf_map table_numbers;                          /* by the address of an archetype */
-    uint32_t forgotten;                            /* tables */
     WF_VEC(weft_entity) row_entities, row_targets; /* by rank; no entity where the row does not match */
     WF_VEC(wf_tree_outsider) outsiders;            /* parent first */
 
@@ -74,6 +74,7 @@ typedef struct wf_tree {
     WF_VEC(uint64_t) due;          /* by rank, a bit for each marked match */
     WF_VEC(weft_entity) listed;
     WF_VEC(wf_tree_run) runs;
+    bool lacks_a_parent; /* one has no row, and no stamp would tell when it gets one */
 } wf_tree;
 
 /* Brings the order up to date, and tells whether a walk has anything new to see. */
@@ -87,8 +88,9 @@ void wf_tree_free(weft_query *query);
 
 typedef enum wf_tree_state { WF_TREE_CURRENT, WF_TREE_STALE, WF_TREE_UNFIT } wf_tree_state;
 
-/* Finds the stale tables. A tree is unfit if its ranks or its pointers are of no more use. */
-wf_tree_state wf_tree_survey(const wf_store *store, const weft_query *query);
+/* Finds the stale tables. A tree is unfit if its ranks or its pointers are of no more use. It is cluttered if most of
+ * its tables stand for no match and hold no outsider. */
+wf_tree_state wf_tree_survey(const wf_store *store, const weft_query *query, bool *is_cluttered);
 
 /* Empties a tree, and gives it a stale table for each match. These two are false if memory ran out. */
 bool wf_tree_reset(const weft_query *query);

@@ -3,7 +3,7 @@
 #include "query/tree.h"
 #include "query/walk.h"
 
-enum { SPARE_RANKS = 16, ROWS_COMPARED_AT_ONCE = 32 };
+enum { SPARE_RANKS = 16, SPARE_TABLES = 8, ROWS_COMPARED_AT_ONCE = 32 };
 
 /* ---- Tables ---- */
 
@@ -31,7 +31,7 @@ bool wf_tree_reset(const weft_query *query) {
     wf_tree_unmark(tree);
     tree->marks.items[0].progress = WF_TREE_PLACED;
     tree->tables.count = 1;
-    tree->entities.count = tree->outsiders.count = tree->due.count = tree->forgotten = 0;
+    tree->entities.count = tree->outsiders.count = tree->due.count = 0;
     wf_map_clear(&tree->table_numbers);
     uint32_t ranks = 0;
     for (uint32_t i = 0; i < query->matches.count; i++) {
@@ -62,8 +62,9 @@ static void note_addresses(const wf_tree *tree, wf_tree_table *table) {
     table->values = values, table->inputs = inputs;
 }
 
-wf_tree_state wf_tree_survey(const wf_store *store, const weft_query *query) {
+wf_tree_state wf_tree_survey(const wf_store *store, const weft_query *query, bool *is_cluttered) {
     const wf_tree *tree = query->tree;
+    *is_cluttered = false;
     if (!tree->stamp || store->pruned_stamp > tree->stamp) return WF_TREE_UNFIT;
     for (uint32_t i = 0; i < query->matches.count; i++) {
         const weft_archetype *archetype = query->matches.items[i].archetype;
@@ -72,15 +73,17 @@ wf_tree_state wf_tree_survey(const wf_store *store, const weft_query *query) {
         if (!number || archetype->count > tree->tables.items[number].room) return WF_TREE_UNFIT;
     }
     bool stale = false;
+    uint32_t needed = query->matches.count;
     for (uint32_t i = 1; i < tree->tables.count; i++) {
         wf_tree_table *table = &tree->tables.items[i];
         if (store->moved_stamp > tree->stamp) note_addresses(tree, table);
         if (table->moved && table->count) return WF_TREE_UNFIT;
         table->stale |= table->moved || shape_stamp(query, table) > tree->stamp;
         stale |= table->stale;
+        needed += table->outsiders != 0;
     }
-    if (!stale) return WF_TREE_CURRENT;
-    return tree->forgotten > tree->tables.count / 2 ? WF_TREE_UNFIT : WF_TREE_STALE;
+    *is_cluttered = tree->tables.count > 2 * needed + SPARE_TABLES;
+    return stale ? WF_TREE_STALE : WF_TREE_CURRENT;
 }
 
 /* ---- Marks. They go by slot, since marking an entity that took a dead one's place does no harm. ---- */
@@ -215,7 +218,7 @@ static bool drop_marked_outsiders(const weft_query *query) {
         uint32_t above = outsiders[i].target ? mark_number(tree, outsiders[i].target) : 0;
         if (above && !mark_entity(query, outsiders[i].entity, tree->marks.items[above].moved)) return false;
         if (tree->mark_numbers.items[wf_slot(outsiders[i].entity)])
-            dropped++;
+            dropped++, tree->tables.items[outsiders[i].table].outsiders--;
         else if (dropped)
             outsiders[i - dropped] = outsiders[i];
     }

@@ -29,9 +29,11 @@ static inline void take_from_parent(const wf_tree *tree, uint32_t place, const w
 /* Its parent has been placed. False if memory ran out. */
 static bool place_outsider(const tree_merge *m, wf_tree_mark *mark) {
     wf_tree *tree = m->tree;
-    const wf_tree_table *table = &tree->tables.items[mark->table];
+    wf_tree_table *table = &tree->tables.items[mark->table];
     if (!table->values) mark->next = tree->inherits ? tree->marks.items[mark->parent].next : 0;
+    tree->lacks_a_parent |= !mark->table;
     if (!mark->table) return true;
+    table->outsiders++;
     wf_tree_outsider outsider = {wf_entities(table->archetype)[mark->row], wf_tree_target(table, mark->row),
                                  mark->table, mark->row};
     return wf_vec_push(m->query->heap, &tree->outsiders, outsider);

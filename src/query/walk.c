@@ -8,22 +8,35 @@ enum {
     MATCHES_PER_HOME = 32 /* and a search for the next home as much as passing this many matches */
 };
 
-static bool has_rows_for(const weft_query *query, uint32_t holders) {
+static bool has_rows(const weft_query *query, uint32_t wanted) {
     uint32_t rows = 0;
-    for (uint32_t i = 0; i < query->matches.count && rows < holders / HOLDERS_PER_ROW; i++)
+    for (uint32_t i = 0; i < query->matches.count && rows < wanted; i++)
         rows += query->matches.items[i].archetype->count;
-    return rows >= holders / HOLDERS_PER_ROW;
+    return rows >= wanted;
+}
+
+/* No more rows match than the smallest of the sets that a query requires has holders. */
+static uint32_t most_matching_rows(const weft_query *query) {
+    uint32_t most = UINT32_MAX;
+    WF_EACH_SELECTING(term, &query->terms)
+        if (term->set && term->op == WF_TERM_HAS) most = WF_MIN(most, term->set->table.count);
+    return most;
 }
 
 const wf_set *wf_query_find_holders(weft_query *query) {
     wf_store *store = query->queries->store;
     wf_set *guide = NULL;
-    if (store->head->gate & WEFT_GATE_FROZEN_) return NULL;
+    uint32_t most = most_matching_rows(query);
     WF_EACH_SELECTING(term, &query->terms) {
         wf_set *set = term->set;
         if (!set) continue;
+        uint32_t worth = set->table.count / HOLDERS_PER_ROW;
+        if (store->head->gate & WEFT_GATE_FROZEN_) {
+            if (worth <= most) wf_holders_want(&set->holders);
+            continue;
+        }
         bool known =
-            wf_holders_confirm(store, set) || (has_rows_for(query, set->table.count) && wf_holders_find(store, set));
+            wf_holders_confirm(store, set) || (worth <= most && has_rows(query, worth) && wf_holders_find(store, set));
         if (known && term->op == WF_TERM_HAS && (!guide || set->holders.homes.count < guide->holders.homes.count))
             guide = set;
     }
@@ -67,7 +80,7 @@ bool wf_walk_enter(weft_cursor *cursor, const weft_match_ *match, uint32_t first
     bool has_runs = may_match && filter->all && !filter->any && !filter->asks_rows && !span->private_query->desc.masked;
     span->archetype = match->archetype;
     span->private_next = match + 1;
-    span->private_ahead = NULL;
+    span->private_ahead[0] = NULL;
     span->private_changed = changes;
     span->private_mask = NULL;
     cursor->private_row = first;
@@ -144,8 +157,11 @@ weft_span *wf_walk_cut_run(weft_cursor *cursor) {
 weft_span *wf_walk_cut_slowly(weft_cursor *cursor) {
     uint32_t row = cursor->private_row, end = cursor->private_row_end;
     if (row >= end) return NULL;
-    if (wf_filter_is_clear(&cursor->private_filter)) return wf_walk_yield(cursor, row, end);
-    if (cursor->private_span.private_query->desc.masked) return cut_masked(cursor);
+    const weft_query *query = cursor->private_span.private_query;
+    bool is_clear = wf_filter_is_clear(&cursor->private_filter);
+    /* Whether a sparse term leaves a filter clear depends on a cache, and where spans end must not. */
+    if (query->desc.masked && (query->terms.by_set || !is_clear)) return cut_masked(cursor);
+    if (is_clear) return wf_walk_yield(cursor, row, end);
     cursor->private_row = row = find_match(cursor, row, end);
     return row < end ? wf_walk_yield(cursor, row, find_gap(cursor, row, end)) : NULL;
 }

@@ -94,6 +94,7 @@ static weft_result run_as_jobs(job_plan *plan, const char *kind, const char *nam
         /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): room was reserved above */
         any_changes |= wf_vec_put(&plan->changes, wf_query_changes(query, query->matches.items[i].archetype));
     if (any_changes) cut_jobs(plan);
+    if (plan->count) wf_holders_find_wanted(w->store);
 
     char owner[OWNER_SIZE];
     (void)snprintf(owner, sizeof owner, "%s %s", kind, name);

@@ -16,7 +16,7 @@ static bool make_room_for_edges(wf_store *store, const wf_plan *plan, const wf_t
     wf_pool *pool = wf_pool_of(store, type);
     if (!wf_links_reserve(store->env->heap, &store->links, plan->values, plan->slots)) return false;
     return !wf_edges_use_pool(type) ||
-           wf_pool_reserve(store->env->heap, pool, type, (size_t)pool->count + plan->values);
+           wf_pool_reserve(store->env->heap, pool, type, (size_t)pool->count + wf_plan_count(store, plan, type));
 }
 
 static bool load_edge(const wf_store *store, wf_image *image, const wf_values *edge, wf_pool *pool) {

@@ -60,6 +60,11 @@ bool wf_holders_find(wf_store *store, wf_set *set) {
     return true;
 }
 
+void wf_holders_find_wanted(wf_store *store) {
+    WF_EACH_SET(set, store)
+        if (set->holders.wanted && !wf_holders_confirm(store, set)) wf_holders_find(store, set);
+}
+
 static bool home_before(const void *a, const void *b) {
     return wf_archetype_before(((const wf_home *)a)->archetype, ((const wf_home *)b)->archetype);
 }

@@ -24,14 +24,22 @@ typedef struct wf_holders {
     uint32_t sorted;                /* the homes that are in the order of iteration */
     WF_VEC(wf_home_words) by_index; /* of an archetype */
     WF_VEC(uint64_t) words;         /* 0 but for the homes' bits */
+    weft_shared_ wanted;            /* 1 once a job or a hook, which cannot make the cache, has had a use for it */
 } wf_holders;
 
-/* Whether the cache is right, which is noted for wf_holders_in. So a loop that has called this reads no bits that a
- * nested one would move. Only the thread that may change the world calls this and the next two. */
+static inline void wf_holders_want(wf_holders *holders) {
+    if (!WEFT_LOAD_(holders->wanted)) WEFT_STORE_(holders->wanted, 1);
+}
+
+/* Whether the whole cache is right. If not, wf_holders_in gives out none of it, so that a nested loop can make it anew
+ * without moving bits that an outer one reads. This and the next three are for the thread that may change the world. */
 bool wf_holders_confirm(wf_store *store, struct wf_set *set);
 
 /* Makes it right, unless memory runs out, which is no error. */
 bool wf_holders_find(wf_store *store, struct wf_set *set);
+
+/* Makes right those that are wanted, before jobs start. */
+void wf_holders_find_wanted(wf_store *store);
 
 void wf_holders_sort(wf_holders *holders);
 

@@ -30,8 +30,7 @@ static weft_result admit_key(const wf_store *store, wf_plan *plan, const wf_type
 }
 
 static bool make_room_for_keys(wf_store *store, const wf_plan *plan, const wf_type *type) {
-    (void)type;
-    return wf_map_reserve(store->env->heap, &store->keys, (size_t)store->keys.count + plan->values);
+    return wf_map_reserve(store->env->heap, &store->keys, (size_t)store->keys.count + wf_plan_count(store, plan, type));
 }
 
 static void remove_key(wf_store *store, const weft_archetype *archetype, uint32_t row) {

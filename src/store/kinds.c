@@ -108,6 +108,7 @@ void wf_store_shrink(wf_store *store) {
 
 void wf_store_free(wf_store *store) {
     wf_pools_free(store, &store->pools);
+    wf_vec_free(store->env->heap, &store->tallies);
     for (uint32_t i = 0; i < WF_KIND_COUNT; i++)
         if (wf_kinds[i]->free) wf_kinds[i]->free(store);
     wf_types_free(store->env, &store->types);
@@ -117,4 +118,13 @@ void wf_image_free(const wf_store *store, wf_image *image) {
     for (uint32_t i = 0; i < WF_KIND_COUNT; i++)
         if (wf_kinds[i]->free_image) wf_kinds[i]->free_image(store, image);
     wf_pools_free(store, &image->pools);
+}
+
+weft_result wf_kept_value_admit(wf_store *store, wf_plan *plan, const wf_type *type, weft_entity e, const void *value) {
+    uint32_t before = plan->values;
+    WF_TRY(wf_kind_of(type)->admit(store, plan, type, e, value));
+    if (!plan->serial) plan->serial = ++store->plans;
+    store->tallies.items[type->index] =
+        (wf_tally){plan->serial, wf_plan_count(store, plan, type) + plan->values - before};
+    return WEFT_OK;
 }

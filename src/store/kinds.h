@@ -1,5 +1,6 @@
 /* Kinds of state. All that the store holds belongs to one of them, and what walks a world goes through this interface:
- * the hash, checkpoints, saves, loads, clones, compaction and the checker. Their table is in store/store.h. */
+ * the hash, checkpoints, saves, loads, clones, compaction and the checker. Their table is in store/store.h.
+ * Only where its values stand in a file is not a kind's own business: save/ knows that of each. */
 #ifndef WF_STORE_KINDS_H
 #define WF_STORE_KINDS_H
 
@@ -24,6 +25,7 @@ typedef struct wf_plan {
     uint32_t values; /* that will need room; `admit` counts them */
     uint32_t slots;  /* that the index will have */
     wf_map *unique;  /* optional, on the scratch heap: the unique values that it has admitted */
+    uint64_t serial; /* 0 until it has admitted one */
 } wf_plan;
 
 /* Finds or creates an archetype. `e` is for errors. */
@@ -50,8 +52,9 @@ typedef enum wf_direction { WF_SAVE, WF_RESTORE, WF_INSTALL, WF_DIRECTIONS } wf_
 typedef weft_result wf_reserve_fn(wf_transfer *transfer);
 typedef void wf_copy_fn(wf_transfer *transfer);
 
-/* Any member may be NULL, but a kind that keeps types on entities has the first seven. The store itself copies, marks
- * and frees the values in pools, after the kinds' turns, so a kind can add to `skipped` those that are up to date. */
+/* Any member may be NULL, but a kind that keeps types on entities has the first six, and `load` if they have columns.
+ * The store itself copies, marks and frees the values in pools, after the kinds' turns, so a kind can add to `skipped`
+ * those that are up to date. */
 typedef struct wf_kind {
     /* The types that it keeps. It hears of each value that is set, spawned, cloned or loaded, but not of a default that
      * fills a new column, nor of a write through a pointer, which WF_GUARDED forbids. */
@@ -105,9 +108,17 @@ static inline const wf_kind *wf_kind_of(const wf_type *type) {
 /* Gives a new type the trait of the kind that keeps it. */
 void wf_kinds_adopt(wf_type *type);
 
-static inline weft_result wf_value_admit(const wf_store *store, wf_plan *plan, const wf_type *type, weft_entity e,
+weft_result wf_kept_value_admit(wf_store *store, wf_plan *plan, const wf_type *type, weft_entity e, const void *value);
+
+static inline weft_result wf_value_admit(wf_store *store, wf_plan *plan, const wf_type *type, weft_entity e,
                                          const void *value) {
-    return type->traits & WF_KEPT ? wf_kind_of(type)->admit(store, plan, type, e, value) : WEFT_OK;
+    return type->traits & WF_KEPT ? wf_kept_value_admit(store, plan, type, e, value) : WEFT_OK;
+}
+
+/* Those of a plan's values that have one type. A group may have many small ones of another. */
+static inline uint32_t wf_plan_count(const wf_store *store, const wf_plan *plan, const wf_type *type) {
+    const wf_tally *tally = &store->tallies.items[type->index];
+    return tally->plan == plan->serial ? tally->count : 0;
 }
 
 /* Makes room, outside columns, for the values of a type that a plan has admitted. False if memory ran out. */

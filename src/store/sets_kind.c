@@ -15,7 +15,7 @@ static weft_result admit_holder(const wf_store *store, wf_plan *plan, const wf_t
 
 static bool make_room_for_holders(wf_store *store, const wf_plan *plan, const wf_type *type) {
     wf_set *set = wf_set_of(store, type);
-    return wf_set_reserve(store->env->heap, set, (size_t)set->table.count + plan->values);
+    return wf_set_reserve(store->env->heap, set, (size_t)set->table.count + wf_plan_count(store, plan, type));
 }
 
 static void put_in_set(wf_store *store, const weft_archetype *archetype, uint32_t row, const wf_type *type,

@@ -24,6 +24,7 @@ weft_result wf_store_register(wf_store *store, const weft_type_desc *desc, uint3
     bool needs_set = is_new && desc && desc->sparse && desc->kind == WEFT_KIND_COMPONENT;
     wf_set *set = NULL;
     if ((is_new && !wf_vec_cover(store->env->heap, &store->pools, count + 1)) ||
+        (is_new && !wf_vec_cover(store->env->heap, &store->tallies, count + 1)) ||
         (needs_set && (set = wf_set_allocate(store)) == NULL))
         return wf_no_memory(store->env, "weft_register");
     wf_errors_hold(store->env);

@@ -46,14 +46,19 @@ typedef struct wf_pool {
 /* By type index; types past the end have no values. */
 typedef WF_VEC(wf_pool) wf_pools;
 
+/* How many values of a type the plan with this serial has admitted. */
+typedef struct wf_tally {
+    uint64_t plan;
+    uint32_t count;
+} wf_tally;
+
 typedef WF_VEC(weft_archetype *) wf_archetypes;
 
 /* What the column indices have beside their entries, which are in the head. */
 typedef struct wf_column_indices {
     uint32_t used;     /* entries */
     uint32_t numbered; /* the length of each table of numbers; 0 while the tables point at columns */
-    /* Tables of pointers that were replaced, which a lookup may still read, since even a refused call makes archetypes.
-     */
+    /* Tables that were replaced, which a lookup may still read, since even a refused call makes archetypes. */
     WF_VEC(struct wf_column_table) outgrown;
 } wf_column_indices;
 
@@ -87,6 +92,9 @@ typedef struct wf_store {
     wf_pools pools;
     wf_map keys; /* from the address of interned text */
     wf_set_list sets;
+
+    WF_VEC(wf_tally) tallies; /* by type index */
+    uint64_t plans;           /* that have a serial */
 
     /* Ways to find an archetype. */
     wf_archetypes directory;         /* backs head->archetypes; unused indices hold `nowhere` */

@@ -45,7 +45,8 @@ static const char *flag_problem(const weft_type_desc *desc, const wf_layout *lay
     if ((size_t)desc->kind >= WF_COUNT(kind_names)) return "has an unknown kind; use a WEFT_KIND value";
     if (desc->kind != WEFT_KIND_RELATIONSHIP && (desc->exclusive || desc->reverse_index || desc->cascade_delete))
         return "has a relationship's flags; use weft_register_relationship";
-    if (desc->kind == WEFT_KIND_RESOURCE && desc->sparse) return "is a resource, which cannot be sparse";
+    if (desc->kind == WEFT_KIND_RESOURCE && desc->sparse)
+        return "is a resource, which cannot be sparse; leave that out";
     if (desc->cascade_delete && !(desc->exclusive && (desc->sparse || desc->reverse_index)))
         return "has cascade_delete; also set exclusive, and sparse or reverse_index";
     if (desc->enableable && desc->kind != WEFT_KIND_COMPONENT) return "is enableable; only a component can be";

@@ -34,7 +34,7 @@ weft_result wf_column_to_write(const weft_archetype *archetype, const char *call
     WF_TRY(wf_require(w, call, WF_FORBID_HOOK | WF_FORBID_FAILED));
     WF_TRY(wf_resolve(w, call, handle, WF_ON_ENTITIES, type));
     if (wf_column_of(archetype, *type)) return WEFT_OK;
-    if ((*type)->traits & WF_SPARSE) return wf_has_no_column(&w->env, call, *type, "set or mark it by entity");
+    if ((*type)->traits & WF_SPARSE) return wf_has_no_column(&w->env, call, *type, "use weft_set or weft_mark_dirty");
     return wf_refuse(&w->env, WEFT_ERROR_MISSING, "%s: the archetype has no %s; check weft_archetype_has first", call,
                      (*type)->handle.name);
 }

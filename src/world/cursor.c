@@ -10,7 +10,7 @@ enum {
 };
 
 static weft_cursor *shut(weft_cursor *cursor, weft_result result) {
-    cursor->private_fast_end = cursor->private_span.private_ahead = NULL;
+    cursor->private_fast_end = NULL;
     cursor->private_flags = (uint32_t)result << CURSOR_RESULT_SHIFT;
     return cursor;
 }

@@ -29,7 +29,10 @@ static void prepare_to_count(const weft_query *query) { wf_query_prepare((weft_q
 uint32_t weft_query_count(const weft_query *query) {
     if (!query) return 0;
     uint32_t count = 0;
-    if (query->terms.by_set) prepare_to_count(query);
+    if (query->terms.by_set)
+        prepare_to_count(query);
+    else
+        wf_queries_pass(query->queries, query->matches.count);
     for (uint32_t i = 0; i < query->matches.count; i++)
         count += wf_query_count_visits(query, query->matches.items[i].archetype);
     return count;

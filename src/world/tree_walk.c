@@ -34,7 +34,7 @@ static weft_result adopt_types(weft_query *query, const char *call, const weft_t
                          "%s: %s does not form a tree; register it as exclusive, with sparse or reverse_index", call,
                          relationship->handle.name);
     const wf_type *sparse = input && input->traits & WF_SPARSE ? input : value;
-    if (sparse->traits & WF_SPARSE) return wf_has_no_column(env, call, sparse, "get it by entity in `run`");
+    if (sparse->traits & WF_SPARSE) return wf_has_no_column(env, call, sparse, "use weft_get in `run`");
     if (value->traits & WF_GUARDED) return wf_guarded(env, call, value);
     if (!is_required(&query->terms, value))
         return wf_refuse(env, WEFT_ERROR_ARGUMENT, "%s: query %s does not require %s; add it to `include`", call,
@@ -55,6 +55,7 @@ static weft_result walk_tree(weft_query *query, const char *call, const weft_tre
     wf_tree *tree = query->tree;
     if (tree->inherits != inherits) tree->stamp = 0;
     tree->call = call, tree->inherits = inherits;
+    wf_loops_rest(w);
     wf_query_prepare(query);
     bool changed;
     WF_TRY(wf_tree_refresh(w->store, query, &changed));

@@ -158,7 +158,7 @@ for _, module in ipairs({ "weft", "weft.tecs" }) do
                 world:set(ids[6], Frozen)
                 assert.same({ ids[2], ids[3], ids[5], ids[6] }, matches(world, { includeAny = { T, Frozen } }))
                 assert.equal(3, world:query({ include = { T } }):count())
-                fails("enableable", function() world:query({ disabled = { T } }) end)
+                fails("add and remove it", function() world:query({ disabled = { T } }) end)
             end)
 
             it("can be read by a query's callbacks as it comes and goes", function()

@@ -72,8 +72,8 @@ weft_result weft_value_build(const weft_world *w, const weft_type *type, void *o
 typedef struct weft_value { const weft_type *type; const void *data; } weft_value;
 weft_value weft_make_value(const weft_type *type, const void *data);
 typedef struct weft_span { weft_world *world; weft_archetype *archetype; const weft_entity *entities; uint32_t
-    first_row, count; const uint64_t *private_mask; uint64_t private_words; const struct weft_match_ *private_next,
-    *private_ahead; const weft_query *private_query; uint32_t private_changed; } weft_span;
+    first_row, count; const uint64_t *private_mask; uint64_t private_words; const struct weft_match_ *private_next;
+    const weft_archetype *private_ahead[2]; const weft_query *private_query; uint32_t private_changed; } weft_span;
 typedef void weft_span_fn(weft_span *span, void *ctx);
 const void *weft_column_raw(const weft_span *span, const weft_type *type);
 void *weft_column_mut_raw(weft_span *span, const weft_type *type);
