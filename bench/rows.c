@@ -175,8 +175,8 @@ static const row value_sizes[] = {
 };
 
 static const row histories[] = {
-    {"iterate_alone", "a short loop over one archetype", WORK_ITERATE, .sizes = {{1000, 500}}, WEFT_ALONE},
-    {"iterate_beside_empty", "the same beside 40,000 empty ones that it matches", WORK_ITERATE, .sizes = {{1000, 500}},
+    {"iterate_alone", "a short loop over one archetype", WORK_ITERATE, .sizes = {{1000, 50000}}, WEFT_ALONE},
+    {"iterate_beside_empty", "the same beside 40,000 empty ones that it matches", WORK_ITERATE, .sizes = {{1000, 50000}},
      .bars = {.base = 1.2}, .scene = {.idle_archetypes = 40000}, .base_row = "iterate_alone", WEFT_ALONE},
     {"tree_churn_walk", "tree_churn without the time of its changes", WORK_TREE_CHURN, SECOND_HALF, MEDIUM(1),
      .scene = {.children = 4}},
