@@ -49,6 +49,13 @@ static inline size_t wf_bytes(size_t count, size_t size) {
 
 static inline size_t wf_round_up(size_t size, size_t align) { return (size + align - 1) & ~(align - 1); }
 
+/* Starts to fetch an item from memory. It need not exist. */
+static inline void wf_fetch_item(const void *items, size_t index, size_t size) {
+    uintptr_t address = (uintptr_t)items + index * size;
+    WEFT_PREFETCH_((const void *)address);
+    (void)address;
+}
+
 /* Copies `width` bytes from each end, which covers any size up to twice that. */
 WEFT_FAST_ void wf_copy_ends(unsigned char *to, const unsigned char *from, size_t size, size_t width) {
     unsigned char head[16], tail[16];

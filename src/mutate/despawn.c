@@ -136,6 +136,7 @@ static weft_result despawn_at_turn(weft_world *w, wf_command *command) {
     weft_entity e = command->entity;
     weft_archetype *archetype;
     uint32_t row;
+    wf_fetch_for_next(w, command);
     if (!wf_index_try(w, e, &archetype, &row) || !wf_is_despawning(w, e)) return WEFT_OK;
     if (!WEFT_LIKELY_(
             archetype->count && *wf_mark_of(w, e) & WF_ANNOUNCED && !wf_is_linked(&w->store->links, wf_slot(e)) &&

@@ -155,6 +155,7 @@ static WF_NOINLINE weft_result spawn_unlike_the_last(weft_world *w, wf_command *
 static weft_result spawn_at_turn(weft_world *w, wf_command *command) {
     const wf_cached_spawn *entry = w->store->repeated_spawn;
     weft_entity e = command->entity;
+    wf_fetch_for_next(w, command);
     if (!WEFT_LIKELY_(entry && wf_index_place_of(&w->head, e) == WF_RESERVED && !wf_is_despawning(w, e) &&
                       wf_cached_spawn_write(entry, command->values, command->count, NULL)))
         return spawn_unlike_the_last(w, command);
@@ -265,6 +266,7 @@ WEFT_FAST_ weft_entity stage_cached(weft_world *w, const wf_cached_spawn *entry,
     if (!names_living_target(w, entry, copies)) return WEFT_NONE;
     weft_entity e = wf_index_take(w->store);
     wf_index_hold(w->store, e);
+    wf_index_fetch_free(w->store);
     *command = (wf_command){.op = op, .count = entry->given, .entity = e, .values = copies};
     wf_log_keep(w, command, size);
     return e;

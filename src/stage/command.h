@@ -119,6 +119,14 @@ WEFT_FAST_ void wf_log_keep(weft_world *w, wf_command *command, uint64_t size) {
     wf_log_append(w, command);
 }
 
+/* Staged spawns and despawns name entities from all over the index. So each starts to fetch the next one's record and
+ * mark from memory. */
+static inline void wf_fetch_for_next(const weft_world *w, const wf_command *command) {
+    if (!command->next) return;
+    wf_fetch_item(w->head.records, wf_slot(command->next->entity), sizeof *w->head.records);
+    wf_fetch_item(w->stage->marks.items, wf_slot(command->next->entity), sizeof *w->stage->marks.items);
+}
+
 /* Starts a command on an entity, after checking the moment and the type. */
 weft_result wf_command_on_entity(weft_world *w, const wf_op *op, weft_entity e, const weft_type *handle, unsigned kinds,
                                  wf_command **command);

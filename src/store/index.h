@@ -118,6 +118,12 @@ static inline weft_entity wf_index_take(wf_store *store) {
     return wf_id(store->index.fresh_generation, store->head->slot_count++);
 }
 
+/* Starts to fetch the record that the next take will read. */
+static inline void wf_index_fetch_free(const wf_store *store) {
+    uint32_t free = store->index.free.count;
+    if (free) WEFT_PREFETCH_(&store->head->records[store->index.free.items[free - 1]]);
+}
+
 /* Takes IDs for a range of rows, writes them there and to `list`, and points their records at the rows. */
 void wf_index_take_rows(wf_store *store, const weft_archetype *archetype, uint32_t first, uint32_t count,
                         weft_entity *list);
