@@ -38,6 +38,7 @@ WEFT_BEGIN_
 enum {
     WEFT_SLOT_BITS_ = 22,
     WEFT_PLACE_BITS_ = 11,
+    WEFT_FIRST_ARCHETYPE_ = 2,                   /* lower indices stand for none */
     WEFT_DISTANT_ = (1 << WEFT_PLACE_BITS_) - 1, /* in a record, for any archetype index that does not fit */
     WEFT_MAP_BITS_ = 8,
     WEFT_PAGE_BITS_ = 10,
@@ -137,7 +138,9 @@ typedef struct weft_match_ {
 
 WEFT_API const void *weft_get_slow_(const weft_world *w, weft_entity e, const weft_type *type);
 WEFT_API void *weft_get_mut_slow_(weft_world *w, weft_entity e, const weft_type *type);
-WEFT_API weft_result weft_set_slow_(weft_world *w, weft_entity e, const weft_type *type, const void *value);
+/* `set` is optional: the type's, where the entity is known to be alive and no scope is open. */
+WEFT_API weft_result weft_set_slow_(weft_world *w, weft_entity e, const weft_type *type, const void *value,
+                                    weft_set_ *set);
 WEFT_API weft_result weft_set_enabled_slow_(weft_world *w, weft_entity e, const weft_type *type, bool enabled);
 WEFT_API bool weft_is_enabled_slow_(const weft_world *w, weft_entity e, const weft_type *type);
 WEFT_API const void *weft_column_slow_(const weft_span *span, const weft_type *type);
@@ -196,13 +199,19 @@ WEFT_FAST_ weft_column_ *weft_numbered_column_(const weft_head_ *head, const uin
     return number ? weft_columns_(head->archetypes[index]) + number : NULL;
 }
 
+/* The column of an entity whose place is known, or NULL. */
+WEFT_FAST_ weft_column_ *weft_column_at_(const weft_head_ *head, const weft_column_index_ *entry, weft_entity e,
+                                         uint64_t index) {
+    if (WEFT_LIKELY_(index < entry->count)) return entry->of.columns[index];
+    return head->distant ? weft_numbered_column_(head, entry->of.numbers, e, index) : NULL;
+}
+
 /* The column that has an entity's value, and its row. NULL if there is none, and for a handle that is not ready. */
 WEFT_FAST_ weft_column_ *weft_find_(const weft_world *w, weft_entity e, const weft_type *type, size_t *row) {
+    const weft_head_ *head = weft_head_of_(w);
     uint64_t index;
-    if (!WEFT_LIKELY_(w && type && weft_place_(weft_head_of_(w), e, &index, row))) return NULL;
-    const weft_column_index_ *entry = weft_column_index_of_(weft_head_of_(w), WEFT_LOAD_(type->private_key));
-    if (WEFT_LIKELY_(index < entry->count)) return entry->of.columns[index];
-    return weft_head_of_(w)->distant ? weft_numbered_column_(weft_head_of_(w), entry->of.numbers, e, index) : NULL;
+    if (!WEFT_LIKELY_(w && type && weft_place_(head, e, &index, row))) return NULL;
+    return weft_column_at_(head, weft_column_index_of_(head, WEFT_LOAD_(type->private_key)), e, index);
 }
 
 WEFT_FAST_ bool weft_locate_(const weft_world *w, weft_entity e, const weft_type *type, weft_column_ **column,
@@ -244,7 +253,7 @@ WEFT_FAST_ const void *weft_lookup_get_sized_(const weft_lookup *lookup, weft_en
         const weft_column_ *column = weft_numbered_column_(head, lookup->private_numbers, e, index);
         return column ? column->data + row * size : NULL;
     }
-    row = index > WEFT_DISTANT_ ? 0 : weft_set_row_(lookup->private_set, e);
+    row = index > WEFT_DISTANT_ ? 0 : weft_set_row_(lookup->private_set, e & ~WEFT_GENERATION_BITS_);
     return row ? lookup->private_set->columns[1].data + (row - 1) * size : NULL;
 }
 
@@ -265,22 +274,29 @@ WEFT_FAST_ void *weft_get_mut_sized_(weft_world *w, weft_entity e, const weft_ty
 
 WEFT_FAST_ weft_result weft_set_sized_(weft_world *w, weft_entity e, const weft_type *type, const void *value,
                                        size_t size) {
-    weft_column_ *column;
+    const weft_head_ *head = weft_head_of_(w);
+    weft_set_ *set = NULL;
+    uint64_t index;
     size_t row;
-    if (WEFT_LIKELY_(w && !weft_head_of_(w)->gate && weft_locate_(w, e, type, &column, &row) && !column->flags)) {
-        unsigned char *place = column->data + row * size;
-        column->stamp = weft_head_of_(w)->tick;
-        memmove(place, value, size);
-        return WEFT_OK;
+    if (WEFT_LIKELY_(w && type && !head->gate && weft_place_(head, e, &index, &row))) {
+        const weft_column_index_ *entry = weft_column_index_of_(head, WEFT_LOAD_(type->private_key));
+        weft_column_ *column = weft_column_at_(head, entry, e, index);
+        if (WEFT_LIKELY_(column && !column->flags)) {
+            unsigned char *place = column->data + row * size;
+            column->stamp = head->tick;
+            memmove(place, value, size);
+            return WEFT_OK;
+        }
+        if (index >= WEFT_FIRST_ARCHETYPE_ && index <= WEFT_DISTANT_) set = entry->of.set;
     }
 #if WEFT_GNU_
     /* Passing on a copy lets a small value stay in registers on the path above. */
     if (__builtin_constant_p(size) && size <= WEFT_SMALL_VALUE_) {
         __attribute__((aligned(WEFT_SMALL_VALUE_))) unsigned char copy[WEFT_SMALL_VALUE_];
-        return weft_set_slow_(w, e, type, memcpy(copy, value, size));
+        return weft_set_slow_(w, e, type, memcpy(copy, value, size), set);
     }
 #endif
-    return weft_set_slow_(w, e, type, value);
+    return weft_set_slow_(w, e, type, value, set);
 }
 
 /* A loop will ask its next archetypes for the same type. So the values of the first, and the column of the second, can
@@ -410,7 +426,7 @@ WEFT_INLINE bool weft_has_raw(const weft_world *w, weft_entity e, const weft_typ
 }
 
 WEFT_INLINE weft_result weft_set_raw(weft_world *w, weft_entity e, const weft_type *type, const void *value) {
-    return type && value ? weft_set_sized_(w, e, type, value, type->size) : weft_set_slow_(w, e, type, value);
+    return type && value ? weft_set_sized_(w, e, type, value, type->size) : weft_set_slow_(w, e, type, value, NULL);
 }
 
 WEFT_INLINE weft_result weft_set_enabled_raw(weft_world *w, weft_entity e, const weft_type *type, bool enabled) {

@@ -176,12 +176,17 @@ static WF_NOINLINE weft_result remove_now(weft_world *w, weft_entity e, const we
     return wf_cached_remove(&w->head, archetype, row, entry);
 }
 
+static WF_NOINLINE weft_result set_in_set(weft_world *w, weft_entity e, const weft_type *type, const void *value,
+                                          wf_set *set) {
+    if (WEFT_LIKELY_(!(set->traits & WF_FORBID_PLAIN_SPARSE) && put_plainly(w, set, e, value, true))) return WEFT_OK;
+    return submit_change(w, e, type, value, &wf_op_set);
+}
+
 /* In a world that has sparse components, the type may be one. */
-static WF_NOINLINE weft_result add_beside_sets(weft_world *w, weft_entity e, const weft_type *type, const void *value,
-                                               const wf_op *op) {
+static WF_NOINLINE weft_result add_beside_sets(weft_world *w, weft_entity e, const weft_type *type) {
     wf_set *set = type ? plain_set(w, WEFT_LOAD_(type->private_key)) : NULL;
-    if (set && wf_is_alive(w, e) && put_plainly(w, set, e, value, op == &wf_op_set)) return WEFT_OK;
-    return add_now(w, e, type, value, op);
+    if (set && wf_is_alive(w, e) && put_plainly(w, set, e, NULL, false)) return WEFT_OK;
+    return add_now(w, e, type, NULL, &add_op);
 }
 
 static WF_NOINLINE weft_result remove_beside_sets(weft_world *w, weft_entity e, const weft_type *type) {
@@ -189,11 +194,10 @@ static WF_NOINLINE weft_result remove_beside_sets(weft_world *w, weft_entity e, 
     return set ? remove_plainly(w, set, e) : remove_now(w, e, type);
 }
 
-weft_result weft_set_slow_(weft_world *w, weft_entity e, const weft_type *type, const void *value) {
+weft_result weft_set_slow_(weft_world *w, weft_entity e, const weft_type *type, const void *value, weft_set_ *set) {
+    if (set) return set_in_set(w, e, type, value, (wf_set *)set);
     if (!w) return WEFT_ERROR_ARGUMENT;
-    if (w->head.gate) return stage_set(w, e, type, value);
-    return w->store->sets.traits ? add_beside_sets(w, e, type, value, &wf_op_set)
-                                 : add_now(w, e, type, value, &wf_op_set);
+    return w->head.gate ? stage_set(w, e, type, value) : add_now(w, e, type, value, &wf_op_set);
 }
 
 static weft_result apply_supply(weft_world *w, wf_command *command) {
@@ -209,7 +213,7 @@ weft_result wf_supply(weft_world *w, weft_entity e, const weft_type *type, const
 weft_result weft_add_raw(weft_world *w, weft_entity e, const weft_type *type) {
     if (!w) return WEFT_ERROR_ARGUMENT;
     if (w->head.gate) return stage_without_value(w, e, type, &add_op);
-    return w->store->sets.traits ? add_beside_sets(w, e, type, NULL, &add_op) : add_now(w, e, type, NULL, &add_op);
+    return w->store->sets.traits ? add_beside_sets(w, e, type) : add_now(w, e, type, NULL, &add_op);
 }
 
 weft_result weft_remove_raw(weft_world *w, weft_entity e, const weft_type *type) {

@@ -8,7 +8,7 @@
 enum {
     WF_FREE = 0,
     WF_RESERVED = 1, /* the ID is given out and its spawn is staged */
-    WF_FIRST_ARCHETYPE = 2,
+    WF_FIRST_ARCHETYPE = WEFT_FIRST_ARCHETYPE_,
     WF_DISTANT = WEFT_DISTANT_,
     WF_GENERATION_SHIFT = WEFT_SLOT_BITS_ + WEFT_PLACE_BITS_
 };
