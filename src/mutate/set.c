@@ -81,10 +81,12 @@ static WF_NOINLINE weft_result apply_add(weft_world *w, wf_command *command) {
 
 /* Most staged sets overwrite, which saves no registers here. */
 static weft_result apply_set(weft_world *w, wf_command *command) {
-    weft_column_ *column;
+    const weft_column_index_ *entry = weft_column_index_of_(&w->head, command->type->handle.private_key);
+    uint64_t index;
     size_t row;
-    if (!weft_locate_(w, command->entity, &command->type->handle, &column, &row) || column->flags)
-        return apply_add(w, command);
+    if (!WEFT_LIKELY_(weft_place_(&w->head, command->entity, &index, &row))) return apply_add(w, command);
+    weft_column_ *column = weft_column_at_(&w->head, entry, command->entity, index);
+    if (!WEFT_LIKELY_(column && !column->flags)) return apply_add(w, command);
     unsigned char *data = column->data;
     const void *value = command->value;
     WF_FOR_SIZE(size, column->size, wf_copy_fixed(data + row * size, value, size));
@@ -140,7 +142,8 @@ WEFT_FAST_ weft_result stage_change(weft_world *w, weft_entity e, const weft_typ
         return submit_change(w, e, handle, value, op);
     *command = (wf_command){.op = op, .entity = e, .type = type, .value = has_value ? wf_command_tail(command) : NULL};
     wf_log_keep(w, command, size);
-    if (has_value) wf_copy(wf_command_tail(command), value ? value : type->info.defaults, size);
+    if (!value) value = type->info.defaults;
+    if (has_value) WF_FOR_SIZE(fixed, size, wf_copy_fixed(wf_command_tail(command), value, fixed));
     return WEFT_OK;
 }
 
