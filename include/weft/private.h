@@ -206,17 +206,13 @@ WEFT_FAST_ weft_column_ *weft_column_at_(const weft_head_ *head, const weft_colu
     return head->distant ? weft_numbered_column_(head, entry->of.numbers, e, index) : NULL;
 }
 
-/* The column that has an entity's value, and its row. NULL if there is none, and for a handle that is not ready. */
-WEFT_FAST_ weft_column_ *weft_find_(const weft_world *w, weft_entity e, const weft_type *type, size_t *row) {
-    const weft_head_ *head = weft_head_of_(w);
-    uint64_t index;
-    if (!WEFT_LIKELY_(w && type && weft_place_(head, e, &index, row))) return NULL;
-    return weft_column_at_(head, weft_column_index_of_(head, WEFT_LOAD_(type->private_key)), e, index);
-}
-
+/* Finds the column and row of an entity's value. False if there is none, and for a handle that is not ready. */
 WEFT_FAST_ bool weft_locate_(const weft_world *w, weft_entity e, const weft_type *type, weft_column_ **column,
                              size_t *row) {
-    *column = weft_find_(w, e, type, row);
+    const weft_head_ *head = weft_head_of_(w);
+    uint64_t index;
+    if (!WEFT_LIKELY_(w && type && weft_place_(head, e, &index, row))) return false;
+    *column = weft_column_at_(head, weft_column_index_of_(head, WEFT_LOAD_(type->private_key)), e, index);
     return WEFT_LIKELY_(*column);
 }
 

@@ -6,9 +6,9 @@
 enum {
     SMALLEST_VEC = 4,
     SMALLEST_MAP = 8,
-    FEW_UNSORTED = 512,
+    FEW_UNSORTED = 512, /* moving items aside for each costs less than a heap's comparisons */
     SMALL_PART = 128,
-    MOST_SPLITS = 24 /* moving items aside for each costs less than a heap's comparisons */
+    MOST_SPLITS = 24
 };
 
 bool wf_vec_grow(wf_heap *heap, void *items, uint32_t *capacity, size_t needed, size_t size) {

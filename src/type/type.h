@@ -38,14 +38,18 @@ static inline wf_type *wf_type_of(const weft_type *own) { return (wf_type *)(uin
 static inline bool wf_is_relationship(const wf_type *type) { return type->info.kind == WEFT_KIND_RELATIONSHIP; }
 static inline bool wf_is_dense(const wf_type *type) { return wf_is_relationship(type) && !type->info.sparse; }
 static inline bool wf_is_indexed(const wf_type *type) { return type->info.sparse || type->info.reverse_index; }
+static inline bool wf_starts_on(const wf_type *type) { return !type->info.starts_off; }
+static inline bool wf_can_duplicate(const wf_type *type) { return type->hooks.copy || !type->hooks.drop; }
 
-/* For the message of a call that wanted an enable bit. */
+/* The advice in the message of a call that wanted an enable bit, and of one that wanted a duplicate. */
 static inline const char *wf_way_to_switch(const wf_type *type) {
     return type->traits & WF_SPARSE ? "it is sparse, so add and remove it instead" : "register it as enableable";
 }
 
-static inline bool wf_starts_on(const wf_type *type) { return !type->info.starts_off; }
-static inline bool wf_can_duplicate(const wf_type *type) { return type->hooks.copy || !type->hooks.drop; }
+static inline const char *wf_way_to_duplicate(const wf_type *type) {
+    bool could_be_local = (type->traits & (WF_SPARSE | WF_LOCAL)) == WF_SPARSE;
+    return could_be_local ? "give it a copy hook, or make it transient and so local" : "give it a copy hook";
+}
 
 static inline bool wf_needs(const wf_type *type, const wf_type *needed) {
     for (uint32_t i = 0; i < type->needs.count; i++)

@@ -47,9 +47,8 @@ static inline weft_entity wf_target_of(const void *edge) {
 #define wf_copy_failed(env, call, type)                                                                       \
     wf_refuse(env, WEFT_ERROR_MEMORY, "%s: the copy hook of %s failed; free some memory and try again", call, \
               (type)->handle.name)
-#define wf_cannot_duplicate(env, call, type)                                                                      \
-    wf_refuse(env, WEFT_ERROR_ARGUMENT, "%s: %s has a drop hook and cannot be duplicated; give it a copy hook%s", \
-              call, (type)->handle.name,                                                                          \
-              (type)->traits &WF_SPARSE && !((type)->traits & WF_LOCAL) ? ", or make it transient and so local" : "")
+#define wf_cannot_duplicate(env, call, type)                                                         \
+    wf_refuse(env, WEFT_ERROR_ARGUMENT, "%s: %s has a drop hook and cannot be duplicated; %s", call, \
+              (type)->handle.name, wf_way_to_duplicate(type))
 
 #endif

@@ -12,11 +12,7 @@ for _, module in ipairs({ "weft", "weft.tecs" }) do
             local T, make, world = kind.T, kind.make, nil
 
             before_each(function() world = tecs.newWorld() end)
-            after_each(function()
-                support.assertQuiet(world)
-                world:clearEntities()
-                support.assertNoTables(world)
-            end)
+            after_each(function() support.assertLeavesNothing(world) end)
 
             it("changes neither the hash, nor a save, nor a snapshot", function()
                 local function record()

@@ -32,11 +32,7 @@ for _, module in ipairs({ "weft", "weft.tecs" }) do
             end
 
             before_each(function() world = tecs.newWorld() end)
-            after_each(function()
-                support.assertQuiet(world)
-                world:clearEntities()
-                support.assertNoTables(world)
-            end)
+            after_each(function() support.assertLeavesNothing(world) end)
 
             it("is set, added and removed without moving its entity", function()
                 local id = world:spawn(Position(1, 2))

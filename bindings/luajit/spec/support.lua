@@ -104,6 +104,14 @@ function support.assertNoTables(world)
     assert.equal(world._mailbox.boxes.made, world._mailbox.boxes.free_count)
 end
 
+---Asserts that a world is quiet, and holds no table once its entities are cleared.
+---@param world weft.World
+function support.assertLeavesNothing(world)
+    support.assertQuiet(world)
+    world:clearEntities()
+    support.assertNoTables(world)
+end
+
 ---Runs a shell command, and gives all that it printed.
 ---@param command string
 ---@return string
