@@ -74,8 +74,8 @@ static bool open_input(tool *t, const char *path, input *in) {
 
 static int run_info(tool *t, char **paths, input *in) {
     if (!open_input(t, paths[0], in)) return STATUS_ERROR;
-    printf("format:    %s, version %d, %llu bytes\n", in->was_json ? "JSON" : "binary", WEFT_SAVE_VERSION,
-           (unsigned long long)in->file_size);
+    printf("format:    %s, version %d, %llu bytes\n", in->was_json ? "JSON" : "binary",
+           (int)weft_document_version(in->document), (unsigned long long)in->file_size);
     show_info(in->document);
     return STATUS_OK;
 }

@@ -21,7 +21,7 @@ static void show_type(const weft_document_type *type, uint64_t uses) {
     static const char *const kinds[] = {"component", "relationship", "resource"};
     static const char *const encodings[] = {"", " (opaque)", " (saved by hooks)"};
     bool tag = type->kind == WEFT_KIND_COMPONENT && !type->field_count;
-    printf("%10" PRIu64 "  %-12s  ", uses, tag ? "tag" : kinds[type->kind]);
+    printf("%10" PRIu64 "  %-12s  ", uses, tag ? "tag" : type->buffer ? "buffer" : kinds[type->kind]);
     show_text(stdout, type->name);
     show_fields(type);
     printf("%s%s\n", encodings[type->encoding], type->enableable ? " (enableable)" : "");

@@ -263,7 +263,7 @@ bool wf_json_write(wf_json_call *call, const weft_document *document, weft_bytes
     writer w = {.printer = {.call = call, .document = document}, .document = document};
     if (!place_edges(&w)) return false;
     open_list(&w, "{");
-    write_number(&w, "weft", WEFT_SAVE_VERSION);
+    write_number(&w, "weft", weft_document_version(document));
     write_sections(&w, document);
     close_list(&w, "}\n");
     return wf_json_print_finish(&w.printer, json);

@@ -78,13 +78,14 @@
 
 WEFT_BEGIN_
 
-#define WEFT_MAX_SLOTS (1u << 22) /**< Entity slots in a world; slot 0 holds none. */
-#define WEFT_MAX_TYPES 4096       /**< Types in a world, the built-in ones included. */
-#define WEFT_MAX_ENTITY_TYPES 255 /**< Types on an entity; each dense edge counts as one. */
-#define WEFT_MAX_FIELDS 64        /**< Declared fields of a type. */
-#define WEFT_MAX_TERMS 32         /**< Entries of a list in a desc. A shorter list ends at its first NULL. */
-#define WEFT_MAX_ALIGN 128        /**< Alignment of a type. */
-#define WEFT_MAX_SIZE (1u << 24)  /**< Bytes in one value. */
+#define WEFT_MAX_SLOTS (1u << 22)   /**< Entity slots in a world; slot 0 holds none. */
+#define WEFT_MAX_TYPES 4096         /**< Types in a world, the built-in ones included. */
+#define WEFT_MAX_ENTITY_TYPES 255   /**< Types on an entity; each dense edge counts as one. */
+#define WEFT_MAX_FIELDS 64          /**< Declared fields of a type. */
+#define WEFT_MAX_STRUCT_FIELDS 4096 /**< Fields that the members of a WEFT_STRUCT flatten to. */
+#define WEFT_MAX_TERMS 32           /**< Entries of a list in a desc. A shorter list ends at its first NULL. */
+#define WEFT_MAX_ALIGN 128          /**< Alignment of a type. */
+#define WEFT_MAX_SIZE (1u << 24)    /**< Bytes in one value. */
 #define WEFT_MAX_NESTING 64 /**< Events emitted from inside events, and waves in a row that despawn nothing old. */
 #define WEFT_CHUNK_ROWS 128 /**< Rows in a chunk, the unit in which jobs are cut. */
 

@@ -8,7 +8,7 @@
 
 WEFT_BEGIN_
 
-#define WEFT_SAVE_VERSION 1 /**< The format that this library writes, and the newest that it reads. */
+#define WEFT_SAVE_VERSION 2 /**< The newest format that this library reads and writes. */
 
 /** How a type's payload was saved. Saves store these numbers. */
 typedef enum weft_encoding {
@@ -30,6 +30,7 @@ typedef struct weft_document_type {
     const void *defaults;     /**< One packed value. */
     const char *const *needs; /**< The saved types that it needed, ascending. A load adds only other needs. */
     uint32_t need_count;
+    bool buffer; /**< A component whose packed value, with at least one field, is one element. */
 } weft_document_type;
 
 /** The values of one component in a table, of one resource, or of one relationship's edges. */
@@ -41,6 +42,9 @@ typedef struct weft_document_column {
     const unsigned char *enabled;
     /** Of a relationship: each edge's source. Edges ascend by their target's slot, then in link order. */
     const weft_entity *sources;
+    /** Of a buffer: `count + 1` numbers that rise from 0. `values` then holds the elements of one row after another,
+     * and those of row `i` are from `starts[i]` up to `starts[i + 1]`. */
+    const uint32_t *starts;
 } weft_document_column;
 
 /** Entities that have the same components. A load places entities in the order of tables and rows. */
@@ -78,6 +82,9 @@ WEFT_API const weft_document *weft_document_decode(weft_world *w, const void *da
 
 /** Frees a document that weft_document_decode gave. It does nothing to NULL, or to one of weft_document_of_type. */
 WEFT_API void weft_document_destroy(const weft_document *document);
+
+/** The format that a document is written in: 1, unless it has a buffer or a type of over WEFT_MAX_FIELDS fields. */
+WEFT_API uint32_t weft_document_version(const weft_document *document);
 
 /** Checks a document and writes it as a save, which the caller returns with weft_bytes_free. */
 WEFT_API weft_result weft_document_encode(weft_world *w, const weft_document *document, weft_bytes *save);

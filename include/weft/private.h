@@ -4,6 +4,7 @@
 #define WEFT_PRIVATE_H
 
 #include "batch.h"
+#include "buffer.h"
 #include "entity.h"
 #include "world.h"
 
@@ -62,6 +63,16 @@ enum {
 };
 
 #define WEFT_GENERATION_BITS_ ((uint64_t)0x7FFFFFFF << WEFT_SLOT_BITS_)
+
+/* A buffer's column has this bit of its key flipped, so that no call which takes a value finds it. */
+#define WEFT_BUFFER_KEY_ ((uint64_t)1 << 63)
+
+/* What a buffer's column holds. Outside a column, it only points at elements that something else owns. */
+typedef struct weft_buffer_ {
+    unsigned char *items; /* never NULL */
+    uint32_t count;
+    uint8_t page, size_class; /* of its block; class 0 has none */
+} weft_buffer_;
 
 typedef struct weft_column_ {
     weft_shared_ key; /* as cached in a handle of the right name and size */
@@ -137,6 +148,9 @@ typedef struct weft_match_ {
 } weft_match_;
 
 WEFT_API const void *weft_get_slow_(const weft_world *w, weft_entity e, const weft_type *type);
+WEFT_API bool weft_has_slow_(const weft_world *w, weft_entity e, const weft_type *type);
+WEFT_API weft_buffer_ *weft_buffer_slow_(const weft_world *w, weft_entity e, const weft_type *type);
+WEFT_API weft_buffer_ *weft_buffer_mut_slow_(weft_world *w, weft_entity e, const weft_type *type);
 WEFT_API void *weft_get_mut_slow_(weft_world *w, weft_entity e, const weft_type *type);
 /* `set` is optional: the type's, where the entity is known to be alive and no scope is open. */
 WEFT_API weft_result weft_set_slow_(weft_world *w, weft_entity e, const weft_type *type, const void *value,
@@ -206,14 +220,19 @@ WEFT_FAST_ weft_column_ *weft_column_at_(const weft_head_ *head, const weft_colu
     return head->distant ? weft_numbered_column_(head, entry->of.numbers, e, index) : NULL;
 }
 
-/* Finds the column and row of an entity's value. False if there is none, and for a handle that is not ready. */
-WEFT_FAST_ bool weft_locate_(const weft_world *w, weft_entity e, const weft_type *type, weft_column_ **column,
-                             size_t *row) {
+WEFT_FAST_ bool weft_locate_by_key_(const weft_world *w, weft_entity e, const weft_type *type, uint64_t flipped,
+                                    weft_column_ **column, size_t *row) {
     const weft_head_ *head = weft_head_of_(w);
     uint64_t index;
     if (!WEFT_LIKELY_(w && type && weft_place_(head, e, &index, row))) return false;
-    *column = weft_column_at_(head, weft_column_index_of_(head, WEFT_LOAD_(type->private_key)), e, index);
+    *column = weft_column_at_(head, weft_column_index_of_(head, WEFT_LOAD_(type->private_key) ^ flipped), e, index);
     return WEFT_LIKELY_(*column);
+}
+
+/* Finds the column and row of an entity's value. False if there is none, and for a handle that is not ready. */
+WEFT_FAST_ bool weft_locate_(const weft_world *w, weft_entity e, const weft_type *type, weft_column_ **column,
+                             size_t *row) {
+    return weft_locate_by_key_(w, e, type, 0, column, row);
 }
 
 WEFT_FAST_ const void *weft_get_sized_(const weft_world *w, weft_entity e, const weft_type *type, size_t size) {
@@ -418,7 +437,31 @@ WEFT_INLINE const void *weft_lookup_get_raw(const weft_lookup *lookup, weft_enti
 WEFT_INLINE bool weft_has_raw(const weft_world *w, weft_entity e, const weft_type *type) {
     weft_column_ *column;
     size_t row;
-    return weft_locate_(w, e, type, &column, &row) || weft_get_slow_(w, e, type) != NULL;
+    return weft_locate_(w, e, type, &column, &row) || weft_has_slow_(w, e, type);
+}
+
+WEFT_FAST_ void *weft_buffer_items_(const weft_buffer_ *buffer, uint32_t *count) {
+    if (count) *count = buffer ? buffer->count : 0;
+    return buffer ? buffer->items : NULL;
+}
+
+WEFT_INLINE const void *weft_buffer_raw(const weft_world *w, weft_entity e, const weft_type *type, uint32_t *count) {
+    weft_column_ *column;
+    size_t row;
+    if (!WEFT_LIKELY_(weft_locate_by_key_(w, e, type, WEFT_BUFFER_KEY_, &column, &row)))
+        return weft_buffer_items_(weft_buffer_slow_(w, e, type), count);
+    const weft_buffer_ *buffer = (const weft_buffer_ *)(void *)column->data + row;
+    if (count) *count = buffer->count;
+    return buffer->items;
+}
+
+WEFT_INLINE void *weft_buffer_mut_raw(weft_world *w, weft_entity e, const weft_type *type, uint32_t *count) {
+    weft_column_ *column;
+    size_t row;
+    if (WEFT_LIKELY_(weft_locate_by_key_(w, e, type, WEFT_BUFFER_KEY_, &column, &row) &&
+                     !(weft_head_of_(w)->gate & WEFT_GATE_JOB_) && weft_may_write_(w, column)))
+        return weft_buffer_items_((const weft_buffer_ *)(void *)column->data + row, count);
+    return weft_buffer_items_(weft_buffer_mut_slow_(w, e, type), count);
 }
 
 WEFT_INLINE weft_result weft_set_raw(weft_world *w, weft_entity e, const weft_type *type, const void *value) {

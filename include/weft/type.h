@@ -92,6 +92,9 @@ typedef struct weft_type_desc {
     /** Defaults by field name, laid over `defaults`: for types whose layout Weft chooses. */
     const weft_field_value *field_defaults WEFT_ZERO_;
     size_t field_default_count WEFT_ZERO_;
+    /** A component that holds any number of elements, of which the type describes one: see buffer.h. It has data and no
+     *  hooks, and cannot be sparse. */
+    bool buffer WEFT_ZERO_;
 } weft_type_desc;
 
 /** Registers a type; everything in the desc is copied. Registering a name again, with no scope open and the same
@@ -153,6 +156,7 @@ typedef struct weft_type_info {
     bool opaque, transient, enableable, starts_off;
     bool exclusive, sparse, reverse_index, cascade_delete;
     bool has_save_hooks;
+    bool buffer; /**< The size, fields and defaults are those of one element. */
 } weft_type_info;
 
 /** How a type was registered, good until it is registered again. NULL, with no error, if it is not registered. */

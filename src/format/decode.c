@@ -17,6 +17,7 @@ typedef struct decoder {
     wf_codec *codec;
     weft_document *document;
     const unsigned char *start, *at, *end;
+    uint32_t version;
 } decoder;
 
 static bool malformed(decoder *d, const char *what) {
@@ -75,14 +76,15 @@ static const weft_entity *decode_ids(decoder *d, uint32_t count) {
 }
 
 static void decode_fields(decoder *d, weft_document_type *type) {
-    weft_field_info *fields = decode_list(d, &type->field_count, WEFT_MAX_FIELDS + 1, LEAST_FIELD, sizeof *fields);
+    weft_field_info *fields =
+        decode_list(d, &type->field_count, WEFT_MAX_STRUCT_FIELDS + 1, LEAST_FIELD, sizeof *fields);
     type->fields = fields;
     for (uint32_t i = 0; i < type->field_count; i++) {
         fields[i].name = decode_name(d);
         fields[i].scalar = (weft_scalar)decode_number(d, 1);
         fields[i].length = decode_number(d, sizeof(uint32_t));
         uint64_t size = (uint64_t)fields[i].length * weft_scalar_packed_size(fields[i].scalar);
-        if (size > WEFT_MAX_SIZE) malformed(d, "a field is too large");
+        if (type->size + size > WEFT_MAX_SIZE) malformed(d, "a type is too large");
         fields[i].offset = type->size;
         fields[i].size = (uint32_t)size;
         type->size += fields[i].size;
@@ -94,14 +96,36 @@ static void decode_type(decoder *d, weft_document_type *type) {
     type->kind = (weft_kind)decode_number(d, 1);
     type->encoding = (weft_encoding)decode_number(d, 1);
     uint32_t flags = decode_number(d, 1);
-    if (flags & ~(uint32_t)(WF_SAVE_ENABLEABLE | WF_SAVE_STARTS_OFF)) malformed(d, "a type has unknown flags");
+    if (flags & ~(uint32_t)(WF_SAVE_ENABLEABLE | WF_SAVE_STARTS_OFF | WF_SAVE_BUFFER))
+        malformed(d, "a type has unknown flags");
     type->enableable = flags & WF_SAVE_ENABLEABLE;
     type->starts_off = flags & WF_SAVE_STARTS_OFF;
+    type->buffer = flags & WF_SAVE_BUFFER;
     decode_fields(d, type);
     type->defaults = decode_bytes(d, type->size);
     const char **needs = decode_list(d, &type->need_count, WEFT_MAX_TYPES, LEAST_TEXT, sizeof *needs);
     type->needs = needs;
     for (uint32_t i = 0; i < type->need_count; i++) needs[i] = decode_name(d);
+}
+
+static uint32_t length_at(const unsigned char *lengths, size_t row) {
+    return (uint32_t)wf_packed_get(lengths + row * sizeof(uint32_t), sizeof(uint32_t));
+}
+
+/* Gives the elements of all the rows. */
+static uint32_t decode_lengths(decoder *d, const weft_document_type *type, weft_document_column *column) {
+    const unsigned char *lengths = decode_bytes(d, (uint64_t)column->count * sizeof(uint32_t));
+    if (!lengths) return 0;
+    uint64_t total = 0;
+    for (uint32_t row = 0; row < column->count; row++) total += length_at(lengths, row);
+    if (total > UINT32_MAX) malformed(d, "a count is over its limit");
+    uint32_t *starts =
+        bytes_remain(d, total * type->size) ? wf_codec_take(d->codec, (size_t)column->count + 1, sizeof *starts) : NULL;
+    if (!starts) return 0;
+    starts[0] = 0;
+    for (uint32_t row = 0; row < column->count; row++) starts[row + 1] = starts[row] + length_at(lengths, row);
+    column->starts = starts;
+    return (uint32_t)total;
 }
 
 /* A table's columns take their count from it. The others, given no table, carry their own. */
@@ -114,7 +138,8 @@ static void decode_column(decoder *d, const weft_document_table *table, weft_doc
     const weft_document_type *type = &d->document->types[column->type];
     column->count = table ? table->count : decode_number(d, sizeof column->count);
     if (type->kind == WEFT_KIND_RELATIONSHIP) column->sources = decode_ids(d, column->count);
-    column->values = decode_bytes(d, (uint64_t)column->count * type->size);
+    uint32_t values = type->buffer ? decode_lengths(d, type, column) : column->count;
+    column->values = decode_bytes(d, (uint64_t)values * type->size);
     if (type->enableable) column->enabled = decode_bytes(d, wf_bit_bytes(column->count));
 }
 
@@ -134,6 +159,7 @@ static void decode_body(decoder *d, weft_document *document) {
     weft_document_type *types = decode_list(d, &document->type_count, WEFT_MAX_TYPES, LEAST_TYPE, sizeof *types);
     document->types = types;
     for (uint32_t i = 0; i < document->type_count; i++) decode_type(d, &types[i]);
+    if (weft_document_version(document) > d->version) malformed(d, "a type has what its format version cannot hold");
 
     weft_document_table *tables = decode_list(d, &document->table_count, WEFT_MAX_SLOTS, LEAST_TABLE, sizeof *tables);
     document->tables = tables;
@@ -185,6 +211,7 @@ static bool decode_envelope(decoder *d, size_t size) {
         return wf_codec_refuse(
             d->codec, "the save has format version %lu, newer than the %d that this library reads; update Weft",
             (unsigned long)version, WEFT_SAVE_VERSION);
+    d->version = version;
     d->document->has_resources = flags & WF_SAVE_HAS_RESOURCES;
     return (version && !(flags & ~(uint32_t)WF_SAVE_HAS_RESOURCES)) || malformed(d, "its version or flags are unknown");
 }
@@ -196,7 +223,7 @@ bool wf_document_decode(wf_codec *codec, const void *data, size_t size, weft_doc
     const char *flaw = flaw_at_start(data, size);
     if (flaw) return wf_codec_refuse(codec, "%s", flaw);
     const unsigned char *bytes = data;
-    decoder d = {codec, document, bytes, bytes, bytes + (size - WF_SAVE_CHECKSUM_BYTES)};
+    decoder d = {codec, document, bytes, bytes, bytes + (size - WF_SAVE_CHECKSUM_BYTES), 0};
     if (decode_envelope(&d, size)) decode_body(&d, document);
     return codec->result == WEFT_OK && wf_document_check(codec, document);
 }

@@ -182,10 +182,25 @@ static void diff_values(differ *d, const weft_document_type *type_a, const unsig
     }
 }
 
+/* A plain value counts as a buffer of one. */
+static void diff_buffers(differ *d, const weft_document_column *a, uint32_t row_a, const weft_document_column *b,
+                         uint32_t row_b) {
+    uint32_t count_a = wf_saved_length(a, row_a), count_b = wf_saved_length(b, row_b);
+    if (count_a != count_b) tell(d, NULL, "%" PRIu32 " elements != %" PRIu32, count_a, count_b);
+    for (uint32_t i = 0; i < WF_MIN(count_a, count_b) && !has_stopped(d); i++) {
+        d->which = wf_say("[%" PRIu32 "]", i);
+        diff_values(d, &d->a.document->types[a->type], wf_saved_value(d->a.document, a, wf_saved_start(a, row_a) + i),
+                    wf_saved_value(d->b.document, b, wf_saved_start(b, row_b) + i));
+    }
+    d->which.text[0] = '\0';
+}
+
 static void diff_rows(differ *d, const weft_document_column *a, uint32_t row_a, const weft_document_column *b,
                       uint32_t row_b) {
     const weft_document_type *type_a = &d->a.document->types[a->type], *type_b = &d->b.document->types[b->type];
-    if (type_a->size && type_b->size)
+    if (type_a->size && type_b->size && (type_a->buffer || type_b->buffer))
+        diff_buffers(d, a, row_a, b, row_b);
+    else if (type_a->size && type_b->size)
         diff_values(d, type_a, wf_saved_value(d->a.document, a, row_a), wf_saved_value(d->b.document, b, row_b));
     bool on_a = !type_a->enableable || wf_saved_bit(a->enabled, row_a);
     bool on_b = !type_b->enableable || wf_saved_bit(b->enabled, row_b);
@@ -282,7 +297,7 @@ static wf_phrase say_nature(const weft_document_type *type) {
     static const char *const encodings[] = {
         [WEFT_ENCODING_FIELDS] = "", [WEFT_ENCODING_OPAQUE] = "opaque ", [WEFT_ENCODING_HOOKS] = "hook-saved "};
     return wf_say("%s%s%s%s", type->enableable ? "enableable " : "", encodings[type->encoding],
-                  wf_kind_noun(type->kind), type->starts_off ? " that starts off" : "");
+                  type->buffer ? "buffer" : wf_kind_noun(type->kind), type->starts_off ? " that starts off" : "");
 }
 
 static void diff_schema(differ *d, const void *first, const void *second) {

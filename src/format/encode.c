@@ -53,7 +53,8 @@ static void encode_type(encoder *e, const weft_document_type *type) {
     encode_name(e, type->name);
     encode_number(e, type->kind, 1);
     encode_number(e, type->encoding, 1);
-    encode_number(e, (type->enableable ? WF_SAVE_ENABLEABLE : 0u) | (type->starts_off ? WF_SAVE_STARTS_OFF : 0u), 1);
+    uint32_t flags = (type->enableable ? WF_SAVE_ENABLEABLE : 0u) | (type->starts_off ? WF_SAVE_STARTS_OFF : 0u);
+    encode_number(e, flags | (type->buffer ? WF_SAVE_BUFFER : 0u), 1);
     encode_u32(e, type->field_count);
     for (uint32_t i = 0; i < type->field_count; i++) {
         encode_name(e, type->fields[i].name);
@@ -73,7 +74,8 @@ static void encode_columns(encoder *e, const weft_document_column *columns, uint
         encode_u32(e, column->type);
         if (type->kind != WEFT_KIND_COMPONENT) encode_u32(e, column->count);
         if (type->kind == WEFT_KIND_RELATIONSHIP) encode_ids(e, column->sources, column->count);
-        encode_bytes(e, column->values, (uint64_t)column->count * type->size);
+        for (uint32_t row = 0; type->buffer && row < column->count; row++) encode_u32(e, wf_saved_length(column, row));
+        encode_bytes(e, column->values, (uint64_t)wf_saved_start(column, column->count) * type->size);
         if (type->enableable) encode_bits(e, column->enabled, column->count);
     }
 }
@@ -81,7 +83,7 @@ static void encode_columns(encoder *e, const weft_document_column *columns, uint
 static void encode_all_but_checksum(encoder *e, uint64_t total) {
     const weft_document *document = e->document;
     encode_bytes(e, WF_SAVE_MAGIC, WF_SAVE_MAGIC_BYTES);
-    encode_u32(e, WEFT_SAVE_VERSION);
+    encode_u32(e, weft_document_version(document));
     encode_u32(e, document->has_resources ? WF_SAVE_HAS_RESOURCES : 0);
     encode_number(e, total, sizeof total);
 

@@ -8,6 +8,15 @@ uint32_t weft_scalar_packed_size(weft_scalar scalar) {
     return scalar == WEFT_SCALAR_STRING ? WF_SAVE_TEXT_BYTES : wf_scalar_size(scalar);
 }
 
+uint32_t weft_document_version(const weft_document *document) {
+    for (uint32_t i = 0; document && document->types && i < document->type_count; i++) {
+        const weft_document_type *type = &document->types[i];
+        if (type->buffer || type->field_count > WEFT_MAX_FIELDS + (type->kind == WEFT_KIND_RELATIONSHIP ? 1u : 0u))
+            return 2;
+    }
+    return 1;
+}
+
 bool wf_name_before(const void *a, const void *b) {
     return strcmp(*(const char *const *)a, *(const char *const *)b) < 0;
 }

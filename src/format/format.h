@@ -19,7 +19,8 @@ enum {
 
     WF_SAVE_HAS_RESOURCES = 1, /* the flags of a save */
     WF_SAVE_ENABLEABLE = 1,    /* the flags of a type */
-    WF_SAVE_STARTS_OFF = 2
+    WF_SAVE_STARTS_OFF = 2,
+    WF_SAVE_BUFFER = 4
 };
 
 static inline uint64_t wf_packed_get(const void *at, size_t size) {
@@ -45,6 +46,15 @@ static inline bool wf_saved_bit(const unsigned char *bits, uint32_t row) { retur
 static inline const unsigned char *wf_saved_value(const weft_document *document, const weft_document_column *column,
                                                   uint32_t row) {
     return (const unsigned char *)column->values + (size_t)row * document->types[column->type].size;
+}
+
+/* Where the packed values of a row start, and how many they are: a buffer's elements, or else one. */
+static inline uint32_t wf_saved_start(const weft_document_column *column, uint32_t row) {
+    return column->starts ? column->starts[row] : row;
+}
+
+static inline uint32_t wf_saved_length(const weft_document_column *column, uint32_t row) {
+    return wf_saved_start(column, row + 1) - wf_saved_start(column, row);
 }
 
 static inline weft_entity wf_saved_target(const weft_document *document, const weft_document_column *edges,

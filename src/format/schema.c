@@ -16,7 +16,7 @@ bool wf_schema_of(wf_codec *codec, const wf_packer *packer, const wf_type *type,
     const char **needs = wf_codec_take(codec, type->needs.count, sizeof *needs);
     if (!fields || !needs) return false;
     *saved = (weft_document_type){type->handle.name, info->kind,       wf_encoding_of(type), info->enableable,
-                                  info->starts_off,  .fields = fields, .needs = needs};
+                                  info->starts_off,  .fields = fields, .needs = needs,       .buffer = info->buffer};
     uint32_t declared = saved->encoding == WEFT_ENCODING_FIELDS ? info->field_count : wf_is_relationship(type);
     for (uint32_t i = 0; i < declared; i++) add_saved_field(saved, fields, info->fields[i]);
     weft_field_info bytes = {WF_SAVE_PAYLOAD, .scalar = WEFT_SCALAR_CHAR, .length = type->handle.size - saved->size};

@@ -61,7 +61,7 @@ static void add_field_value(text_line *line, const weft_field_info *field, const
 }
 
 static void add_field_values(text_line *line, const wf_type *type, const char *value) {
-    add_text(line, " {");
+    add_text(line, "{");
     for (uint32_t i = 0; i < type->info.field_count; i++) {
         const weft_field_info *field = &type->info.fields[i];
         if (i) add_text(line, ", ");
@@ -76,13 +76,27 @@ static void add_field_values(text_line *line, const wf_type *type, const char *v
     add_text(line, "}");
 }
 
+static void add_buffer_items(text_line *line, const wf_type *type, const weft_buffer_ *buffer) {
+    add_text(line, "[");
+    for (size_t i = 0; i < buffer->count; i++) {
+        if (i) add_text(line, ", ");
+        add_field_values(line, type, (const char *)buffer->items + i * type->handle.size);
+    }
+    add_text(line, "]");
+}
+
 static bool add_next_value(const wf_values *value, void *ctx) {
     text_line *line = ctx;
     add_text(line, line->has_values ? ", " : ": ");
     line->has_values = true;
     add_text(line, value->type->handle.name);
     if (!value->on) add_text(line, " (off)");
-    if (value->type->handle.size) add_field_values(line, value->type, value->data);
+    if (!value->type->handle.size) return true;
+    add_text(line, " ");
+    if (wf_is_buffer(value->type))
+        add_buffer_items(line, value->type, value->data);
+    else
+        add_field_values(line, value->type, value->data);
     return true;
 }
 

@@ -44,7 +44,7 @@ static bool validate_string(validator *v, const weft_document_type *type, const 
 }
 
 static bool validate_values(validator *v, const weft_document_type *type, const unsigned char *values, uint32_t count) {
-    if (type->size && !values) return invalid_type(v, type, "lacks its values");
+    if (type->size && count && !values) return invalid_type(v, type, "lacks its values");
     for (uint32_t f = 0; f < type->field_count; f++) {
         const weft_field_info *field = &type->fields[f];
         if (field->scalar != WEFT_SCALAR_STRING) continue;
@@ -55,8 +55,18 @@ static bool validate_values(validator *v, const weft_document_type *type, const 
     return true;
 }
 
+static bool has_distinct_names(validator *v, const weft_document_type *type) {
+    const char **names = wf_codec_take(v->codec, type->field_count, sizeof *names);
+    if (!names) return false;
+    for (uint32_t f = 0; f < type->field_count; f++) names[f] = type->fields[f].name;
+    wf_sort(names, 0, type->field_count, sizeof *names, wf_name_before);
+    for (uint32_t f = 1; f < type->field_count; f++)
+        if (!name_follows(names[f - 1], names[f])) return invalid_type(v, type, "has two fields of one name");
+    return true;
+}
+
 static bool validate_fields(validator *v, const weft_document_type *type) {
-    if (type->field_count > WEFT_MAX_FIELDS + (type->kind == WEFT_KIND_RELATIONSHIP ? 1u : 0u))
+    if (type->field_count > WEFT_MAX_STRUCT_FIELDS + (type->kind == WEFT_KIND_RELATIONSHIP ? 1u : 0u))
         return invalid_type(v, type, "has too many fields");
     if (type->field_count && !type->fields) return invalid_type(v, type, "lacks its fields");
     uint64_t size = 0;
@@ -66,12 +76,10 @@ static bool validate_fields(validator *v, const weft_document_type *type) {
         if (!field->size || field->size != (uint64_t)field->length * weft_scalar_packed_size(field->scalar) ||
             field->offset != size)
             return invalid_type(v, type, "has a field of no known type, size or place");
-        for (uint32_t other = 0; other < f; other++)
-            if (strcmp(type->fields[other].name, field->name) == 0)
-                return invalid_type(v, type, "has two fields of one name");
         size += field->size;
     }
-    return (size == type->size && size <= WEFT_MAX_SIZE) || invalid_type(v, type, "has a wrong or too large size");
+    if (size != type->size || size > WEFT_MAX_SIZE) return invalid_type(v, type, "has a wrong or too large size");
+    return has_distinct_names(v, type);
 }
 
 static bool field_is(const weft_field_info *field, const char *name, weft_scalar scalar) {
@@ -94,6 +102,9 @@ static bool validate_type(validator *v, const weft_document_type *type) {
         return invalid_type(v, type, "has an unknown kind or encoding");
     if (type->enableable ? type->kind != WEFT_KIND_COMPONENT : type->starts_off)
         return invalid_type(v, type, "cannot be switched on and off");
+    /* Nothing in the file would bound the number of elements that take no bytes. */
+    if (type->buffer && (type->kind != WEFT_KIND_COMPONENT || type->encoding == WEFT_ENCODING_HOOKS || !type->size))
+        return invalid_type(v, type, "is a buffer, but no component with fields");
     for (uint32_t i = 0; i < type->need_count; i++)
         if (!type->needs || !name_follows(i ? type->needs[i - 1] : NULL, type->needs[i]))
             return invalid_type(v, type, "has needs that are unnamed, repeated or out of order");
@@ -124,6 +135,15 @@ static bool validate_ids(validator *v, const weft_entity *ids, uint32_t count) {
     return true;
 }
 
+static bool validate_lengths(validator *v, const weft_document_type *type, const weft_document_column *column) {
+    if (type->buffer != (column->starts != NULL) || wf_saved_start(column, 0))
+        return invalid_type(v, type, "has lengths and is no buffer, or the reverse");
+    for (uint32_t row = 0; type->buffer && row < column->count; row++)
+        if (column->starts[row + 1] < column->starts[row] || wf_saved_length(column, row) > WEFT_MAX_BUFFER)
+            return invalid_type(v, type, "has a buffer whose length is over the limit");
+    return true;
+}
+
 static bool validate_columns(validator *v, const weft_document_column *columns, uint32_t count, weft_kind kind) {
     if (count && !columns) return invalid(v, "a list of columns is missing");
     for (uint32_t i = 0; i < count; i++) {
@@ -137,7 +157,9 @@ static bool validate_columns(validator *v, const weft_document_column *columns, 
             return invalid_type(v, type, "has a wrong number of values");
         if ((type->enableable && !column->enabled) || (kind == WEFT_KIND_RELATIONSHIP && !column->sources))
             return invalid_type(v, type, "lacks its enable bits or sources");
-        if (!validate_values(v, type, column->values, column->count)) return false;
+        if (!validate_lengths(v, type, column) ||
+            !validate_values(v, type, column->values, wf_saved_start(column, column->count)))
+            return false;
     }
     return true;
 }

@@ -79,7 +79,7 @@ static stepped_load *begin_stepped_load(weft_world *w, const char *call) {
         return NULL;
     }
     load->codec = (wf_codec){.world = w, .heap = w->env.heap, .call = call};
-    load->loader = (wf_loader){&load->codec, w->store, &load->shown.document, NULL};
+    load->loader = (wf_loader){&load->codec, w->store, .document = &load->shown.document};
     return load;
 }
 

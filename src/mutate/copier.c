@@ -18,7 +18,7 @@ weft_result wf_copier_begin(wf_copier *copier, uint32_t count, weft_entity reser
 
 void *wf_copier_room(wf_copier *copier, const wf_type *type) {
     if (!wf_vec_room(copier->heap, &copier->values) || !wf_vec_room(copier->heap, &copier->enabled)) return NULL;
-    return wf_arena_take(copier->heap, &copier->arena, WF_MAX(type->handle.size, 1), type->handle.align);
+    return wf_arena_take(copier->heap, &copier->arena, WF_MAX(type->value_size, 1), type->value_align);
 }
 
 void wf_copier_add(wf_copier *copier, const wf_type *type, void *value, bool on) {

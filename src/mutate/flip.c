@@ -33,8 +33,7 @@ static weft_result stage_detached_flip(weft_world *w, wf_command *command) {
     uint32_t row;
     const weft_archetype *archetype = wf_index_find(w->store, command->entity, &row);
     const wf_job *job = wf_job_of(w);
-    if (job && archetype == job->archetype && row >= job->first && row < job->end)
-        command->shown = flip_row(w, command, archetype, row);
+    if (job && wf_job_owns(job, archetype, row)) command->shown = flip_row(w, command, archetype, row);
     wf_log_append(w, command);
     return WEFT_OK;
 }

@@ -37,7 +37,7 @@ static WF_NOINLINE weft_result add_with_care(weft_world *w, wf_command *command)
     const wf_type *type = command->type;
     wf_set *set = plain_set(w, type->handle.private_key);
     if (set && put_plainly(w, set, command->entity, command->value, command->value != NULL)) return WEFT_OK;
-    wf_change change = {command->op->call, type, WF_CHANGE_ADD, .values = command->value, .stride = type->handle.size};
+    wf_change change = {command->op->call, type, WF_CHANGE_ADD, .values = command->value, .stride = type->value_size};
     if (command->value && wf_is_relationship(type)) change.target = wf_target_of(command->value);
     if (change.target && !wf_in_use(w, change.target))
         return wf_change_dead_target(w, change.call, command->entity, type);
@@ -123,6 +123,7 @@ static WF_NOINLINE weft_result submit_change(weft_world *w, weft_entity e, const
     wf_command *command;
     WF_TRY(wf_command_on_entity(w, op, e, type, op == &add_op ? WF_COMPONENTS : WF_ON_ENTITIES, &command));
     if (op->payload == WF_VALUE) {
+        if (wf_is_buffer(command->type)) return wf_not_one_value(&w->env, op->call, command->type, "weft_buffer_set");
         WF_TRY(wf_command_accept(w, op, command->type, value, &command->value));
         command->count = 1;
     }
@@ -211,6 +212,18 @@ weft_result wf_supply(weft_world *w, weft_entity e, const weft_type *type, const
     static const wf_op op = {"weft_set", WF_LIVING_ENTITY, WF_VALUE, .apply_now = apply_supply,
                              .apply_at_turn = apply_supply};
     return submit_change(w, e, type, value, &op);
+}
+
+weft_result weft_buffer_set_raw(weft_world *w, weft_entity e, const weft_type *type, const void *items, size_t count) {
+    static const wf_op op = {"weft_buffer_set", WF_LIVING_ENTITY, WF_VALUE, .apply_now = apply_add,
+                             .apply_at_turn = apply_add};
+    wf_command *command;
+    WF_TRY(wf_command_on_entity(w, &op, e, type, WF_COMPONENTS, &command));
+    if (!wf_is_buffer(command->type)) return wf_not_a_buffer(&w->env, op.call, command->type);
+    if (count > WEFT_MAX_BUFFER) return wf_buffer_too_long(&w->env, op.call, e, command->type);
+    if (count && !items) return wf_null(&w->env, op.call, "the list of items");
+    WF_TRY(wf_command_accept_items(w, &op, command->type, items, (uint32_t)count, &command->value));
+    return wf_submit(w, command);
 }
 
 weft_result weft_add_raw(weft_world *w, weft_entity e, const weft_type *type) {

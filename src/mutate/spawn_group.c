@@ -89,7 +89,7 @@ static weft_result announce_group(weft_world *w, const char *call, const wf_grou
 
 static void place_value(weft_world *w, const wf_spawn_row *row, uint32_t index) {
     const wf_type *type = wf_spawn_row_type(row, index);
-    wf_rows_write(w->store, row->archetype, row->index, 1, type, row->values[index].data, type->handle.size, true);
+    wf_rows_write(w->store, row->archetype, row->index, 1, type, row->values[index].data, type->value_size, true);
     if (row->enabled && type->traits & WF_HAS_BITS)
         weft_put_bit_(wf_column_of(row->archetype, type)->bits, row->index, row->enabled[index]);
 }

@@ -18,7 +18,8 @@ struct weft_checkpoint {
 
 static wf_transfer plan_transfer(weft_checkpoint *checkpoint, const char *call, uint32_t skipped) {
     const weft_world *w = checkpoint->world;
-    uint64_t since = checkpoint->is_stale || wf_is_failed(w) ? 0 : checkpoint->stamp;
+    bool is_stale = checkpoint->is_stale || w->store->buffers.packed_stamp > checkpoint->stamp;
+    uint64_t since = is_stale || wf_is_failed(w) ? 0 : checkpoint->stamp;
     return (wf_transfer){w->store, &checkpoint->image, call, since, skipped, .archetype_for = wf_archetype_for};
 }
 

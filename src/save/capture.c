@@ -2,9 +2,9 @@
  * Nothing here depends on the order of registration or of archetypes' creation, so equal worlds give equal bytes. */
 #include "save/capture.h"
 
-#include "format/schema.h"
 #include "save/filter.h"
 #include "save/mixes.h"
+#include "save/packing.h"
 #include "stage/moment.h"
 #include "store/tables.h"
 
@@ -33,44 +33,12 @@ typedef struct capture {
     uint32_t range_count;
     type_use *uses;        /* by the store's index */
     const wf_type **types; /* by the document's */
-    WF_VEC(weft_document_text) texts;
-    wf_arena hook_bytes;
-    bool from_hook; /* the bytes being referred to will not outlive the call */
+    wf_packing packing;
 } capture;
 
 static bool is_captured(const capture *c, uint32_t slot) { return !c->kept || weft_bit_(c->kept, slot); }
 
 static bool is_saved_component(const wf_type *type) { return !type->info.transient && !wf_is_relationship(type); }
-
-/* ---- Values ---- */
-
-static bool add_document_text(void *ctx, const void *data, size_t size, uint64_t *reference) {
-    capture *c = ctx;
-    wf_heap *heap = c->store->env->temporary;
-    *reference = 0;
-    if (!data) return true;
-    if (c->from_hook && size) {
-        void *copy = wf_arena_take(heap, &c->hook_bytes, size, 1);
-        if (!copy) return false;
-        data = memcpy(copy, data, size);
-    }
-    *reference = (uint64_t)c->texts.count + 1;
-    return wf_vec_push(heap, &c->texts, (weft_document_text){data, size});
-}
-
-static bool pack_into(capture *c, const wf_type *type, const unsigned char *values, uint32_t count,
-                      unsigned char *out) {
-    wf_packer packer = {c->store->env, WF_SAVE_TEXT_BYTES, add_document_text, c};
-    size_t stride = wf_packed_size(type, WF_SAVE_TEXT_BYTES);
-    c->from_hook = type->hooks.save != NULL;
-    /* Texts are numbered value by value. */
-    uint32_t step = type->traits & WF_HAS_STRINGS ? 1 : count;
-    for (size_t i = 0; i < count; i += step)
-        if (!wf_codec_step(c->codec, wf_pack(&packer, c->codec->call, type, values + i * type->handle.size, step,
-                                             out + i * stride)))
-            return false;
-    return true;
-}
 
 /* ---- Rows ---- */
 
@@ -146,31 +114,48 @@ static bool capture_holders(capture *c, const weft_document_table *table, weft_d
     column->values = values;
     for (uint32_t i = 0; values && stride && i < table->count; i++) {
         const void *value = wf_cell(wf_set_values(set), *wf_holder_entry(set, table->entities[i]) - 1);
-        if (!pack_into(c, set->type, value, 1, values + i * stride)) return false;
+        if (!wf_pack_structs(&c->packing, set->type, value, 1, values + i * stride)) return false;
     }
     return values != NULL;
 }
 
+static bool capture_values(capture *c, const row_range *ranges, const row_range *end, weft_document_column *column) {
+    const wf_type *type = c->types[column->type];
+    if (end - ranges == 1 && wf_packs_flat(type)) {
+        column->values = wf_cell(wf_column_of(ranges->archetype, type), ranges->first);
+        return true;
+    }
+    size_t stride = c->document.types[column->type].size;
+    unsigned char *values = wf_codec_take(c->codec, column->count, stride);
+    column->values = values;
+    for (const row_range *range = ranges; values && range != end; range++) {
+        const void *cells = wf_cell(wf_column_of(range->archetype, type), range->first);
+        if (!wf_pack_structs(&c->packing, type, cells, range->count, values)) return false;
+        values += range->count * stride;
+    }
+    return values != NULL;
+}
+
+static bool capture_buffers(capture *c, const row_range *ranges, const row_range *end, weft_document_column *column) {
+    const wf_type *type = c->types[column->type];
+    weft_buffer_ *joined = wf_codec_take(c->codec, column->count, sizeof *joined), *next = joined;
+    for (const row_range *range = ranges; joined && range != end; range++) {
+        memcpy(next, wf_cell(wf_column_of(range->archetype, type), range->first), range->count * sizeof *next);
+        next += range->count;
+    }
+    return joined && wf_pack_buffers(&c->packing, type, joined, column);
+}
+
 static bool capture_column(capture *c, const row_range *ranges, const row_range *end, weft_document_column *column) {
     const wf_type *type = c->types[column->type];
-    size_t stride = c->document.types[column->type].size;
-    bool is_in_place = end - ranges == 1 && wf_packs_flat(type);
-    unsigned char *values = is_in_place ? NULL : wf_codec_take(c->codec, column->count, stride);
     unsigned char *bits = type->info.enableable ? wf_codec_alloc(c->codec, wf_bit_words(column->count), 8) : NULL;
-    if (c->codec->result) return false;
-    column->values = values;
     column->enabled = bits;
     uint32_t row = 0;
-    for (const row_range *range = ranges; range != end; range++) {
-        const weft_column_ *from = wf_column_of(range->archetype, type);
-        if (is_in_place)
-            column->values = wf_cell(from, range->first);
-        else if (!pack_into(c, type, wf_cell(from, range->first), range->count, values + row * stride))
-            return false;
-        if (bits) wf_bits_export(bits, row, from->bits, range->first, range->count);
+    for (const row_range *range = ranges; bits && range != end; range++) {
+        wf_bits_export(bits, row, wf_column_of(range->archetype, type)->bits, range->first, range->count);
         row += range->count;
     }
-    return true;
+    return (wf_is_buffer(type) ? capture_buffers : capture_values)(c, ranges, end, column) && !c->codec->result;
 }
 
 static bool capture_table(capture *c, const row_range *ranges, const row_range *end, const uint32_t *numbers,
@@ -287,9 +272,10 @@ static bool capture_lists(capture *c, weft_kind kind, const weft_document_column
         unsigned char *values = use->values;
         if (!wf_packs_flat(type)) {
             values = wf_codec_take(c->codec, use->count, c->document.types[i].size);
-            if (!values || !pack_into(c, type, use->values, use->count, values)) return false;
+            if (!values || !wf_pack_structs(&c->packing, type, use->values, use->count, values)) return false;
         }
-        columns[(*count)++] = (weft_document_column){i, use->count, values, NULL, use->owners[0] ? use->owners : NULL};
+        columns[(*count)++] =
+            (weft_document_column){i, use->count, values, .sources = use->owners[0] ? use->owners : NULL};
     }
     return true;
 }
@@ -310,14 +296,9 @@ static bool capture_schemas(capture *c) {
     if (!types) return false;
     c->document.types = types;
     c->document.type_count = count;
-    wf_packer packer = {store->env, WF_SAVE_TEXT_BYTES, add_document_text, c};
     for (uint32_t i = 0; i < count; i++) {
-        const wf_type *type = c->types[i];
-        c->uses[type->index].number = i;
-        if (type->hooks.drop && !type->hooks.save) return wf_refuse_unhooked(c->codec, type);
-        if (!wf_codec_step(c->codec, wf_pack_check(store->env, c->codec->call, type)) ||
-            !wf_schema_of(c->codec, &packer, type, &types[i]))
-            return false;
+        c->uses[c->types[i]->index].number = i;
+        if (!wf_pack_schema(&c->packing, c->types[i], &types[i])) return false;
     }
     return true;
 }
@@ -373,7 +354,7 @@ static bool capture_blobs(capture *c, const weft_blob *given, size_t count) {
 
 bool wf_capture(wf_codec *codec, const weft_save_desc *desc, wf_document_fn *use, void *ctx) {
     const wf_store *store = codec->world->store;
-    capture c = {codec, store, .document.has_resources = !desc->without_resources};
+    capture c = {codec, store, .document.has_resources = !desc->without_resources, .packing = {codec}};
     if (!wf_mark_kept(codec, desc, &c.kept)) return false;
     weft_document *document = &c.document;
     c.uses = wf_codec_alloc(codec, store->types.all.count, sizeof *c.uses);
@@ -383,10 +364,7 @@ bool wf_capture(wf_codec *codec, const weft_save_desc *desc, wf_document_fn *use
         list_row_ranges(&c) && copy_out_lists(&c) && capture_schemas(&c) && capture_tables(&c) &&
         capture_lists(&c, WEFT_KIND_RELATIONSHIP, &document->relationships, &document->relationship_count) &&
         capture_lists(&c, WEFT_KIND_RESOURCE, &document->resources, &document->resource_count);
-    document->texts = c.texts.items;
-    document->text_count = c.texts.count;
-    captured = captured && use(codec, document, ctx);
-    wf_vec_free(store->env->temporary, &c.texts);
-    wf_arena_free(store->env->temporary, &c.hook_bytes);
-    return captured;
+    document->texts = c.packing.texts;
+    document->text_count = c.packing.text_count;
+    return captured && use(codec, document, ctx);
 }

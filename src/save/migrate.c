@@ -152,7 +152,8 @@ bool wf_migrations_plan(wf_loader *loader, const weft_load_desc *desc) {
                                  "the save holds %.100s, which is not registered in this world; register it, or set "
                                  "skip_unknown",
                                  migration->saved->name);
-        if (migration->ignored || (migration->type && migration->type->info.transient)) migration->type = NULL;
+        if (migration->ignored || (migration->type && migration->type->info.transient && !loader->keeps_transient))
+            migration->type = NULL;
         if (migration->type && !plan_migration(loader, migration)) return false;
     }
     for (uint32_t t = 0; t < loader->document->table_count; t++)

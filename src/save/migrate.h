@@ -21,6 +21,7 @@ typedef struct wf_loader {
     const wf_store *store;
     const weft_document *document;
     wf_migration *migrations; /* by the document's index */
+    bool keeps_transient;     /* as a prefab does */
 } wf_loader;
 
 /* Fills in `migrations`, or refuses a type that is unknown or has changed beyond conversion. */
@@ -30,7 +31,7 @@ bool wf_migrations_plan(wf_loader *loader, const weft_load_desc *desc);
 void wf_migrations_list_dropped(const wf_loader *loader, const weft_load_desc *desc);
 
 /* Makes values in uninitialised memory from a column's, all or none. `owners` names their entities in errors, and is
- * NULL for a resource. */
+ * NULL for a resource. Those of a buffer point at elements in the codec's memory. */
 bool wf_unpack(const wf_loader *loader, const weft_document_column *column, uint32_t first, uint32_t count,
                const weft_entity *owners, void *values);
 

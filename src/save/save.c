@@ -79,7 +79,7 @@ static weft_result load_world(wf_codec *codec, const void *data, size_t size, co
     codec->entity_names = desc->entity_names;
     codec->entity_name_count = desc->entity_name_count;
     weft_document document;
-    wf_loader loader = {codec, w->store, &document, NULL};
+    wf_loader loader = {codec, w->store, .document = &document};
     if (wf_document_decode(codec, data, size, &document) && wf_migrations_plan(&loader, desc))
         wf_load_planned(&loader, desc);
     WF_TRY(wf_codec_end(codec));

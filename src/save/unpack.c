@@ -8,6 +8,7 @@ typedef struct unpacker {
     const wf_type *type;
     const weft_field_info *field;
     weft_entity owner;
+    const weft_entity *owners; /* of each value in turn; NULL where `owner` has them all */
 } unpacker;
 
 static bool refuse_saved_value(const unpacker *u, const char *value, const char *problem) {
@@ -72,7 +73,7 @@ static bool convert_field(const unpacker *u, const weft_field_info *origin, cons
 
 /* A column of values at once, so that what a field needs is decided once. */
 static bool unpack_field(unpacker *u, const weft_field_info *origin, const unsigned char *packed, size_t stride,
-                         uint32_t count, const weft_entity *owners, unsigned char *out) {
+                         uint32_t count, unsigned char *out) {
     const weft_field_info *field = u->field;
     size_t size = u->type->handle.size, width = weft_scalar_packed_size(field->scalar);
     bool same = origin->scalar == field->scalar && origin->length == field->length;
@@ -84,7 +85,7 @@ static bool unpack_field(unpacker *u, const weft_field_info *origin, const unsig
             wf_copy_little_endian(out, packed, width, field->length);
     } else {
         for (uint32_t row = 0; row < count; row++, packed += stride, out += size) {
-            u->owner = owners ? owners[row] : WEFT_NONE;
+            if (u->owners) u->owner = u->owners[row];
             if (!convert_field(u, origin, packed, out)) return false;
         }
     }
@@ -115,27 +116,32 @@ static bool unpack_by_hook(unpacker *u, const unsigned char *packed, unsigned ch
     return false;
 }
 
-static bool unpack_payloads(const wf_loader *loader, const wf_migration *migration, const unsigned char *packed,
-                            uint32_t count, const weft_entity *owners, unsigned char *values) {
+/* Gives structs of the type its defaults, which for a buffer are those of an element. */
+static bool start_structs(const wf_loader *loader, const wf_type *type, uint32_t count, void *structs) {
+    if (!wf_is_buffer(type)) return wf_unpack_defaults(loader, type, count, structs);
+    wf_bytes_repeat(structs, type->info.defaults, type->handle.size, count);
+    return true;
+}
+
+static bool unpack_payloads(unpacker *u, const wf_migration *migration, const unsigned char *packed, uint32_t count,
+                            unsigned char *values) {
     const wf_type *type = migration->type;
     size_t stride = migration->saved->size, size = type->handle.size;
-    unpacker u = {loader, type, NULL, WEFT_NONE};
     if (migration->saved->encoding == WEFT_ENCODING_HOOKS) {
         for (uint32_t row = 0; row < count; row++) {
-            u.owner = owners ? owners[row] : WEFT_NONE;
-            if (unpack_by_hook(&u, packed + row * stride, values + row * size)) continue;
-            wf_values_drop(loader->store->env, type, values, row);
+            if (u->owners) u->owner = u->owners[row];
+            if (unpack_by_hook(u, packed + row * stride, values + row * size)) continue;
+            wf_values_drop(u->loader->store->env, type, values, row);
             return false;
         }
         return true;
     }
     /* A type that is saved as fields has no drop hook, so a failure leaves nothing to release. */
-    if (!wf_unpack_defaults(loader, type, count, values)) return false;
+    if (!start_structs(u->loader, type, count, values)) return false;
     for (uint32_t i = 0; i < type->info.field_count; i++) {
         const weft_field_info *origin = migration->origins[i];
-        u.field = &type->info.fields[i];
-        if (origin &&
-            !unpack_field(&u, origin, packed + origin->offset, stride, count, owners, values + u.field->offset))
+        u->field = &type->info.fields[i];
+        if (origin && !unpack_field(u, origin, packed + origin->offset, stride, count, values + u->field->offset))
             return false;
     }
     return true;
@@ -143,20 +149,21 @@ static bool unpack_payloads(const wf_loader *loader, const wf_migration *migrati
 
 bool wf_unpack_defaults(const wf_loader *loader, const wf_type *type, uint32_t count, void *values) {
     const wf_env *env = loader->store->env;
-    return wf_values_repeat(env, type, values, type->info.defaults, count) ||
+    return wf_values_repeat(env, type, values, type->default_value, count) ||
            wf_codec_step(loader->codec, wf_copy_failed(env, loader->codec->call, type));
 }
 
-bool wf_unpack(const wf_loader *loader, const weft_document_column *column, uint32_t first, uint32_t count,
-               const weft_entity *owners, void *values) {
-    const wf_migration *migration = &loader->migrations[column->type];
+/* `first` counts the column's packed values, and not its rows. */
+static bool unpack_structs(unpacker *u, const weft_document_column *column, uint32_t first, uint32_t count,
+                           void *values) {
+    const wf_migration *migration = &u->loader->migrations[column->type];
     const wf_type *type = migration->type;
-    const unsigned char *packed = wf_saved_value(loader->document, column, first);
+    const unsigned char *packed = wf_saved_value(u->loader->document, column, first);
     if (migration->flat) {
         wf_copy(values, packed, (size_t)count * type->handle.size);
         if (wf_is_little_endian()) return true;
-    } else if (migration->has_payload ? !unpack_payloads(loader, migration, packed, count, owners, values)
-                                      : !wf_unpack_defaults(loader, type, count, values)) {
+    } else if (migration->has_payload ? !unpack_payloads(u, migration, packed, count, values)
+                                      : !wf_unpack_defaults(u->loader, type, count, values)) {
         return false;
     }
     if (!wf_is_relationship(type)) return true;
@@ -164,4 +171,43 @@ bool wf_unpack(const wf_loader *loader, const weft_document_column *column, uint
         wf_copy_little_endian((unsigned char *)values + row * type->handle.size, packed + row * migration->saved->size,
                               sizeof(weft_entity), 1);
     return true;
+}
+
+/* What was a plain value becomes one element, and what was a tag none. */
+static bool unpack_buffers(unpacker *u, const weft_document_column *column, uint32_t first, uint32_t count,
+                           const weft_entity *owners, weft_buffer_ *buffers) {
+    if (!u->loader->migrations[column->type].has_payload) return wf_unpack_defaults(u->loader, u->type, count, buffers);
+    size_t size = u->type->handle.size, total = wf_saved_start(column, first + count) - wf_saved_start(column, first);
+    unsigned char *items = wf_codec_take(u->loader->codec, total, size);
+    for (uint32_t i = 0; items && i < count; i++) {
+        buffers[i] = wf_buffer_view(items, wf_saved_length(column, first + i));
+        u->owner = owners[i];
+        if (buffers[i].count && !unpack_structs(u, column, wf_saved_start(column, first + i), buffers[i].count, items))
+            return false;
+        items += buffers[i].count * size;
+    }
+    return items != NULL;
+}
+
+/* A buffer of one can become a plain value. */
+static bool has_single_elements(unpacker *u, const weft_document_column *column, uint32_t first, uint32_t count) {
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t length = wf_saved_length(column, first + i);
+        if (length == 1) continue;
+        u->owner = u->owners[i];
+        return refuse_saved_value(u, wf_say("it was saved as a buffer of %" PRIu32 " elements,", length).text,
+                                  "and only one fits; keep the type a buffer");
+    }
+    return true;
+}
+
+bool wf_unpack(const wf_loader *loader, const weft_document_column *column, uint32_t first, uint32_t count,
+               const weft_entity *owners, void *values) {
+    const wf_migration *migration = &loader->migrations[column->type];
+    unpacker u = {loader, .type = migration->type};
+    if (wf_is_buffer(u.type)) return unpack_buffers(&u, column, first, count, owners, values);
+    u.owners = owners;
+    if (column->starts && !migration->has_payload) return wf_unpack_defaults(loader, u.type, count, values);
+    if (column->starts && !has_single_elements(&u, column, first, count)) return false;
+    return unpack_structs(&u, column, wf_saved_start(column, first), count, values);
 }

@@ -54,7 +54,9 @@ weft_result wf_state_tag_register(weft_world *w, const char *prefix, const char 
     weft_result result = WEFT_OK;
     if (!left || !left->info.enableable)
         result = weft_register_raw(w, &(weft_type_desc){.type = &handle, .enableable = need != NULL, .needs = {need}});
-    *tag = wf_types_find(&w->store->types, &handle);
+    wf_type *registered = wf_types_find(&w->store->types, &handle);
+    if (!result) registered->is_of_states = true;
+    *tag = registered;
     wf_free(w->env.scratch, text, size, 1);
     return result;
 }

@@ -10,7 +10,19 @@ weft_result wf_command_on_entity(weft_world *w, const wf_op *op, weft_entity e, 
     return *command ? WEFT_OK : WEFT_ERROR_MEMORY;
 }
 
+weft_result wf_command_accept_items(weft_world *w, const wf_op *op, const wf_type *type, const void *items,
+                                    uint32_t count, void **value) {
+    size_t size = wf_bytes(count, type->handle.size);
+    weft_buffer_ *buffer = *value = wf_log_take(w, sizeof *buffer, _Alignof(weft_buffer_));
+    void *copies = buffer ? wf_log_take(w, size, 1) : NULL;
+    if (!copies) return wf_no_memory(&w->env, op->call);
+    if (count) memcpy(copies, items, size);
+    *buffer = wf_buffer_view(copies, count);
+    return wf_structs_intern(&w->env, &w->store->types, op->call, type, copies, count);
+}
+
 weft_result wf_command_accept(weft_world *w, const wf_op *op, const wf_type *type, const void *given, void **value) {
+    if (wf_is_buffer(type)) return wf_command_accept_items(w, op, type, given, given != NULL, value);
     *value = wf_log_take(w, type->handle.size, type->handle.align);
     if (!*value) return wf_no_memory(&w->env, op->call);
     if (type->traits & WF_HOOKED) return wf_value_accept(&w->env, &w->store->types, op->call, type, *value, given);

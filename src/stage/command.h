@@ -131,7 +131,11 @@ static inline void wf_fetch_for_next(const weft_world *w, const wf_command *comm
 weft_result wf_command_on_entity(weft_world *w, const wf_op *op, weft_entity e, const weft_type *handle, unsigned kinds,
                                  wf_command **command);
 
-/* Makes the command's own copy of a value that it was given. */
+/* Makes the command's own copy of some elements, as the value of a buffer. */
+weft_result wf_command_accept_items(weft_world *w, const wf_op *op, const wf_type *type, const void *items,
+                                    uint32_t count, void **value);
+
+/* The same for any value that it was given, which for a buffer is one element. */
 weft_result wf_command_accept(weft_world *w, const wf_op *op, const wf_type *type, const void *given, void **value);
 
 /* Checks a command's entities, then applies or logs it. If that fails, the caller keeps what it handed over. */

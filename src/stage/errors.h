@@ -19,6 +19,18 @@
 #define wf_has_no_column(env, call, type, instead) \
     wf_refuse(env, WEFT_ERROR_ARGUMENT, "%s: %s is sparse, so it has no column; %s", call, (type)->handle.name, instead)
 
+#define wf_not_one_value(env, call, type, instead) \
+    wf_refuse(env, WEFT_ERROR_ARGUMENT, "%s: %s is a buffer; use %s", call, (type)->handle.name, instead)
+
+#define wf_not_a_buffer(env, call, type)                                                              \
+    wf_refuse(env, WEFT_ERROR_ARGUMENT,                                                               \
+              "%s: %s is not a buffer; register it with .buffer, or use weft_get and weft_set", call, \
+              (type)->handle.name)
+
+#define wf_buffer_too_long(env, call, e, type)                                                                      \
+    wf_fail(env, WEFT_ERROR_LIMIT, e, "%s: the %s of entity " WF_ID " would have over %u elements; split it", call, \
+            (type)->handle.name, e, WEFT_MAX_BUFFER)
+
 #define wf_not_enableable(w, call, type)                                                                 \
     wf_refuse(&(w)->env, WEFT_ERROR_ARGUMENT, "%s: %s has no enable bit; %s", call, (type)->handle.name, \
               wf_way_to_switch(type))

@@ -117,7 +117,7 @@ static void ready_job(const weft_world *w, wf_job *job, uint32_t index) {
 
 static void set_locks(weft_world *w, bool needed) {
     w->env.heap->lock.needed = w->env.temporary->lock.needed = w->env.scratch->lock.needed = needed;
-    w->store->strings.lock.needed = w->stage->stray_lock.needed = needed;
+    w->store->strings.lock.needed = w->store->buffers.lock.needed = w->stage->stray_lock.needed = needed;
 }
 
 weft_result wf_jobs_open(weft_world *w, const char *call, const char *owner, uint32_t count) {

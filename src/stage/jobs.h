@@ -26,6 +26,10 @@ typedef struct wf_job {
 /* NULL for the world's own context. */
 static inline wf_job *wf_job_of(const weft_world *w) { return w != w->own ? (wf_job *)(uintptr_t)w : NULL; }
 
+static inline bool wf_job_owns(const wf_job *job, const weft_archetype *archetype, uint32_t row) {
+    return archetype == job->archetype && row >= job->first && row < job->end;
+}
+
 /* Readies `count` contexts, and makes the world's own read-only. The caller holds a scope. `owner` names the jobs in
  * errors. */
 weft_result wf_jobs_open(weft_world *w, const char *call, const char *owner, uint32_t count);

@@ -14,8 +14,9 @@ void wf_columns_init(weft_column_ *columns, const wf_column_id *ids, uint32_t co
     columns[0] = (weft_column_){.key = WF_NO_KEY, .size = sizeof(weft_entity)};
     for (uint32_t i = 0; i < count; i++) {
         const weft_type *handle = &ids[i].type->handle;
-        columns[i + 1] = (weft_column_){
-            .key = handle->private_key, .size = handle->size, .target = ids[i].target, .type = wf_type_of(handle)};
+        wf_type *type = wf_type_of(handle);
+        uint64_t key = wf_is_buffer(type) ? handle->private_key ^ WEFT_BUFFER_KEY_ : handle->private_key;
+        columns[i + 1] = (weft_column_){.key = key, .size = type->value_size, .target = ids[i].target, .type = type};
     }
     for (uint32_t i = 1, filled = 0; i <= count; i++) {
         if (!columns[i].size && !(columns[i].type->traits & WF_HAS_BITS)) continue;
@@ -27,7 +28,7 @@ void wf_columns_init(weft_column_ *columns, const wf_column_id *ids, uint32_t co
 }
 
 static size_t column_align(const weft_column_ *column) {
-    return column->type ? WF_MAX(column->type->handle.align, WF_CACHE_LINE) : WF_CACHE_LINE;
+    return column->type ? WF_MAX(column->type->value_align, WF_CACHE_LINE) : WF_CACHE_LINE;
 }
 
 /* Bits get a new buffer before the values are resized, so that a failure leaves one capacity for both. */

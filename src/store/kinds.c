@@ -83,7 +83,7 @@ static void mark_pooled_strings(wf_store *store, const wf_pools *pools) {
 
 void wf_store_mark_strings(wf_store *store) {
     for (uint32_t i = 0; i < store->types.all.count; i++)
-        wf_values_mark_strings(&store->strings, wf_store_type(store, i), wf_store_type(store, i)->info.defaults, 1);
+        wf_structs_mark_strings(&store->strings, wf_store_type(store, i), wf_store_type(store, i)->info.defaults, 1);
     mark_pooled_strings(store, &store->pools);
     for (uint32_t i = 0; i < WF_KIND_COUNT; i++)
         if (wf_kinds[i]->mark_strings) wf_kinds[i]->mark_strings(store);
@@ -126,5 +126,6 @@ weft_result wf_kept_value_admit(wf_store *store, wf_plan *plan, const wf_type *t
     if (!plan->serial) plan->serial = ++store->plans;
     store->tallies.items[type->index] =
         (wf_tally){plan->serial, wf_plan_count(store, plan, type) + plan->values - before};
+    plan->values = before + (plan->values != before);
     return WEFT_OK;
 }

@@ -22,7 +22,7 @@ typedef bool wf_values_fn(const wf_values *values, void *ctx);
 /* What one call is about to add. */
 typedef struct wf_plan {
     const char *call;
-    uint32_t values; /* that will need room; `admit` counts them */
+    uint32_t values; /* that will need room */
     uint32_t slots;  /* that the index will have */
     wf_map *unique;  /* optional, on the scratch heap: the unique values that it has admitted */
     uint64_t serial; /* 0 until it has admitted one */
@@ -59,7 +59,8 @@ typedef struct wf_kind {
     /* The types that it keeps. It hears of each value that is set, spawned, cloned or loaded, but not of a default that
      * fills a new column, nor of a write through a pointer, which WF_GUARDED forbids. */
     bool (*keeps)(const wf_type *type);
-    /* Refuses a value that the entity cannot have, or counts it in the plan. Room is then made for what was counted. */
+    /* Refuses a value that the entity cannot have, or adds the room that it needs to the plan's `values`: 1, or for a
+     * buffer its elements. wf_plan_count then gives the sum for the type. */
     weft_result (*admit)(const wf_store *store, wf_plan *plan, const wf_type *type, weft_entity e, const void *value);
     bool (*make_room)(wf_store *store, const wf_plan *plan, const wf_type *type);
     /* Moves a value to a row. A `fresh` row has just got the type's column, and nothing in it is to be dropped. */
@@ -98,7 +99,8 @@ extern const wf_kind *const wf_kinds[WF_KIND_COUNT];
 /* The trait of the types that a kind keeps. */
 #define WF_KEPT_BY(kind) ((uint32_t)1 << (WF_FIRST_KIND_BIT + (kind)))
 
-_Static_assert(WF_KEPT_BY(WF_KIND_SETS) == WF_SPARSE, "the layer of types knows this one bit");
+_Static_assert(WF_KEPT_BY(WF_KIND_SETS) == WF_SPARSE && WF_KEPT_BY(WF_KIND_BUFFERS) == WF_BUFFER,
+               "the layer of types knows these two bits");
 
 /* The kind that keeps a type which is WF_KEPT. */
 static inline const wf_kind *wf_kind_of(const wf_type *type) {
@@ -115,7 +117,7 @@ static inline weft_result wf_value_admit(wf_store *store, wf_plan *plan, const w
     return type->traits & WF_KEPT ? wf_kept_value_admit(store, plan, type, e, value) : WEFT_OK;
 }
 
-/* Those of a plan's values that have one type. A group may have many small ones of another. */
+/* The room that a plan's values of one type need. A group may have many small ones of another. */
 static inline uint32_t wf_plan_count(const wf_store *store, const wf_plan *plan, const wf_type *type) {
     const wf_tally *tally = &store->tallies.items[type->index];
     return tally->plan == plan->serial ? tally->count : 0;

@@ -49,7 +49,7 @@ weft_result wf_rows_prepare(wf_store *store, const char *call, weft_archetype *a
     for (uint32_t i = 1; i < archetype->column_count; i++) {
         const wf_type *type = columns[i].type;
         if (weft_bit_(supplied->words, i)) continue;
-        if (!wf_values_repeat(store->env, type, wf_cell(&columns[i], first), type->info.defaults, count)) {
+        if (!wf_values_repeat(store->env, type, wf_cell(&columns[i], first), type->default_value, count)) {
             drop_prepared(store, archetype, count, supplied, i);
             return wf_copy_failed(store->env, call, type);
         }

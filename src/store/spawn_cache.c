@@ -14,7 +14,7 @@ bool wf_cached_spawn_complete(wf_store *store, const wf_cached_spawn *entry, wef
     uint32_t row = archetype->count;
     for (size_t i = entry->given; i + 1 < archetype->column_count; i++) {
         const weft_column_ *column = entry->steps[i].column;
-        wf_copy(wf_cell(column, row), column->type->info.defaults, column->size);
+        wf_copy(wf_cell(column, row), column->type->default_value, column->size);
     }
     if (archetype->traits & WF_HAS_BITS) wf_rows_start_bits(archetype, row, 1);
     if (entry->edge == WF_NO_EDGE) return true;

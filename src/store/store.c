@@ -1,5 +1,5 @@
 /* Setting a store up, and adding types to it. */
-#include "store/kinds.h"
+#include "store/buffers.h"
 #include "store/move_cache.h"
 #include "store/sets.h"
 #include "store/spawn_cache.h"
@@ -25,6 +25,7 @@ weft_result wf_store_register(wf_store *store, const weft_type_desc *desc, uint3
     wf_set *set = NULL;
     if ((is_new && !wf_vec_cover(store->env->heap, &store->pools, count + 1)) ||
         (is_new && !wf_vec_cover(store->env->heap, &store->tallies, count + 1)) ||
+        (is_new && desc && desc->buffer && !wf_vec_room(store->env->heap, &store->buffers.heaps)) ||
         (needs_set && (set = wf_set_allocate(store)) == NULL))
         return wf_no_memory(store->env, "weft_register");
     wf_errors_hold(store->env);
@@ -32,8 +33,11 @@ weft_result wf_store_register(wf_store *store, const weft_type_desc *desc, uint3
     if (result) wf_delete(store->env->heap, set);
     WF_TRY(wf_errors_release(store->env, result));
     if (is_new) {
-        wf_store_type(store, count)->traits |= traits;
-        wf_kinds_adopt(wf_store_type(store, count));
+        wf_type *type = wf_store_type(store, count);
+        type->traits |= traits;
+        wf_kinds_adopt(type);
+        type->buffer_index = store->buffers.heaps.count;
+        if (wf_is_buffer(type)) wf_vec_put(&store->buffers.heaps, (wf_buffer_heap){.type = type});
     } else {
         wf_store_forget(store);
     }

@@ -69,11 +69,19 @@ typedef struct wf_set_list {
     uint32_t traits;             /* of all their types */
 } wf_set_list;
 
+/* The memory of buffers. */
+typedef struct wf_buffer_heaps {
+    WF_VEC(struct wf_buffer_heap) heaps; /* by the buffer index of their types */
+    wf_lock lock;                        /* for jobs that grow their rows' buffers */
+    uint64_t packed_stamp;               /* when a compaction last moved buffers, which stamps no column */
+} wf_buffer_heaps;
+
 /* The table of kinds: see store/kinds.h. Each has members in the two structs below. The order is that of every walk,
  * and so of the hash, and a kind may count on those before it having had their turn: a new one goes at the end. */
 #define WF_KINDS(KIND)                                                         \
     KIND(SLOTS, wf_slots)         /* index; records, free, fresh_generation */ \
     KIND(TABLES, wf_tables)       /* all; tables */                            \
+    KIND(BUFFERS, wf_buffers)     /* buffers */                                \
     KIND(KEYS, wf_keys)           /* keys; keys, key_count */                  \
     KIND(EDGES, wf_edges)         /* links, pools */                           \
     KIND(RESOURCES, wf_resources) /* pools */                                  \
@@ -92,6 +100,7 @@ typedef struct wf_store {
     wf_pools pools;
     wf_map keys; /* from the address of interned text */
     wf_set_list sets;
+    wf_buffer_heaps buffers;
 
     WF_VEC(wf_tally) tallies; /* by type index */
     uint64_t plans;           /* that have a serial */
@@ -124,9 +133,10 @@ typedef struct wf_image {
     WF_VEC(struct wf_table) tables; /* no two with rows have the same signature */
     wf_links links;
     wf_pools pools;
-    wf_map keys;                  /* of a load; a restore finds them in the rows */
-    uint32_t key_count;           /* of a checkpoint */
-    WF_VEC(struct wf_table) sets; /* by type index, with a set's two columns or none */
+    wf_map keys;                             /* of a load; a restore finds them in the rows */
+    uint32_t key_count;                      /* of a checkpoint */
+    WF_VEC(struct wf_table) sets;            /* by type index, with a set's two columns or none */
+    WF_VEC(struct wf_saved_buffers) buffers; /* by buffer index */
 } wf_image;
 
 /* `store` is zeroed but for its head and env. False if memory ran out. */

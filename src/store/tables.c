@@ -42,21 +42,24 @@ static bool visit_row(const wf_store *store, weft_entity e, wf_values_fn *visit,
     return true;
 }
 
-static void mark_columns(wf_store *store, const weft_column_ *columns, uint32_t count, uint32_t rows) {
+static void mark_columns(wf_store *store, const weft_column_ *columns, uint32_t count, uint32_t rows,
+                         uint32_t skipped) {
     for (uint32_t i = 1; i < count; i++)
-        wf_values_mark_strings(&store->strings, columns[i].type, columns[i].data, rows);
+        if (!(columns[i].type->traits & skipped))
+            wf_values_mark_strings(&store->strings, columns[i].type, columns[i].data, rows);
 }
 
 static void mark_tables(wf_store *store) {
     for (uint32_t i = 0; i < store->all.count; i++)
         mark_columns(store, weft_columns_(store->all.items[i]), store->all.items[i]->column_count,
-                     store->all.items[i]->count);
+                     store->all.items[i]->count, 0);
 }
 
+/* A checkpoint's buffers point at the store's elements, and not at its own. */
 static void mark_saved_tables(wf_store *store, const wf_image *image) {
     for (uint32_t i = 0; i < image->tables.count; i++)
         mark_columns(store, image->tables.items[i].columns, image->tables.items[i].column_count,
-                     image->tables.items[i].count);
+                     image->tables.items[i].count, WF_BUFFER);
 }
 
 void wf_tables_list(const wf_store *store, wf_archetypes *list) {

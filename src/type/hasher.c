@@ -28,9 +28,40 @@ static bool hash_text(void *ctx, const void *data, size_t size, uint64_t *refere
     return true;
 }
 
+static weft_result reserve_block(wf_hasher *h, size_t size) {
+    return wf_vec_reserve(h->env->scratch, &h->block, size) ? WEFT_OK : wf_no_memory(h->env, h->call);
+}
+
+/* Their lengths, and the elements of them all as if they were one array. */
+static weft_result add_buffers(wf_hasher *h, const wf_packer *packer, const wf_type *type, const weft_buffer_ *buffers,
+                               uint32_t count) {
+    size_t stride = wf_packed_size(type, TEXT_HASH_SIZE), filled = 0;
+    for (uint32_t i = 0; i < count; i++) wf_hasher_add(h, buffers[i].count);
+    if (!stride) return WEFT_OK;
+    size_t most = WF_MAX(HASH_BLOCK / stride, 1);
+    bool flat = wf_packs_flat(type);
+    WF_TRY(reserve_block(h, most * stride));
+    for (const weft_buffer_ *buffer = buffers; buffer != buffers + count; buffer++)
+        for (uint32_t done = 0, step; done < buffer->count; done += step) {
+            step = (uint32_t)WF_MIN(buffer->count - done, most - filled);
+            const unsigned char *elements = buffer->items + (size_t)done * type->handle.size;
+            if (flat)
+                memcpy(h->block.items + filled * stride, elements, step * stride);
+            else
+                WF_TRY(wf_pack(packer, h->call, type, elements, step, h->block.items + filled * stride));
+            filled += step;
+            if (filled < most) continue;
+            wf_hasher_add(h, wf_hash_bytes(h->block.items, filled * stride));
+            filled = 0;
+        }
+    wf_hasher_add(h, wf_hash_bytes(h->block.items, filled * stride));
+    return WEFT_OK;
+}
+
 weft_result wf_hasher_add_values(wf_hasher *h, const wf_type *type, const void *values, uint32_t count) {
     WF_TRY(wf_pack_check(h->env, h->call, type));
     wf_packer packer = {h->env, TEXT_HASH_SIZE, hash_text, NULL};
+    if (wf_is_buffer(type)) return add_buffers(h, &packer, type, values, count);
     size_t stride = wf_packed_size(type, TEXT_HASH_SIZE);
     if (!stride) return WEFT_OK;
     bool flat = wf_packs_flat(type);
@@ -38,7 +69,7 @@ weft_result wf_hasher_add_values(wf_hasher *h, const wf_type *type, const void *
         step = (uint32_t)WF_MIN(count - done, WF_MAX(HASH_BLOCK / stride, 1));
         const unsigned char *bytes = (const unsigned char *)values + (size_t)done * type->handle.size;
         if (!flat) {
-            if (!wf_vec_reserve(h->env->scratch, &h->block, step * stride)) return wf_no_memory(h->env, h->call);
+            WF_TRY(reserve_block(h, step * stride));
             WF_TRY(wf_pack(&packer, h->call, type, bytes, step, h->block.items));
         }
         wf_hasher_add(h, wf_hash_bytes(flat ? bytes : h->block.items, step * stride));

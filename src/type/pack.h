@@ -2,7 +2,8 @@
  *
  * A packed value is its fields in the order declared, little-endian and without padding. A pointer takes no room, and
  * a string is a number that stands for its text. An opaque value is its bytes. A value with a save hook is a number
- * that stands for what the hook wrote. In all three a relationship's target comes first. */
+ * that stands for what the hook wrote. In all three a relationship's target comes first. Of a buffer, these calls
+ * take elements. */
 #ifndef WF_TYPE_PACK_H
 #define WF_TYPE_PACK_H
 

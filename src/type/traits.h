@@ -34,7 +34,8 @@ enum {
     WF_FIRST_KIND_BIT = 20,
     WF_KEPT = 0x7FF << WF_FIRST_KIND_BIT,
     /* The bit of the sets, for a sparse component. Every archetype of a world that has such a type has it too. */
-    WF_SPARSE = 1 << (WF_FIRST_KIND_BIT + 5),
+    WF_SPARSE = 1 << (WF_FIRST_KIND_BIT + 6),
+    WF_BUFFER = 1 << (WF_FIRST_KIND_BIT + 2), /* that of the buffers */
 
     WF_FORBID_CACHED_VALUE = WF_HOOKED | WF_KEPT | WF_SPARSE_NEEDS, /* the use of either cache for the type */
     WF_FORBID_PLAIN_SET = WF_HOOKED | WF_KEPT | WF_DROPS,

@@ -51,6 +51,10 @@ static const char *flag_problem(const weft_type_desc *desc, const wf_layout *lay
         return "has cascade_delete; also set exclusive, and sparse or reverse_index";
     if (desc->enableable && desc->kind != WEFT_KIND_COMPONENT) return "is enableable; only a component can be";
     if (desc->enableable && desc->sparse) return "is sparse and enableable; choose one";
+    if (desc->buffer && desc->kind != WEFT_KIND_COMPONENT) return "is a buffer; only a component can be";
+    if (desc->buffer && desc->sparse) return "is sparse and a buffer; choose one";
+    if (desc->buffer && !layout->size) return "is a tag and a buffer; give its elements data, or count in a component";
+    if (desc->buffer && (hooked || desc->load)) return "is a buffer with hooks; its elements can have only fields";
     if (desc->starts_off && !desc->enableable) return "has starts_off; also set enableable";
     if (desc->kind == WEFT_KIND_RESOURCE && desc->needs[0]) return "is a resource with needs; leave them out";
     if (desc->opaque && (desc->fields[0].name || desc->save))
@@ -64,7 +68,7 @@ static const char *flag_problem(const weft_type_desc *desc, const wf_layout *lay
 
 static void free_defaults(wf_env *env, wf_type *type) {
     void *defaults = (void *)(uintptr_t)type->info.defaults;
-    type->info.defaults = NULL;
+    type->info.defaults = type->default_value = NULL;
     if (defaults) wf_value_decline(env, type, defaults);
     wf_free(env->heap, defaults, WF_MAX(type->handle.size, 1), WF_MAX(type->handle.align, WF_ALIGN));
 }
@@ -128,7 +132,7 @@ static weft_result make_defaults(wf_env *env, const wf_types *types, wf_type *ty
     void *given = wf_alloc(env->heap, size, align);
     if (!given) return wf_no_memory(env, call);
     if (!wf_can_duplicate(type)) {
-        type->info.defaults = given;
+        type->info.defaults = type->default_value = given;
         return WEFT_OK;
     }
     if (desc->defaults) memcpy(given, desc->defaults, type->handle.size);
@@ -143,6 +147,7 @@ static weft_result make_defaults(wf_env *env, const wf_types *types, wf_type *ty
     }
     if (wf_is_relationship(type)) memset(made, 0, sizeof(weft_entity));
     type->info.defaults = made;
+    type->default_value = wf_is_buffer(type) ? (const void *)&wf_empty_buffer : made;
     return WEFT_OK;
 }
 
@@ -153,6 +158,7 @@ static uint32_t traits_of(const weft_type_desc *desc, const wf_layout *layout) {
     if (desc->enableable) traits |= WF_HAS_BITS;
     if (layout->align > WF_PLAIN_ALIGN) traits |= WF_OVERALIGNED;
     if (desc->sparse) traits |= desc->kind == WEFT_KIND_COMPONENT ? WF_SPARSE : WF_GUARDED;
+    if (desc->buffer) traits |= WF_BUFFER;
     if (desc->sparse && desc->exclusive) traits |= WF_ONE_EDGE;
     if (desc->transient && (desc->kind == WEFT_KIND_RESOURCE || traits & WF_SPARSE)) traits |= WF_LOCAL;
     return traits;
@@ -175,7 +181,10 @@ static weft_result fill_type(wf_env *env, const wf_types *types, wf_type *type, 
                                   .sparse = desc->sparse,
                                   .reverse_index = desc->reverse_index,
                                   .cascade_delete = desc->cascade_delete,
-                                  .has_save_hooks = desc->save != NULL};
+                                  .has_save_hooks = desc->save != NULL,
+                                  .buffer = desc->buffer};
+    type->value_size = desc->buffer ? sizeof(weft_buffer_) : layout->size;
+    type->value_align = desc->buffer ? _Alignof(weft_buffer_) : layout->align;
     size_t implied = desc->kind == WEFT_KIND_RELATIONSHIP ? sizeof(weft_entity) : 0;
     type->described = layout->size == implied || desc->fields[0].name || desc->opaque || desc->save;
     if (!wf_text_copy(env->heap, &type->handle.name, desc->type->name) ||
@@ -190,7 +199,8 @@ static const char *first_difference(const wf_type *old, const wf_type *fresh) {
     if (old->handle.size != fresh->handle.size || old->handle.align != fresh->handle.align) return "size or alignment";
     if (a->kind != b->kind || a->opaque != b->opaque || a->transient != b->transient ||
         a->enableable != b->enableable || a->starts_off != b->starts_off || a->exclusive != b->exclusive ||
-        a->sparse != b->sparse || a->reverse_index != b->reverse_index || a->cascade_delete != b->cascade_delete)
+        a->sparse != b->sparse || a->reverse_index != b->reverse_index || a->cascade_delete != b->cascade_delete ||
+        a->buffer != b->buffer)
         return "kind or flags";
     if (a->field_count != b->field_count) return "fields";
     for (uint32_t i = 0; i < a->field_count; i++) {
@@ -232,6 +242,7 @@ static void take_hooks(wf_type *old, wf_type *fresh) {
     old->traits = (old->traits & ~(uint32_t)(WF_HOOKED | WF_COPIES | WF_DROPS)) | fresh->traits;
     WF_SWAP(weft_type_info, old->info, fresh->info);
     old->info.type = &old->handle;
+    old->default_value = fresh->default_value;
 }
 
 weft_result wf_types_register(wf_env *env, wf_types *types, const weft_type_desc *desc) {

@@ -23,7 +23,13 @@ typedef struct wf_type {
     wf_hooks hooks;
     WF_VEC(struct wf_type *) needs; /* transitively */
     uint32_t traits;
-    bool described; /* can be hashed and saved */
+    bool described;    /* can be hashed and saved */
+    bool is_of_states; /* the tag of a state, or one of its marks */
+    /* A value as columns and commands hold it. That of a buffer is a weft_buffer_, and the rest describes an element.
+     */
+    uint32_t value_size, value_align;
+    const void *default_value;
+    uint32_t buffer_index; /* of a buffer, among those that the store has */
 } wf_type;
 
 typedef struct wf_types {
@@ -36,6 +42,7 @@ typedef struct wf_types {
 static inline wf_type *wf_type_of(const weft_type *own) { return (wf_type *)(uintptr_t)own; }
 
 static inline bool wf_is_relationship(const wf_type *type) { return type->info.kind == WEFT_KIND_RELATIONSHIP; }
+static inline bool wf_is_buffer(const wf_type *type) { return (type->traits & WF_BUFFER) != 0; }
 static inline bool wf_is_dense(const wf_type *type) { return wf_is_relationship(type) && !type->info.sparse; }
 static inline bool wf_is_indexed(const wf_type *type) { return type->info.sparse || type->info.reverse_index; }
 static inline bool wf_starts_on(const wf_type *type) { return !type->info.starts_off; }

@@ -5,6 +5,9 @@
 
 enum { REPEAT_BLOCK = 4096 };
 
+static const _Alignas(WEFT_MAX_ALIGN) unsigned char no_elements[1] = {0};
+const weft_buffer_ wf_empty_buffer = {.items = (unsigned char *)(uintptr_t)no_elements};
+
 static bool copy_by_hook(const wf_env *env, const wf_type *type, unsigned char *to, const unsigned char *from,
                          size_t from_stride, uint32_t count) {
     bool sealed = wf_seal(env);
@@ -18,14 +21,13 @@ static bool copy_by_hook(const wf_env *env, const wf_type *type, unsigned char *
 
 bool wf_values_copy(const wf_env *env, const wf_type *type, void *to, const void *from, uint32_t count) {
     if (type->hooks.copy) return copy_by_hook(env, type, to, from, type->handle.size, count);
-    if (count && type->handle.size) memcpy(to, from, (size_t)count * type->handle.size);
+    if (count && type->value_size) memcpy(to, from, (size_t)count * type->value_size);
     return true;
 }
 
-bool wf_values_repeat(const wf_env *env, const wf_type *type, void *to, const void *from, uint32_t count) {
-    if (type->hooks.copy) return copy_by_hook(env, type, to, from, 0, count);
-    size_t size = type->handle.size, total = size * count;
-    if (!total) return true;
+void wf_bytes_repeat(void *to, const void *from, size_t size, size_t count) {
+    size_t total = size * count;
+    if (!total) return;
     wf_copy(to, from, size);
     /* The filled part doubles until it is a block that stays in cache, and that block is then repeated. */
     size_t done = size, block = size;
@@ -35,6 +37,11 @@ bool wf_values_repeat(const wf_env *env, const wf_type *type, void *to, const vo
         done += step;
         if (block < REPEAT_BLOCK) block = done;
     }
+}
+
+bool wf_values_repeat(const wf_env *env, const wf_type *type, void *to, const void *from, uint32_t count) {
+    if (type->hooks.copy) return copy_by_hook(env, type, to, from, 0, count);
+    wf_bytes_repeat(to, from, type->value_size, count);
     return true;
 }
 
@@ -47,8 +54,8 @@ void wf_values_run_drop(const wf_env *env, const wf_type *type, void *values, ui
     wf_unseal(env, sealed);
 }
 
-bool wf_values_visit(const wf_type *type, weft_scalar scalar, void *values, uint32_t count, wf_element_fn *visit,
-                     void *ctx) {
+bool wf_structs_visit(const wf_type *type, weft_scalar scalar, void *values, uint32_t count, wf_element_fn *visit,
+                      void *ctx) {
     size_t element_size = wf_scalar_size(scalar);
     for (uint32_t f = 0; f < type->info.field_count; f++) {
         const weft_field_info *field = &type->info.fields[f];
@@ -59,6 +66,14 @@ bool wf_values_visit(const wf_type *type, weft_scalar scalar, void *values, uint
                 if (!visit(elements + i * element_size, ctx)) return false;
         }
     }
+    return true;
+}
+
+bool wf_values_visit(const wf_type *type, weft_scalar scalar, void *values, uint32_t count, wf_element_fn *visit,
+                     void *ctx) {
+    if (!wf_is_buffer(type)) return wf_structs_visit(type, scalar, values, count, visit, ctx);
+    for (const weft_buffer_ *buffer = values; count; count--, buffer++)
+        if (!wf_structs_visit(type, scalar, buffer->items, buffer->count, visit, ctx)) return false;
     return true;
 }
 
@@ -84,15 +99,21 @@ static bool mark_element(void *element, void *strings) {
     return true;
 }
 
+void wf_structs_mark_strings(wf_strings *strings, const wf_type *type, const void *structs, uint32_t count) {
+    if (type->traits & WF_HAS_STRINGS)
+        wf_structs_visit(type, WEFT_SCALAR_STRING, (void *)(uintptr_t)structs, count, mark_element, strings);
+}
+
 void wf_values_mark_strings(wf_strings *strings, const wf_type *type, const void *values, uint32_t count) {
     if (type->traits & WF_HAS_STRINGS)
         wf_values_visit(type, WEFT_SCALAR_STRING, (void *)(uintptr_t)values, count, mark_element, strings);
 }
 
-weft_result wf_value_intern(const wf_env *env, const wf_types *types, const char *call, const wf_type *type,
-                            void *value) {
+weft_result wf_structs_intern(const wf_env *env, const wf_types *types, const char *call, const wf_type *type,
+                              void *structs, uint32_t count) {
     interning into = {env->heap, types->strings};
-    if (type->traits & WF_HAS_STRINGS && !wf_values_visit(type, WEFT_SCALAR_STRING, value, 1, intern_element, &into))
+    if (type->traits & WF_HAS_STRINGS &&
+        !wf_structs_visit(type, WEFT_SCALAR_STRING, structs, count, intern_element, &into))
         return wf_no_memory(env, call);
     return WEFT_OK;
 }
@@ -121,7 +142,7 @@ static weft_result finish_value(const wf_env *env, const wf_types *types, const 
                              "%s: the init hook of %s refused the value; give one that it accepts", call,
                              type->handle.name);
     }
-    return wf_value_intern(env, types, call, type, value);
+    return wf_structs_intern(env, types, call, type, value, 1);
 }
 
 weft_result wf_value_accept(const wf_env *env, const wf_types *types, const char *call, const wf_type *type, void *to,

@@ -4,14 +4,21 @@
 
 #include "type/type.h"
 
+extern const weft_buffer_ wf_empty_buffer;
+
+/* A buffer's value outside its column. */
+static inline weft_buffer_ wf_buffer_view(void *items, uint32_t count) {
+    return count ? (weft_buffer_){.items = items, .count = count} : wf_empty_buffer;
+}
+
 /* Makes in `to` the value that a set or spawn was given: copied, normalised by `init`, its strings interned.
- * A NULL `from` is the defaults. */
+ * A NULL `from` is the defaults. Of a buffer, it takes and makes one element. */
 weft_result wf_value_accept(const wf_env *env, const wf_types *types, const char *call, const wf_type *type, void *to,
                             const void *from);
 
-/* Points a value's strings at the world's copies. On failure it is still the caller's to drop. */
-weft_result wf_value_intern(const wf_env *env, const wf_types *types, const char *call, const wf_type *type,
-                            void *value);
+/* Points the strings of some structs of the type at the world's copies. On failure they are still the caller's. */
+weft_result wf_structs_intern(const wf_env *env, const wf_types *types, const char *call, const wf_type *type,
+                              void *structs, uint32_t count);
 
 /* Stores the world's copies of an array of strings, all of them or none. */
 weft_result wf_strings_write(const wf_env *env, const wf_types *types, const char *call, void *to, const void *from,
@@ -20,7 +27,11 @@ weft_result wf_strings_write(const wf_env *env, const wf_types *types, const cha
 /* Undoes wf_value_accept for a call that is about to fail: the caller keeps what it would have handed over. */
 void wf_value_decline(const wf_env *env, const wf_type *type, void *value);
 
-/* Duplicates an array, or one value `count` times. If a copy hook fails, nothing is left to drop. */
+/* Fills an array with one item. */
+void wf_bytes_repeat(void *to, const void *from, size_t size, size_t count);
+
+/* Duplicates an array, or one value `count` times. If a copy hook fails, nothing is left to drop. The duplicate of a
+ * buffer points at the same elements. */
 bool wf_values_copy(const wf_env *env, const wf_type *type, void *to, const void *from, uint32_t count);
 bool wf_values_repeat(const wf_env *env, const wf_type *type, void *to, const void *from, uint32_t count);
 
@@ -30,11 +41,15 @@ static inline void wf_values_drop(const wf_env *env, const wf_type *type, void *
     if (type->hooks.drop) wf_values_run_drop(env, type, values, count);
 }
 
-/* Calls `visit` on the address of every element of the fields of one scalar. Those may be unaligned. */
+/* Calls `visit` on the address of every element of the fields of one scalar. Those may be unaligned. The first
+ * takes structs of the type, which are a buffer's elements, and the second values. */
 typedef bool wf_element_fn(void *element, void *ctx);
+bool wf_structs_visit(const wf_type *type, weft_scalar scalar, void *values, uint32_t count, wf_element_fn *visit,
+                      void *ctx);
 bool wf_values_visit(const wf_type *type, weft_scalar scalar, void *values, uint32_t count, wf_element_fn *visit,
                      void *ctx);
 
+void wf_structs_mark_strings(wf_strings *strings, const wf_type *type, const void *structs, uint32_t count);
 void wf_values_mark_strings(wf_strings *strings, const wf_type *type, const void *values, uint32_t count);
 
 /* The target of a relationship's value. */

@@ -59,6 +59,7 @@ weft_result weft_archetype_set_raw(weft_archetype *archetype, uint32_t row, cons
     WF_TRY(wf_column_to_write(archetype, call, handle, &type));
     const wf_env *env = archetype->store->env;
     if (type->traits & WF_GUARDED) return wf_guarded(env, call, type);
+    if (wf_is_buffer(type)) return wf_not_one_value(env, call, type, "weft_buffer_set");
     if (row >= archetype->count)
         return wf_refuse(env, WEFT_ERROR_ARGUMENT, "%s: there is no row %" PRIu32 " of %s; use one below %" PRIu32,
                          call, row, type->handle.name, archetype->count);

@@ -44,12 +44,14 @@ static weft_result copy_part(weft_world *w, const char *call, weft_bundle *bundl
     if (!wf_can_duplicate(type)) return wf_cannot_duplicate(&w->env, call, type);
     void *copy = wf_alloc(w->env.heap, value_bytes(type), type->handle.align);
     if (!copy) return wf_no_memory(&w->env, call);
-    if (!wf_values_copy(&w->env, type, copy, given, 1)) {
+    if (wf_is_buffer(type)) {
+        memcpy(copy, given, type->handle.size);
+    } else if (!wf_values_copy(&w->env, type, copy, given, 1)) {
         wf_free(w->env.heap, copy, value_bytes(type), type->handle.align);
         return wf_copy_failed(&w->env, call, type);
     }
     part->value = bundle->values[index] = copy;
-    return wf_value_intern(&w->env, &w->store->types, call, type, copy);
+    return wf_structs_intern(&w->env, &w->store->types, call, type, copy, 1);
 }
 
 static weft_result compile_bundle(weft_world *w, const char *call, weft_bundle *bundle) {
@@ -240,8 +242,8 @@ void wf_bundles_mark_strings(weft_world *w) {
     for (uint32_t i = 0; i < w->upkeep->bundles.count; i++) {
         const weft_bundle *bundle = w->upkeep->bundles.items[i];
         for (uint32_t j = 0; j < bundle->parts; j++)
-            wf_values_mark_strings(&w->store->strings, wf_type_of(bundle->desc.with[j].type), bundle->values[j],
-                                   bundle->values[j] != NULL);
+            wf_structs_mark_strings(&w->store->strings, wf_type_of(bundle->desc.with[j].type), bundle->values[j],
+                                    bundle->values[j] != NULL);
     }
 }
 

@@ -34,8 +34,9 @@ WEFT_FAST_ weft_column_ *find_value(const weft_world *w, const char *call, weft_
 static const wf_type *type_to_write(weft_world *w, const char *call, const weft_type *handle, unsigned kinds) {
     wf_type *type;
     if (wf_require(w, call, WF_FORBID_FROZEN) || wf_resolve(w, call, handle, kinds, &type)) return NULL;
-    if (!(type->traits & WF_GUARDED)) return type;
-    (void)wf_guarded(&w->env, call, type);
+    if (!(type->traits & (WF_GUARDED | WF_BUFFER))) return type;
+    (void)(wf_is_buffer(type) ? wf_not_one_value(&w->env, call, type, "weft_buffer_mut")
+                              : wf_guarded(&w->env, call, type));
     return NULL;
 }
 
@@ -45,10 +46,22 @@ static void *stamped_cell(const weft_world *w, weft_column_ *column, uint32_t ro
     return wf_cell(column, row);
 }
 
+static bool refuses_buffer(const weft_world *w, const char *call, const wf_type *type) {
+    return type && wf_is_buffer(type) && wf_not_one_value(&w->env, call, type, "weft_buffer");
+}
+
 const void *weft_get_slow_(const weft_world *w, weft_entity e, const weft_type *type) {
+    const char *call = "weft_get";
     uint32_t row = 0;
-    const weft_column_ *column = find_value(w, "weft_get", e, type, &row);
+    if (w && w->store->buffers.heaps.count && refuses_buffer(w, call, wf_types_find(&w->store->types, type)))
+        return NULL;
+    const weft_column_ *column = find_value(w, call, e, type, &row);
     return column ? wf_cell(column, row) : NULL;
+}
+
+bool weft_has_slow_(const weft_world *w, weft_entity e, const weft_type *type) {
+    uint32_t row = 0;
+    return find_value(w, "weft_has", e, type, &row) != NULL;
 }
 
 void *weft_get_mut_slow_(weft_world *w, weft_entity e, const weft_type *handle) {
@@ -70,7 +83,7 @@ const weft_type *weft_lookup_bind_(const weft_world *w, const weft_type *handle)
     const char *call = "weft_lookup_of";
     wf_type *type;
     if (!w || !is_named(&w->env, call, handle) || !wf_types_find(&w->store->types, handle)) return NULL;
-    return wf_resolve(w, call, handle, WF_ANY_KIND, &type) ? NULL : &type->handle;
+    return wf_resolve(w, call, handle, WF_ANY_KIND, &type) || refuses_buffer(w, call, type) ? NULL : &type->handle;
 }
 
 bool weft_lookup_check_(const weft_world *w, const weft_type *bound, const weft_type *handle) {
@@ -86,6 +99,7 @@ bool weft_lookup_check_(const weft_world *w, const weft_type *bound, const weft_
 static weft_column_ *column_of_span(const weft_span *span, const char *call, const wf_type *type) {
     if (type && type->traits & WF_SPARSE)
         (void)wf_has_no_column(&span->world->env, call, type, "use weft_get, weft_get_mut or a lookup");
+    if (refuses_buffer(span->world, call, type)) return NULL;
     return type && span->archetype ? wf_column_of(span->archetype, type) : NULL;
 }
 

@@ -14,9 +14,7 @@ TEST(version_1_save_loads) {
     sample_check(w);
 }
 
-#if WEFT_SAVE_VERSION == 1
 TEST(version_1_is_still_written_byte_for_byte) {
     weft_bytes made = sample_make(w = sample_open(f)), committed = read_whole(w, SAMPLE);
     assert_same_bytes(made, committed);
 }
-#endif

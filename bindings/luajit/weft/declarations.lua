@@ -8,6 +8,7 @@ enum { WEFT_MAX_SLOTS = (1 << 22) };
 enum { WEFT_MAX_TYPES = 4096 };
 enum { WEFT_MAX_ENTITY_TYPES = 255 };
 enum { WEFT_MAX_FIELDS = 64 };
+enum { WEFT_MAX_STRUCT_FIELDS = 4096 };
 enum { WEFT_MAX_TERMS = 32 };
 enum { WEFT_MAX_ALIGN = 128 };
 enum { WEFT_MAX_SIZE = (1 << 24) };
@@ -46,8 +47,8 @@ typedef struct weft_type_desc { const weft_type *type; weft_kind kind; weft_fiel
     const void *from, void *ctx); void (*drop)(void *value, void *ctx); void *ctx; bool opaque; bool transient; bool
     enableable; bool starts_off; bool exclusive; bool sparse; bool reverse_index; bool cascade_delete; const char
     *formerly; bool (*save)(const void *value, weft_write_fn *write, void *sink, void *ctx); bool (*load)(void *value,
-    const void *data, size_t size, void *ctx); const weft_field_value *field_defaults; size_t field_default_count; }
-    weft_type_desc;
+    const void *data, size_t size, void *ctx); const weft_field_value *field_defaults; size_t field_default_count; bool
+    buffer; } weft_type_desc;
 weft_result weft_register_raw(weft_world *w, const weft_type_desc *desc);
 const weft_type *weft_type_find(const weft_world *w, const char *name);
 const weft_type *weft_type_at(const weft_world *w, uint32_t index);
@@ -61,7 +62,7 @@ typedef struct weft_field_info { const char *name, *formerly; weft_scalar scalar
     size; } weft_field_info;
 typedef struct weft_type_info { const weft_type *type; weft_kind kind; const weft_field_info *fields; uint32_t
     field_count; const void *defaults; const char *formerly; bool opaque, transient, enableable, starts_off; bool
-    exclusive, sparse, reverse_index, cascade_delete; bool has_save_hooks; } weft_type_info;
+    exclusive, sparse, reverse_index, cascade_delete; bool has_save_hooks; bool buffer; } weft_type_info;
 const weft_type_info *weft_type_describe(const weft_world *w, const weft_type *type);
 weft_result weft_field_read(const weft_world *w, const weft_type *type, const void *value, const char *name, void *out,
     size_t size);
@@ -131,6 +132,13 @@ weft_result weft_batch_add_raw(weft_query *query, const weft_type *type);
 weft_result weft_batch_fill_raw(weft_query *query, const weft_type *type, weft_fill fill);
 weft_result weft_batch_remove_raw(weft_query *query, const weft_type *type);
 weft_result weft_batch_set_enabled_raw(weft_query *query, const weft_type *type, bool enabled);
+enum { WEFT_MAX_BUFFER = (1 << 24) };
+const void *weft_buffer_raw(const weft_world *w, weft_entity e, const weft_type *type, uint32_t *count);
+void *weft_buffer_mut_raw(weft_world *w, weft_entity e, const weft_type *type, uint32_t *count);
+weft_result weft_buffer_set_raw(weft_world *w, weft_entity e, const weft_type *type, const void *items, size_t count);
+weft_result weft_buffer_push_raw(weft_world *w, weft_entity e, const weft_type *type, const void *item);
+weft_result weft_buffer_erase_raw(weft_world *w, weft_entity e, const weft_type *type, size_t first, size_t count);
+weft_result weft_buffer_resize_raw(weft_world *w, weft_entity e, const weft_type *type, size_t count);
 typedef struct weft_name { const char *text; } weft_name;
 typedef struct weft_key { const char *text; } weft_key;
 weft_entity weft_key_find(const weft_world *w, const char *text);
@@ -201,15 +209,15 @@ typedef struct weft_scratch { void *private_blocks, *private_next; size_t privat
 void *weft_scratch_alloc(weft_world *w, weft_scratch *scratch, size_t count, size_t size);
 void *weft_scratch_array(weft_world *w, weft_scratch *scratch, void *items, size_t count, size_t size);
 void weft_scratch_free(weft_world *w, weft_scratch *scratch);
-enum { WEFT_SAVE_VERSION = 1 };
+enum { WEFT_SAVE_VERSION = 2 };
 enum { WEFT_MAX_REAL_TEXT = 48 };
 typedef int weft_encoding;
 enum { WEFT_ENCODING_FIELDS, WEFT_ENCODING_OPAQUE, WEFT_ENCODING_HOOKS };
 typedef struct weft_document_type { const char *name; weft_kind kind; weft_encoding encoding; bool enableable,
     starts_off; const weft_field_info *fields; uint32_t field_count; uint32_t size; const void *defaults; const char
-    *const *needs; uint32_t need_count; } weft_document_type;
+    *const *needs; uint32_t need_count; bool buffer; } weft_document_type;
 typedef struct weft_document_column { uint32_t type; uint32_t count; const void *values; const unsigned char *enabled;
-    const weft_entity *sources; } weft_document_column;
+    const weft_entity *sources; const uint32_t *starts; } weft_document_column;
 typedef struct weft_document_table { const weft_entity *entities; const weft_document_column *columns; uint32_t count,
     column_count; } weft_document_table;
 typedef struct weft_document_text { const void *data; size_t size; } weft_document_text;
@@ -220,6 +228,7 @@ typedef struct weft_document { const weft_document_type *types; const weft_docum
     weft_document;
 const weft_document *weft_document_decode(weft_world *w, const void *data, size_t size);
 void weft_document_destroy(const weft_document *document);
+uint32_t weft_document_version(const weft_document *document);
 weft_result weft_document_encode(weft_world *w, const weft_document *document, weft_bytes *save);
 const weft_document *weft_document_of_type(weft_world *w, weft_scratch *scratch, const weft_type *type);
 uint32_t weft_scalar_packed_size(weft_scalar scalar);
@@ -278,6 +287,24 @@ const char *weft_phase_name(const weft_world *w, weft_phase phase);
 weft_result weft_phase_set_enabled(weft_world *w, weft_phase phase, bool enabled);
 bool weft_phase_is_enabled(const weft_world *w, weft_phase phase);
 weft_result weft_phase_run(weft_world *w, weft_phase phase, double dt);
+enum { WEFT_MAX_PREFAB_ENTITIES = 65536 };
+typedef struct weft_prefab weft_prefab;
+weft_prefab *weft_prefab_from_entity(weft_world *w, const char *name, weft_entity root);
+weft_prefab *weft_prefab_from_save(weft_world *w, const char *name, const void *data, size_t size);
+weft_prefab *weft_prefab_find(const weft_world *w, const char *name);
+weft_prefab *weft_prefab_at(const weft_world *w, uint32_t index);
+const char *weft_prefab_name(const weft_prefab *prefab);
+weft_entity weft_spawn_prefab_raw(weft_world *w, const weft_prefab *prefab, const weft_value *values, size_t count);
+typedef struct weft_prefab_content { const weft_document *document; const char *const *labels; const char *const
+    *entity_names; const weft_prefab *const *bases; size_t base_count; } weft_prefab_content;
+weft_result weft_prefab_export(weft_world *w, weft_scratch *scratch, const weft_prefab *prefab, weft_prefab_content
+    *content);
+typedef struct weft_prefab_draft weft_prefab_draft;
+typedef struct weft_prefab_source { const char *format; weft_result (*read)(weft_world *w, const struct
+    weft_prefab_source *source, weft_prefab_draft *draft); const void *data; size_t size; const char *call, *origin; }
+    weft_prefab_source;
+weft_prefab *weft_prefab_from_source(weft_world *w, const char *name, const weft_prefab_source *source);
+weft_result weft_prefab_draft_fill(weft_prefab_draft *draft, const weft_prefab_content *content);
 const void *weft_get_edge_raw(const weft_world *w, weft_entity e, const weft_type *type, weft_entity target);
 void *weft_get_edge_mut_raw(weft_world *w, weft_entity e, const weft_type *type, weft_entity target);
 const void *weft_next_edge_raw(const weft_world *w, weft_entity e, const weft_type *type, weft_entity after);
