@@ -1,5 +1,6 @@
 /* Cloning an entity, with or without its descendants. */
-#include "mutate/copier.h"
+#include "mutate/clone.h"
+
 #include "mutate/despawn.h"
 #include "mutate/spawn.h"
 #include "store/links.h"
@@ -14,12 +15,14 @@ static bool add_original(wf_heap *scratch, originals *tree, weft_entity e) {
     return wf_vec_push(scratch, &tree->list, e) && wf_map_add(scratch, &tree->numbers, e, tree->list.count);
 }
 
-static bool list_originals(const wf_store *store, originals *tree, weft_entity root, bool children) {
+/* Stops one past the limit. */
+static bool list_originals(const wf_store *store, originals *tree, wf_tree_copy copy) {
+    weft_entity root = copy.root;
     if (!add_original(store->env->scratch, tree, root)) return false;
-    if (!children) return true;
+    if (!copy.children) return true;
     const wf_type *child_of = wf_types_find(&store->types, WEFT_TYPE(weft_child_of));
     uint32_t depth = 0, link = wf_link_descend(store, child_of, wf_slot(root), 0, &depth);
-    while (link) {
+    while (link && tree->list.count <= copy.limit) {
         if (!add_original(store->env->scratch, tree, wf_link_source(store, link))) return false;
         link = wf_link_descend(store, child_of, wf_slot(root), link, &depth);
     }
@@ -34,42 +37,41 @@ static uint32_t number_of_original(const void *source, weft_entity e) {
 /* Stores what went wrong in the copier. */
 static bool clone_value(const wf_values *original, void *ctx) {
     wf_copier *copier = ctx;
-    const wf_env *env = &copier->world->env;
     const wf_type *type = original->type;
     /* A copy has a spawn event, and nothing is going to fill it in. */
     if (type->traits & WF_UNIQUE || type == copier->world->mutations->placeholder_tag) return true;
-    /* What one machine alone holds must not decide whether there is a copy. */
-    if (type->traits & WF_LOCAL && !wf_can_duplicate(type)) return true;
-    void *value = wf_can_duplicate(type) ? wf_copier_room(copier, type) : NULL;
-    if (!value) {
-        copier->result =
-            wf_can_duplicate(type) ? wf_no_memory(env, copier->call) : wf_cannot_duplicate(env, copier->call, type);
-    } else if (!wf_values_copy(env, type, value, original->data, 1)) {
-        copier->result = wf_copy_failed(env, copier->call, type);
-    } else {
-        wf_copier_redirect(copier, type, value);
-        wf_copier_add(copier, type, value, original->on);
-    }
+    copier->result = wf_copier_duplicate(copier, type, original->data, original->on);
     return !copier->result;
 }
 
-static weft_result clone_tree(wf_copier *copier, originals *tree, wf_command *command) {
+static weft_result copy_originals(wf_copier *copier, originals *tree, wf_tree_copy copy) {
     const wf_store *store = copier->world->store;
-    const wf_type *state_tag = command->type;
-    if (!list_originals(store, tree, command->other, command->on)) return wf_no_memory(store->env, copier->call);
-    WF_TRY(wf_copier_begin(copier, tree->list.count, command->entity));
+    if (!list_originals(store, tree, copy)) return wf_no_memory(store->env, copier->call);
+    if (tree->list.count > copy.limit)
+        return wf_fail(store->env, WEFT_ERROR_LIMIT, copy.root,
+                       "%s: the tree of entity " WF_ID " has over %" PRIu32 " entities; split it", copier->call,
+                       copy.root, copy.limit);
+    WF_TRY(wf_copier_begin(copier, tree->list.count, copy.first));
     for (; copier->current < tree->list.count; copier->current++) {
         wf_spawn_row *row = &copier->group.rows[copier->current];
         row->announces = !row->staged;
         if (!wf_store_visit_entity(store, tree->list.items[copier->current], clone_value, copier))
             return copier->result;
-        if (!state_tag || wf_copier_has(copier, state_tag)) continue;
-        if (!clone_value(&(wf_values){state_tag, state_tag->info.defaults, 1, .on = true}, copier))
-            return copier->result;
+        WF_TRY(wf_copier_supply(copier, copy.tag));
     }
-    WF_TRY(wf_copier_spawn(copier));
-    command->entity = copier->group.rows[0].entity;
     return WEFT_OK;
+}
+
+weft_result wf_copy_tree(wf_copier *copier, wf_tree_copy copy) {
+    originals tree = {0};
+    copier->number_of = number_of_original;
+    copier->source = &tree;
+    copier->keeps_outsiders = true;
+    weft_result result = copy_originals(copier, &tree, copy);
+    copier->source = NULL;
+    wf_vec_free(copier->world->env.scratch, &tree.list);
+    wf_map_free(copier->world->env.scratch, &tree.numbers);
+    return result;
 }
 
 /* The command has an ID if it was staged. */
@@ -80,12 +82,13 @@ static weft_result apply_clone(weft_world *w, wf_command *command) {
         wf_spawn_cancel(w, command->entity);
         return WEFT_OK;
     }
-    originals tree = {0};
-    wf_copier copier = {w, w->env.scratch, command->op->call, number_of_original, &tree, .keeps_outsiders = true};
-    weft_result result = clone_tree(&copier, &tree, command);
-    wf_copier_end(&copier);
-    wf_vec_free(w->env.scratch, &tree.list);
-    wf_map_free(w->env.scratch, &tree.numbers);
+    wf_copier copier = {w, w->env.scratch, .call = command->op->call};
+    weft_result result = wf_copy_tree(
+        &copier, (wf_tree_copy){command->other, command->on, command->entity, command->type, WEFT_MAX_SLOTS});
+    if (!result) result = wf_copier_spawn(&copier);
+    if (!result) command->entity = copier.group.rows[0].entity;
+    wf_copier_drop(&copier);
+    wf_copier_free(&copier);
     return result;
 }
 

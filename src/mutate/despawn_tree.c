@@ -1,5 +1,6 @@
 /* weft_despawn_tree: in a scope, a despawn is staged for each entity that the cascade will reach. */
 #include "mutate/despawn.h"
+#include "mutate/prefab.h"
 #include "mutate/set.h"
 #include "store/links.h"
 
@@ -43,15 +44,22 @@ static bool note_value(weft_world *w, const wf_command *command, const wf_type *
     return !type->info.cascade_delete || note_staged_edge(w, command, type, wf_target_of(value));
 }
 
+static bool note_values(weft_world *w, const wf_command *command, const weft_value *values, uint32_t count) {
+    for (uint32_t i = 0; i < count; i++)
+        if (!note_value(w, command, wf_type_of(values[i].type), values[i].data)) return false;
+    return true;
+}
+
 static bool note_command(weft_world *w, const wf_command *command) {
     if (command->op == &wf_op_set) return note_value(w, command, command->type, command->value);
     if (command->op == &wf_op_remove || command->op == &wf_op_remove_edge)
         return !command->type->info.cascade_delete || note_staged_edge(w, command, command->type, WEFT_NONE);
     if (command->op->subject == WF_CHOSEN_ENTITY && !note_staged_edge(w, command, NULL, WEFT_NONE)) return false;
-    if (command->op->payload != WF_VALUES) return true;
-    for (uint32_t i = 0; i < command->count; i++)
-        if (!note_value(w, command, wf_type_of(command->values[i].type), command->values[i].data)) return false;
-    return true;
+    if (command->op == &wf_op_spawn_prefab) {
+        const wf_spawn_row *root = ((const wf_prefab_version *)command->source)->parts.group.rows;
+        if (!note_values(w, command, root->values, root->count)) return false;
+    }
+    return command->op->payload != WF_VALUES || note_values(w, command, command->values, command->count);
 }
 
 static bool note_commands(weft_world *w, const wf_command *first) {

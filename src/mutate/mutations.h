@@ -5,9 +5,21 @@
 #include "notify/archetypes.h"
 #include "stage/drain.h"
 
+/* The prefabs: see mutate/prefab.h. */
+typedef struct wf_prefabs {
+    WF_VEC(weft_prefab *) all;
+    wf_map by_name;
+    WF_VEC(struct wf_prefab_format) formats;
+    struct wf_prefab_version *retired; /* replaced, and kept for staged spawns until the outermost scope ends */
+    bool is_making;
+} wf_prefabs;
+
+void wf_prefabs_free_retired(weft_world *w);
+
 typedef struct wf_mutations {
     const wf_type *spawn_tag; /* that every spawn gets, or NULL */
     const wf_type *placeholder_tag;
+    wf_prefabs prefabs;
 
     /* These are on the scratch heap, and end with the outermost scope. */
     wf_map placeholder_stages; /* by ID, of those that are being placed or filled in */
@@ -28,6 +40,7 @@ static inline void wf_staged_edges_forget(weft_world *w) {
 static inline void wf_mutations_end_scope(weft_world *w) {
     wf_staged_edges_forget(w);
     wf_map_free(w->env.scratch, &w->mutations->placeholder_stages);
+    if (w->mutations->prefabs.retired) wf_prefabs_free_retired(w);
 }
 
 /* Whether a callback is running, whose spawns are newborns to the drain. */

@@ -42,15 +42,28 @@ static bool leave_out(weft_world *w, wf_spawn_row *row, uint32_t index) {
     return true;
 }
 
-/* The row of a command's entity, in which the last value for each place wins. False if memory ran out. */
-static bool make_spawn_row(weft_world *w, const wf_command *command, wf_spawn_row *row) {
-    *row = (wf_spawn_row){.entity = command->entity, .values = command->values, .count = command->count};
+bool wf_spawn_row_settle(weft_world *w, wf_spawn_row *row) {
     wf_map later = {0};
     bool made = row->count <= FEW_VALUES || wf_map_reserve(w->env.scratch, &later, row->count);
     for (uint32_t i = row->count; i-- > 0;)
         if (made && is_superseded(row, i, &later)) made = leave_out(w, row, i);
     if (later.capacity) wf_map_free(w->env.scratch, &later);
     return made;
+}
+
+bool wf_spawn_row_check_targets(weft_world *w, wf_spawn_row *row, uint32_t first, bool *doomed) {
+    for (uint32_t i = first; i < row->count; i++) {
+        weft_entity target = wf_spawn_row_target(row, i);
+        if (!target || !wf_spawn_row_keeps(row, i) || wf_in_use(w, target)) continue;
+        *doomed |= wf_spawn_row_type(row, i)->info.cascade_delete;
+        if (!leave_out(w, row, i)) return false;
+    }
+    return true;
+}
+
+static bool make_spawn_row(weft_world *w, const wf_command *command, wf_spawn_row *row) {
+    *row = (wf_spawn_row){.entity = command->entity, .values = command->values, .count = command->count};
+    return wf_spawn_row_settle(w, row);
 }
 
 /* Finds the ID for a command that spawns one entity, without taking it. */
@@ -117,19 +130,13 @@ static weft_result spawn_now(weft_world *w, wf_command *command) {
     return WEFT_OK;
 }
 
-/* An edge whose target died while the spawn was staged is left out, or takes the entity with it. */
 static weft_result spawn_with_care(weft_world *w, wf_command *command) {
     const char *call = command->op->call;
     wf_spawn_row row;
-    if (!make_spawn_row(w, command, &row)) return wf_no_memory(&w->env, call);
-    row.staged = true;
     bool doomed = false;
-    for (uint32_t i = 0; i < row.count; i++) {
-        weft_entity target = wf_spawn_row_target(&row, i);
-        if (!target || !wf_spawn_row_keeps(&row, i) || wf_in_use(w, target)) continue;
-        doomed |= wf_spawn_row_type(&row, i)->info.cascade_delete;
-        if (!leave_out(w, &row, i)) return wf_no_memory(&w->env, call);
-    }
+    if (!make_spawn_row(w, command, &row) || !wf_spawn_row_check_targets(w, &row, 0, &doomed))
+        return wf_no_memory(&w->env, call);
+    row.staged = true;
     WF_TRY(wf_spawn_group(w, call, &(wf_group){.rows = &row, .count = 1}));
     if (row.archetype && !row.left_out) wf_spawn_cache_learn(w->store, command->values, command->count, row.archetype);
     command->count = row.count;
@@ -198,9 +205,8 @@ static weft_result accept_sparse_needs(weft_world *w, wf_command *command) {
     return WEFT_OK;
 }
 
-static weft_result accept_values(weft_world *w, wf_command *command, const weft_value *values, size_t count) {
+weft_result wf_spawn_accept(weft_world *w, wf_command *command, const weft_value *values, size_t count) {
     const char *call = command->op->call;
-    uint32_t traits = 0;
     command->values = count < UINT32_MAX ? wf_log_take(w, wf_bytes(count + 1, sizeof *values), sizeof(void *)) : NULL;
     if (!command->values) return wf_no_memory(&w->env, call);
     for (size_t i = 0; i < count; i++) {
@@ -209,8 +215,14 @@ static weft_result accept_values(weft_world *w, wf_command *command, const weft_
         WF_TRY(wf_resolve(w, call, values[i].type, WF_ON_ENTITIES, &type));
         WF_TRY(wf_command_accept(w, command->op, type, values[i].data, &value));
         command->values[command->count++] = (weft_value){&type->handle, value};
-        traits |= type->traits;
     }
+    return WEFT_OK;
+}
+
+static weft_result accept_values(weft_world *w, wf_command *command, const weft_value *values, size_t count) {
+    WF_TRY(wf_spawn_accept(w, command, values, count));
+    uint32_t traits = 0;
+    for (size_t i = 0; i < count; i++) traits |= wf_type_of(command->values[i].type)->traits;
     if (traits & WF_SPARSE_NEEDS) WF_TRY(accept_sparse_needs(w, command));
     if (w->mutations->spawn_tag)
         command->values[command->count++] = (weft_value){&w->mutations->spawn_tag->handle, command};

@@ -21,7 +21,7 @@ typedef struct wf_loader {
     const wf_store *store;
     const weft_document *document;
     wf_migration *migrations; /* by the document's index */
-    bool keeps_transient;     /* as a prefab does */
+    bool is_for_prefab;       /* which keeps transient components */
 } wf_loader;
 
 /* Fills in `migrations`, or refuses a type that is unknown or has changed beyond conversion. */

@@ -1,4 +1,5 @@
 /* Compaction: all at once on request, or a little after each update and step. */
+#include "mutate/prefab.h"
 #include "query/matches.h"
 #include "stage/jobs.h"
 #include "store/columns.h"
@@ -52,6 +53,7 @@ static bool is_doomed(const weft_world *w, const weft_archetype *archetype, bool
 static void mark_all_strings(weft_world *w) {
     wf_store_mark_strings(w->store);
     wf_bundles_mark_strings(w);
+    wf_prefabs_mark_strings(w);
     w->later->mark_strings(w);
 }
 

@@ -1,6 +1,7 @@
 /* Putting a world in order after an exception or a `longjmp` has left calls on it unfinished. Their stack frames are
  * gone, so this goes only by what the world itself records. */
 #include "mutate/despawn.h"
+#include "mutate/prefab.h"
 #include "stage/jobs.h"
 #include "stage/stranded.h"
 #include "store/links.h"
@@ -78,6 +79,7 @@ void wf_world_unwind(weft_world *w) {
     wf_jobs_stop(w);
     for (uint32_t i = 0; i < w->stage->jobs.count; i++) drop_context(&w->stage->jobs.items[i]->context);
     drop_context(w);
+    wf_prefabs_unwind(w);
     wf_stranded_free(w);
     wf_queries_unwind(w->queries);
     wf_strings_rest(&w->store->strings);

@@ -1,5 +1,5 @@
 /* Clearing and freeing a world. */
-#include "mutate/mutations.h"
+#include "mutate/prefab.h"
 #include "notify/watch.h"
 #include "stage/stranded.h"
 #include "store/pool.h"
@@ -31,6 +31,7 @@ void wf_world_drop_values(weft_world *w) {
     wf_store_forget(w->store);
     if (w->head.records) wf_world_empty(w);
     wf_bundles_free(w);
+    wf_prefabs_free(w);
     for (uint32_t i = w->store->types.all.count; i-- > 0;)
         wf_pool_clear(&w->env, &w->store->pools.items[i], wf_store_type(w->store, i));
     wf_types_drop_defaults(&w->env, &w->store->types);
