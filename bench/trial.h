@@ -101,7 +101,10 @@ typedef enum work {
     WORK_CHECKPOINT,
     WORK_CHECKPOINT_PARTIAL,
     WORK_SAVE,
-    WORK_HASH
+    WORK_HASH,
+    WORK_BUFFER_ITERATE,
+    WORK_BUFFER_CHECKPOINT,
+    WORK_PREFAB_SPAWN
 } work;
 
 /* One library's code for one kind of work. Where it has several ways, all are run and the fastest counts. */

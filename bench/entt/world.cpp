@@ -1,7 +1,7 @@
 // Building and checking a scene in EnTT.
 #include "world.hpp"
 
-const workload *const with_entt[] = {bench::entities, bench::loops, bench::snapshots, nullptr};
+const workload *const with_entt[] = {bench::entities, bench::loops, bench::snapshots, bench::buffers, nullptr};
 
 namespace bench {
 
