@@ -300,6 +300,48 @@ TEST(prefab_has_a_limit_of_entities) {
     refuse_save_of_world(f, WEFT_ERROR_LIMIT, "65536");
 }
 
+/* A tree that needs no hook and has no dense edge, so that its spawns after the first can take the shortcut. */
+static weft_prefab *plain_prefab(weft_world *w, const weft_type *watching, const weft_type *runner) {
+    assert_ok(register_buffers(w));
+    assert_ok(
+        weft_register_raw(w, &(weft_type_desc){watching, .fields = {WEFT_FIELD(Aim, at, "entity")}, .sparse = true}));
+    assert_ok(weft_register_raw(
+        w, &(weft_type_desc){runner, .needs = {WEFT_TYPE(Health), WEFT_TYPE(Shield), WEFT_TYPE(Step)}}));
+    weft_entity root = weft_spawn(w, WEFT_VALUE(Position, {1, 2}), WEFT_VALUE(Burning, {3}));
+    weft_entity a = named_child(w, root, "a"), b = named_child(w, root, "b"), c = named_child(w, a, "c");
+    assert_ok(weft_set_enabled(w, root, Burning, false));
+    assert_ok(weft_set(w, root, Aim, {c}));
+    assert_ok(weft_set_raw(w, c, watching, &(Aim){b}));
+    assert_ok(weft_buffer_set(w, c, Cargo, (Cargo[]){{root, "x", 1}, {99, "y", 2}}, 2));
+    return prefab_of(w, "plain", root);
+}
+
+TEST(spawns_come_out_alike_whether_or_not_anyone_listens) {
+    weft_type watching = {.name = "Watching", .size = sizeof(Aim)}, runner = {.name = "Runner"};
+    uint64_t hashes[2];
+    for (int listens = 0; listens < 2; listens++) {
+        w = fixture_reopen(f, NULL);
+        const weft_prefab *plain = plain_prefab(w, &watching, &runner);
+        if (listens) OBSERVE(w, WEFT_WORLD, weft_on_spawn, .run = count_events, .ctx = &f->calls);
+        weft_state_create(w, &(weft_state_desc){.name = "late"});
+        weft_entity last = weft_spawn_empty(w), doomed = weft_spawn_empty(w);
+        for (uint32_t i = 0; i < 400; i++) {
+            weft_value values[] = {WEFT_VALUE(Position, {(float)i, 0}), WEFT_VALUE(Burning, {9}),
+                                   WEFT_VALUE(weft_child_of, {i % 7 ? last : doomed}), weft_make_value(&runner, NULL)};
+            if (i % 3 == 0) weft_defer(w);
+            if (i % 21 == 0) assert_ok(weft_despawn(w, doomed));
+            weft_entity root = weft_spawn_prefab_raw(w, plain, values, i / 20 % 5);
+            if (i % 7) last = root;
+            if (i % 3 == 0) assert_ok(weft_commit(w));
+            if (i % 21 == 0) doomed = weft_spawn_empty(w);
+            if (i % 90 == 0) assert_ok(weft_compact(w, NULL, NULL));
+            if (i == 250) assert_ok(weft_state_push(w, "late"));
+        }
+        hashes[listens] = hash_of(w);
+    }
+    assert_int_equal(hashes[0], hashes[1]);
+}
+
 /* ---- Sources ---- */
 
 /* The source names a base, whose Health it doubles. */

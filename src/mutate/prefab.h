@@ -3,7 +3,7 @@
 #ifndef WF_MUTATE_PREFAB_H
 #define WF_MUTATE_PREFAB_H
 
-#include "mutate/copier.h"
+#include "mutate/prefab_cache.h"
 
 typedef weft_result wf_prefab_read_fn(weft_world *w, const weft_prefab_source *source, weft_prefab_draft *draft);
 
@@ -12,13 +12,14 @@ typedef struct wf_prefab_format {
     wf_prefab_read_fn *read;
 } wf_prefab_format;
 
-/* What a prefab holds between two replacements. It does not change once it is made. */
+/* What a prefab holds between two replacements. Once it is made, only its cache changes, which no job reads. */
 typedef struct wf_prefab_version {
     wf_copier parts;     /* the root and then depth first; the rest of its memory is in this one's arena */
     const char **labels; /* by part; NULL unless it was read from a source */
     const weft_prefab **bases;
     size_t base_count;
     weft_prefab_source source; /* kept where it has bases */
+    wf_prefab_cache cache;
     struct wf_prefab_version *next_retired;
     bool is_dropped; /* its values have been, or a drop hook has left by force */
 } wf_prefab_version;

@@ -5,11 +5,6 @@
 
 static uint32_t number_of_part(const void *version, weft_entity e) { return wf_part_number(version, e); }
 
-/* The command's values are those that were given and, if it is `on`, the state's tag after them. */
-static const wf_type *state_tag_of(const wf_command *command) {
-    return command->on ? wf_type_of(command->values[command->count - 1].type) : NULL;
-}
-
 static weft_result copy_part(wf_copier *copier, const wf_prefab_version *version, const wf_type *state_tag) {
     const wf_spawn_row *part = &version->parts.group.rows[copier->current];
     wf_spawn_row *row = &copier->group.rows[copier->current];
@@ -43,10 +38,10 @@ static weft_result lay_over_root(wf_copier *copier, const wf_command *command) {
 
 static weft_result copy_parts(wf_copier *copier, wf_command *command) {
     weft_world *w = copier->world;
-    const wf_prefab_version *version = command->source;
+    wf_prefab_version *version = command->source;
     WF_TRY(wf_copier_begin(copier, version->parts.group.count, command->entity));
     for (; copier->current < copier->group.count; copier->current++) {
-        WF_TRY(copy_part(copier, version, state_tag_of(command)));
+        WF_TRY(copy_part(copier, version, wf_given_state_tag(command)));
         if (!copier->current) WF_TRY(lay_over_root(copier, command));
     }
     wf_copier_finish(copier);
@@ -56,6 +51,7 @@ static weft_result copy_parts(wf_copier *copier, wf_command *command) {
                              !wf_spawn_row_check_targets(w, root, root->count - copier->borrowed, &doomed)))
         return wf_no_memory(&w->env, copier->call);
     WF_TRY(wf_copier_spawn(copier));
+    wf_prefab_cache_learn(w->store, &version->cache, command, root);
     command->entity = root->entity;
     if (!root->count) command->count = 0;
     return doomed ? wf_teardown(w, copier->call, root->entity) : WEFT_OK;
@@ -64,6 +60,8 @@ static weft_result copy_parts(wf_copier *copier, wf_command *command) {
 /* The command has an ID if it was staged. */
 static weft_result apply_prefab(weft_world *w, wf_command *command) {
     if (weft_is_despawning(w, command->entity)) return WEFT_OK;
+    wf_prefab_cache *cache = &((wf_prefab_version *)command->source)->cache;
+    if (wf_prefab_cache_serves(w, cache, command)) return wf_prefab_cache_spawn(w, cache, command);
     wf_copier copier = {w, w->env.scratch, command->op->call, number_of_part, command->source, .keeps_outsiders = true};
     weft_result result = copy_parts(&copier, command);
     wf_copier_drop(&copier);

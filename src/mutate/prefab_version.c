@@ -54,6 +54,8 @@ weft_result wf_prefab_finish(weft_prefab_draft *draft) {
             WF_TRY(keep_value(draft->world, parts->call, wf_spawn_row_type(row, i),
                               (void *)(uintptr_t)row->values[i].data));
     }
+    if (!wf_prefab_cache_init(&draft->prefab->draft->cache, parts))
+        return wf_no_memory(&draft->world->env, parts->call);
     draft->is_filled = true;
     return WEFT_OK;
 }

@@ -19,7 +19,7 @@ typedef struct wf_command {
     union {
         const wf_type *type; /* of a clone, the state's tag */
         weft_entity *list;   /* the IDs of a batch spawn, unless they are a range */
-        const void *source;  /* what a prefab's spawn copies */
+        void *source;        /* what a prefab's spawn copies */
     };
     union {
         void *value; /* or what else its operation needs */

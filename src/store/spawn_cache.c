@@ -91,4 +91,5 @@ void wf_spawn_cache_cut(wf_store *store, weft_archetype *archetype) {
 void wf_spawn_cache_free(wf_store *store) {
     for (uint32_t i = 0; i < store->all.count; i++) wf_spawn_cache_cut(store, store->all.items[i]);
     wf_map_free(store->env->heap, &store->spawn_cache);
+    store->spawns_forgotten++;
 }
