@@ -77,11 +77,17 @@ typedef struct weft_prefab_source {
     const void *data WEFT_ZERO_;
     size_t size WEFT_ZERO_;
     const char *call WEFT_ZERO_, *origin WEFT_ZERO_; /**< Errors start with these: the caller's name, and a file's. */
+    weft_bytes *owned
+        WEFT_ZERO_; /**< Optional: what holds `data`, for the call to free before any error is reported. */
 } weft_prefab_source;
 
 /** Makes a prefab by calling `read`. One that has bases keeps a copy of the source, and is read from that again
  *  whenever one of them is replaced. WEFT_ERROR_CONFLICT if it would come to be its own base. */
 WEFT_API weft_prefab *weft_prefab_from_source(weft_world *w, const char *name, const weft_prefab_source *source);
+
+/** Whether `name` is that of the prefab which is being read, or of one that is made from it: neither can be its base.
+ */
+WEFT_API bool weft_prefab_draft_is_base_of(const weft_prefab_draft *draft, const char *name);
 
 /** Gives the prefab that is being read its content, which is checked and copied as weft_prefab_from_save would, but for
  *  keeping transient components. */

@@ -12,6 +12,7 @@ typedef struct wf_prefabs {
     WF_VEC(struct wf_prefab_format) formats;
     struct wf_prefab_version *retired; /* replaced, and kept for staged spawns until the outermost scope ends */
     bool is_making;
+    const weft_prefab_source *reading; /* while its reader runs */
 } wf_prefabs;
 
 void wf_prefabs_free_retired(weft_world *w);

@@ -58,6 +58,7 @@ static void settle_prefab(weft_world *w, weft_prefab *prefab, bool succeeded) {
 static void end_making(weft_world *w, bool succeeded) {
     wf_prefabs *prefabs = &w->mutations->prefabs;
     prefabs->is_making = false;
+    prefabs->reading = NULL;
     if (prefabs->all.count == prefabs->by_name.count) {
         EACH_PREFAB(prefab, w) settle_prefab(w, prefab, succeeded);
         return;
@@ -112,10 +113,16 @@ static wf_prefab_format *find_format(const weft_world *w, const char *name) {
 static weft_result read_source(weft_prefab_draft *draft, const void *ctx) {
     weft_prefab_source source = *(const weft_prefab_source *)ctx;
     source.read = find_format(draft->world, source.format)->read;
-    draft->source = &source;
+    wf_prefabs *prefabs = &draft->world->mutations->prefabs;
+    prefabs->reading = draft->source = &source;
     weft_result result = source.read(draft->world, &source, draft);
-    draft->source = NULL;
+    prefabs->reading = draft->source = NULL;
     return result;
+}
+
+bool weft_prefab_draft_is_base_of(const weft_prefab_draft *draft, const char *name) {
+    const weft_prefab *named = draft ? weft_prefab_find(draft->world, name) : NULL;
+    return named ? named->is_stale : draft && name && strcmp(name, draft->prefab->name) == 0;
 }
 
 static bool has_stale_base(const weft_prefab *prefab) {
@@ -230,13 +237,27 @@ static weft_result note_format(weft_world *w, const weft_prefab_source *source) 
     return WEFT_OK;
 }
 
+static weft_prefab *make_from_source(weft_world *w, const char *name, const weft_prefab_source *source) {
+    if (check_making(w, source->call, name)) return NULL;
+    if (!source->format || !source->read || (source->size && !source->data)) {
+        (void)wf_null(&w->env, source->call, "the source, or its format, reader or data,");
+        return NULL;
+    }
+    return note_format(w, source) ? NULL : wf_prefab_make(w, source->call, name, read_source, source);
+}
+
 weft_prefab *weft_prefab_from_source(weft_world *w, const char *name, const weft_prefab_source *given) {
     weft_prefab_source source = given ? *given : (weft_prefab_source){0};
     if (!source.call) source.call = __func__;
-    if (check_making(w, source.call, name)) return NULL;
-    if (!source.format || !source.read || (source.size && !source.data)) {
-        (void)wf_null(&w->env, source.call, "the source, or its format, reader or data,");
-        return NULL;
-    }
-    return note_format(w, &source) ? NULL : wf_prefab_make(w, source.call, name, read_source, &source);
+    if (!w || !source.owned) return make_from_source(w, name, &source);
+    /* A callback may never return, and weft_world_recover frees what is on the temporary heap. */
+    size_t size = source.data ? source.size : 0;
+    void *copy = wf_resize(w->env.temporary, NULL, 0, size + 1, 1);
+    if (copy && source.data) source.data = memcpy(copy, source.data, size);
+    weft_bytes_free(w, source.owned);
+    source.owned = NULL;
+    if (!copy) (void)wf_no_memory(&w->env, source.call);
+    weft_prefab *prefab = copy ? make_from_source(w, name, &source) : NULL;
+    wf_free(w->env.temporary, copy, size + 1, 1);
+    return prefab;
 }

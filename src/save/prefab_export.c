@@ -188,8 +188,10 @@ weft_result weft_prefab_export(weft_world *w, weft_scratch *scratch, const weft_
     WF_TRY(wf_require(w, __func__, WF_FORBID_READERS));
     WF_TRY(wf_prefab_check(w, __func__, prefab));
     if (!scratch || !content) return wf_null(&w->env, __func__, "the scratch or the place for the content");
-    wf_phrase origin = wf_say("prefab \"%.100s\"", prefab->name);
-    wf_codec codec = {w, w->env.heap, __func__, origin.text, .scratch = *scratch};
+    const weft_prefab_source *reading = w->mutations->prefabs.reading;
+    const char *file = reading ? reading->origin : NULL;
+    wf_phrase origin = wf_say("%.110s%sprefab \"%.70s\"", file ? file : "", file ? ": " : "", prefab->name);
+    wf_codec codec = {w, w->env.heap, reading ? reading->call : __func__, origin.text, .scratch = *scratch};
     /* The handler may never return, so the caller has its scratch back first. */
     bool was_holding = w->env.holding;
     wf_errors_hold(&w->env);

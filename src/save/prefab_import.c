@@ -81,7 +81,7 @@ static bool keep_source(weft_prefab_draft *draft, const weft_prefab_content *con
                                            data,
                                            source->size,
                                            wf_prefab_text(draft, source->call),
-                                           source->origin ? wf_prefab_text(draft, source->origin) : NULL};
+                                           .origin = source->origin ? wf_prefab_text(draft, source->origin) : NULL};
     version->bases = wf_prefab_take(draft, wf_bytes(content->base_count, sizeof(void *)));
     if (!data || !version->bases || !version->source.format || !version->source.call ||
         (source->origin && !version->source.origin))

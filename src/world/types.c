@@ -31,6 +31,11 @@ const weft_type_info *weft_type_describe(const weft_world *w, const weft_type *h
     return type ? &type->info : NULL;
 }
 
+bool weft_type_needs(const weft_world *w, const weft_type *handle, const weft_type *needed) {
+    const wf_type *type = w ? wf_types_find(&w->store->types, handle) : NULL;
+    return type && wf_needs(type, wf_types_find(&w->store->types, needed));
+}
+
 static weft_result resolve_for_value(const weft_world *w, const char *call, const weft_type *handle, const void *value,
                                      wf_type **type) {
     if (!w) return WEFT_ERROR_ARGUMENT;

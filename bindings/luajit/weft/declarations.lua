@@ -231,6 +231,7 @@ void weft_document_destroy(const weft_document *document);
 uint32_t weft_document_version(const weft_document *document);
 weft_result weft_document_encode(weft_world *w, const weft_document *document, weft_bytes *save);
 const weft_document *weft_document_of_type(weft_world *w, weft_scratch *scratch, const weft_type *type);
+bool weft_type_needs(const weft_world *w, const weft_type *type, const weft_type *needed);
 uint32_t weft_scalar_packed_size(weft_scalar scalar);
 bool weft_real_bits_to_text(weft_scalar scalar, uint64_t bits, int precision, char *text);
 bool weft_real_bits_from_text(weft_scalar scalar, const char *text, uint64_t *bits);
@@ -301,9 +302,10 @@ weft_result weft_prefab_export(weft_world *w, weft_scratch *scratch, const weft_
     *content);
 typedef struct weft_prefab_draft weft_prefab_draft;
 typedef struct weft_prefab_source { const char *format; weft_result (*read)(weft_world *w, const struct
-    weft_prefab_source *source, weft_prefab_draft *draft); const void *data; size_t size; const char *call, *origin; }
-    weft_prefab_source;
+    weft_prefab_source *source, weft_prefab_draft *draft); const void *data; size_t size; const char *call, *origin;
+    weft_bytes *owned ; } weft_prefab_source;
 weft_prefab *weft_prefab_from_source(weft_world *w, const char *name, const weft_prefab_source *source);
+bool weft_prefab_draft_is_base_of(const weft_prefab_draft *draft, const char *name);
 weft_result weft_prefab_draft_fill(weft_prefab_draft *draft, const weft_prefab_content *content);
 const void *weft_get_edge_raw(const weft_world *w, weft_entity e, const weft_type *type, weft_entity target);
 void *weft_get_edge_mut_raw(weft_world *w, weft_entity e, const weft_type *type, weft_entity target);
