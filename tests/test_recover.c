@@ -1,10 +1,11 @@
 /* weft_world_recover. One game calls every kind of callback, and is played again and again, with a `longjmp` out of the
  * first callback, then the second, and so on. */
+#include "support/buffers.h"
 #include "support/support.h"
 
 #include <weft/json.h>
 
-enum { MOST_TOKENS = 4096, KINDS_OF_CALLBACK = 27 };
+enum { MOST_TOKENS = 4096, KINDS_OF_CALLBACK = 28 };
 
 /* A value with all hooks, which is a number in a table, so that one which is never dropped is no leak. */
 typedef struct Token {
@@ -87,12 +88,27 @@ static void before_step(UNUSED weft_world *w, UNUSED uint32_t index, UNUSED void
 static weft_result plugin(UNUSED weft_world *w, UNUSED void *ctx) { return pass("plugin"), WEFT_OK; }
 static void run_system(UNUSED weft_world *w, UNUSED double dt, UNUSED void *ctx) { pass("system"); }
 
+/* A variant that changes nothing. */
+static weft_result read_variant(weft_world *w, UNUSED const weft_prefab_source *source, weft_prefab_draft *draft) {
+    const weft_prefab *base = weft_prefab_find(w, "family");
+    weft_prefab_content content;
+    weft_scratch scratch = {0};
+    weft_result result = weft_prefab_export(w, &scratch, base, &content);
+    pass("read");
+    if (!result)
+        result = weft_prefab_draft_fill(draft, &(weft_prefab_content){content.document, .bases = &base, .base_count = 1});
+    weft_scratch_free(w, &scratch);
+    return pass("read"), result;
+}
+
 static void stage_work(weft_span *span, UNUSED double dt, void *where) {
     if (span->entities[0] != weft_key_find(span->world, "root")) return;
     weft_entity e = weft_spawn(span->world, WEFT_DEFAULT(Token), WEFT_VALUE(weft_child_of, {span->entities[0]}));
     weft_set(span->world, span->entities[0], Token, {0});
     weft_set(span->world, span->entities[0], Badge, {0});
     weft_despawn_tree(span->world, e);
+    weft_spawn_prefab(span->world, weft_prefab_find(span->world, "variant"), WEFT_VALUE(Token, {0}));
+    weft_buffer_set(span->world, span->entities[0], Step, &(Step){1}, 1);
     pass(where);
     weft_add(span->world, WEFT_NONE, weft_paused);
 }
@@ -118,6 +134,7 @@ static void set_up(weft_world *w) {
     assert_ok(weft_resource_add(w, Purse));
     assert_ok(weft_register_relationship(w, PartOf));
     assert_ok(weft_register_component(w, Frozen));
+    assert_ok(register_buffers(w));
     game.tokens =
         QUERY(w, .include = {WEFT_TYPE(Token)}, .group_by = group_by, .on_added = on_rows, .on_removed = on_rows,
               .on_activated = on_archetype, .on_deactivated = on_archetype, .ctx = "query");
@@ -170,7 +187,21 @@ static void change_entities(weft_world *w) {
     weft_remove(w, child, Handle);
 }
 
+static void use_prefabs(weft_world *w) {
+    weft_entity root = weft_spawn(w, WEFT_DEFAULT(Token), WEFT_VALUE(Step, {1}));
+    weft_spawn(w, WEFT_DEFAULT(Badge), WEFT_VALUE(weft_child_of, {root}), WEFT_VALUE(Cargo, {root, "ore", 1}));
+    weft_prefab *family = weft_prefab_from_entity(w, "family", root);
+    weft_prefab_from_source(w, "variant", &(weft_prefab_source){"variant", .read = read_variant});
+    weft_spawn_prefab(w, family, WEFT_VALUE(Token, {0}), WEFT_VALUE(Step, {2}));
+    weft_defer(w);
+    weft_spawn_prefab_raw(w, family, NULL, 0);
+    weft_prefab_from_entity(w, "family", root);
+    weft_commit(w);
+    weft_prefab_from_entity(w, "family", root);
+}
+
 static void make_mistakes(weft_world *w) {
+    weft_prefab_from_save(w, "two roots", game.save.data, game.save.size);
     weft_add(w, WEFT_NONE, Frozen);
     weft_set(w, WEFT_NONE, Token, {0});
     weft_spawn(w, WEFT_DEFAULT(Token), WEFT_VALUE(weft_key, {"root"}));
@@ -190,6 +221,7 @@ static void make_mistakes(weft_world *w) {
 static void play(weft_world *w) {
     uint64_t hash;
     change_entities(w);
+    use_prefabs(w);
     weft_signal(w, WEFT_WORLD, Ping);
     weft_plugin_add(w, plugin, NULL);
     weft_profiler_set(w, &(weft_profiler){.begin = on_profile});
@@ -232,7 +264,7 @@ static void assert_usable(weft_world *w, int callbacks) {
     bool failed = weft_world_failed(w);
     if (is_one_of(
             game.where,
-            "system condition profiler each job observer visit tree plugin before_step on_entity make init save keep"))
+            "system condition profiler each job observer visit tree plugin before_step on_entity make init save keep read"))
         assert_false(failed);
     if (is_one_of(game.where, "query fill drop")) assert_true(failed);
     assert_false(weft_is_staging(w));
@@ -244,6 +276,8 @@ static void assert_usable(weft_world *w, int callbacks) {
     assert_ok(weft_checkpoint_save(game.middle));
     assert_ok(weft_update(w, 1.0 / 60));
     assert_int_equal(weft_query_count(game.tokens), 2);
+    const weft_prefab *remade = weft_prefab_from_entity(w, "family", weft_spawn(w, WEFT_VALUE(Step, {5})));
+    assert_steps(w, weft_spawn_prefab_raw(w, remade, NULL, 0), 5);
     assert_ok(weft_world_check(w));
 }
 
@@ -303,6 +337,17 @@ TEST(world_stuck_in_its_handler_names_the_way_out_and_a_refusal_does_not_fail_it
     assert_non_null(strstr(weft_last_error(game.w)->message, "boss"));
     assert_ok(weft_update(game.w, 0));
     weft_world_destroy(game.w);
+}
+
+TEST(scratch_that_is_held_across_a_recovery_is_empty) {
+    weft_scratch scratch = {0};
+    size_t before = f->heap.bytes;
+    for (int round = 0; round < 2; round++) {
+        assert_non_null(weft_scratch_alloc(w, &scratch, 100, 1));
+        assert_ok(weft_world_recover(w));
+        assert_true(f->heap.bytes <= before);
+    }
+    weft_scratch_free(w, &scratch);
 }
 
 static void recover_is_refused(weft_world *w, UNUSED fixture *f) {

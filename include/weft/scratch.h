@@ -7,10 +7,12 @@
 WEFT_BEGIN_
 
 /** A zeroed scratch is empty. It is used with one world, by one thread at a time, and is freed before that world is
- *  destroyed. Its memory is aligned for any scalar, and counts in the world's stats. */
+ *  destroyed. Its memory is aligned for any scalar, and counts in the world's stats. weft_world_recover empties
+ *  every scratch, so a call that a callback has left by force leaks none. */
 typedef struct weft_scratch {
     void *private_blocks WEFT_ZERO_, *private_next WEFT_ZERO_;
     size_t private_left WEFT_ZERO_;
+    uint32_t private_recoveries WEFT_ZERO_;
 } weft_scratch;
 
 /** Zeroed room for `count` items, which may be none, that stays in place until weft_scratch_free. NULL if memory ran

@@ -67,6 +67,7 @@ weft_result wf_errors_release(wf_env *env, weft_result result) {
 void wf_env_unwind(wf_env *env) {
     if (env->reporting) env->last = env->reported;
     env->reporting = env->holding = env->held = false;
+    env->recoveries++;
     *env->gate &= ~(uint32_t)WEFT_GATE_SEALED_;
 }
 

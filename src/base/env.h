@@ -36,6 +36,7 @@ typedef struct wf_env {
     void (*locate)(const weft_world *w, weft_error *error); /* fills in the system and the step */
     /* While jobs run, the errors of the world's own context go to that of the job which made the call. */
     void (*pass_to_job)(weft_world *w, const weft_error *error);
+    uint32_t recoveries; /* each has emptied `temporary` */
     bool reporting, holding;
     bool held;            /* the handler has yet to see `last` */
     bool values_in_doubt; /* a hook is running, and values that are still counted may have been dropped */

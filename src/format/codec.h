@@ -54,6 +54,9 @@ void *wf_codec_grow(wf_codec *codec, void *items, size_t count, size_t size);
 /* Frees the scratch memory and gives the call's result. */
 weft_result wf_codec_end(wf_codec *codec);
 
+/* The heap of a caller's scratch, which is first emptied if the world has been recovered since its last use. */
+wf_heap *wf_scratch_heap(const weft_world *w, weft_scratch *scratch);
+
 /* The calls of <weft/scratch.h> on any heap, and without zeroing. */
 void *wf_scratch_take(wf_heap *heap, weft_scratch *scratch, size_t bytes);
 void *wf_scratch_array(wf_heap *heap, weft_scratch *scratch, void *items, size_t bytes);

@@ -59,7 +59,7 @@ const weft_document *weft_document_of_type(weft_world *w, weft_scratch *scratch,
     description *d = info ? weft_scratch_alloc(w, scratch, 1, sizeof *d) : NULL;
     if (!d) return NULL;
     /* A codec without a world reports nothing. */
-    d->owned.codec = (wf_codec){.heap = w->env.heap, .call = __func__, .scratch = *scratch};
+    d->owned.codec = (wf_codec){.heap = w->env.temporary, .call = __func__, .scratch = *scratch};
     d->owned.document = (weft_document){.types = &d->type, .type_count = 1, .slots = 1};
     wf_packer packer = {&w->env, WF_SAVE_TEXT_BYTES, add_default_text, d};
     wf_schema_of(&d->owned.codec, &packer, wf_type_of(info->type), &d->type);

@@ -45,15 +45,21 @@ void wf_scratch_free(wf_heap *heap, weft_scratch *scratch) {
     *scratch = (weft_scratch){0};
 }
 
+wf_heap *wf_scratch_heap(const weft_world *w, weft_scratch *scratch) {
+    uint32_t recoveries = w->own->env.recoveries;
+    if (scratch->private_recoveries != recoveries) *scratch = (weft_scratch){.private_recoveries = recoveries};
+    return w->env.temporary;
+}
+
 void *weft_scratch_alloc(weft_world *w, weft_scratch *scratch, size_t count, size_t size) {
-    void *items = w && scratch ? wf_scratch_take(w->env.heap, scratch, wf_bytes(count, size)) : NULL;
+    void *items = w && scratch ? wf_scratch_take(wf_scratch_heap(w, scratch), scratch, wf_bytes(count, size)) : NULL;
     return items ? memset(items, 0, count * size) : NULL;
 }
 
 void *weft_scratch_array(weft_world *w, weft_scratch *scratch, void *items, size_t count, size_t size) {
-    return w && scratch ? wf_scratch_array(w->env.heap, scratch, items, wf_bytes(count, size)) : NULL;
+    return w && scratch ? wf_scratch_array(wf_scratch_heap(w, scratch), scratch, items, wf_bytes(count, size)) : NULL;
 }
 
 void weft_scratch_free(weft_world *w, weft_scratch *scratch) {
-    if (w && scratch) wf_scratch_free(w->env.heap, scratch);
+    if (w && scratch) wf_scratch_free(wf_scratch_heap(w, scratch), scratch);
 }

@@ -75,7 +75,7 @@ void wf_prefabs_free_retired(weft_world *w) {
 
 void wf_prefabs_mark_strings(weft_world *w) {
     const wf_prefabs *prefabs = &w->mutations->prefabs;
-    for (uint32_t p = 0; p < prefabs->all.count; p++) {
+    for (uint32_t p = 0; p < prefabs->by_name.count; p++) {
         const wf_group *parts = &prefabs->all.items[p]->version->parts.group;
         for (const wf_spawn_row *row = parts->rows; row != parts->rows + parts->count; row++)
             for (uint32_t i = 0; i < row->count; i++)

@@ -191,8 +191,9 @@ weft_result weft_prefab_export(weft_world *w, weft_scratch *scratch, const weft_
     const weft_prefab_source *reading = w->mutations->prefabs.reading;
     const char *file = reading ? reading->origin : NULL;
     wf_phrase origin = wf_say("%.110s%sprefab \"%.70s\"", file ? file : "", file ? ": " : "", prefab->name);
-    wf_codec codec = {w, w->env.heap, reading ? reading->call : __func__, origin.text, .scratch = *scratch};
-    /* The handler may never return, so the caller has its scratch back first. */
+    wf_heap *heap = wf_scratch_heap(w, scratch);
+    wf_codec codec = {w, heap, reading ? reading->call : __func__, origin.text, .scratch = *scratch};
+    /* A handler that throws may have the caller's scratch freed on the way out, so it is given back first. */
     bool was_holding = w->env.holding;
     wf_errors_hold(&w->env);
     export_version(&(exporter){&codec, prefab->version, .packing = {&codec}}, content);

@@ -61,7 +61,7 @@ const void *weft_get_slow_(const weft_world *w, weft_entity e, const weft_type *
 
 bool weft_has_slow_(const weft_world *w, weft_entity e, const weft_type *type) {
     uint32_t row = 0;
-    return find_value(w, "weft_has", e, type, &row) != NULL;
+    return find_value(w, "weft_get", e, type, &row) != NULL;
 }
 
 void *weft_get_mut_slow_(weft_world *w, weft_entity e, const weft_type *handle) {
