@@ -63,8 +63,8 @@ test-scale:
 test-threads:
 	@$(NEED) $(TESTS)
 	$(call configure,tsan,$(CHECKED) -DWEFT_SANITIZE=thread)
-	cmake --build build/tsan --target test_jobs
-	$(CTEST) --test-dir build/tsan -R '^test_jobs$$'
+	cmake --build build/tsan --target test_jobs test_buffers test_prefabs
+	$(CTEST) --test-dir build/tsan -R '^test_(jobs|buffers|prefabs)$$'
 
 test-model:
 	@$(NEED) $(TESTS)

@@ -1,4 +1,5 @@
 /* Every public function with NULL, and with another world's handles. */
+#include "support/buffers.h"
 #include "support/support.h"
 
 #define REFUSED(call) assert_int_equal(call, WEFT_ERROR_ARGUMENT)
@@ -79,6 +80,23 @@ TEST(null_world_is_refused_by_edge_event_bundle_and_resource_calls) {
     REFUSED(weft_resource_set(NULL, Score, {1}));
     REFUSED(weft_resource_remove(NULL, Score));
     REFUSED(weft_resource_add(NULL, Score));
+}
+
+TEST(null_world_is_refused_by_buffer_and_prefab_calls) {
+    const weft_prefab *prefab = weft_prefab_from_entity(w, "p", weft_spawn_empty(w));
+    uint32_t count = 1;
+    NOTHING(weft_buffer(NULL, 1, Step, &count) || count || weft_buffer_mut(NULL, 1, Step, NULL));
+    REFUSED(weft_buffer_set(NULL, 1, Step, NULL, 0));
+    REFUSED(weft_buffer_push(NULL, 1, Step, {1}));
+    REFUSED(weft_buffer_erase(NULL, 1, Step, 0, 0));
+    REFUSED(weft_buffer_resize(NULL, 1, Step, 0));
+    NOTHING(weft_prefab_from_entity(NULL, "p", 1) || weft_prefab_from_save(NULL, "p", "", 0) ||
+            weft_prefab_from_source(NULL, "p", &(weft_prefab_source){.format = "f"}));
+    NOTHING(weft_prefab_find(NULL, "p") || weft_prefab_find(w, NULL) || weft_prefab_at(NULL, 0) ||
+            weft_prefab_name(NULL));
+    NOTHING(weft_spawn_prefab_raw(NULL, prefab, NULL, 0) || weft_prefab_draft_is_base_of(NULL, "p"));
+    REFUSED(weft_prefab_export(NULL, &(weft_scratch){0}, prefab, &(weft_prefab_content){0}));
+    REFUSED(weft_prefab_draft_fill(NULL, &(weft_prefab_content){0}));
 }
 
 TEST(null_world_is_refused_by_pipeline_and_rollback_calls) {
@@ -211,6 +229,16 @@ static void pass_null_to_a_job_call(weft_world *w, fixture *f) {
     TRY_GET(weft_spawn_bundle, w, weft_bundle_at(w, 0), NULL, 1)
     TRY_GET(weft_spawn_bundle, w, weft_bundle_at(w, 0), &(weft_value){NULL, NULL}, 1)
     TRY("weft_spawn_bundle", !weft_spawn_bundle_named_raw(w, NULL, NULL, 0))
+    TRY_GET(weft_spawn_prefab, w, NULL, NULL, 0)
+    TRY_GET(weft_spawn_prefab, w, weft_prefab_at(w, 0), NULL, 1)
+    TRY_GET(weft_spawn_prefab, w, weft_prefab_at(w, 0), &(weft_value){NULL, NULL}, 1)
+    TRY_GET(weft_buffer, w, f->a, NULL, NULL)
+    TRY_GET(weft_buffer_mut, w, f->a, NULL, NULL)
+    TRY_RAW(weft_buffer_set, w, f->a, NULL, &health, 1)
+    TRY_CALL(weft_buffer_set, w, f->a, Step, NULL, 1)
+    TRY_RAW(weft_buffer_push, w, f->a, NULL, &health)
+    TRY_RAW(weft_buffer_erase, w, f->a, NULL, 0, 0)
+    TRY_RAW(weft_buffer_resize, w, f->a, NULL, 0)
     TRY("weft_batch_spawn", !weft_batch_spawn(w, NULL).count)
     TRY_CALL(weft_batch_spawn_at, w, NULL, &(weft_batch_desc){.count = 1})
     TRY_CALL(weft_batch_spawn_at, w, &f->a, NULL)
@@ -267,6 +295,14 @@ static void pass_null_to_a_world_call(weft_world *w, fixture *f) {
     TRY_RAW(weft_register, w, &(weft_type_desc){WEFT_TYPE(Hit), .field_default_count = 1})
     TRY_MAKE(weft_query_create, w, NULL)
     TRY_MAKE(weft_bundle_create, w, NULL)
+    TRY_MAKE(weft_prefab_from_entity, w, NULL, f->a)
+    TRY_MAKE(weft_prefab_from_entity, w, "", f->a)
+    TRY_MAKE(weft_prefab_from_save, w, NULL, "", 0)
+    TRY_MAKE(weft_prefab_from_save, w, "p", NULL, 1)
+    TRY_MAKE(weft_prefab_from_source, w, "p", NULL)
+    TRY_CALL(weft_prefab_export, w, NULL, weft_prefab_at(w, 0), &(weft_prefab_content){0})
+    TRY_CALL(weft_prefab_export, w, &(weft_scratch){0}, NULL, &(weft_prefab_content){0})
+    TRY_CALL(weft_prefab_export, w, &(weft_scratch){0}, weft_prefab_at(w, 0), NULL)
     TRY_MAKE(weft_state_create, w, NULL)
     TRY_CALL(weft_state_push, w, NULL)
     TRY_CALL(weft_system_add, w, NULL)
@@ -309,6 +345,8 @@ static void try_each(fixture *f, moment when, test_fn *calls) {
         f->a = weft_spawn(w, WEFT_DEFAULT(Health));
         f->query = QUERY_OF(w, Health);
         weft_bundle_create(w, &(weft_bundle_desc){"unit", .required = {WEFT_TYPE(Health)}});
+        assert_ok(register_buffers(w));
+        weft_prefab_from_entity(w, "unit", f->a);
         attempt.call = NULL;
         at_moment(f, when, calls);
         if (!attempt.call) return;
@@ -330,6 +368,7 @@ static fixture foreign;
 static void pass_foreign_handles(weft_world *w, fixture *f) {
     weft_archetype *archetype = weft_archetype_of(foreign.w, foreign.a);
     NOTHING(weft_spawn_bundle_raw(w, weft_bundle_at(foreign.w, 0), NULL, 0));
+    NOTHING(weft_spawn_prefab_raw(w, weft_prefab_at(foreign.w, 0), NULL, 0));
     NOTHING(weft_archetype_span(w, archetype, &(weft_span){0}));
     NOTHING(weft_query_group_of(f->query, archetype, &(int64_t){0}));
     assert_int_equal(weft_add_raw(w, f->a, weft_type_find(foreign.w, "Hit")), WEFT_ERROR_MISSING);
@@ -341,12 +380,14 @@ TEST(handles_of_another_world_are_refused_but_its_type_handles_are_good) {
     assert_ok(weft_register_component(foreign.w, Hit));
     foreign.a = weft_spawn(foreign.w, WEFT_DEFAULT(Health));
     weft_bundle_create(foreign.w, &(weft_bundle_desc){.name = "theirs"});
+    weft_prefab_from_entity(foreign.w, "theirs", foreign.a);
     for (moment when = AT_REST; when <= IN_JOB; when++) {
         w = fixture_reopen(f, NULL);
         f->a = weft_spawn(w, WEFT_DEFAULT(Health));
         f->query = QUERY_OF(w, Health);
         at_moment(f, when, pass_foreign_handles);
         assert_error(f, WEFT_ERROR_ARGUMENT, "weft_spawn_bundle", "another world");
+        assert_error(f, WEFT_ERROR_ARGUMENT, "weft_spawn_prefab", "another world");
         assert_error(f, WEFT_ERROR_ARGUMENT, "weft_archetype_span", "another world");
         assert_error(f, WEFT_ERROR_MISSING, "weft_add", "Hit");
         assert_true(weft_has(w, f->a, Frozen));

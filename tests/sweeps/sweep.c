@@ -8,7 +8,7 @@ typedef enum failure { FAIL_ONCE, FAIL_FROM_THEN_ON, FAIL_A_COPY, FAILURE_COUNT 
 /* All that a scene can see of its world. */
 typedef struct sight {
     uint64_t hash;
-    uint32_t entities, systems, types, bundles;
+    uint32_t entities, systems, types, bundles, prefabs;
     int heard;
 } sight;
 
@@ -34,13 +34,14 @@ static sight look(stage *s) {
     sight seen = {hash_of(s->f.w), stats.entities, stats.systems, .heard = s->heard};
     while (weft_type_at(s->f.w, seen.types)) seen.types++;
     while (weft_bundle_at(s->f.w, seen.bundles)) seen.bundles++;
+    while (weft_prefab_at(s->f.w, seen.prefabs)) seen.prefabs++;
     return seen;
 }
 
 static bool looks_as_before(trial *t, size_t index) {
     sight seen = look(&t->s), wanted = t->straight[index];
     return seen.hash == wanted.hash && seen.entities == wanted.entities && seen.systems == wanted.systems &&
-           seen.types == wanted.types && seen.bundles == wanted.bundles && seen.heard == wanted.heard;
+           seen.types == wanted.types && seen.bundles == wanted.bundles && seen.prefabs == wanted.prefabs && seen.heard == wanted.heard;
 }
 
 static void open_stage(stage *s) {
