@@ -33,16 +33,17 @@ static void blank_control_characters(char *text) {
 
 bool wf_json_fail(wf_json_call *call, weft_result code, const char *format, ...) {
     if (call->result != WEFT_OK) return false;
-    char owner[WF_JSON_OWNER_BYTES], cause[CAUSE_BYTES];
+    char owner[WF_JSON_OWNER_BYTES], element[sizeof "[4294967295]"] = "", cause[CAUSE_BYTES];
+    if (call->at.element) (void)snprintf(element, sizeof element, "[%lu]", (unsigned long)(call->at.element - 1));
     wf_json_spell_owner(call->at, owner);
     va_list arguments;
     va_start(arguments, format);
     (void)vsnprintf(cause, sizeof cause, format, arguments);
     va_end(arguments);
-    (void)snprintf(call->message, sizeof call->message, "%.40s: %.160s%s%s%s%.100s%s%.100s%s%s", call->name,
+    (void)snprintf(call->message, sizeof call->message, "%.40s: %.160s%s%s%s%.100s%s%s%.100s%s%s", call->name,
                    call->path ? call->path : "", call->path ? ": " : "", owner, call->at.type ? ", " : "",
-                   call->at.type ? call->at.type : "", call->at.field ? "." : "", call->at.field ? call->at.field : "",
-                   owner[0] ? ": " : "", cause);
+                   call->at.type ? call->at.type : "", element, call->at.field ? "." : "",
+                   call->at.field ? call->at.field : "", owner[0] ? ": " : "", cause);
     blank_control_characters(call->message);
     call->result = code;
     call->culprit = call->at.entity;

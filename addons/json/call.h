@@ -30,6 +30,7 @@ typedef struct wf_json_place {
     weft_entity entity; /* follows the owner, where the text gives an entity a number */
     uint32_t ordinal;   /* one more than an index that follows the owner */
     const char *type, *field;
+    uint32_t element; /* one more than an index that follows the type */
 } wf_json_place;
 
 typedef struct wf_json_call {

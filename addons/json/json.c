@@ -8,30 +8,35 @@ static bool has_output(wf_json_call *call, weft_bytes *output) {
     return call->result == WEFT_OK;
 }
 
-/* A save holds each name once, and the text repeats it with every value. */
-static bool count_names(wf_json_call *call, const weft_document *document, const uint64_t *name_bytes,
+/* A save holds each name once, and the text repeats a type's with every row, and a field's with every value or element.
+ */
+static bool count_names(wf_json_call *call, const weft_document *document, const uint64_t *field_bytes,
                         const weft_document_column *columns, uint32_t count) {
     for (uint32_t i = 0; i < count; i++) {
-        wf_json_enter(call, "types", document->types[columns[i].type].name);
-        if (!wf_json_expand(call, name_bytes[columns[i].type] * columns[i].count, "use shorter names")) return false;
+        const weft_document_column *column = &columns[i];
+        const weft_document_type *type = &document->types[column->type];
+        uint64_t type_bytes = (uint64_t)strlen(type->name) * (type->enableable ? 2 : 1);
+        uint32_t values = column->starts ? column->starts[column->count] : column->count;
+        wf_json_enter(call, "types", type->name);
+        if (!wf_json_expand(call, type_bytes * column->count + field_bytes[column->type] * values, "use shorter names"))
+            return false;
     }
     wf_json_enter(call, NULL, NULL);
     return true;
 }
 
 static bool names_fit(wf_json_call *call, const weft_document *document) {
-    uint64_t *name_bytes = wf_json_alloc(call, document->type_count, sizeof *name_bytes);
-    if (!name_bytes) return false;
+    uint64_t *field_bytes = wf_json_alloc(call, document->type_count, sizeof *field_bytes);
+    if (!field_bytes) return false;
     for (uint32_t t = 0; t < document->type_count; t++) {
         const weft_document_type *type = &document->types[t];
-        name_bytes[t] = strlen(type->name) * (type->enableable ? 2 : 1);
-        for (uint32_t f = 0; f < type->field_count; f++) name_bytes[t] += strlen(type->fields[f].name);
+        for (uint32_t f = 0; f < type->field_count; f++) field_bytes[t] += strlen(type->fields[f].name);
     }
     for (uint32_t t = 0; t < document->table_count; t++)
-        if (!count_names(call, document, name_bytes, document->tables[t].columns, document->tables[t].column_count))
+        if (!count_names(call, document, field_bytes, document->tables[t].columns, document->tables[t].column_count))
             return false;
-    return count_names(call, document, name_bytes, document->relationships, document->relationship_count) &&
-           count_names(call, document, name_bytes, document->resources, document->resource_count);
+    return count_names(call, document, field_bytes, document->relationships, document->relationship_count) &&
+           count_names(call, document, field_bytes, document->resources, document->resource_count);
 }
 
 /* Only a save that is the call's input has a limit on its names. */

@@ -148,7 +148,7 @@ void wf_json_print_field(wf_json_printer *p, const weft_document_type *type, con
     if (field->length > 1) wf_json_print(p, "]");
 }
 
-void wf_json_print_value(wf_json_printer *p, const weft_document_column *column, uint32_t row) {
+void wf_json_print_value(wf_json_printer *p, const weft_document_column *column, uint32_t index) {
     const weft_document_type *type = &p->document->types[column->type];
     wf_json_print(p, "{");
     for (uint32_t i = 0; i < type->field_count; i++) {
@@ -156,7 +156,7 @@ void wf_json_print_value(wf_json_printer *p, const weft_document_column *column,
         wf_json_print_name(p, type->fields[i].name);
         wf_json_print(p, ": ");
         wf_json_print_field(p, type, &type->fields[i],
-                            (const unsigned char *)column->values + (size_t)row * type->size);
+                            (const unsigned char *)column->values + (size_t)index * type->size);
     }
     wf_json_print(p, "}");
 }

@@ -28,7 +28,7 @@ void wf_json_print_bytes(wf_json_printer *p, const void *data, size_t size);
 void wf_json_print_field(wf_json_printer *p, const weft_document_type *type, const weft_field_info *field,
                          const unsigned char *value);
 
-/* One value of a column, as an object. */
-void wf_json_print_value(wf_json_printer *p, const weft_document_column *column, uint32_t row);
+/* One of a column's packed values, as an object. */
+void wf_json_print_value(wf_json_printer *p, const weft_document_column *column, uint32_t index);
 
 #endif

@@ -15,11 +15,19 @@ typedef struct wf_json_entity {
     const wf_json_node *components, *enabled;
 } wf_json_entity;
 
+/* An entry of a list that ascends by name. */
+typedef struct wf_json_name {
+    const char *name;
+    uint32_t index;
+} wf_json_name;
+
 /* What the text and the world say of one type. */
 typedef struct wf_json_type {
     const char *name;
     const wf_json_node *schema, *resource;
     const weft_type_info *registered;
+    wf_json_name *field_names;
+    uint32_t *renamed, renamed_count; /* the fields that have former names */
 } wf_json_type;
 
 typedef struct wf_json_reader {
@@ -32,6 +40,7 @@ typedef struct wf_json_reader {
     wf_json_entity *entities;
     wf_json_entity **by_slot, **by_label;
     uint32_t entity_count, label_count;
+    const wf_json_node **members; /* by field, what the object in hand gives */
 } wf_json_reader;
 
 /* Nothing describes such a type, so its values are passed over. */
@@ -87,10 +96,20 @@ bool wf_json_copy_texts(wf_json_reader *r, const weft_document *from, const weft
 bool wf_json_read_field(wf_json_reader *r, const weft_document_type *type, const weft_field_info *field,
                         const wf_json_node *given, unsigned char *value);
 
+/* objects.c */
+
+/* Prepares a type for wf_json_read_value, and refuses two fields of one name. */
+bool wf_json_index_fields(wf_json_reader *r, uint32_t type);
+
 /* Reads an object into a packed value; what it omits takes the default. */
 bool wf_json_read_value(wf_json_reader *r, uint32_t type_index, const wf_json_node *given, unsigned char *value);
 
-/* edges.c */
+/* tables.c, buffers.c and edges.c */
+
+bool wf_json_read_tables(wf_json_reader *r);
+
+/* Fills in the starts and values of a column, whose rows are those of `entities`. */
+bool wf_json_read_buffers(wf_json_reader *r, const wf_json_entity *entities, weft_document_column *column);
 
 bool wf_json_read_edges(wf_json_reader *r, const wf_json_node *link_order);
 

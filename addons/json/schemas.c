@@ -23,9 +23,6 @@ unsigned char *wf_json_alloc_values(wf_json_reader *r, uint32_t type, size_t cou
 static bool add_field(wf_json_reader *r, weft_document_type *type, weft_field_info *fields, weft_field_info field) {
     uint64_t size = (uint64_t)field.length * weft_scalar_packed_size(field.scalar);
     if (type->size + size > WEFT_MAX_SIZE) return wf_json_refuse(r->call, "the type is too large; shorten its arrays");
-    for (uint32_t i = 0; i < type->field_count; i++)
-        if (strcmp(fields[i].name, field.name) == 0)
-            return wf_json_refuse(r->call, "the type has this field already; remove or rename it");
     field.offset = type->size;
     field.size = (uint32_t)size;
     type->size += field.size;
@@ -77,8 +74,8 @@ static bool read_field_schema(wf_json_reader *r, weft_document_type *type, weft_
 static bool read_field_schemas(wf_json_reader *r, weft_document_type *type, const wf_json_node *given) {
     if (!wf_json_expect(r->call, given, WF_JSON_LIST, "\"fields\"")) return false;
     size_t count = wf_json_count(given);
-    if (count > WEFT_MAX_FIELDS)
-        return wf_json_refuse(r->call, "the type has too many fields; list at most %d", WEFT_MAX_FIELDS);
+    if (count > WEFT_MAX_STRUCT_FIELDS)
+        return wf_json_refuse(r->call, "the type has too many fields; list at most %d", WEFT_MAX_STRUCT_FIELDS);
     weft_field_info target = {.name = "target", .scalar = WEFT_SCALAR_ENTITY, .length = 1};
     weft_field_info *fields = wf_json_alloc(r->call, count + 1, sizeof *fields);
     type->fields = fields;
@@ -98,19 +95,25 @@ static bool read_field_schemas(wf_json_reader *r, weft_document_type *type, cons
     return true;
 }
 
+static bool check_buffer(wf_json_reader *r, const weft_document_type *type) {
+    if (!type->buffer || (type->kind == WEFT_KIND_COMPONENT && type->encoding != WEFT_ENCODING_HOOKS && type->size))
+        return true;
+    return wf_json_refuse(r->call, "a buffer must be a component with fields and no hooks; remove \"buffer\"");
+}
+
 static bool read_schema(wf_json_reader *r, weft_document_type *type, const wf_json_node *schema) {
     unsigned kind = WEFT_KIND_COMPONENT, encoding = WEFT_ENCODING_FIELDS;
     if (!wf_json_expect(r->call, schema, WF_JSON_OBJECT, "the schema") ||
-        !wf_json_expect_keys(r->call, schema, "kind, encoding, enableable, starts_off, needs, fields") ||
+        !wf_json_expect_keys(r->call, schema, "kind, encoding, buffer, enableable, starts_off, needs, fields") ||
         !read_word(r, schema, "kind", wf_json_kinds, &kind) ||
         !read_word(r, schema, "encoding", wf_json_encodings, &encoding))
         return false;
     type->kind = (weft_kind)kind;
     type->encoding = (weft_encoding)encoding;
-    return read_flag(r, schema, "enableable", &type->enableable) &&
+    return read_flag(r, schema, "buffer", &type->buffer) && read_flag(r, schema, "enableable", &type->enableable) &&
            read_flag(r, schema, "starts_off", &type->starts_off) &&
            read_needs(r, type, wf_json_member(schema, "needs")) &&
-           read_field_schemas(r, type, wf_json_member(schema, "fields"));
+           read_field_schemas(r, type, wf_json_member(schema, "fields")) && check_buffer(r, type);
 }
 
 /* ---- Described by the world ---- */
@@ -131,6 +134,8 @@ static bool borrow_schema(wf_json_reader *r, weft_document_type *type, const wf_
     if (!described) return wf_json_out_of_memory(r->call);
     *type = described->types[0];
     type->name = mention->name;
+    /* No save holds elements that have no fields. */
+    type->buffer &= type->size != 0;
     /* The text has left out no need on purpose, so a load must add them all. */
     type->need_count = 0;
     /* The description is in the call's own scratch memory, so its texts can be numbered anew in place. */
@@ -199,7 +204,9 @@ bool wf_json_read_types(wf_json_reader *r, const wf_json_node *described, const 
         type->kind = mention->resource ? WEFT_KIND_RESOURCE : WEFT_KIND_COMPONENT;
         wf_json_enter(r->call, "types", type->name);
         if (wf_json_is_unknown(r, i)) continue;
-        if (!(mention->schema ? read_schema(r, type, mention->schema) : borrow_schema(r, type, mention))) return false;
+        if (!(mention->schema ? read_schema(r, type, mention->schema) : borrow_schema(r, type, mention)) ||
+            !wf_json_index_fields(r, i))
+            return false;
     }
     return true;
 }

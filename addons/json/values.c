@@ -1,7 +1,7 @@
-/* Reading values: numbers, strings, bytes, fields and whole objects, into their packed form. */
+/* Reading values: numbers, strings, bytes and fields, into their packed form. */
 #include "reader.h"
 
-enum { FIELD_LIST_BYTES = 200, TEXT_RECORD_BYTES = 16 };
+enum { TEXT_RECORD_BYTES = 16 };
 
 bool wf_json_is_whole(const char *text) {
     text += *text == '-';
@@ -185,63 +185,4 @@ bool wf_json_copy_texts(wf_json_reader *r, const weft_document *from, const weft
         wf_json_put(value + at, width, number);
     }
     return true;
-}
-
-/* No two values of a save share a text, so each takes a copy of its default's. */
-static bool take_default(wf_json_reader *r, const weft_document_type *type, const weft_field_info *field,
-                         unsigned char *value) {
-    memcpy(value + field->offset, (const char *)type->defaults + field->offset, field->size);
-    r->call->at.field = field->name;
-    return wf_json_copy_texts(r, &r->document, type, field, value);
-}
-
-static bool names_field(const weft_field_info *field, const char *key) {
-    return strcmp(field->name, key) == 0 || wf_json_is_listed(key, field->formerly);
-}
-
-static const wf_json_node *member_for(const wf_json_node *given, const weft_field_info *field) {
-    const wf_json_node *named = wf_json_member(given, field->name);
-    if (named || !field->formerly) return named;
-    WF_JSON_EACH_CHILD(member, given) {
-        if (names_field(field, wf_json_key(member))) return member;
-    }
-    return NULL;
-}
-
-/* Some key of the object gave no field its value. */
-static bool refuse_spare_key(wf_json_call *call, const weft_document_type *type, const wf_json_node *given) {
-    char list[FIELD_LIST_BYTES] = "";
-    for (uint32_t i = 0; i < type->field_count; i++) {
-        size_t used = strlen(list);
-        (void)snprintf(list + used, sizeof list - used, "%s%.100s", i ? ", " : "", type->fields[i].name);
-    }
-    WF_JSON_EACH_CHILD(value, given) {
-        const char *key = wf_json_key(value);
-        uint32_t i = 0;
-        while (i < type->field_count && !names_field(&type->fields[i], key)) i++;
-        if (i < type->field_count) continue;
-        call->at.field = key;
-        return wf_json_refuse(call, "there is no such field; %s%s", *list ? "use one of: " : "write {}", list);
-    }
-    return wf_json_refuse(call, "a field is given under its name and its former name; keep one of the two");
-}
-
-bool wf_json_read_value(wf_json_reader *r, uint32_t type_index, const wf_json_node *given, unsigned char *value) {
-    const weft_document_type *type = &r->types[type_index];
-    r->call->at.type = type->name;
-    r->call->at.field = NULL;
-    if (wf_json_is_unknown(r, type_index) || (wf_json_is_true(given) && !type->field_count)) return true;
-    if (!wf_json_is(given, WF_JSON_OBJECT))
-        return wf_json_refuse(r->call, "the value is %s; make it an object of fields, or {} for the defaults",
-                              wf_json_noun(given));
-    size_t used = 0;
-    for (uint32_t i = 0; i < type->field_count; i++) {
-        const weft_field_info *field = &type->fields[i];
-        const wf_json_node *member = member_for(given, field);
-        if (!(member ? wf_json_read_field(r, type, field, member, value) : take_default(r, type, field, value)))
-            return false;
-        used += member != NULL;
-    }
-    r->call->at.field = NULL;
-    return used == wf_json_count(given) || refuse_spare_key(r->call, type, given);
 }

@@ -103,6 +103,7 @@ static void write_type(writer *w, const weft_document_type *type) {
     open_member(w, type->name, "{");
     if (type->kind != WEFT_KIND_COMPONENT) write_word(w, "kind", wf_json_kinds[type->kind]);
     if (type->encoding != WEFT_ENCODING_FIELDS) write_word(w, "encoding", wf_json_encodings[type->encoding]);
+    write_flag(w, "buffer", type->buffer);
     write_flag(w, "enableable", type->enableable);
     write_flag(w, "starts_off", type->starts_off);
     if (type->need_count) next_key(w, "needs");
@@ -124,6 +125,15 @@ static void write_value(writer *w, const weft_document_column *column, uint32_t 
     if (listed) next_item(w);
     wf_json_print_value(&w->printer, column, index);
     if (listed && is_last) close_list(w, "]");
+}
+
+static void write_buffer(writer *w, const weft_document_column *column, uint32_t row) {
+    open_member(w, w->document->types[column->type].name, "[");
+    for (uint32_t i = column->starts[row]; i < column->starts[row + 1]; i++) {
+        next_item(w);
+        wf_json_print_value(&w->printer, column, i);
+    }
+    close_list(w, "]");
 }
 
 static int order_by_place(const void *a, const void *b) {
@@ -183,7 +193,12 @@ static void write_entity(writer *w, const weft_document_table *table, uint32_t r
     open_list(w, "{");
     write_number(w, "id", table->entities[row]);
     open_member(w, "components", "{");
-    for (uint32_t c = 0; c < table->column_count; c++) write_value(w, &table->columns[c], row, true, true);
+    for (uint32_t c = 0; c < table->column_count; c++) {
+        if (table->columns[c].starts)
+            write_buffer(w, &table->columns[c], row);
+        else
+            write_value(w, &table->columns[c], row, true, true);
+    }
     write_edges(w, place);
     close_list(w, "}");
     write_enable_bits(w, table, row);

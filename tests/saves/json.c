@@ -182,7 +182,7 @@ TEST(what_is_wrong_or_ambiguous_is_placed_and_explained) {
         {"{'entities': [], 'entities': []}", "keep one of the two"},
         {"{'weft': 100000000000000000000 'entities': []}", "column 41"},
         {"{'entities': [], 'comment': 'caf\xe9'}", "UTF-8"},
-        {"{'weft': 2, 'entities': []}", "newer"},
+        {"{'weft': 3, 'entities': []}", "newer"},
         {"{'weft': 0, 'entities': []}", "no format version 0"},
         {"{'entities': {}}", "entities is an object; make it a list"},
         {"{'entities': [], 'resource': {}}", "\"resource\" is unknown"},
