@@ -53,6 +53,10 @@ wf_phrase wf_say(const char *format, ...) {
     return said;
 }
 
+wf_phrase wf_say_call(const wf_codec *codec) {
+    return codec->path ? wf_say("%.38s: %.158s", codec->call, codec->path) : wf_say("%s", codec->call);
+}
+
 wf_phrase wf_say_entity(const wf_codec *codec, weft_entity e) {
     uint32_t slot = wf_slot(e);
     const char *name = codec->entity_names && slot < codec->entity_name_count ? codec->entity_names[slot] : NULL;

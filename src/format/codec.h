@@ -25,6 +25,9 @@ wf_phrase wf_say(const char *format, ...) WF_PRINTF(1, 2);
 /* What an error calls a saved entity. */
 wf_phrase wf_say_entity(const wf_codec *codec, weft_entity e);
 
+/* The call and its file, for an earlier layer to start its errors with. */
+wf_phrase wf_say_call(const wf_codec *codec);
+
 /* Reports the call's first error and returns false. */
 bool wf_codec_fail(wf_codec *codec, weft_result code, weft_entity entity, const char *format, ...) WF_PRINTF(4, 5);
 

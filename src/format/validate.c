@@ -78,8 +78,8 @@ static bool validate_fields(validator *v, const weft_document_type *type) {
             return invalid_type(v, type, "has a field of no known type, size or place");
         size += field->size;
     }
-    if (size != type->size || size > WEFT_MAX_SIZE) return invalid_type(v, type, "has a wrong or too large size");
-    return has_distinct_names(v, type);
+    if (!has_distinct_names(v, type)) return false;
+    return (size == type->size && size <= WEFT_MAX_SIZE) || invalid_type(v, type, "has a wrong or too large size");
 }
 
 static bool field_is(const weft_field_info *field, const char *name, weft_scalar scalar) {

@@ -97,7 +97,7 @@ static bool name_origin(wf_codec *codec, wf_copier *parts) {
     if (!codec->path) return true;
     wf_phrase *start = wf_codec_take(codec, 1, sizeof *start);
     if (!start) return false;
-    *start = wf_say("%.38s: %.158s", codec->call, codec->path);
+    *start = wf_say_call(codec);
     parts->call = start->text;
     return true;
 }

@@ -41,8 +41,8 @@ TEST(every_truncation_and_every_changed_byte_is_refused) {
 }
 
 TEST(the_cause_is_named) {
-    weft_bytes save = small_save(w), edited = with_number(save, VERSION_AT, 2);
-    assert_load_refused(f, edited, WEFT_ERROR_FORMAT, "version 2, newer", 0);
+    weft_bytes save = small_save(w), edited = with_number(save, VERSION_AT, 3);
+    assert_load_refused(f, edited, WEFT_ERROR_FORMAT, "version 3, newer", 0);
     edited = with_number(save, FLAGS_AT, 3);
     assert_load_refused(f, edited, WEFT_ERROR_FORMAT, "flags", 0);
     ((char *)edited.data)[FLAGS_AT] = 1;

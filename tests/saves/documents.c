@@ -185,7 +185,7 @@ TEST(handmade_document_loads_and_each_rule_is_enforced) {
     assert_invalid(h.types[1].kind = WEFT_KIND_RESOURCE, "another kind");
     assert_invalid(h.types[1].encoding = WEFT_ENCODING_OPAQUE, "suit its encoding");
     assert_invalid(h.types[1].need_count = 1, "needs");
-    assert_invalid(h.types[1].field_count = 65, "too many fields");
+    assert_invalid(h.types[1].field_count = WEFT_MAX_STRUCT_FIELDS + 1, "too many fields");
     assert_invalid(h.types[1].field_count = 2, "two fields of one name");
     assert_invalid(h.types[1].fields = NULL, "lacks its fields");
     assert_invalid(h.types[1].size = 5, "size");
