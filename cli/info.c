@@ -3,8 +3,15 @@
 
 #include <inttypes.h>
 
-static void count_values(uint64_t *uses, const weft_document_column *columns, uint32_t count) {
-    for (uint32_t i = 0; i < count; i++) uses[columns[i].type] += columns[i].count;
+typedef struct type_use {
+    uint64_t values, elements;
+} type_use;
+
+static void count_values(type_use *uses, const weft_document_column *columns, uint32_t count) {
+    for (uint32_t i = 0; i < count; i++) {
+        uses[columns[i].type].values += columns[i].count;
+        if (columns[i].starts) uses[columns[i].type].elements += columns[i].starts[columns[i].count];
+    }
 }
 
 static void show_fields(const weft_document_type *type) {
@@ -17,18 +24,20 @@ static void show_fields(const weft_document_type *type) {
     if (type->field_count) fputs(" }", stdout);
 }
 
-static void show_type(const weft_document_type *type, uint64_t uses) {
+static void show_type(const weft_document_type *type, type_use use) {
     static const char *const kinds[] = {"component", "relationship", "resource"};
     static const char *const encodings[] = {"", " (opaque)", " (saved by hooks)"};
     bool tag = type->kind == WEFT_KIND_COMPONENT && !type->field_count;
-    printf("%10" PRIu64 "  %-12s  ", uses, tag ? "tag" : type->buffer ? "buffer" : kinds[type->kind]);
+    printf("%10" PRIu64 "  %-12s  ", use.values, tag ? "tag" : type->buffer ? "buffer" : kinds[type->kind]);
     show_text(stdout, type->name);
     show_fields(type);
+    if (type->buffer) printf(" (%" PRIu64 " element%s)", use.elements, use.elements == 1 ? "" : "s");
     printf("%s%s\n", encodings[type->encoding], type->enableable ? " (enableable)" : "");
 }
 
 void show_info(const weft_document *document) {
-    uint64_t uses[WEFT_MAX_TYPES] = {0}, entities = 0, edges = 0;
+    type_use uses[WEFT_MAX_TYPES] = {0};
+    uint64_t entities = 0, edges = 0;
     for (uint32_t i = 0; i < document->table_count; i++) {
         entities += document->tables[i].count;
         count_values(uses, document->tables[i].columns, document->tables[i].column_count);

@@ -2,7 +2,15 @@
 #include "reader.h"
 
 static bool count_elements(wf_json_reader *r, const wf_json_entity *entity, uint32_t type, uint32_t *count) {
-    const wf_json_node *given = wf_json_member(entity->components, r->types[type].name);
+    const wf_json_node *given = wf_json_given(r, entity->components, type);
+    const weft_document_column *inherited = wf_json_inherited_column(r, entity, type);
+    *count = inherited ? inherited->starts[1] : 0;
+    if (!given) return true;
+    if (*count > 1 && wf_json_is(given, WF_JSON_OBJECT))
+        return wf_json_refuse(
+            r->call,
+            "the prefab gives it %lu elements, and an object could mean any; write a list, which replaces them",
+            (unsigned long)*count);
     if (!wf_json_is(given, WF_JSON_LIST) && !wf_json_is(given, WF_JSON_OBJECT))
         return wf_json_refuse(r->call, "the value is %s; make it a list of elements, or [] for none",
                               wf_json_noun(given));
@@ -26,13 +34,20 @@ static bool read_starts(wf_json_reader *r, const wf_json_entity *entities, weft_
     return starts != NULL;
 }
 
+/* A lone object changes a lone element field by field, as it did before the type became a buffer. */
 static bool read_elements(wf_json_reader *r, const wf_json_entity *entity, uint32_t type, unsigned char *values) {
-    const wf_json_node *given = wf_json_member(entity->components, r->types[type].name);
+    const wf_json_node *given = wf_json_given(r, entity->components, type);
+    const weft_document_column *inherited = wf_json_inherited_column(r, entity, type);
+    size_t size = r->types[type].size, kept = inherited && !wf_json_is(given, WF_JSON_LIST) ? inherited->starts[1] : 0;
     wf_json_enter_entity(r, entity, NULL);
+    for (size_t i = 0; i < kept; i++)
+        if (!wf_json_read_value(r, type, given, (const unsigned char *)inherited->values + i * size, values + i * size))
+            return false;
+    if (kept) return true;
     WF_JSON_EACH_ITEM(item, given) {
         r->call->at.element += item != given;
-        if (!wf_json_read_value(r, type, item, values)) return false;
-        values += r->types[type].size;
+        if (!wf_json_read_value(r, type, item, NULL, values)) return false;
+        values += size;
     }
     return true;
 }

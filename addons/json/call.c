@@ -4,7 +4,7 @@
 #include <ctype.h>
 #include <stdarg.h>
 
-enum { CAUSE_BYTES = 512 };
+enum { CAUSE_BYTES = 512, LABEL_BYTES = 100 };
 
 const char *const wf_json_kinds[WF_JSON_KINDS] = {
     [WEFT_KIND_COMPONENT] = "component", [WEFT_KIND_RELATIONSHIP] = "relationship", [WEFT_KIND_RESOURCE] = "resource"};
@@ -12,15 +12,21 @@ const char *const wf_json_encodings[WF_JSON_ENCODINGS] = {
     [WEFT_ENCODING_FIELDS] = "fields", [WEFT_ENCODING_OPAQUE] = "opaque", [WEFT_ENCODING_HOOKS] = "hooks"};
 
 size_t wf_json_spell_owner(wf_json_place at, char text[WF_JSON_OWNER_BYTES]) {
+    int room = at.row ? LABEL_BYTES / 2 : LABEL_BYTES;
     if (at.label)
-        (void)snprintf(text, WF_JSON_OWNER_BYTES, "%s \"%.100s\"", at.owner, at.label);
+        (void)snprintf(text, WF_JSON_OWNER_BYTES, "%s \"%.*s\"", at.owner, room, at.label);
     else if (at.entity)
         (void)snprintf(text, WF_JSON_OWNER_BYTES, "%s %llu", at.owner, (unsigned long long)at.entity);
     else if (at.ordinal)
         (void)snprintf(text, WF_JSON_OWNER_BYTES, "%s[%lu]", at.owner, (unsigned long)at.ordinal - 1);
     else
         (void)snprintf(text, WF_JSON_OWNER_BYTES, "%s", at.owner ? at.owner : "");
-    return strlen(text);
+    size_t used = strlen(text);
+    if (at.row && at.part)
+        (void)snprintf(text + used, WF_JSON_OWNER_BYTES - used, ", part \"%.*s\"", room, at.part);
+    else if (at.row)
+        (void)snprintf(text + used, WF_JSON_OWNER_BYTES - used, ", unlabelled part %lu", (unsigned long)at.row);
+    return used + strlen(text + used);
 }
 
 /* The names in a message may come from a stranger's file. U+0080 to U+009F are C2 80 to C2 9F in UTF-8. */
@@ -48,6 +54,13 @@ bool wf_json_fail(wf_json_call *call, weft_result code, const char *format, ...)
     call->result = code;
     call->culprit = call->at.entity;
     return false;
+}
+
+bool wf_json_append_choice(char *list, size_t capacity, const char *choice) {
+    size_t used = strlen(list);
+    bool fits = used + strlen(choice) + sizeof ", , ..." <= capacity;
+    (void)snprintf(list + used, capacity - used, "%s%s", used ? ", " : "", fits ? choice : "...");
+    return fits;
 }
 
 bool wf_json_out_of_memory(wf_json_call *call) {
@@ -108,6 +121,13 @@ bool wf_json_sort(wf_json_call *call, void *items, size_t count, size_t size,
     call->sorting_room = wf_json_reserve(call, call->sorting_room, count / 2, size);
     if (call->sorting_room) merge_sort(items, count, size, order, call->sorting_room);
     return call->sorting_room != NULL;
+}
+
+const void *wf_json_find_name(const void *records, size_t count, size_t size, const char *name, bool *is_shared) {
+    const char *first = records, *found = count ? bsearch(&name, records, count, size, wf_json_order_by_name) : NULL;
+    *is_shared = found && ((found != first && wf_json_order_by_name(&name, found - size) == 0) ||
+                           (found != first + (count - 1) * size && wf_json_order_by_name(&name, found + size) == 0));
+    return found;
 }
 
 size_t wf_json_character(const unsigned char *at, size_t left, uint32_t *code) {

@@ -29,9 +29,18 @@ typedef struct wf_json_place {
     const char *label;  /* follows the owner, in quotes */
     weft_entity entity; /* follows the owner, where the text gives an entity a number */
     uint32_t ordinal;   /* one more than an index that follows the owner */
+    uint32_t use;       /* one more than the index of the use of a prefab that this is in */
+    uint32_t row;       /* in that prefab; above 0 for a part, which follows the owner */
+    const char *part;   /* that part's label, or NULL */
     const char *type, *field;
     uint32_t element; /* one more than an index that follows the type */
 } wf_json_place;
+
+/* An entry of a list that ascends by name. */
+typedef struct wf_json_name {
+    const char *name;
+    uint32_t index;
+} wf_json_name;
 
 typedef struct wf_json_call {
     weft_world *world;
@@ -54,12 +63,15 @@ static inline void wf_json_enter(wf_json_call *call, const char *owner, const ch
     call->at = (wf_json_place){.owner = owner, .type = type};
 }
 
-/* Writes such as "entity 7", and gives its length. */
+/* Writes such as `entity 7` or `entity "tank1", part "gun"`, and gives its length. */
 size_t wf_json_spell_owner(wf_json_place at, char text[WF_JSON_OWNER_BYTES]);
 
 /* Reports the call's first error and returns false. */
 bool wf_json_fail(wf_json_call *call, weft_result code, const char *format, ...) WF_JSON_PRINTF(3, 4);
 #define wf_json_refuse(call, ...) wf_json_fail(call, WEFT_ERROR_FORMAT, __VA_ARGS__)
+
+/* Appends to a message's list of choices. Where there is no room it ends the list with dots, and gives false. */
+bool wf_json_append_choice(char *list, size_t capacity, const char *choice);
 
 bool wf_json_out_of_memory(wf_json_call *call);
 
@@ -81,6 +93,9 @@ static inline void wf_json_free(wf_json_call *call, void *items) {
 /* A stable sort, which is quick on what is in order already. qsort may call malloc, and may take quadratic time. */
 bool wf_json_sort(wf_json_call *call, void *items, size_t count, size_t size, int (*order)(const void *, const void *));
 
+/* Searches records that start with their names and ascend by them. `*is_shared`: another has that name too. */
+const void *wf_json_find_name(const void *records, size_t count, size_t size, const char *name, bool *is_shared);
+
 /* Gives the length of the character that starts at `at`, or 0 where the bytes are not UTF-8. */
 size_t wf_json_character(const unsigned char *at, size_t left, uint32_t *code);
 
@@ -96,6 +111,9 @@ bool wf_json_write(wf_json_call *call, const weft_document *document, weft_bytes
 /* Reads text into a binary save. With `keep_unknown`, a type that nothing describes becomes a tag, for a load to
  * refuse or drop. */
 bool wf_json_read(wf_json_call *call, const void *json, size_t size, bool keep_unknown, weft_bytes *save);
+
+/* Reads text into the prefab that is being made. */
+bool wf_json_read_prefab(wf_json_call *call, const void *json, size_t size, weft_prefab_draft *draft);
 
 static inline uint64_t wf_json_get(const unsigned char *packed, size_t size) {
     uint64_t value = 0;

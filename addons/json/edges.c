@@ -1,11 +1,14 @@
 /* Reading edges: the text lists them with their sources, and a document by target, in link order. */
 #include "reader.h"
 
-/* Edges that "link_order" lists rank by their place there; the others follow, in the order of the text. */
+/* Edges that "link_order" lists rank by their place there. Those of a base follow in its order, and then the rest in
+ * the order of the text. */
 #define UNLISTED ((uint64_t)1 << 32)
+#define NOT_INHERITED (2 * UNLISTED)
 
 typedef struct edge {
     uint32_t type;
+    uint32_t inherited; /* one more than the index of the base's edge that it starts from, or 0 */
     weft_entity target, source;
     uint64_t rank;
     const wf_json_entity *owner;
@@ -33,30 +36,88 @@ static int order_by_rank(const void *a, const void *b) {
 }
 
 static bool add_edge(wf_json_reader *r, edge_list *edges, edge found) {
-    const wf_json_node *target = wf_json_member(found.value, "target");
+    edges->items = wf_json_reserve(r->call, edges->items, edges->count + 1, sizeof *edges->items);
+    if (!edges->items) return false;
+    if (!found.rank) found.rank = NOT_INHERITED + edges->count;
+    edges->items[edges->count++] = found;
+    return true;
+}
+
+static bool read_target(wf_json_reader *r, edge *found) {
+    const wf_json_node *target = wf_json_member(found->value, "target");
     r->call->at.field = NULL;
     if (!target)
         return wf_json_refuse(r->call, "the edge has no target; write {\"target\": ...} with an entity's \"id\"");
     r->call->at.field = "target";
-    if (!wf_json_read_reference(r, target, true, &found.target)) return false;
-    edges->items = wf_json_reserve(r->call, edges->items, edges->count + 1, sizeof *edges->items);
-    if (!edges->items) return false;
-    found.rank = UNLISTED + edges->count;
-    edges->items[edges->count++] = found;
+    return wf_json_read_reference(r, target, true, &found->target);
+}
+
+static bool add_given_edges(wf_json_reader *r, edge_list *edges, const wf_json_entity *entity, uint32_t type,
+                            const wf_json_node *given) {
+    WF_JSON_EACH_ITEM(item, given) {
+        edge found = {.type = type, .source = entity->id, .owner = entity, .value = item};
+        if (!read_target(r, &found) || !add_edge(r, edges, found)) return false;
+    }
+    return true;
+}
+
+/* False for an edge to a part that is removed. */
+static bool inherit_edge(const wf_json_reader *r, const wf_json_entity *entity, const wf_json_base_edge *from,
+                         edge *to) {
+    const wf_json_use *use = wf_json_use_of(r, entity);
+    weft_entity target = wf_json_base_target(use->base, from);
+    *to = (edge){use->base->types[from->column->type],
+                 (uint32_t)(from - use->base->edges) + 1,
+                 wf_json_inherited_id(r, use, target),
+                 entity->id,
+                 UNLISTED + from->index,
+                 .owner = entity};
+    return to->target || !target;
+}
+
+/* An object changes the edge that a set with its target would: the only one of an exclusive relationship, or else the
+ * one to that target. Without such an edge it adds one. */
+static bool change_edge(wf_json_reader *r, edge_list *edges, const wf_json_entity *entity, uint32_t type,
+                        const wf_json_node *given) {
+    uint32_t count;
+    const wf_json_base_edge *inherited = wf_json_inherited_edges(r, entity, type, &count);
+    bool is_exclusive = count && r->mentions[type].registered->exclusive;
+    edge changed = {.type = type, .source = entity->id, .owner = entity, .value = given}, old;
+    if (is_exclusive && !wf_json_member(given, "target") && inherit_edge(r, entity, inherited, &old))
+        changed.target = old.target;
+    else if (!read_target(r, &changed))
+        return false;
+    for (uint32_t i = 0; i < count; i++) {
+        if (!inherit_edge(r, entity, &inherited[i], &old)) continue;
+        if (old.target == changed.target) changed.rank = old.rank;
+        if (is_exclusive || !old.target || old.target == changed.target)
+            changed.inherited = old.inherited;
+        else if (!add_edge(r, edges, old))
+            return false;
+    }
+    return add_edge(r, edges, changed);
+}
+
+static bool add_untouched_edges(wf_json_reader *r, edge_list *edges, const wf_json_entity *entity) {
+    const wf_json_base *base = wf_json_use_of(r, entity)->base;
+    for (uint32_t i = base->edge_starts[entity->row]; i < base->edge_starts[entity->row + 1]; i++) {
+        edge found;
+        if (!inherit_edge(r, entity, &base->edges[i], &found) || wf_json_given(r, entity->components, found.type))
+            continue;
+        if (!add_edge(r, edges, found)) return false;
+    }
     return true;
 }
 
 static bool gather_edges(wf_json_reader *r, edge_list *edges, const wf_json_entity *entity) {
     WF_JSON_EACH_CHILD(value, entity->components) {
         uint32_t type = wf_json_find_type(r, wf_json_key(value));
-        if (r->types[type].kind != WEFT_KIND_RELATIONSHIP) continue;
+        if (r->types[type].kind != WEFT_KIND_RELATIONSHIP || (entity->use && wf_json_is(value, WF_JSON_NULL))) continue;
         wf_json_enter_entity(r, entity, r->types[type].name);
-        WF_JSON_EACH_ITEM(item, value) {
-            edge found = {.type = type, .source = entity->id, .owner = entity, .value = item};
-            if (!add_edge(r, edges, found)) return false;
-        }
+        bool changes_one = entity->use && wf_json_is(value, WF_JSON_OBJECT);
+        if (!(changes_one ? change_edge : add_given_edges)(r, edges, entity, type, value)) return false;
     }
-    return true;
+    return !entity->use || add_untouched_edges(r, edges, entity);
 }
 
 static bool refuse_repeats(wf_json_reader *r, const edge_list *edges) {
@@ -99,6 +160,13 @@ static bool read_link_order(wf_json_reader *r, const edge_list *edges, const wf_
     return true;
 }
 
+static const unsigned char *inherited_value(const wf_json_reader *r, const edge *found) {
+    if (!found->inherited) return NULL;
+    const wf_json_base *base = wf_json_use_of(r, found->owner)->base;
+    const wf_json_base_edge *from = &base->edges[found->inherited - 1];
+    return wf_json_base_value(base, from->column, from->index);
+}
+
 static bool pack_edges(wf_json_reader *r, const edge *edges, size_t count, weft_document_column *column) {
     size_t size = r->types[edges->type].size;
     weft_entity *sources = wf_json_alloc(r->call, count, sizeof *sources);
@@ -109,7 +177,8 @@ static bool pack_edges(wf_json_reader *r, const edge *edges, size_t count, weft_
     for (size_t i = 0; i < count; i++) {
         sources[i] = edges[i].source;
         wf_json_enter_entity(r, edges[i].owner, NULL);
-        if (!wf_json_read_value(r, edges->type, edges[i].value, values + i * size)) return false;
+        if (!wf_json_read_value(r, edges->type, edges[i].value, inherited_value(r, &edges[i]), values + i * size))
+            return false;
     }
     return true;
 }

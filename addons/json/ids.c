@@ -1,22 +1,23 @@
-/* Reading IDs: entities' numbers and labels, the IDs that were left out, references and the allocator's state. */
+/* Reading IDs: the elements of "entities", the IDs that were left out, and the allocator's state. */
 #include "reader.h"
 
 #define MOST_ID (WF_JSON_EXACT_LIMIT - 1)
 
 void wf_json_enter_entity(wf_json_reader *r, const wf_json_entity *entity, const char *type) {
-    if (entity->label || entity->numbered)
-        r->call->at = (wf_json_place){"entity", entity->label, entity->numbered ? entity->id : WEFT_NONE, .type = type};
+    const wf_json_entity *listed = entity->row ? &r->entities[wf_json_use_of(r, entity)->root] : entity;
+    wf_json_place *at = &r->call->at;
+    if (listed->label || listed->numbered)
+        *at = (wf_json_place){"entity", listed->label, listed->numbered ? listed->id : WEFT_NONE, .type = type};
     else
-        r->call->at = (wf_json_place){"entities", .ordinal = (uint32_t)(entity - r->entities) + 1, .type = type};
+        *at = (wf_json_place){"entities", .ordinal = (uint32_t)(listed - r->entities) + 1, .type = type};
+    at->use = entity->use;
+    at->row = entity->row;
+    if (entity->row) at->part = wf_json_use_of(r, entity)->base->labels[entity->row];
 }
 
 static int order_by_slot(const void *a, const void *b) {
     return wf_json_order(wf_json_slot((*(wf_json_entity *const *)a)->id),
                          wf_json_slot((*(wf_json_entity *const *)b)->id));
-}
-
-static int order_by_label(const void *a, const void *b) {
-    return strcmp((*(wf_json_entity *const *)a)->label, (*(wf_json_entity *const *)b)->label);
 }
 
 static bool take_slot(wf_json_reader *r, unsigned char *taken, weft_entity id) {
@@ -42,16 +43,19 @@ static bool read_entity(wf_json_reader *r, unsigned char *taken, const wf_json_n
     const wf_json_node *id = wf_json_member(given, "id");
     if (wf_json_string(id) && !wf_json_is_whole(wf_json_string(id))) {
         entity->label = wf_json_string(id);
-        r->by_label = wf_json_reserve(r->call, r->by_label, r->label_count + 1, sizeof *r->by_label);
-        if (!r->by_label) return false;
-        r->by_label[r->label_count++] = entity;
     } else if (id && !wf_json_is(id, WF_JSON_NULL)) {
         if (!read_id(r, taken, id, &entity->id)) return false;
         entity->numbered = true;
     }
     wf_json_enter_entity(r, entity, NULL);
-    return wf_json_expect_keys(r->call, given, "id, components, enabled") &&
-           wf_json_expect(r->call, entity->components, WF_JSON_OBJECT, "\"components\"") &&
+    /* No entity that Weft writes has a key but these three. */
+    bool has_other_keys =
+        wf_json_count(given) > (size_t)(id != NULL) + (entity->components != NULL) + (entity->enabled != NULL);
+    if (has_other_keys &&
+        !(wf_json_expect_keys(r->call, given, "id, components, enabled, prefab, parts") &&
+          wf_json_add_use(r, entity, wf_json_member(given, "prefab"), wf_json_member(given, "parts"))))
+        return false;
+    return wf_json_expect(r->call, entity->components, WF_JSON_OBJECT, "\"components\"") &&
            wf_json_expect(r->call, entity->enabled, WF_JSON_OBJECT, "\"enabled\"");
 }
 
@@ -80,6 +84,8 @@ static bool read_allocator(wf_json_reader *r, unsigned char *taken, const wf_jso
 /* Entities without a number take the lowest slots that nothing else claims, in the order of the text. */
 static bool choose_ids(wf_json_reader *r, unsigned char *taken) {
     uint32_t slot = 1;
+    r->by_slot = wf_json_reserve(r->call, NULL, r->entity_count, sizeof *r->by_slot);
+    if (!r->by_slot) return false;
     for (uint32_t i = 0; i < r->entity_count; i++) {
         wf_json_entity *entity = r->by_slot[i] = &r->entities[i];
         if (entity->numbered) continue;
@@ -92,9 +98,19 @@ static bool choose_ids(wf_json_reader *r, unsigned char *taken) {
     return wf_json_sort(r->call, r->by_slot, r->entity_count, sizeof *r->by_slot, order_by_slot);
 }
 
+/* A prefab's labels and names go by slot, however few of the slots its entities have. */
+static bool count_unused_slots(wf_json_reader *r) {
+    uint64_t unused =
+        r->draft && (r->call->entity_name_count || r->label_count) ? r->document.slots - r->entity_count : 0;
+    wf_json_enter(r->call, NULL, NULL);
+    return wf_json_expand(r->call, unused * 2 * sizeof(const char *), "use smaller IDs, and leave out \"allocator\"");
+}
+
 /* The author never saw the chosen IDs, so a load's errors must not use them. */
 static bool name_entities(wf_json_reader *r) {
     wf_json_call *call = r->call;
+    if (!call->entity_name_count) return true;
+    if (r->draft) call->entity_name_count = r->document.slots;
     call->entity_names = wf_json_alloc(call, call->entity_name_count, sizeof *call->entity_names);
     for (uint32_t i = 0; i < r->entity_count; i++) {
         if (r->entities[i].numbered) continue;
@@ -108,59 +124,19 @@ static bool name_entities(wf_json_reader *r) {
     return call->result == WEFT_OK;
 }
 
-static bool sort_labels(wf_json_reader *r) {
-    if (!wf_json_sort(r->call, r->by_label, r->label_count, sizeof *r->by_label, order_by_label)) return false;
-    for (uint32_t i = 1; i < r->label_count; i++) {
-        if (order_by_label(&r->by_label[i - 1], &r->by_label[i])) continue;
-        wf_json_enter_entity(r, r->by_label[i], NULL);
-        return wf_json_refuse(r->call, "two entities have this \"id\"; change one");
-    }
-    return true;
-}
-
 bool wf_json_read_ids(wf_json_reader *r, const wf_json_node *entities, const wf_json_node *allocator) {
     size_t count = wf_json_count(entities);
     if (count >= WEFT_MAX_SLOTS)
         return wf_json_fail(r->call, WEFT_ERROR_LIMIT, "no world holds so many entities; split the scene");
     r->document.slots = 1;
     r->entities = wf_json_reserve(r->call, NULL, count, sizeof *r->entities);
-    r->by_slot = wf_json_reserve(r->call, NULL, count, sizeof *r->by_slot);
-    r->by_label = wf_json_reserve(r->call, NULL, 0, sizeof *r->by_label);
     unsigned char *taken = wf_json_reserve(r->call, NULL, WEFT_MAX_SLOTS / 8, 1);
     if (!taken) return false;
     memset(taken, 0, WEFT_MAX_SLOTS / 8);
     WF_JSON_EACH_CHILD(given, entities) {
         if (!read_entity(r, taken, given, &r->entities[r->entity_count++])) return false;
     }
-    if (!read_allocator(r, taken, allocator) || !choose_ids(r, taken)) return false;
+    if (!wf_json_add_parts(r) || !read_allocator(r, taken, allocator) || !choose_ids(r, taken)) return false;
     wf_json_free(r->call, taken);
-    return sort_labels(r) && name_entities(r);
-}
-
-static bool check_reference(wf_json_reader *r, weft_entity e, bool must_exist) {
-    bool has_chosen_ids = r->call->entity_name_count != 0;
-    if (e == WEFT_NONE || (!must_exist && !has_chosen_ids)) return true;
-    const wf_json_entity *key = &(wf_json_entity){.id = e};
-    wf_json_entity **found = bsearch(&key, r->by_slot, r->entity_count, sizeof *r->by_slot, order_by_slot);
-    bool exists = found && (*found)->id == e;
-    /* A number that only happens to be the ID chosen for some entity was not written with that entity in mind. */
-    if (exists ? (*found)->numbered : !must_exist) return true;
-    return wf_json_refuse(r->call, "no entity has the \"id\" %llu; give it to the entity that is meant",
-                          (unsigned long long)e);
-}
-
-bool wf_json_read_reference(wf_json_reader *r, const wf_json_node *value, bool must_exist, weft_entity *e) {
-    *e = WEFT_NONE;
-    if (wf_json_is(value, WF_JSON_NULL)) return true;
-    if (wf_json_string(value)) return wf_json_read_reference_text(r, wf_json_string(value), must_exist, e);
-    return wf_json_read_whole(r->call, value, 0, UINT64_MAX, e) && check_reference(r, *e, must_exist);
-}
-
-bool wf_json_read_reference_text(wf_json_reader *r, const char *text, bool must_exist, weft_entity *e) {
-    if (wf_json_is_whole(text))
-        return wf_json_read_digits(r->call, text, 0, UINT64_MAX, e) && check_reference(r, *e, must_exist);
-    const wf_json_entity *key = &(wf_json_entity){.label = text};
-    wf_json_entity **found = bsearch(&key, r->by_label, r->label_count, sizeof *r->by_label, order_by_label);
-    if (found) *e = (*found)->id;
-    return found || wf_json_refuse(r->call, "no entity has the \"id\" \"%.100s\"; check its spelling", text);
+    return wf_json_read_labels(r) && count_unused_slots(r) && name_entities(r);
 }

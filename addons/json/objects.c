@@ -47,12 +47,8 @@ static bool refuse_key(wf_json_call *call, const weft_document_type *type, const
     if (found != NO_FIELD)
         return wf_json_refuse(call, "a field is given under its name and its former name; keep one of the two");
     char list[FIELD_LIST_BYTES] = "";
-    for (uint32_t i = 0; i < type->field_count; i++) {
-        size_t used = strlen(list);
-        bool fits = used + strlen(type->fields[i].name) + sizeof ", , ..." <= sizeof list;
-        (void)snprintf(list + used, sizeof list - used, "%s%s", i ? ", " : "", fits ? type->fields[i].name : "...");
-        if (!fits) break;
-    }
+    for (uint32_t i = 0; i < type->field_count; i++)
+        if (!wf_json_append_choice(list, sizeof list, type->fields[i].name)) break;
     return wf_json_refuse(call, "there is no such field; %s%s", *list ? "use one of: " : "write {}", list);
 }
 
@@ -85,13 +81,14 @@ static bool stands_for_tag(const wf_json_type *mention, const wf_json_node *give
                                       wf_json_is(given, WF_JSON_LIST) && !wf_json_first(given));
 }
 
-bool wf_json_read_value(wf_json_reader *r, uint32_t type_index, const wf_json_node *given, unsigned char *value) {
+bool wf_json_read_value(wf_json_reader *r, uint32_t type_index, const wf_json_node *given,
+                        const unsigned char *inherited, unsigned char *value) {
     const weft_document_type *type = &r->types[type_index];
     r->call->at.type = type->name;
     r->call->at.field = NULL;
     if (wf_json_is_unknown(r, type_index) || (!type->field_count && stands_for_tag(&r->mentions[type_index], given)))
         return true;
-    if (!wf_json_is(given, WF_JSON_OBJECT))
+    if (given && !wf_json_is(given, WF_JSON_OBJECT))
         return wf_json_refuse(r->call, "the value is %s; make it an object of fields, or {} for the defaults",
                               wf_json_noun(given));
     if (!match_keys(r, type_index, given)) return false;
@@ -99,8 +96,10 @@ bool wf_json_read_value(wf_json_reader *r, uint32_t type_index, const wf_json_no
     for (uint32_t i = 0; i < type->field_count; i++) {
         const weft_field_info *field = &type->fields[i];
         const wf_json_node *member = r->members[i];
-        if (!(member ? wf_json_read_field(r, type, field, member, value) : take_default(r, type, field, value)))
-            return false;
+        bool filled = member      ? wf_json_read_field(r, type, field, member, value)
+                      : inherited ? wf_json_inherit_field(r, type, field, inherited, value)
+                                  : take_default(r, type, field, value);
+        if (!filled) return false;
     }
     r->call->at.field = NULL;
     return true;

@@ -11,7 +11,7 @@ static bool read_resource(wf_json_reader *r, const wf_json_node *given, weft_doc
     column->values = values;
     if (!values) return false;
     WF_JSON_EACH_ITEM(item, given) {
-        if (!wf_json_read_value(r, column->type, item, values)) return false;
+        if (!wf_json_read_value(r, column->type, item, NULL, values)) return false;
         values += type->size;
     }
     return true;
@@ -88,5 +88,27 @@ bool wf_json_read(wf_json_call *call, const void *json, size_t size, bool keep_u
     wf_json_free(call, r.by_slot);
     call->result = weft_document_encode(call->world, &r.document, save);
     wf_json_free(call, root);
+    return call->result == WEFT_OK;
+}
+
+static const char *const *labels_by_slot(wf_json_reader *r) {
+    const char **labels = r->label_count ? wf_json_alloc(r->call, r->document.slots, sizeof *labels) : NULL;
+    for (uint32_t i = 0; labels && i < r->label_count; i++)
+        if (!r->labels[i].is_second_name) labels[wf_json_slot(r->entities[r->labels[i].entity].id)] = r->labels[i].name;
+    return labels;
+}
+
+bool wf_json_read_prefab(wf_json_call *call, const void *json, size_t size, weft_prefab_draft *draft) {
+    call->input_size = size;
+    wf_json_node *root = wf_json_parse(call, json, size);
+    wf_json_reader r = {.call = call, .draft = draft};
+    if (!root || !check_sections(call, root) || !read_sections(&r, root, false)) return false;
+    wf_json_enter(call, NULL, NULL);
+    const char *const *labels = labels_by_slot(&r);
+    const weft_prefab **bases = wf_json_alloc(call, r.base_count, sizeof *bases);
+    if (!bases) return false;
+    for (uint32_t i = 0; i < r.base_count; i++) bases[i] = r.bases[i]->prefab;
+    call->result = weft_prefab_draft_fill(
+        draft, &(weft_prefab_content){&r.document, labels, call->entity_names, bases, r.base_count});
     return call->result == WEFT_OK;
 }

@@ -91,8 +91,7 @@ bool wf_json_read_bytes(wf_json_call *call, const wf_json_node *value, weft_docu
     return true;
 }
 
-/* Adds a text to the document and gives its number. */
-static bool add_text(wf_json_reader *r, weft_document_text text, uint64_t *number) {
+bool wf_json_add_text(wf_json_reader *r, weft_document_text text, uint64_t *number) {
     if (r->document.text_count == UINT32_MAX) return wf_json_out_of_memory(r->call);
     weft_document_text *texts = wf_json_reserve(r->call, r->texts, r->document.text_count + 1, sizeof *texts);
     if (!texts) return false;
@@ -109,7 +108,7 @@ static bool read_string(wf_json_reader *r, const weft_document_type *type, const
     if (!wf_json_read_bytes(r->call, value, &text)) return false;
     if (type->encoding == WEFT_ENCODING_FIELDS && memchr(text.data, 0, text.size))
         return wf_json_refuse(r->call, "a string cannot hold a NUL; remove it");
-    return add_text(r, text, number);
+    return wf_json_add_text(r, text, number);
 }
 
 static bool read_chars(wf_json_call *call, const weft_document_type *type, const weft_field_info *field,
@@ -181,7 +180,7 @@ bool wf_json_copy_texts(wf_json_reader *r, const weft_document *from, const weft
         if (!number) continue;
         weft_document_text text = from->texts[number - 1];
         uint64_t added = r->mentions[type - r->types].schema ? TEXT_RECORD_BYTES + (uint64_t)text.size : 0;
-        if (!wf_json_expand(r->call, added, "shorten the default") || !add_text(r, text, &number)) return false;
+        if (!wf_json_expand(r->call, added, "shorten the default") || !wf_json_add_text(r, text, &number)) return false;
         wf_json_put(value + at, width, number);
     }
     return true;

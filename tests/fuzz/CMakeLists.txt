@@ -1,5 +1,5 @@
 # The libFuzzer targets that scripts/fuzz.sh runs. A build without libFuzzer only compiles them.
-add_library(weft_fuzz_host STATIC host.c)
+add_library(weft_fuzz_host STATIC host.c host_prefabs.c)
 target_include_directories(weft_fuzz_host SYSTEM PUBLIC ${WEFT_XXHASH_DIR})
 target_link_libraries(weft_fuzz_host PUBLIC weft_model)
 weft_warnings(weft_fuzz_host)

@@ -1,4 +1,5 @@
-/* Fuzzes the binary loader. The input gets the size and checksum that fit it, so that mutations reach past those. */
+/* Fuzzes the binary loader and prefabs from saves. The input gets the size and checksum that fit it, so that mutations
+ * reach past those. */
 #include "fuzz.h"
 
 #define XXH_INLINE_ALL
@@ -39,6 +40,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     seal_fits = true;
     uint8_t *save = sealed_copy(data, size);
     host_try_converting(&h, save, size);
+    host_try_prefab(&h, weft_prefab_from_save, "input", save, size);
     host_try_loading(&h, weft_load_memory, save, size);
     free(save);
     host_close(&h);

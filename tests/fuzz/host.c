@@ -32,6 +32,18 @@ static void register_own_types(weft_world *w) {
     REQUIRE_OK(weft_register_raw(w, &(weft_type_desc){&bytes, .opaque = true}));
 }
 
+static void register_buffers(weft_world *w) {
+    weft_type load = {.name = "Load"}, trail = {.name = "Trail"}, blocks = {.name = "Blocks", .size = 2, .align = 1};
+    REQUIRE_OK(weft_register_raw(w, &(weft_type_desc){&load, .buffer = true, .enableable = true, .formerly = "Freight",
+                                                      .fields = {{"what", .type = "string"},
+                                                                 {"owner", .type = "entity"},
+                                                                 {"count", "uint8_t", .formerly = "n"}},
+                                                      .needs = {WEFT_TYPE(Velocity)}}));
+    REQUIRE_OK(weft_register_raw(
+        w, &(weft_type_desc){&trail, .buffer = true, .fields = {{"x", .type = "float"}, {"y", .type = "float"}}}));
+    REQUIRE_OK(weft_register_raw(w, &(weft_type_desc){&blocks, .buffer = true, .opaque = true}));
+}
+
 void host_open(host *h) {
     *h = (host){0};
     weft_world *w = h->w = weft_world_create(&(weft_world_desc){
@@ -39,6 +51,7 @@ void host_open(host *h) {
     REQUIRE_OK(register_common_types(w, &h->ledger));
     REQUIRE_OK(register_sparse_types(w, &h->ledger));
     register_own_types(w);
+    register_buffers(w);
     weft_state_create(w, &(weft_state_desc){"play", .on_blur = WEFT_STATE_PAUSE});
     weft_state_create(w, &(weft_state_desc){.name = "menu"});
     weft_system_add(w, &(weft_system_desc){"draw", WEFT_PHASE_FIXED_UPDATE, draw, .run_if = weft_if_every(0.02, 0.01)});
@@ -61,19 +74,17 @@ void host_open(host *h) {
     REQUIRE(!h->errors, "%s", weft_last_error(w)->message);
 }
 
-static void check_world(host *h) {
+void host_check(host *h) {
     REQUIRE(!weft_world_check(h->w), "%s", weft_last_error(h->w)->message);
     REQUIRE(h->rows == 2 * (long)weft_world_stats(h->w).entities, "added and removed rows do not balance");
 }
 
 void host_close(host *h) {
-    check_world(h);
+    host_check(h);
     weft_world_destroy(h->w);
     REQUIRE(!h->heap.blocks && !h->heap.misuses, "%zu blocks were never freed", h->heap.blocks);
     REQUIRE(!h->ledger.live && !h->ledger.strays, "a value was not dropped exactly once");
 }
-
-#define REQUIRE_DONE(h, call) REQUIRE((call) == WEFT_OK, "%s", weft_last_error((h)->w)->message)
 
 uint64_t host_hash(host *h) {
     uint64_t hash;
@@ -101,7 +112,7 @@ static bool try_load(host *h, load_fn *load, const void *data, size_t size, weft
     weft_result result = load(h->w, data, size, &desc);
     REQUIRE(h->errors == (result != WEFT_OK), "a load gave %s and %ld errors", weft_result_name(result), h->errors);
     REQUIRE(!result || host_hash(h) == before, "a load that failed changed the world");
-    check_world(h);
+    host_check(h);
     return result == WEFT_OK;
 }
 
@@ -118,7 +129,7 @@ static void play_on(host *h) {
     weft_update(h->w, 0.05);
     weft_spawn_empty(h->w);
     if (weft_state_peek(h->w)) weft_state_pop(h->w);
-    check_world(h);
+    host_check(h);
     REQUIRE_DONE(h, weft_batch_despawn(weft_query_create(h->w, &(weft_query_desc){.include = {WEFT_TYPE(Position)}})));
     REQUIRE_DONE(h, weft_compact(h->w, NULL, NULL));
 }

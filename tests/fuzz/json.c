@@ -1,12 +1,19 @@
-/* Fuzzes the JSON loader and the conversion from JSON to a binary save. */
+/* Fuzzes the JSON loader, JSON prefabs and the conversion from JSON to a binary save. */
 #include "fuzz.h"
+
+static weft_prefab *make_prefab(weft_world *w, const char *name, const void *data, size_t size) {
+    return weft_json_prefab_memory(w, name, data, size);
+}
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     host h;
     weft_bytes save = {0};
     host_open(&h);
+    host_add_prefabs(&h);
     if (weft_json_to_save(h.w, data, size, &save) == WEFT_OK) host_try_converting(&h, save.data, save.size);
     weft_bytes_free(h.w, &save);
+    /* As "cart" the input replaces a base, and its variant is read again. */
+    host_try_prefab(&h, make_prefab, size % 3 ? "input" : "cart", data, size);
     host_try_loading(&h, weft_json_load_memory, data, size);
     host_close(&h);
     return 0;
@@ -66,7 +73,19 @@ size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size, unsi
                                          "\"string\"",
                                          "\"entity\"",
                                          "\"float[2]\"",
-                                         "\"18446744073709551615\""};
+                                         "\"18446744073709551615\"",
+                                         "[{},{}]",
+                                         "\"cart\"",
+                                         "\"wagon\"",
+                                         "\"axle\"",
+                                         "\"wheel\"",
+                                         "\"a/seat\"",
+                                         "\"prefab\"",
+                                         "\"parts\"",
+                                         "\"buffer\"",
+                                         "\"Load\"",
+                                         "\"Freight\"",
+                                         "{\"target\":\"seat\"}"};
     uint64_t choice = scramble(seed);
     if (!size || choice % 4 == 0) return LLVMFuzzerMutate(data, size, max_size);
     range hole = value_after(data, size, scramble(choice) % size),

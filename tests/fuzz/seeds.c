@@ -57,6 +57,27 @@ static void add_odd_types(weft_world *w) {
                weft_make_value(weft_type_find(w, "Bytes"), "abc"));
 }
 
+static void add_buffers(weft_world *w) {
+    const weft_type *load = weft_type_find(w, "Load"), *trail = weft_type_find(w, "Trail");
+    weft_entity empty = weft_spawn(w, weft_make_value(load, NULL), WEFT_DEFAULT(Selected));
+    weft_entity e = weft_spawn(w, weft_make_value(load, NULL), weft_make_value(weft_type_find(w, "Blocks"), "ab"));
+    weft_buffer_resize_raw(w, e, load, 2);
+    weft_field_write(w, load, weft_buffer_mut_raw(w, e, load, NULL), "what", &(const char *){"salt"}, sizeof(char *));
+    weft_field_write(w, load, weft_buffer_mut_raw(w, e, load, NULL), "owner", &empty, sizeof empty);
+    weft_set_enabled_raw(w, e, load, false);
+    weft_buffer_set_raw(w, empty, trail, (float[]){1, 2, 3, 4}, 2);
+}
+
+/* Gives all entities one root, so that their save is a prefab's too. */
+static void join_under(weft_world *w, weft_entity root) {
+    weft_query *roots =
+        weft_query_create(w, &(weft_query_desc){.exclude = {WEFT_TYPE(weft_child_of)}, .with_disabled = true});
+    WEFT_EACH(span, roots) {
+        for (uint32_t i = 0; i < span->count; i++)
+            if (span->entities[i] != root) weft_set(w, span->entities[i], weft_child_of, {root});
+    }
+}
+
 static void add_time(weft_world *w) {
     weft_state_push(w, "play");
     weft_spawn(w, WEFT_VALUE(weft_ttl, {0.07}));
@@ -85,9 +106,68 @@ static void write_old_saves(void) {
     weft_world_destroy(w);
 }
 
+/* From a game whose buffers were plain components, and the reverse. */
+static void write_old_buffers(void) {
+    weft_world *w = weft_world_create(NULL);
+    weft_type freight = {.name = "Freight"}, trail = {.name = "Trail"};
+    weft_register_raw(w, &(weft_type_desc){&freight, .fields = {{"n", .type = "int"}, {"what", .type = "char[4]"}}});
+    weft_register_raw(w, &(weft_type_desc){&trail, .buffer = true, .fields = {{"y", .type = "double"}}});
+    weft_register_component(w, Health, .fields = {WEFT_FIELD(Health, points, "int")}, .buffer = true);
+    weft_spawn(w, weft_make_value(&freight, NULL), weft_make_value(&trail, &(double){0.5}), WEFT_VALUE(Health, {3}));
+    write_saves(w, &(weft_save_desc){.without_resources = true});
+    weft_world_destroy(w);
+}
+
+static void write_wide_type(void) {
+    char text[4096] = "{\"entities\": [{\"components\": {\"Position\": {}}}], \"types\": {\"Position\": {\"fields\": [";
+    for (int i = 0; i < WEFT_MAX_FIELDS; i++)
+        sprintf(strchr(text, '\0'), "{\"name\": \"f%d\", \"type\": \"bool\"},", i);
+    sprintf(strchr(text, '\0'), "{\"name\": \"x\", \"type\": \"float\"}]}}}");
+    weft_world *w = weft_world_create(NULL);
+    weft_bytes save = {0};
+    REQUIRE_OK(weft_json_to_save(w, text, strlen(text), &save));
+    write_seed("json", text, strlen(text));
+    write_seed("binary", save.data, save.size);
+    weft_bytes_free(w, &save);
+    weft_world_destroy(w);
+}
+
+/* Each is sound both as a scene and as a prefab, and is written with ' for ". */
+static void write_uses_of_prefabs(void) {
+    static const char *const texts[] = {
+        "{'entities':[{'prefab':'cart','components':{'Position':{'x':5},'Tracked':null,'Freight':{'n':2}},"
+        "'enabled':{'Shield':true},'parts':{'seat':{'components':{'Follows':{'delay':2},'Aim':{'at':'axle'}}}}}]}",
+        "{'entities':[{'id':'a','prefab':'wagon','components':{'Trail':[{'y':1}],'Likes':{'target':'seat','amount':3}},"
+        "'parts':{'axle':null}},{'id':'lamp','components':{'weft_child_of':{'target':'a/seat'}}}]}",
+        "{'entities':[{'id':'r','components':{'Aim':{'at':'a/wheel'}}},"
+        "{'id':'a','prefab':'cart','components':{'weft_child_of':{'target':'r'},'Likes':[{'target':'7/seat'}]}},"
+        "{'id':7,'prefab':'wagon','components':{'weft_child_of':{'target':'r'},'Load':[]},"
+        "'parts':{'wheel':{'components':{'Owes':null,'Load':[{'owner':'seat','what':'tar'}]},'enabled':{'Load':false}}}"
+        "}],"
+        "'link_order':{'weft_child_of':{'a':['a/axle']}}}",
+        "{'types':{'Position':{'fields':[{'name':'x','type':'float'},{'name':'y','type':'float','default':1}]}},"
+        "'entities':[{'prefab':'wagon','parts':{'seat':{'components':{'Position':{}}}}}]}",
+        "{'entities':[{'id':'cart','components':{'Trail':{'x':1}}},"
+        "{'id':'seat','components':{'weft_child_of':{'target':'cart'},'Poison':{},'Sprite':{},'Scalars':{'m':'cart'}}}]"
+        "}"};
+    host h;
+    host_open(&h);
+    host_add_prefabs(&h);
+    for (size_t i = 0; i < COUNT_OF(texts); i++) {
+        char text[1024];
+        size_t size = strlen(texts[i]);
+        for (size_t at = 0; at < size; at++) text[at] = texts[i][at] == '\'' ? '"' : texts[i][at];
+        weft_json_prefab_memory(h.w, "seed", text, size);
+        weft_json_load_memory(h.w, text, size, NULL);
+        REQUIRE(!h.errors, "%s", weft_last_error(h.w)->message);
+        write_seed("json", text, size);
+    }
+    host_close(&h);
+}
+
 static void write_scenes(void) {
-    static void (*const scenes[])(weft_world *) = {add_components, add_edges, add_sparse_values, add_odd_types,
-                                                   add_time};
+    static void (*const scenes[])(weft_world *) = {add_components, add_edges,   add_sparse_values,
+                                                   add_odd_types,  add_buffers, add_time};
     const weft_blob blobs[] = {{"title", "level", 5}, {"icon", "\0\xff", 2}};
     for (size_t i = 0; i < COUNT_OF(scenes); i++) {
         host h;
@@ -95,6 +175,7 @@ static void write_scenes(void) {
         weft_remove(h.w, h.anchor, weft_key);
         scenes[i](h.w);
         write_saves(h.w, NULL);
+        join_under(h.w, h.anchor);
         write_saves(h.w, &(weft_save_desc){.blobs = blobs, .blob_count = COUNT_OF(blobs), .without_resources = true});
         REQUIRE(!h.errors, "%s", weft_last_error(h.w)->message);
         host_close(&h);
@@ -123,6 +204,9 @@ int main(int argc, char **argv) {
     folder = argv[1];
     write_scenes();
     write_old_saves();
+    write_old_buffers();
+    write_wide_type();
+    write_uses_of_prefabs();
     write_fields();
     write_episodes();
     return EXIT_SUCCESS;

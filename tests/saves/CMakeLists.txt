@@ -1,6 +1,6 @@
 # Saves, their JSON form, their files and the weft command.
 
-add_library(weft_test_saves STATIC saves.c sample.c)
+add_library(weft_test_saves STATIC saves.c sample.c sample2.c)
 target_link_libraries(weft_test_saves PUBLIC weft_test_support)
 target_include_directories(weft_test_saves SYSTEM PRIVATE ${WEFT_XXHASH_DIR})
 weft_warnings(weft_test_saves)
@@ -11,12 +11,16 @@ endif()
 
 weft_add_test(test_saves main.c
     round_trips.c refusals.c payloads.c migration.c damage.c instantiate.c documents.c sync.c version1.c
-    schemas.c reals.c scratch.c)
+    version2.c schemas.c reals.c scratch.c)
 target_link_libraries(test_saves PRIVATE weft_test_saves)
 
 if(TARGET weft_json)
     weft_add_test(test_save_json main.c json_text.c json.c json_numbers.c json_limits.c json_memory.c)
     target_link_libraries(test_save_json PRIVATE weft_test_saves)
+    weft_add_test(test_save_json_buffers main.c json_text.c json_buffers.c)
+    target_link_libraries(test_save_json_buffers PRIVATE weft_test_saves)
+    weft_add_test(test_save_json_prefabs main.c json_text.c tanks.c json_prefabs.c json_overrides.c json_labels.c)
+    target_link_libraries(test_save_json_prefabs PRIVATE weft_test_saves)
     weft_add_test(test_save_sparse main.c json_text.c sparse.c)
     target_link_libraries(test_save_sparse PRIVATE weft_test_saves)
     # Few systems have locales with other decimal points compiled. Without them, the test that needs them is skipped.

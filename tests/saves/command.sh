@@ -4,9 +4,11 @@
 set -eu
 weft=$1
 sample=$2/version1.weft
+sample2=$2/version2.weft
 folder=$(mktemp -d)
 trap 'rm -r "$folder"' EXIT
 cp "$2/version1.json" "$folder/committed.json"
+cp "$2/version2.json" "$folder/committed2.json"
 cd "$folder"
 
 # expect STATUS TEXT ARGUMENT...: the output holds TEXT, or is empty if that is.
@@ -46,6 +48,25 @@ sed 's/"rating": 9/"rating": 8/' a.JSON >edited.json
 expect 1 'entity 8388610, Armor.rating: 9 != 8' diff b.weft edited.json
 echo '{"entities": []}' >empty.json
 expect 1 '... and more' diff b.weft empty.json
+
+expect 0 'binary, version 1' info "$sample"
+expect 0 'binary, version 2' info "$sample2"
+expect 0 'JSON, version 2' info committed2.json
+expect 0 '9  buffer        Order { int8_t code } (4 elements) (enableable)' info "$sample2"
+expect 0 'int16_t cell[34].y }' info "$sample2"
+expect 0 '' convert "$sample2" c.json
+cmp c.json committed2.json
+expect 0 '' convert c.json d.weft
+cmp d.weft "$sample2"
+expect 0 '' diff c.json "$sample2"
+sed 's/"count": 300/"count": 301/' c.json >edited.json
+expect 1 'entity 2, Item[0].count: 300 != 301' diff d.weft edited.json
+sed '/{"x": 2, "y": 0},/d' c.json >edited.json
+expect 1 'entity 6, Stop: 2 elements != 1' diff d.weft edited.json
+sed 's/"cell\[34\].y": -107/"cell[34].y": 0/' c.json >edited.json
+expect 1 'entity 13, wide_grid.cell[34].y: -107 != 0' diff d.weft edited.json
+echo '{"entities": [{"prefab": "tank"}]}' >uses.json
+expect 2 'entities[0]: the world has no prefab "tank"' info uses.json
 
 head -c 100 b.weft >short.weft
 expect 2 'weft: short.weft: the save is truncated' diff b.weft short.weft

@@ -1,6 +1,7 @@
 /* The memory of JSON calls: where it comes from, how much it is, and what happens when it runs out. */
 #include "json_text.h"
 #include "sample.h"
+#include "sample2.h"
 
 typedef weft_result conversion(weft_world *w, const void *input, size_t size, weft_bytes *output);
 
@@ -25,6 +26,12 @@ static void fail_each_allocation(fixture *f, conversion *convert, weft_bytes inp
 
 TEST(each_failed_allocation_of_a_conversion_is_reported_once) {
     weft_bytes save = sample_make(w = sample_open(f));
+    fail_each_allocation(f, weft_json_from_save, save, WEFT_OK);
+    fail_each_allocation(f, weft_json_to_save, assert_round_trip(w, save), WEFT_OK);
+}
+
+TEST(each_failed_allocation_of_converting_buffers_is_reported_once) {
+    weft_bytes save = sample2_make(w = sample2_open(f));
     fail_each_allocation(f, weft_json_from_save, save, WEFT_OK);
     fail_each_allocation(f, weft_json_to_save, assert_round_trip(w, save), WEFT_OK);
 }
