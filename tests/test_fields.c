@@ -166,14 +166,14 @@ static void assert_bad_edge(fixture *f, weft_field first, weft_field second, con
 
 TEST(bad_schema_is_refused_and_names_the_field) {
     const weft_field delay = WEFT_FIELD(Chases, delay, "float");
-    assert_bad_edge(f, delay, (weft_field){"delay", "float", 12, 4, NULL}, "delay");
+    assert_bad_edge(f, delay, (weft_field){"delay", "float", 12, 4, NULL, 0}, "delay");
     assert_bad_edge(f, delay, (weft_field)WEFT_FIELD(Chases, reach, ""), "reach");
     assert_bad_edge(f, delay, (weft_field)WEFT_FIELD(Chases, reach, NULL), "reach");
     assert_bad_edge(f, delay, (weft_field)WEFT_FIELD(Chases, reach, "real"), "real");
     assert_bad_edge(f, delay, (weft_field)WEFT_FIELD(Chases, reach, "double"), "reach");
-    assert_bad_edge(f, delay, (weft_field){"reach", "float", 8, 4, NULL}, "reach");
-    assert_bad_edge(f, delay, (weft_field){"reach", "float", 4, 4, NULL}, "reach");
-    assert_bad_edge(f, delay, (weft_field){"reach", "float", 16, 4, NULL}, "reach");
+    assert_bad_edge(f, delay, (weft_field){"reach", "float", 8, 4, NULL, 0}, "reach");
+    assert_bad_edge(f, delay, (weft_field){"reach", "float", 4, 4, NULL, 0}, "reach");
+    assert_bad_edge(f, delay, (weft_field){"reach", "float", 16, 4, NULL, 0}, "reach");
     assert_refused(
         f, weft_register_relationship(w, Chases, .fields = {delay, {"reach", "float", UINT32_MAX - 3, 4, NULL}}),
         WEFT_ERROR_LIMIT, REGISTER, "reach");

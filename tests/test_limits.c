@@ -142,7 +142,7 @@ TEST(every_list_takes_32_terms) {
 }
 
 TEST(alignment_and_size_have_ceilings) {
-    weft_type aligned = {"Aligned", 256, 2 * WEFT_MAX_ALIGN, 0}, huge = {"Huge", WEFT_MAX_SIZE + 1, 1, 0},
+    weft_type aligned = {"Aligned", 256, 2 * WEFT_MAX_ALIGN, 0, NULL}, huge = {"Huge", WEFT_MAX_SIZE + 1, 1, 0, NULL},
               laid_out = {.name = "Long"};
     assert_refused(f, weft_register_raw(w, &(weft_type_desc){.type = &aligned}), WEFT_ERROR_LIMIT, "weft_register",
                    "Aligned");
@@ -152,7 +152,7 @@ TEST(alignment_and_size_have_ceilings) {
                    weft_register_raw(w, &(weft_type_desc){&laid_out, .fields = {{.name = "a", .type = "char[16777216]"},
                                                                                 {.name = "b", .type = "char"}}}),
                    WEFT_ERROR_LIMIT, "weft_register", "Long");
-    huge = (weft_type){"Huge", WEFT_MAX_SIZE, WEFT_MAX_ALIGN, 0};
+    huge = (weft_type){"Huge", WEFT_MAX_SIZE, WEFT_MAX_ALIGN, 0, NULL};
     assert_ok(weft_register_raw(w, &(weft_type_desc){.type = &huge}));
     const char *value = weft_get_raw(w, weft_spawn(w, weft_make_value(&huge, NULL)), &huge);
     assert_aligned(value, WEFT_MAX_ALIGN);

@@ -218,7 +218,7 @@ TEST(relationship_must_have_room_for_its_target) {
 }
 
 TEST(handle_needs_a_name_and_a_sound_layout) {
-    weft_type unnamed = {0}, empty = {.name = ""}, odd = {"Odd", 12, 3, 0}, ragged = {"Ragged", 6, 4, 0};
+    weft_type unnamed = {0}, empty = {.name = ""}, odd = {"Odd", 12, 3, 0, NULL}, ragged = {"Ragged", 6, 4, 0, NULL};
     assert_refused(f, weft_register_raw(w, &(weft_type_desc){.type = &unnamed}), WEFT_ERROR_ARGUMENT, REGISTER, "name");
     assert_refused(f, weft_register_raw(w, &(weft_type_desc){.type = &empty}), WEFT_ERROR_ARGUMENT, REGISTER, "name");
     assert_refused(f, weft_register_raw(w, &(weft_type_desc){.type = &odd}), WEFT_ERROR_ARGUMENT, REGISTER, "Odd");
@@ -269,6 +269,19 @@ PATH_TEST(needs_are_transitive_and_given_values_beat_defaults) {
     assert_equipped(w, f->b, 5);
     assert_equipped(w, weft_key_find(w, "spawned"), 6);
     assert_equipped(w, weft_key_find(w, "bundled"), FULL_HEALTH);
+}
+
+TEST(world_tells_what_a_type_needs) {
+    register_knight(w);
+    assert_true(weft_type_needs(w, WEFT_TYPE(Knight), WEFT_TYPE(Place)));
+    assert_true(weft_type_needs(w, WEFT_TYPE(Knight), &(weft_type){.name = "Shield"}));
+    assert_false(weft_type_needs(w, WEFT_TYPE(Place), WEFT_TYPE(Knight)));
+    assert_false(weft_type_needs(w, WEFT_TYPE(Knight), WEFT_TYPE(Knight)));
+    assert_false(weft_type_needs(w, WEFT_TYPE(Knight), WEFT_TYPE(Unregistered)));
+    assert_false(weft_type_needs(w, WEFT_TYPE(Unregistered), WEFT_TYPE(Health)));
+    assert_false(weft_type_needs(w, WEFT_TYPE(Knight), NULL) || weft_type_needs(w, NULL, WEFT_TYPE(Health)));
+    assert_false(weft_type_needs(NULL, WEFT_TYPE(Knight), WEFT_TYPE(Place)));
+    assert_int_equal(weft_last_error(w)->code, WEFT_OK);
 }
 
 TEST(needs_apply_to_every_batch_call) {

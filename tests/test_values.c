@@ -250,7 +250,7 @@ TEST(values_of_every_size_survive_moves_and_swaps) {
     weft_entity pair[] = {weft_spawn_empty(w), weft_spawn_empty(w)};
     for (uint32_t i = 0; i < LARGEST; i++) {
         (void)snprintf(names[i], sizeof names[i], "Bytes%u", i + 1);
-        types[i] = (weft_type){names[i], i + 1, 1, 0};
+        types[i] = (weft_type){names[i], i + 1, 1, 0, NULL};
         assert_ok(weft_register_raw(w, &(weft_type_desc){.type = &types[i]}));
         for (uint32_t k = 0; k < 2; k++) assert_ok(weft_set_raw(w, pair[k], &types[i], bytes + i + k));
     }

@@ -95,10 +95,6 @@ WEFT_API weft_result weft_document_encode(weft_world *w, const weft_document *do
  *  compacted. NULL, with no error, if the type is not registered or memory ran out. */
 WEFT_API const weft_document *weft_document_of_type(weft_world *w, weft_scratch *scratch, const weft_type *type);
 
-/** Whether adding `type` brings `needed` with it, directly or not. False, with no error, if either is not registered.
- */
-WEFT_API bool weft_type_needs(const weft_world *w, const weft_type *type, const weft_type *needed);
-
 /** The bytes of one element in a packed value. 0 for a pointer, which no save holds, or an unknown scalar. */
 WEFT_API uint32_t weft_scalar_packed_size(weft_scalar scalar);
 

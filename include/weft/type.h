@@ -13,20 +13,27 @@ struct weft_type {
     const char *name WEFT_ZERO_;
     uint32_t size WEFT_ZERO_, align WEFT_ZERO_;
     uint64_t private_key WEFT_ALIGNED_8_ WEFT_ZERO_;
+    /** The type as C spells it, by which other structs' members name it: "Hit". Its members may follow, and then give
+     *  its fields: "Hit { weft_entity victim; float amount; }". NULL: it is spelled as it is named. */
+    const char *declaration WEFT_ZERO_;
 };
 
-/** Declares the handle of a type, at file or namespace scope, in a source file or a header. */
+/** `WEFT_STRUCT(Hit, { weft_entity victim; float amount; });` defines a struct, its typedef and its handle, at file or
+ *  namespace scope. Registration takes the fields from the members, and refuses by name one that it cannot describe.
+ *  A member whose type is another struct needs that one to be registered first. */
+#define WEFT_STRUCT(T, ...) WEFT_STRUCT_(T, #T, __VA_ARGS__)
+/** Declares the handle of a type that is defined elsewhere, at file or namespace scope. */
 #define WEFT_DECLARE(T) WEFT_DECLARE_AS(T, #T)
 /** The same, under another name in saves and messages. */
 #define WEFT_DECLARE_AS(T, name) \
     WEFT_COPYABLE_(T)            \
-    WEFT_HANDLE_(T, name, sizeof(T), WEFT_ALIGN_(T))
+    WEFT_HANDLE_(T, name, sizeof(T), WEFT_ALIGN_(T), WEFT_TEXT_(T))
 /** Declares a C++ type that is not trivially copyable, on the promise that `memcpy` can move it. */
-#define WEFT_DECLARE_RELOCATABLE(T) WEFT_HANDLE_(T, #T, sizeof(T), WEFT_ALIGN_(T))
+#define WEFT_DECLARE_RELOCATABLE(T) WEFT_HANDLE_(T, #T, sizeof(T), WEFT_ALIGN_(T), WEFT_TEXT_(T))
 /** Declares a tag: a type with no data and no typedef. */
 #define WEFT_DECLARE_TAG(T) \
     WEFT_TAG_(T)            \
-    WEFT_HANDLE_(T, #T, 0, 1)
+    WEFT_HANDLE_(T, #T, 0, 1, NULL)
 /** The handle of a declared type. */
 #define WEFT_TYPE(T) WEFT_HANDLE_OF_(T)
 
@@ -39,13 +46,15 @@ typedef struct weft_field {
     const char *type WEFT_ZERO_;
     uint32_t offset WEFT_ZERO_, size WEFT_ZERO_; /**< Size 0: Weft lays the field out as a C compiler would. */
     const char *formerly WEFT_ZERO_;             /**< Its names in older saves, newest first, with commas. */
+    uint32_t private_holds WEFT_ZERO_;
 } weft_field;
 
-/** Describes a member of a struct. */
+/** Describes a member of a struct. For a member of a WEFT_STRUCT, `type` may leave out an array's length, and for one
+ *  that is a struct it is "struct" or a registered type's name. */
 #define WEFT_FIELD(T, member, type) WEFT_RENAMED_FIELD(T, member, type, NULL)
 /** Describes a member that older saves know by another name. */
 #define WEFT_RENAMED_FIELD(T, member, type, formerly) \
-    { #member, type, offsetof(T, member), sizeof(((T *)0)->member), formerly }
+    { #member, type, offsetof(T, member), sizeof(((T *)0)->member), formerly, WEFT_HOLDS_(T, member) }
 
 /** The bytes of one field, by name. `size` must be the field's. */
 typedef struct weft_field_value {
@@ -62,7 +71,9 @@ typedef bool weft_write_fn(void *sink, const void *data, size_t size);
 typedef struct weft_type_desc {
     const weft_type *type WEFT_ZERO_;
     weft_kind kind WEFT_ZERO_;
-    weft_field fields[WEFT_MAX_FIELDS] WEFT_ZERO_;     /**< Needed to hash or save. Never a relationship's `target`. */
+    /** Needed to hash or save, unless the type is a WEFT_STRUCT: then each amends the member of its name, with a former
+     *  name or with what the text does not tell, such as an enum's type. Never a relationship's `target`. */
+    weft_field fields[WEFT_MAX_FIELDS] WEFT_ZERO_;
     const void *defaults WEFT_ZERO_;                   /**< NULL: zero bytes. */
     const weft_type *needs[WEFT_MAX_TERMS] WEFT_ZERO_; /**< Registered components, added along with this one. */
     /** Normalises each value given to a set or spawn, and the defaults once. False refuses it. */
@@ -162,6 +173,10 @@ typedef struct weft_type_info {
 /** How a type was registered, good until it is registered again. NULL, with no error, if it is not registered. */
 WEFT_API const weft_type_info *weft_type_describe(const weft_world *w, const weft_type *type);
 
+/** Whether adding `type` brings `needed` with it, directly or through another type. False, with no error, if either
+ *  is not registered. */
+WEFT_API bool weft_type_needs(const weft_world *w, const weft_type *type, const weft_type *needed);
+
 /** Copies the field `name` of `value` to `out`. `size` must be the field's. */
 WEFT_API weft_result weft_field_read(const weft_world *w, const weft_type *type, const void *value, const char *name,
                                      void *out, size_t size);
@@ -195,6 +210,52 @@ WEFT_END_
 #define WEFT_REGISTER_(w, K, T, ...) \
     weft_register_raw(w, WEFT_TEMP_(weft_type_desc, {.type = WEFT_TYPE(T), .kind = K, __VA_ARGS__}))
 
+/* Only Microsoft's layout lets a member be aligned beyond a `#pragma pack`. The struct's own alignment then hides the
+ * packing, so its members are withheld, and a "!" says so. */
+struct weft_unpacked_ {
+    uint64_t word;
+};
+#define WEFT_HIDES_PACKING_(T, P) \
+    (WEFT_ALIGN_(P) < WEFT_ALIGN_(struct weft_unpacked_) && WEFT_ALIGN_(P) < WEFT_ALIGN_(T))
+
+/* The macros among the members have been expanded on the way here. */
+#define WEFT_STRUCT_(T, name, ...)                   \
+    WEFT_TYPEDEF_(T)                                 \
+    struct T __VA_ARGS__;                            \
+    struct weft_packing_of_##T {                     \
+        uint64_t word;                               \
+    };                                               \
+    WEFT_COPYABLE_(T)                                \
+    WEFT_HANDLE_(T, name, sizeof(T), WEFT_ALIGN_(T), \
+                 WEFT_HIDES_PACKING_(T, struct weft_packing_of_##T) ? #T "!" : WEFT_LONG_TEXT_ #T " " #__VA_ARGS__)
+#define WEFT_TEXT_(T) #T
+
+/* ISO C promises only 4,095 characters in a string. */
+#if WEFT_GNU_
+#define WEFT_LONG_TEXT_ __extension__
+#else
+#define WEFT_LONG_TEXT_
+#endif
+
+/* What the compiler takes a member, or each element of one, to be. A number has its size added. */
+enum {
+    WEFT_HOLDS_OTHER_ = 0x100,
+    WEFT_HOLDS_BOOL_ = 0x200,
+    WEFT_HOLDS_TEXT_ = 0x300,
+    WEFT_HOLDS_INTEGER_ = 0x400,
+    WEFT_HOLDS_REAL_ = 0x500
+};
+/* clang-format off */
+#define WEFT_HOLDERS_(X)                                                                                     \
+    X(bool, WEFT_HOLDS_BOOL_) X(char *, WEFT_HOLDS_TEXT_) X(const char *, WEFT_HOLDS_TEXT_)                  \
+    X(float, WEFT_HOLDS_REAL_ + 4) X(double, WEFT_HOLDS_REAL_ + 8) X(char, WEFT_HOLDS_INTEGER_ + 1)          \
+    X(signed char, WEFT_HOLDS_INTEGER_ + 1) X(unsigned char, WEFT_HOLDS_INTEGER_ + 1)                        \
+    X(short, WEFT_HOLDS_INTEGER_ + 2) X(unsigned short, WEFT_HOLDS_INTEGER_ + 2)                             \
+    X(int, WEFT_HOLDS_INTEGER_ + 4) X(unsigned, WEFT_HOLDS_INTEGER_ + 4)                                     \
+    X(long, WEFT_HOLDS_INTEGER_ + sizeof(long)) X(unsigned long, WEFT_HOLDS_INTEGER_ + sizeof(long))         \
+    X(long long, WEFT_HOLDS_INTEGER_ + 8) X(unsigned long long, WEFT_HOLDS_INTEGER_ + 8)
+/* clang-format on */
+
 #ifdef __cplusplus
 extern "C++" {
 /* A handle is found by overload on the type, so that namespaces and aliases work, and then on the last word of its
@@ -209,11 +270,28 @@ constexpr uint64_t weft_last_word_(const char *text, uint64_t hash = 0) {
 }
 template <class T, size_t N> const T *weft_first_(const T (&items)[N]) { return items; }
 template <class T, size_t N> char (&weft_length_(const T (&items)[N]))[N];
+
+#define WEFT_HOLDER_(E, holds) \
+    constexpr uint32_t weft_held_by_(E const volatile *) { return holds; }
+WEFT_HOLDERS_(WEFT_HOLDER_)
+template <class E> constexpr uint32_t weft_held_by_(const volatile E *) {
+    return static_cast<uint32_t>(__is_enum(E) ? WEFT_HOLDS_INTEGER_ + sizeof(E) : size_t{WEFT_HOLDS_OTHER_});
 }
-#define WEFT_HANDLE_(T, name, size, align)                                                                   \
+template <class E> struct weft_holds_ { static constexpr uint32_t value = weft_held_by_(static_cast<E *>(nullptr)); };
+template <class E> struct weft_holds_<E &> : weft_holds_<E> {};
+template <class E, size_t N> struct weft_holds_<E[N]> : weft_holds_<E> {};
+/* For std::array. */
+template <template <class, size_t> class Array, class E, size_t N> struct weft_holds_<Array<E, N>> {
+    static constexpr uint32_t value =
+        sizeof(Array<E, N>) == N * sizeof(E) ? weft_holds_<E>::value : uint32_t{WEFT_HOLDS_OTHER_};
+};
+}
+#define WEFT_HOLDS_(T, member) weft_holds_<decltype(((T *)0)->member)>::value
+#define WEFT_TYPEDEF_(T)
+#define WEFT_HANDLE_(T, name, size, align, text)                                                             \
     extern "C++" {                                                                                           \
     WEFT_UNUSED_ static inline const weft_type *weft_handle_(weft_of_<T>, weft_word_<weft_last_word_(#T)>) { \
-        static weft_type handle = {name, size, align, 0};                                                    \
+        static weft_type handle = {name, size, align, 0, text};                                              \
         return &handle;                                                                                      \
     }                                                                                                        \
     }                                                                                                        \
@@ -226,7 +304,18 @@ template <class T, size_t N> char (&weft_length_(const T (&items)[N]))[N];
 #define WEFT_TEMP_(T, ...) weft_first_<T>({__VA_ARGS__})
 #define WEFT_LIST_(T, ...) weft_first_<T>({__VA_ARGS__}), sizeof(weft_length_<T>({__VA_ARGS__}))
 #else
-#define WEFT_HANDLE_(T, name, size, align) WEFT_UNUSED_ static weft_type weft_type_of_##T = {name, size, align, 0}
+/* An array is known by its address, and an array of arrays by the address of a row, to which it decays. */
+/* clang-format off */
+#define WEFT_HOLDER_(E, holds) E: holds,
+#define WEFT_ROW_HOLDER_(E, holds) E (*)[]: holds, E const (*)[]: holds,
+#define WEFT_HOLDS_(T, member)                                                                               \
+    _Generic(&((T *)0)->member, WEFT_HOLDERS_(WEFT_ROW_HOLDER_)                                              \
+             default: _Generic(((T *)0)->member, WEFT_HOLDERS_(WEFT_HOLDER_) WEFT_HOLDERS_(WEFT_ROW_HOLDER_) \
+                               default: WEFT_HOLDS_OTHER_))
+/* clang-format on */
+#define WEFT_TYPEDEF_(T) typedef struct T T;
+#define WEFT_HANDLE_(T, name, size, align, text) \
+    WEFT_UNUSED_ static weft_type weft_type_of_##T = {name, size, align, 0, text}
 #define WEFT_HANDLE_OF_(T) ((const weft_type *)&weft_type_of_##T)
 #define WEFT_COPYABLE_(T)
 #define WEFT_TAG_(T)

@@ -102,7 +102,7 @@ static weft_result log_emit(weft_world *w, weft_entity address, const weft_type 
     if (!logged || (event && !copy)) return wf_no_memory(&w->env, emit_op.call);
     if (event) memcpy(copy, event, layout->size);
     logged->command = (wf_command){.op = &emit_op, .entity = address, .type = registered, .value = copy};
-    logged->handle = (weft_type){memcpy(logged->name, type->name, name_size), layout->size, layout->align, 0};
+    logged->handle = (weft_type){memcpy(logged->name, type->name, name_size), layout->size, layout->align, 0, NULL};
     wf_log_append(w, &logged->command);
     return WEFT_OK;
 }

@@ -11,7 +11,7 @@ static weft_result register_private(weft_world *w, weft_type_desc *desc, uint32_
     return WEFT_OK;
 }
 
-#define PRIVATE_TYPE(name, T) (&(weft_type){name, sizeof(T), _Alignof(T), 0})
+#define PRIVATE_TYPE(name, T) (&(weft_type){name, sizeof(T), _Alignof(T), 0, NULL})
 
 static weft_result register_state(weft_world *w, wf_schedule *schedule) {
     wf_step_clock start = {0, schedule->desc.seed};

@@ -48,7 +48,7 @@ weft_result wf_state_tag_register(weft_world *w, const char *prefix, const char 
     if (!text) return wf_no_memory(&w->env, state_call);
     memcpy(text, prefix, length + 1);
     memcpy(text + length, name, size - length);
-    weft_type handle = {text, 0, 1, 0};
+    weft_type handle = {text, 0, 1, 0, NULL};
     /* A creation that ran out of memory may have left a mark, which a scope would not let it register again. */
     const wf_type *left = need ? wf_types_find(&w->store->types, &handle) : NULL;
     weft_result result = WEFT_OK;

@@ -36,6 +36,7 @@ const char *weft_scalar_name(weft_scalar scalar) {
 }
 
 uint32_t wf_scalar_size(weft_scalar scalar) { return scalars[scalar].size; }
+uint32_t wf_scalar_align(weft_scalar scalar) { return scalars[scalar].align; }
 
 static bool is_digit(char c) { return c >= '0' && c <= '9'; }
 static bool is_letter(char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_'; }
@@ -91,7 +92,7 @@ static const char *skip_indices(const char *text) {
     return text;
 }
 
-static bool is_field_name(const char *name) {
+bool wf_is_field_name(const char *name) {
     static const char *const keywords[] = {
         "auto",   "break",    "case",     "char",     "const", "continue", "default", "do",     "double",
         "else",   "enum",     "extern",   "float",    "for",   "goto",     "if",      "inline", "int",
@@ -114,7 +115,7 @@ static bool is_field_name(const char *name) {
 
 static weft_result check_field_name(const wf_env *env, const weft_type_desc *desc, const wf_layout *layout,
                                     const weft_field *field) {
-    if (!is_field_name(field->name))
+    if (!wf_is_field_name(field->name))
         return refuse_field(env, desc, field, "%s", "is not a C identifier or a path such as slot[0].item; rename it");
     if (desc->kind == WEFT_KIND_RELATIONSHIP && strcmp(field->name, "target") == 0)
         return refuse_field(env, desc, field, "%s", "is implied in a relationship; leave it out");
@@ -151,9 +152,7 @@ static bool starts_earlier(const void *a, const void *b) {
     return (*(const weft_field_info *const *)a)->offset < (*(const weft_field_info *const *)b)->offset;
 }
 
-/* Whether a compiler could have left this gap before a member or the end of the struct. A member that is a nested
- * struct, or has _Alignas, may be aligned more strictly than its first scalar, up to the whole type's alignment. */
-static bool is_padding(uint32_t from, uint32_t to, uint32_t least_align, uint32_t most_align) {
+bool wf_is_padding(uint32_t from, uint32_t to, uint32_t least_align, uint32_t most_align) {
     for (uint32_t align = least_align; align <= most_align; align *= 2)
         if (wf_round_up(from, align) == to) return true;
     return from == to;
@@ -173,18 +172,22 @@ static weft_result check_coverage(const wf_env *env, const weft_type_desc *desc,
             return refuse_field(env, desc, field, "ends past the type's %" PRIu32 " bytes; use WEFT_FIELD",
                                 layout->size);
         uint32_t own = scalars[field->scalar].align;
+        /* A nested struct, or a member with _Alignas, may be aligned more strictly than its first scalar. */
         bool nested = strchr(field->name, '.') || (i && strchr(order[i - 1]->name, '.'));
-        if (!is_padding(end, field->offset, own, nested || layout->align > natural_align ? layout->align : own))
-            return refuse_field(env, desc, field, "follows %" PRIu32 " bytes that are no field; declare every member",
+        if (!wf_is_padding(end, field->offset, own, nested || layout->align > natural_align ? layout->align : own))
+            return refuse_field(env, desc, field,
+                                "follows %" PRIu32
+                                " bytes that are no field; declare every member, or let WEFT_STRUCT do it",
                                 field->offset - end);
         end = field->offset + field->size;
     }
-    if (is_padding(end, layout->size, layout->align, layout->align)) return WEFT_OK;
-    return wf_refuse(env, WEFT_ERROR_ARGUMENT, "weft_register: the last %" PRIu32 " bytes of %s are no field; %s",
-                     layout->size - end, desc->type->name,
-                     desc->fields[WEFT_MAX_FIELDS - 1].name
-                         ? "a type has at most 64 fields, so use arrays of scalars, which count as one each"
-                         : "declare every member");
+    if (wf_is_padding(end, layout->size, layout->align, layout->align)) return WEFT_OK;
+    return wf_refuse(
+        env, WEFT_ERROR_ARGUMENT, "weft_register: the last %" PRIu32 " bytes of %s are no field; %s",
+        layout->size - end, desc->type->name,
+        desc->fields[WEFT_MAX_FIELDS - 1].name
+            ? "a desc lists at most 64 fields, so use WEFT_STRUCT, or arrays of scalars, which count as one each"
+            : "declare every member, or let WEFT_STRUCT do it");
 }
 
 static weft_result check_handle(const wf_env *env, const weft_type *handle) {
@@ -199,9 +202,10 @@ static weft_result check_handle(const wf_env *env, const weft_type *handle) {
     return WEFT_OK;
 }
 
-weft_result wf_layout_build(const wf_env *env, const weft_type_desc *desc, wf_layout *layout) {
+static weft_result start_layout(const wf_env *env, const weft_type_desc *desc, wf_layout *layout) {
     const weft_type *handle = desc->type;
     WF_TRY(check_handle(env, handle));
+    layout->fields = layout->listed;
     layout->size = layout->field_count = 0;
     layout->align = 1;
     if (desc->kind == WEFT_KIND_RELATIONSHIP) {
@@ -214,35 +218,70 @@ weft_result wf_layout_build(const wf_env *env, const weft_type_desc *desc, wf_la
         layout->fields[layout->field_count++] =
             (weft_field_info){"target", NULL, WEFT_SCALAR_ENTITY, 1, 0, layout->size};
     }
-    uint32_t declared = 0;
-    for (; declared < WEFT_MAX_FIELDS; declared++) {
-        weft_field field = desc->fields[declared];
+    return WEFT_OK;
+}
+
+static void take_handle_size(const weft_type *handle, wf_layout *layout, uint32_t natural_align) {
+    if (handle->align)
+        layout->align = handle->align;
+    else if (handle->size) /* the strictest that the size allows, short of over-alignment */
+        layout->align = WF_MIN(handle->size & (0 - handle->size), natural_align);
+    layout->size = wf_handle_is_sized(handle) ? handle->size : (uint32_t)wf_round_up(layout->size, layout->align);
+}
+
+weft_result wf_layout_build_bare(const wf_env *env, const weft_type_desc *desc, wf_layout *layout) {
+    WF_TRY(start_layout(env, desc, layout));
+    take_handle_size(desc->type, layout, WF_ALIGN);
+    return WEFT_OK;
+}
+
+weft_result wf_layout_build(const wf_env *env, const weft_type_desc *desc, wf_layout *layout) {
+    if (!desc->fields[0].name && !desc->fields[0].type) return wf_layout_build_bare(env, desc, layout);
+    WF_TRY(start_layout(env, desc, layout));
+    for (uint32_t i = 0; i < WEFT_MAX_FIELDS; i++) {
+        weft_field field = desc->fields[i];
         if (!field.name && !field.type) break;
         if (!field.name) field.name = "";
         WF_TRY(add_field(env, desc, layout, &field));
     }
-
     uint32_t natural_align = layout->align;
-    if (handle->align)
-        layout->align = handle->align;
-    else if (handle->size) /* the strictest that the size allows, short of over-alignment */
-        layout->align = WF_MIN(handle->size & (0 - handle->size), declared ? natural_align : WF_ALIGN);
-    layout->size = wf_handle_is_sized(handle) ? handle->size : (uint32_t)wf_round_up(layout->size, layout->align);
-    return declared ? check_coverage(env, desc, layout, natural_align) : WEFT_OK;
+    take_handle_size(desc->type, layout, natural_align);
+    return check_coverage(env, desc, layout, natural_align);
+}
+
+bool wf_fields_index(wf_heap *heap, wf_type *type) {
+    if (type->info.field_count <= WEFT_MAX_FIELDS) return true;
+    if (!wf_map_reserve(heap, &type->field_numbers, type->info.field_count)) return false;
+    for (uint32_t i = 0; i < type->info.field_count; i++)
+        wf_map_put(&type->field_numbers, wf_hash_text(type->info.fields[i].name), i + 1);
+    return true;
+}
+
+const weft_field_info *wf_field_find(const wf_type *type, const char *name) {
+    const weft_field_info *fields = type->info.fields;
+    if (!type->field_numbers.count) {
+        for (uint32_t i = 0; i < type->info.field_count; i++)
+            if (strcmp(fields[i].name, name) == 0) return &fields[i];
+        return NULL;
+    }
+    uint64_t hash = wf_hash_text(name);
+    for (uint32_t probe = 0;;) {
+        uint64_t number = wf_map_next(&type->field_numbers, hash, &probe);
+        if (!number) return NULL;
+        if (strcmp(fields[number - 1].name, name) == 0) return &fields[number - 1];
+    }
 }
 
 weft_result wf_field_resolve(const wf_env *env, const char *call, const wf_type *type, const char *name, size_t size,
                              const weft_field_info **field) {
     if (!name) return wf_null(env, call, "the field's name");
-    for (uint32_t i = 0; i < type->info.field_count; i++) {
-        *field = &type->info.fields[i];
-        if (strcmp((*field)->name, name) != 0) continue;
-        if ((*field)->size == size) return WEFT_OK;
-        return wf_refuse(env, WEFT_ERROR_ARGUMENT, "%s: %s.%s is %" PRIu32 " bytes, not %" PRIu64 "; pass its own type",
-                         call, type->handle.name, name, (*field)->size, (uint64_t)size);
-    }
-    return wf_refuse(env, WEFT_ERROR_MISSING, "%s: %s has no field \"%s\"; weft_type_describe lists those it has", call,
-                     type->handle.name, name);
+    *field = wf_field_find(type, name);
+    if (!*field)
+        return wf_refuse(env, WEFT_ERROR_MISSING, "%s: %s has no field \"%s\"; weft_type_describe lists those it has",
+                         call, type->handle.name, name);
+    if ((*field)->size == size) return WEFT_OK;
+    return wf_refuse(env, WEFT_ERROR_ARGUMENT, "%s: %s.%s is %" PRIu32 " bytes, not %" PRIu64 "; pass its own type",
+                     call, type->handle.name, name, (*field)->size, (uint64_t)size);
 }
 
 weft_result wf_fields_write(const wf_env *env, const char *call, const wf_type *type, void *value,

@@ -44,7 +44,8 @@ bool wf_packs_flat(const wf_type *type) {
 weft_result wf_pack_check(const wf_env *env, const char *call, const wf_type *type) {
     if (type->described) return WEFT_OK;
     return wf_refuse(env, WEFT_ERROR_ARGUMENT,
-                     "%s: %s is in use but has no fields; register it with fields, save hooks, opaque or transient",
+                     "%s: %s is in use but has no fields; define it with WEFT_STRUCT, or register it with fields, save "
+                     "hooks, opaque or transient",
                      call, type->handle.name);
 }
 
@@ -65,8 +66,8 @@ static bool pack_strings(const wf_packer *packer, const unsigned char *strings, 
 }
 
 static bool pack_field(const wf_packer *packer, const wf_type *type, const weft_field_info *field,
-                       const unsigned char *values, uint32_t count, unsigned char *out) {
-    size_t stride = wf_packed_size(type, packer->reference_size), scalar_size = wf_scalar_size(field->scalar);
+                       const unsigned char *values, uint32_t count, unsigned char *out, size_t stride) {
+    size_t scalar_size = wf_scalar_size(field->scalar);
     const unsigned char *from = values + field->offset;
     size_t size = type->handle.size, width = field->size;
     if (field->scalar == WEFT_SCALAR_POINTER) return true;
@@ -141,7 +142,7 @@ weft_result wf_pack(const wf_packer *packer, const char *call, const wf_type *ty
         return WEFT_OK;
     }
     for (uint32_t i = 0; i < type->info.field_count; i++) {
-        if (!pack_field(packer, type, &type->info.fields[i], values, count, out))
+        if (!pack_field(packer, type, &type->info.fields[i], values, count, out, stride))
             return wf_no_memory(packer->env, call);
         out += packed_field_size(&type->info.fields[i], packer->reference_size);
     }

@@ -1,5 +1,7 @@
 /* The registry of a world's types. */
 #include "type/layout.h"
+#include "type/spelling.h"
+#include "type/struct.h"
 #include "type/value.h"
 
 _Static_assert(offsetof(weft_type, private_key) % sizeof(uint64_t) == 0, "threads share the key that a handle caches");
@@ -81,7 +83,9 @@ static void free_type(wf_env *env, wf_type *type) {
         wf_text_free(env->heap, fields[i].formerly);
     }
     wf_free(env->heap, fields, type->info.field_count * sizeof *fields, WF_ALIGN);
+    wf_map_free(env->heap, &type->field_numbers);
     wf_text_free(env->heap, type->handle.name);
+    wf_text_free(env->heap, type->handle.declaration);
     wf_text_free(env->heap, type->info.formerly);
     wf_vec_free(env->heap, &type->needs);
     wf_delete(env->heap, type);
@@ -101,7 +105,7 @@ static bool copy_fields(wf_heap *heap, wf_type *type, const wf_layout *layout) {
             return false;
         if (fields[i].scalar == WEFT_SCALAR_STRING) type->traits |= WF_HAS_STRINGS | WF_HOOKED;
     }
-    return true;
+    return wf_fields_index(heap, type);
 }
 
 static weft_result add_need(wf_env *env, wf_type *type, wf_type *needed) {
@@ -166,7 +170,7 @@ static uint32_t traits_of(const weft_type_desc *desc, const wf_layout *layout) {
 
 static weft_result fill_type(wf_env *env, const wf_types *types, wf_type *type, const weft_type_desc *desc,
                              const wf_layout *layout) {
-    type->handle = (weft_type){NULL, layout->size, layout->align, 0};
+    type->handle = (weft_type){.size = layout->size, .align = layout->align};
     type->key = wf_key_of_name(desc->type->name);
     type->handle.private_key = type->key ^ wf_handle_fold(&type->handle);
     type->index = types->all.count;
@@ -185,11 +189,11 @@ static weft_result fill_type(wf_env *env, const wf_types *types, wf_type *type, 
                                   .buffer = desc->buffer};
     type->value_size = desc->buffer ? sizeof(weft_buffer_) : layout->size;
     type->value_align = desc->buffer ? _Alignof(weft_buffer_) : layout->align;
-    size_t implied = desc->kind == WEFT_KIND_RELATIONSHIP ? sizeof(weft_entity) : 0;
-    type->described = layout->size == implied || desc->fields[0].name || desc->opaque || desc->save;
     if (!wf_text_copy(env->heap, &type->handle.name, desc->type->name) ||
+        !wf_text_copy(env->heap, &type->handle.declaration, desc->type->declaration) ||
         !wf_text_copy(env->heap, &type->info.formerly, desc->formerly) || !copy_fields(env->heap, type, layout))
         return wf_no_memory(env, "weft_register");
+    type->described = wf_has_fields(type) || !layout->size || desc->opaque || desc->save;
     type->traits |= traits_of(desc, layout);
     return gather_needs(env, types, type, desc);
 }
@@ -227,7 +231,8 @@ static weft_result check_place(wf_env *env, wf_types *types, const wf_type *old,
         return wf_refuse(env, WEFT_ERROR_LIMIT,
                          "weft_register: %s would be one more than a world's %d types; use fewer", name,
                          WEFT_MAX_TYPES);
-    if (!wf_vec_room(env->heap, &types->all) || !wf_map_room(env->heap, &types->by_key))
+    if (!wf_vec_room(env->heap, &types->all) || !wf_map_room(env->heap, &types->by_key) ||
+        !wf_map_room(env->heap, &types->by_spelling))
         return wf_no_memory(env, "weft_register");
     return WEFT_OK;
 }
@@ -245,18 +250,25 @@ static void take_hooks(wf_type *old, wf_type *fresh) {
     old->default_value = fresh->default_value;
 }
 
+static weft_result make_type(wf_env *env, const wf_types *types, const weft_type_desc *desc, const wf_layout *layout,
+                             wf_type **type) {
+    const char *problem = flag_problem(desc, layout);
+    if (problem) return wf_refuse(env, WEFT_ERROR_ARGUMENT, "weft_register: %s %s", desc->type->name, problem);
+    wf_handle_cache(desc->type);
+    *type = wf_new(env->heap, wf_type);
+    return *type ? fill_type(env, types, *type, desc, layout) : wf_no_memory(env, "weft_register");
+}
+
 weft_result wf_types_register(wf_env *env, wf_types *types, const weft_type_desc *desc) {
     if (!desc || !desc->type || !desc->type->name || !*desc->type->name)
         return wf_refuse(env, WEFT_ERROR_ARGUMENT, "weft_register: the type has no name; give the desc a named handle");
-    wf_layout layout;
-    WF_TRY(wf_layout_build(env, desc, &layout));
-    const char *problem = flag_problem(desc, &layout);
-    if (problem) return wf_refuse(env, WEFT_ERROR_ARGUMENT, "weft_register: %s %s", desc->type->name, problem);
-    wf_handle_cache(desc->type);
-
-    wf_type *fresh = wf_new(env->heap, wf_type), *old = wf_types_find(types, desc->type);
-    if (!fresh) return wf_no_memory(env, "weft_register");
-    weft_result result = fill_type(env, types, fresh, desc, &layout);
+    wf_type *fresh = NULL, *old = wf_types_find(types, desc->type);
+    wf_layout layout = {0};
+    weft_result result = wf_declared_members(desc->type) ? wf_struct_layout(env, types, desc, &layout)
+                                                         : wf_layout_build(env, desc, &layout);
+    if (!result) result = make_type(env, types, desc, &layout, &fresh);
+    wf_arena_free(env->temporary, &layout.memory);
+    if (!fresh) return result;
     if (!result) result = check_place(env, types, old, fresh);
     if (!result) result = make_defaults(env, types, fresh, desc);
     if (!result && old) take_hooks(old, fresh);
@@ -266,6 +278,7 @@ weft_result wf_types_register(wf_env *env, wf_types *types, const weft_type_desc
     }
     wf_vec_put(&types->all, fresh);
     wf_map_put(&types->by_key, fresh->key, wf_from_pointer(fresh));
+    wf_spelling_add(types, fresh);
     return WEFT_OK;
 }
 
@@ -277,5 +290,6 @@ void wf_types_free(wf_env *env, wf_types *types) {
     for (uint32_t i = 0; i < types->all.count; i++) free_type(env, types->all.items[i]);
     wf_vec_free(env->heap, &types->all);
     wf_map_free(env->heap, &types->by_key);
+    wf_map_free(env->heap, &types->by_spelling);
     wf_strings_free(env->heap, types->strings);
 }

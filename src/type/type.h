@@ -16,10 +16,11 @@ typedef struct wf_hooks {
 } wf_hooks;
 
 typedef struct wf_type {
-    weft_type handle; /* name, size and alignment */
+    weft_type handle; /* name, size, alignment and declaration */
     uint64_t key;     /* the hash of the name */
     uint32_t index;   /* order of registration, which must never influence the simulation */
     weft_type_info info;
+    wf_map field_numbers; /* from 1, by the hash of the name; empty in a type that has few fields */
     wf_hooks hooks;
     WF_VEC(struct wf_type *) needs; /* transitively */
     uint32_t traits;
@@ -34,7 +35,7 @@ typedef struct wf_type {
 
 typedef struct wf_types {
     WF_VEC(wf_type *) all;
-    wf_map by_key;
+    wf_map by_key, by_spelling;
     wf_strings *strings;
 } wf_types;
 
@@ -47,6 +48,12 @@ static inline bool wf_is_dense(const wf_type *type) { return wf_is_relationship(
 static inline bool wf_is_indexed(const wf_type *type) { return type->info.sparse || type->info.reverse_index; }
 static inline bool wf_starts_on(const wf_type *type) { return !type->info.starts_off; }
 static inline bool wf_can_duplicate(const wf_type *type) { return type->hooks.copy || !type->hooks.drop; }
+
+/* Whether its fields stand for all its data. A relationship has its target as a field even if it has no others. */
+static inline bool wf_has_fields(const wf_type *type) {
+    if (!wf_is_relationship(type)) return type->info.field_count > 0;
+    return type->info.field_count > 1 || type->handle.size == sizeof(weft_entity);
+}
 
 /* The advice in the message of a call that wanted an enable bit, and of one that wanted a duplicate. */
 static inline const char *wf_way_to_switch(const wf_type *type) {

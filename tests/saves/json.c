@@ -90,7 +90,8 @@ TEST(scene_may_leave_out_ids_schemas_and_fields) {
 TEST(scene_takes_the_worlds_defaults_and_former_names) {
     const weft_type *type = DEFINE(w, "New", .formerly = "Newer, Old", .defaults = (const char *[]){"one", "two"},
                                    .fields = {{"a", .type = "string"}, {"b", "string", .formerly = "lately, was"}});
-    const weft_type *raw = DEFINE(w, "Raw", .type = &(weft_type){"Raw", 2, 1, 0}, .opaque = true, .defaults = "ab");
+    const weft_type *raw =
+        DEFINE(w, "Raw", .type = &(weft_type){"Raw", 2, 1, 0, NULL}, .opaque = true, .defaults = "ab");
     assert_ok(load_text(w, ONE("'Old': {'was': 'three'}, 'Raw': {}"), &(weft_load_desc){.instantiate = true}));
     const char *const *texts = weft_get_raw(w, 1, type);
     assert_string_equal(texts[0], "one");
@@ -130,7 +131,7 @@ TEST(long_numbers_need_no_quotes) {
 
 TEST(small_fields_take_numbers_and_no_more_than_fits) {
     const weft_type *type = DEFINE(w, "S", .fields = {{"c", .type = "char"}, {"b", .type = "bool", .formerly = "a"}});
-    DEFINE(w, "Raw", .type = &(weft_type){"Raw", 2, 1, 0}, .opaque = true);
+    DEFINE(w, "Raw", .type = &(weft_type){"Raw", 2, 1, 0, NULL}, .opaque = true);
     assert_ok(load_text(w, ONE("'S': {'c': -1, 'b': 1}"), NULL));
     assert_memory_equal(weft_get_raw(w, 1, type), "\xff\1", 2);
     const char *const cases[][2] = {{ONE("'S': {'c': 256}"), "from -128 to 255"},

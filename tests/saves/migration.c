@@ -139,7 +139,7 @@ TEST(name_in_use_wins_over_a_former_name) {
 TEST(tags_gain_and_lose_data) {
     weft_bytes save = SAVED_AS(f, NULL, 0);
     weft_type_desc desc = tracked_desc(&f->ledger);
-    desc.type = &(weft_type){"T", sizeof(Tracked), alignof(Tracked), 0};
+    desc.type = &(weft_type){"T", sizeof(Tracked), alignof(Tracked), 0, NULL};
     desc.defaults = &(Tracked){.value = 5};
     const weft_type *type = define_type(f->w, "T", &desc);
     assert_ok(LOAD(f->w, save, 0));
@@ -200,10 +200,10 @@ TEST(change_of_kind_or_encoding_is_refused) {
     assert_load_refused(f, save, WEFT_ERROR_FORMAT, "saved as a component and is now a resource", 0);
     DEFINE(fixture_reopen(f, NULL), "T", .fields = {{"n", .type = "int"}}, .drop = drop_no_memory);
     assert_load_refused(f, save, WEFT_ERROR_ARGUMENT, "save and load hooks", 0);
-    DEFINE(fixture_reopen(f, NULL), "T", .type = &(weft_type){"T", 4, 4, 0}, .opaque = true);
+    DEFINE(fixture_reopen(f, NULL), "T", .type = &(weft_type){"T", 4, 4, 0, NULL}, .opaque = true);
     assert_load_refused(f, save, WEFT_ERROR_FORMAT, "saved as fields and is now saved as opaque", 0);
-    save = SAVED_AS(f, NULL, .type = &(weft_type){"T", 8, 4, 0}, .opaque = true);
-    DEFINE(f->w, "T", .type = &(weft_type){"T", 4, 4, 0}, .opaque = true);
+    save = SAVED_AS(f, NULL, .type = &(weft_type){"T", 8, 4, 0, NULL}, .opaque = true);
+    DEFINE(f->w, "T", .type = &(weft_type){"T", 4, 4, 0, NULL}, .opaque = true);
     assert_load_refused(f, save, WEFT_ERROR_FORMAT, "8 bytes, not 4", 0);
 }
 

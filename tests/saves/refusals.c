@@ -4,7 +4,7 @@
 static void drop_nothing(UNUSED void *value, UNUSED void *ctx) {}
 
 TEST(types_that_cannot_be_saved_are_refused_only_in_use) {
-    const weft_type *types[] = {DEFINE(w, "Bare", .type = &(weft_type){"Bare", 4, 4, 0}),
+    const weft_type *types[] = {DEFINE(w, "Bare", .type = &(weft_type){"Bare", 4, 4, 0, NULL}),
                                 DEFINE(w, "Owner", .fields = {{"n", .type = "int"}}, .drop = drop_nothing)};
     for (size_t i = 0; i < COUNT_OF(types); i++) {
         weft_bytes save = SAVE(w, 0);
@@ -25,7 +25,7 @@ static bool load_only_small(void *value, const void *data, size_t size, void *ct
 
 TEST(hooks_that_refuse_leave_nothing_behind) {
     weft_type_desc desc = tracked_desc(&f->ledger);
-    weft_type second = {"Second", sizeof(Tracked), alignof(Tracked), 0}, third = second;
+    weft_type second = {"Second", sizeof(Tracked), alignof(Tracked), 0, NULL}, third = second;
     third.name = "Third";
     desc.type = &second;
     assert_ok(weft_register_raw(w, &desc));

@@ -48,7 +48,7 @@ TEST(sync_test_is_refused_where_it_cannot_run) {
     assert_ok(weft_commit(w));
     heap_fail_after(&f->heap, 0, false);
     assert_refused(f, weft_sync_test(w, NULL), WEFT_ERROR_MEMORY, "weft_sync_test", "memory");
-    weft_spawn(w, weft_make_value(DEFINE(w, "Bare", .type = &(weft_type){"Bare", 4, 4, 0}), NULL));
+    weft_spawn(w, weft_make_value(DEFINE(w, "Bare", .type = &(weft_type){"Bare", 4, 4, 0, NULL}), NULL));
     assert_refused(f, weft_sync_test(w, NULL), WEFT_ERROR_ARGUMENT, "weft_world_hash", "Bare");
     assert_int_equal(weft_world_time(w).step, 0);
 }

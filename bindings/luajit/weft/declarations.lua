@@ -35,11 +35,12 @@ typedef struct weft_allocator { void *(*resize)(void *ctx, void *block, size_t o
 typedef struct weft_bytes { void *data; size_t size; } weft_bytes;
 const char *weft_version(void);
 const char *weft_result_name(weft_result result);
-struct weft_type { const char *name; uint32_t size, align; uint64_t private_key __attribute__((aligned(8))); };
+struct weft_type { const char *name; uint32_t size, align; uint64_t private_key __attribute__((aligned(8))); const char
+    *declaration; };
 typedef int weft_kind;
 enum { WEFT_KIND_COMPONENT, WEFT_KIND_RELATIONSHIP, WEFT_KIND_RESOURCE };
-typedef struct weft_field { const char *name; const char *type; uint32_t offset, size; const char *formerly; }
-    weft_field;
+typedef struct weft_field { const char *name; const char *type; uint32_t offset, size; const char *formerly; uint32_t
+    private_holds; } weft_field;
 typedef struct weft_field_value { const char *name; const void *data; size_t size; } weft_field_value;
 typedef bool weft_write_fn(void *sink, const void *data, size_t size);
 typedef struct weft_type_desc { const weft_type *type; weft_kind kind; weft_field fields[WEFT_MAX_FIELDS]; const void
@@ -64,6 +65,7 @@ typedef struct weft_type_info { const weft_type *type; weft_kind kind; const wef
     field_count; const void *defaults; const char *formerly; bool opaque, transient, enableable, starts_off; bool
     exclusive, sparse, reverse_index, cascade_delete; bool has_save_hooks; bool buffer; } weft_type_info;
 const weft_type_info *weft_type_describe(const weft_world *w, const weft_type *type);
+bool weft_type_needs(const weft_world *w, const weft_type *type, const weft_type *needed);
 weft_result weft_field_read(const weft_world *w, const weft_type *type, const void *value, const char *name, void *out,
     size_t size);
 weft_result weft_field_write(const weft_world *w, const weft_type *type, void *value, const char *name, const void
@@ -231,7 +233,6 @@ void weft_document_destroy(const weft_document *document);
 uint32_t weft_document_version(const weft_document *document);
 weft_result weft_document_encode(weft_world *w, const weft_document *document, weft_bytes *save);
 const weft_document *weft_document_of_type(weft_world *w, weft_scratch *scratch, const weft_type *type);
-bool weft_type_needs(const weft_world *w, const weft_type *type, const weft_type *needed);
 uint32_t weft_scalar_packed_size(weft_scalar scalar);
 bool weft_real_bits_to_text(weft_scalar scalar, uint64_t bits, int precision, char *text);
 bool weft_real_bits_from_text(weft_scalar scalar, const char *text, uint64_t *bits);

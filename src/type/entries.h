@@ -1,0 +1,19 @@
+/* Entries: what a desc's `fields` add to the text of a WEFT_STRUCT. */
+#ifndef WF_TYPE_ENTRIES_H
+#define WF_TYPE_ENTRIES_H
+
+#include "type/outline.h"
+
+/* Counts the entries, and checks their names. */
+weft_result wf_entries_open(wf_outline *o);
+
+/* Whether its type is "struct" or a type's name, and not a scalar. */
+bool wf_entry_is_of_struct(const weft_field *entry);
+
+/* The field that an entry describes, where the text cannot. The compiler must agree with its type. */
+weft_result wf_entry_field(wf_outline *o, const weft_field *entry, weft_field_info *field);
+
+/* Checks every entry against the finished fields, and gives those its type. */
+weft_result wf_entries_apply(wf_outline *o);
+
+#endif

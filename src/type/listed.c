@@ -1,0 +1,73 @@
+/* Taking the fields of a member from the desc's entries. */
+#include "type/listed.h"
+
+#include "type/entries.h"
+#include "type/layout.h"
+
+/* The members of an anonymous struct or union go by their own names. */
+static bool names_inner_member(const char *name, const wf_member *anonymous) {
+    for (const wf_member *inner = anonymous->inner; inner; inner = inner->next)
+        if (inner->name.length ? wf_is_within(name, inner->name.start, inner->name.length)
+                               : names_inner_member(name, inner))
+            return true;
+    return false;
+}
+
+static bool is_entry_for_part(const wf_outline *o, const wf_member *member, const weft_field *entry) {
+    if (o->path_length && !wf_is_within(entry->name, o->path, o->path_length)) return false;
+    if (wf_entry_is_of_struct(entry) && !entry->name[o->path_length]) return false;
+    if (member->name.length) return true;
+    const char *rest = entry->name + o->path_length;
+    return names_inner_member(rest + (*rest == '.'), member);
+}
+
+bool wf_is_listed(const wf_outline *o, const wf_member *member) {
+    for (uint32_t i = 0; i < o->entry_count; i++)
+        if (is_entry_for_part(o, member, &o->desc->fields[i])) return true;
+    return false;
+}
+
+static bool entry_starts_earlier(const void *a, const void *b) {
+    return (*(const weft_field *const *)a)->offset < (*(const weft_field *const *)b)->offset;
+}
+
+/* A union is at least as large as each member whose size the text tells. */
+static weft_result check_union_size(wf_outline *o, const wf_member *member, uint64_t listed) {
+    for (const wf_member *inner = member->inner; inner; inner = inner->next) {
+        uint64_t size = inner->form == WF_FORM_SCALAR ? wf_scalar_size(inner->scalar) : 0;
+        for (uint32_t i = 0; i < inner->rank; i++) size = WF_MIN(size * inner->lengths[i], WEFT_MAX_SIZE);
+        if (size > listed)
+            return wf_outline_refuse(o, o->path,
+                                     "has a union whose entries leave out part of \"%.*s\"; list that instead",
+                                     (int)WF_MIN(inner->name.length, WF_MAX_PATH), inner->name.start);
+    }
+    return WEFT_OK;
+}
+
+weft_result wf_listed_add(wf_outline *o, const wf_member *member, wf_extent *extent) {
+    const weft_field *parts[WEFT_MAX_FIELDS];
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < o->entry_count; i++)
+        if (is_entry_for_part(o, member, &o->desc->fields[i])) parts[count++] = &o->desc->fields[i];
+    wf_sort(parts, 0, count, sizeof(void *), entry_starts_earlier);
+
+    /* A part may have been left out, or padding may follow the last. */
+    *extent = (wf_extent){.align = 1, .may_be_larger = true, .may_be_stricter = true};
+    uint32_t most_align = o->desc->type->align ? o->desc->type->align : WEFT_MAX_ALIGN;
+    for (uint32_t i = 0; i < count; i++) {
+        wf_outline_field field = {0};
+        WF_TRY(wf_entry_field(o, parts[i], &field.info));
+        field.info.offset -= parts[0]->offset;
+        uint32_t end = (uint32_t)extent->size, align = wf_scalar_align(field.info.scalar);
+        if (i && field.info.offset < end)
+            return wf_outline_refuse(o, parts[i]->name, "overlaps \"%.60s\"; list each byte once", parts[i - 1]->name);
+        if (!wf_is_padding(end, field.info.offset, align, WF_MAX(align, most_align)))
+            return wf_outline_refuse(o, parts[i]->name,
+                                     "follows %" PRIu32 " bytes that are no field; list every member",
+                                     field.info.offset - end);
+        WF_TRY(wf_outline_add(o, parts[i]->name + o->path_length, field));
+        extent->size = field.info.offset + field.info.size;
+        extent->align = WF_MAX(extent->align, align);
+    }
+    return member->form == WF_FORM_UNION ? check_union_size(o, member, extent->size) : WEFT_OK;
+}

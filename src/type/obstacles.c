@@ -1,0 +1,130 @@
+/* Why a member cannot be described, and the way out. */
+#include "type/obstacles.h"
+
+#include "type/entries.h"
+#include "type/spelling.h"
+
+#include <stdio.h>
+
+enum { MAX_QUOTED = 60 };
+
+#define QUOTED(token) (int)WF_MIN((token).length, MAX_QUOTED), (token).start
+#define OR_NO_FIELDS "register the type as opaque, transient or with save hooks"
+
+/* A hook of a nested type that the outer one lacks, or NULL. Only the outer type's are called. */
+static const char *missing_hook(const wf_outline *o, const wf_type *nested) {
+    const weft_type_desc *outer = o->desc;
+    if (nested->hooks.drop && !outer->drop) return "drop";
+    if (nested->hooks.copy && !outer->copy) return "copy";
+    if (nested->hooks.init && !outer->init) return "init";
+    return nested->hooks.save && !outer->save && !outer->transient ? "save" : NULL;
+}
+
+static bool can_nest(const wf_outline *o, const wf_type *type) { return wf_has_fields(type) && !missing_hook(o, type); }
+
+static weft_result refuse_nested(wf_outline *o, const wf_type *type) {
+    if (missing_hook(o, type))
+        return wf_outline_refuse(o, o->path,
+                                 "is a %.60s, whose %s hook would not be called; give the outer type one too, or add a "
+                                 "WEFT_FIELD to .fields for each of its members",
+                                 type->handle.name, missing_hook(o, type));
+    return wf_outline_refuse(o, o->path,
+                             "is a %.60s, which has no fields; register that with fields, or add a WEFT_FIELD to "
+                             ".fields for each of its members",
+                             type->handle.name);
+}
+
+static const wf_type *type_named_by(const wf_outline *o, const weft_field *entry) {
+    char name[WF_MAX_PATH];
+    (void)snprintf(name, sizeof name, "%.*s", (int)WF_MIN(strcspn(entry->type, "["), sizeof name - 1), entry->type);
+    return wf_types_find_name(o->types, name);
+}
+
+weft_result wf_nested_type(wf_outline *o, const wf_member *member, const weft_field *entry, const wf_type **type) {
+    bool ambiguous;
+    const wf_type *spelled =
+        member->form == WF_FORM_NAMED ? wf_spelling_find(o->types, member->type, &ambiguous) : NULL;
+    *type = spelled && can_nest(o, spelled) ? spelled : NULL;
+    if (!entry || !entry->type || strcmp(entry->type, "struct") == 0 || !wf_entry_is_of_struct(entry)) return WEFT_OK;
+
+    const wf_type *named = type_named_by(o, entry);
+    if (named && named == *type) return WEFT_OK;
+    bool is_alias = !spelled && (member->form == WF_FORM_NAMED || member->form == WF_FORM_OBSCURE);
+    if (named && is_alias && entry->size && entry->private_holds == WEFT_HOLDS_OTHER_) {
+        *type = named;
+        return can_nest(o, named) ? WEFT_OK : refuse_nested(o, named);
+    }
+    if (*type || member->form == WF_FORM_STRUCT)
+        return wf_outline_refuse(o, o->path, "is not of the type \"%.60s\"; use \"struct\"", entry->type);
+    return spelled ? refuse_nested(o, spelled) : WEFT_OK;
+}
+
+bool wf_may_own_text(const wf_outline *o, const wf_member *member) {
+    return member->form == WF_FORM_SCALAR && member->scalar == WEFT_SCALAR_STRING && o->desc->drop;
+}
+
+/* Ends with an entry that the user can copy. */
+static weft_result advise_entry(wf_outline *o, const char *problem, const char *type) {
+    wf_token outer = wf_spelling_of(o->desc->type);
+    return wf_outline_refuse(o, o->path, "%s add WEFT_FIELD(%.*s, %.60s, \"%s\") to .fields", problem, QUOTED(outer),
+                             o->path, type);
+}
+
+static weft_result refuse_unknown_type(wf_outline *o, const wf_member *member, const char *problem) {
+    char text[WEFT_MAX_MESSAGE];
+    (void)snprintf(text, sizeof text, "has the type %.*s, %s", QUOTED(member->type), problem);
+    return advise_entry(o, text, "...");
+}
+
+static weft_result refuse_unplaced(wf_outline *o, const wf_member *member) {
+    const char *type = member->form == WF_FORM_SCALAR ? weft_scalar_name(member->scalar) : "struct";
+    if (member->attributed) return advise_entry(o, "has an attribute or an alignment that Weft cannot work out;", type);
+    return advise_entry(o, "has a length that Weft cannot work out; write it with numbers and macros, or", type);
+}
+
+static weft_result refuse_named(wf_outline *o, const wf_member *member) {
+    bool ambiguous;
+    const wf_type *type = wf_spelling_find(o->types, member->type, &ambiguous);
+    if (type) return can_nest(o, type) ? refuse_unplaced(o, member) : refuse_nested(o, type);
+    if (ambiguous)
+        return refuse_unknown_type(o, member, "which several of this world's types could be; with the name of one,");
+    return refuse_unknown_type(o, member,
+                               "which this world lacks; if it is a struct, register it first; if it is an enum or a "
+                               "typedef, then with a type such as int32_t or float,");
+}
+
+static wf_token first_name_in(const wf_member *member) {
+    while (!member->name.length && member->inner) member = member->inner;
+    return member->name.length ? member->name : (wf_token){"", 0};
+}
+
+static weft_result refuse_union(wf_outline *o, const wf_member *member) {
+    const char *way_out = "add a WEFT_FIELD to .fields for the union's largest member, or " OR_NO_FIELDS;
+    if (member->name.length || !member->inner) return wf_outline_refuse(o, o->path, "is a union; %s", way_out);
+    return wf_outline_refuse(o, o->path, "has \"%.*s\" in an anonymous union; %s", QUOTED(first_name_in(member)),
+                             way_out);
+}
+
+weft_result wf_refuse_member(wf_outline *o, const wf_member *member) {
+    switch (member->form) {
+    case WF_FORM_NAMED: return refuse_named(o, member);
+    case WF_FORM_ENUM: return advise_entry(o, "is an enum, whose size the text does not tell;", "int32_t");
+    case WF_FORM_VARYING:
+        return wf_outline_refuse(o, o->path,
+                                 "has the type %.*s, whose size differs between platforms; use one of a fixed size, "
+                                 "such as int64_t, uint32_t or double",
+                                 QUOTED(member->type));
+    case WF_FORM_OBSCURE:
+        return refuse_unknown_type(o, member, "which Weft cannot see into; for it or for each of its members,");
+    case WF_FORM_UNION: return refuse_union(o, member);
+    case WF_FORM_BIT_FIELD:
+        return wf_outline_refuse(o, o->path, "%s; use a whole integer or a bool, or " OR_NO_FIELDS,
+                                 member->name.length ? "is a bit-field" : "has a bit-field without a name");
+    case WF_FORM_FLEXIBLE:
+        return wf_outline_refuse(o, o->path, "is an array without a length; give it one, or use a buffer");
+    default:
+        if (!wf_may_own_text(o, member)) return refuse_unplaced(o, member);
+        return advise_entry(o, "is text that the drop hook might free; with \"string\" instead if it does not,",
+                            "pointer");
+    }
+}

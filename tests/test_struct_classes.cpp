@@ -1,0 +1,131 @@
+// WEFT_STRUCT in C++: namespaces, and all that a class may hold besides its data.
+#ifdef __clang__
+// The fixture is C, and returns descs, whose members have initialisers in C++.
+#pragma clang diagnostic ignored "-Wreturn-type-c-linkage"
+#endif
+#include "support/fixture.h"
+#include "support/outline.h"
+
+#include <array>
+#include <cstdint>
+
+#define F WEFT_FIELD
+#define assert_advice(result, text) assert_refused(f, result, WEFT_ERROR_ARGUMENT, "weft_register", text)
+
+namespace math {
+WEFT_STRUCT(Vec, { float x = 0, y{1}; });
+template <int A, int B> constexpr int sum() { return A + B; }
+} // namespace math
+
+namespace game {
+WEFT_STRUCT(Mover, {
+    math::Vec at;
+    ::math::Vec way[1] = {{1, 2}};
+    std::int16_t gear = math::sum<1, 2>(), brake = 1 < 2 ? 3 : 4;
+    alignas(16) char mark = ';';
+    const char *name = R"x(}; ")x";
+    Mover *next = nullptr;
+    std::uint8_t bytes[0b11 + 1'0];
+});
+} // namespace game
+
+TEST(namespaces_and_initialisers_are_understood) {
+    using game::Mover;
+    assert_ok(weft_register_component(w, math::Vec));
+    assert_ok(weft_register_component(w, game::Mover));
+    assert_fields(w, Mover, F(Mover, at.x, "float"), F(Mover, at.y, "float"), F(Mover, way[0].x, "float"),
+                  F(Mover, way[0].y, "float"), F(Mover, gear, "int16_t"), F(Mover, brake, "int16_t"),
+                  F(Mover, mark, "char"), F(Mover, name, "string"), F(Mover, next, "pointer"),
+                  F(Mover, bytes, "uint8_t[13]"));
+    assert_int_equal(weft_get(w, weft_spawn(w, WEFT_VALUE(Mover, {})), Mover)->gear, 3);
+}
+
+/* clang-format off */
+WEFT_STRUCT(Counter, {
+  public:
+    using Id = int;
+    typedef struct { char unused; } Spare;
+    enum class Kind : char { A, B };
+    struct Step { short by; };
+    static constexpr int limits[] = {1, 2};
+    static inline int made{0}, lost{0};
+    Counter() = default;
+    explicit Counter(int start) : count{start}, step{} {}
+    Counter(int start, short by) : count(start), step{by} {}
+    ~Counter() = default;
+    int count;
+    [[nodiscard]] int twice() const { return 2 * count; }
+    auto half() const -> int { return count / 2; }
+    Counter &operator+=(int more) { count += more; return *this; }
+    int operator[](int i) const { return i; }
+    bool operator==(const Counter &other) const { return count == other.count; }
+    operator bool() const { return count != 0; }
+    template <class T> T as() const { return static_cast<T>(count); }
+    friend int peek(const Counter &counter) { return counter.count; }
+    static_assert(sizeof(int) == 4, "");
+    mutable Step step;
+    void (*notify)(int) noexcept;
+});
+/* clang-format on */
+
+TEST(only_data_members_are_fields) {
+    assert_ok(weft_register_component(w, Counter));
+    assert_fields(w, Counter, F(Counter, count, "int"), F(Counter, step.by, "int16_t"), F(Counter, notify, "pointer"));
+}
+
+enum class Team : std::uint8_t { Red, Blue };
+WEFT_STRUCT(Player, {
+    using Health = float;
+    Team team;
+    Health health;
+    std::array<std::array<float, 2>, 2> turn;
+    Team rivals[2][2][2];
+});
+
+TEST(entries_are_checked_by_the_compiler) {
+    assert_advice(weft_register_component(w, Player, .fields = {F(Player, team, "int32_t")}), "use int8_t or uint8_t");
+    assert_advice(weft_register_component(w, Player, .fields = {F(Player, team, "uint8_t")}),
+                  "member \"health\" of Player has the type Health, which Weft cannot see into");
+    weft_type_desc desc = {.type = WEFT_TYPE(Player),
+                           .fields = {F(Player, team, "uint8_t"), F(Player, health, "float"),
+                                      F(Player, turn, "int32_t[4]"), F(Player, rivals, "int8_t[8]")}};
+    assert_advice(weft_register_raw(w, &desc), "use float");
+    desc.fields[2].type = "float[4]";
+    assert_ok(weft_register_raw(w, &desc));
+    assert_fields(w, Player, desc.fields[0], desc.fields[1], desc.fields[2], desc.fields[3]);
+}
+
+namespace physics {
+struct Body {
+    float mass;
+};
+WEFT_STRUCT(Crate, { Body body; });
+} // namespace physics
+namespace render {
+struct Body {
+    std::int32_t mesh;
+};
+} // namespace render
+template <class T, int N> struct Pair { T first, second; };
+WEFT_DECLARE(physics::Body);
+WEFT_DECLARE(render::Body);
+WEFT_STRUCT(Prop, { render::Body body; });
+WEFT_STRUCT(Paired, { Pair<Pair<char, 1>, (2 > 1)> pair; });
+
+TEST(structs_of_one_name_in_two_namespaces_are_told_apart) {
+    using physics::Crate;
+    assert_ok(weft_register_component(w, physics::Body, .fields = {F(physics::Body, mass, "float")}));
+    assert_advice(weft_register_component(w, Prop), "has the type render::Body, which this world lacks");
+    assert_ok(weft_register_component(w, render::Body, .fields = {F(render::Body, mesh, "int32_t")}));
+    assert_ok(weft_register_component(w, Prop));
+    assert_fields(w, Prop, F(Prop, body.mesh, "int32_t"));
+    assert_advice(weft_register_component(w, Crate), "which several of this world's types could be");
+    assert_ok(weft_register_component(w, Crate, .fields = {F(Crate, body, "physics::Body")}));
+    assert_fields(w, Crate, F(Crate, body.mass, "float"));
+}
+
+TEST(template_is_refused_by_its_whole_name) {
+    assert_advice(weft_register_component(w, Paired), "has the type Pair<Pair<char, 1>, (2 > 1)>, which");
+}
+
+int main(int argc, char **argv) { return run_suite(argc, argv); }
