@@ -96,7 +96,8 @@ static weft_result read_variant(weft_world *w, UNUSED const weft_prefab_source *
     weft_result result = weft_prefab_export(w, &scratch, base, &content);
     pass("read");
     if (!result)
-        result = weft_prefab_draft_fill(draft, &(weft_prefab_content){content.document, .bases = &base, .base_count = 1});
+        result =
+            weft_prefab_draft_fill(draft, &(weft_prefab_content){content.document, .bases = &base, .base_count = 1});
     weft_scratch_free(w, &scratch);
     return pass("read"), result;
 }
@@ -262,9 +263,8 @@ static bool is_one_of(const char *where, const char *kinds) {
 
 static void assert_usable(weft_world *w, int callbacks) {
     bool failed = weft_world_failed(w);
-    if (is_one_of(
-            game.where,
-            "system condition profiler each job observer visit tree plugin before_step on_entity make init save keep read"))
+    if (is_one_of(game.where, "system condition profiler each job observer visit tree plugin before_step on_entity "
+                              "make init save keep read"))
         assert_false(failed);
     if (is_one_of(game.where, "query fill drop")) assert_true(failed);
     assert_false(weft_is_staging(w));

@@ -31,6 +31,7 @@ endfunction()
 add_portable_program(portable main.c scene.c)
 add_test(NAME portable COMMAND portable ${old_save})
 
+add_portable_test(game_data)
 add_portable_test(growth)
 add_portable_test(loop_exits)
 add_portable_test(sparse)

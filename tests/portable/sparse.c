@@ -1,9 +1,5 @@
 /* Checks that this platform computes and saves the same world of sparse and local components as every other. */
-#include "expect.h"
-
-#include <weft/weft.h>
-
-#include <inttypes.h>
+#include "golden.h"
 
 /* These change only when the scene, the hash or the save format does, and then on every platform alike. */
 #define GOLDEN_HASH UINT64_C(0x047775cc65584531)
@@ -31,12 +27,6 @@ WEFT_DECLARE_TAG(Bedridden);
 
 enum { PEOPLE = 10000, FIRST_CASES = 40, MIDDLE_STEP = 9, LAST_STEP = 20 };
 
-static void stop_on_error(const weft_error *error, void *ctx) {
-    (void)ctx;
-    printf("FAILED: %s\n", error->message);
-    exit(EXIT_FAILURE);
-}
-
 /* Jobs add, remove, move and spawn, so the order of rows and of their merge shows in IDs and values. */
 static void spread(weft_span *span, double dt, void *ctx) {
     (void)ctx;
@@ -57,7 +47,7 @@ static void spread(weft_span *span, double dt, void *ctx) {
 }
 
 static weft_world *create(uint32_t workers) {
-    weft_world *w = weft_world_create(&(weft_world_desc){.workers = workers, .on_error = {stop_on_error, NULL}});
+    weft_world *w = strict_world(workers);
     weft_register_component(w, Health, .fields = {WEFT_FIELD(Health, points, "int32_t")});
     weft_register_component(w, Illness, .sparse = true, .needs = {WEFT_TYPE(Health)},
                             .fields = {WEFT_FIELD(Illness, stage, "uint8_t"), WEFT_FIELD(Illness, dose, "double"),
@@ -73,11 +63,6 @@ static weft_world *create(uint32_t workers) {
     return w;
 }
 
-static weft_world *play(weft_world *w, int steps) {
-    while (steps--) weft_step(w);
-    return w;
-}
-
 static weft_world *play_to_middle(uint32_t workers, bool with_sprites) {
     weft_world *w = create(workers);
     weft_batch_spawn(w, &(weft_batch_desc){.count = PEOPLE, .types = {WEFT_TYPE(Health)}});
@@ -86,46 +71,18 @@ static weft_world *play_to_middle(uint32_t workers, bool with_sprites) {
     return play(w, MIDDLE_STEP);
 }
 
-static void expect_golden(uint64_t actual, uint64_t golden) {
-    if (actual != golden) printf("got %016" PRIx64 "\n", actual);
-    EXPECT(actual == golden);
-}
-
-static void finish(weft_world *w) {
-    uint64_t hash = 0;
-    weft_world_check(play(w, LAST_STEP - MIDDLE_STEP));
-    weft_world_hash(w, &hash);
-    weft_world_destroy(w);
-    expect_golden(hash, GOLDEN_HASH);
-}
+static void finish(weft_world *w) { expect_hash(play(w, LAST_STEP - MIDDLE_STEP), GOLDEN_HASH); }
 
 static void one_worker(void) { finish(play_to_middle(1, false)); }
 static void four_workers_and_local_values(void) { finish(play_to_middle(4, true)); }
 
 static void rolled_back_and_compacted(void) {
-    weft_world *w = play_to_middle(1, true);
-    weft_checkpoint *checkpoint = weft_checkpoint_create(w);
-    weft_checkpoint_save(checkpoint);
-    play(w, 5);
-    weft_checkpoint_restore(checkpoint);
-    weft_compact(w, NULL, NULL);
+    weft_world *w = roll_back_and_compact(play_to_middle(1, true));
     EXPECT(weft_get(w, 1, Sprite)->texture == w);
     finish(w);
 }
 
-static void saved_and_loaded(void) {
-    weft_world *w = play_to_middle(1, true), *twin = create(1);
-    weft_bytes save;
-    weft_save_memory(w, &save, NULL);
-    uint64_t digest = UINT64_C(0xcbf29ce484222325);
-    for (size_t i = 0; i < save.size; i++)
-        digest = (digest ^ ((const uint8_t *)save.data)[i]) * UINT64_C(0x100000001b3);
-    expect_golden(digest, GOLDEN_SAVE_BYTES);
-    weft_load_memory(twin, save.data, save.size, NULL);
-    weft_bytes_free(w, &save);
-    weft_world_destroy(w);
-    finish(twin);
-}
+static void saved_and_loaded(void) { finish(hand_over(play_to_middle(1, true), create(1), GOLDEN_SAVE_BYTES)); }
 
 int main(void) {
     RUN(one_worker);

@@ -76,7 +76,8 @@ static weft_result stage_all(weft_world *w, stage *s, const act *const *staged) 
 }
 #define STAGE_ALL(...) stage_all(w, s, (const act *const[]){__VA_ARGS__, NULL})
 
-ACT(query_positions, WHOLE, GIVES(s->query = weft_query_create(w, &(weft_query_desc){.include = {WEFT_TYPE(Position)}})));
+ACT(query_positions, WHOLE,
+    GIVES(s->query = weft_query_create(w, &(weft_query_desc){.include = {WEFT_TYPE(Position)}})));
 ACT(bundle, WHOLE, create_bundle(w));
 ACT(spawn_bundle, WHOLE, GIVES(weft_spawn_bundle_named(w, "porter", WEFT_VALUE(Step, {4}))));
 ACT(batch_spawn, WHOLE, GIVES(weft_batch_spawn(w, &(weft_batch_desc){3, .types = {WEFT_TYPE(Porter)}}).count));
@@ -174,7 +175,8 @@ TEST(prefabs_of_living_trees) {
 }
 
 TEST(prefabs_of_saves) {
-    SWEEP_AFTER(7, FURNISHED, &give_charm, &save_family, &make_from_save, &spawn_family, &make_from_save, &spawn_family);
+    SWEEP_AFTER(7, FURNISHED, &give_charm, &save_family, &make_from_save, &spawn_family, &make_from_save,
+                &spawn_family);
 }
 
 TEST(repeated_staged_and_watched_prefabs) {

@@ -41,7 +41,8 @@ static sight look(stage *s) {
 static bool looks_as_before(trial *t, size_t index) {
     sight seen = look(&t->s), wanted = t->straight[index];
     return seen.hash == wanted.hash && seen.entities == wanted.entities && seen.systems == wanted.systems &&
-           seen.types == wanted.types && seen.bundles == wanted.bundles && seen.prefabs == wanted.prefabs && seen.heard == wanted.heard;
+           seen.types == wanted.types && seen.bundles == wanted.bundles && seen.prefabs == wanted.prefabs &&
+           seen.heard == wanted.heard;
 }
 
 static void open_stage(stage *s) {
