@@ -34,6 +34,7 @@ GROUPS = {
         Line("despawn", 10_000, "Despawn, in random order"),
         Line("spawn_staged", 100_000, "Spawn and despawn, staged", "EnTT: at once"),
         Line("spawn_5000_archetypes", 100_000, "Spawn into 5,000 archetypes", "from bundles"),
+        Line("prefab_spawn", 10_000, "Spawn a prefab: a root and three children", "flecs: `IsA`"),
     ],
     "Loops": [
         Line("iterate", 10_000, "Move every entity"),
@@ -42,6 +43,7 @@ GROUPS = {
         Line("iterate_half_plain", 10_000, "Move the half that are enabled, not masked"),
         Line("iterate_sparse_rare", 10_000, "Move the 1% that hold a sparse tag", "masked or not, the faster"),
         Line("iterate_sparse_churn", 10_000, "Move them as holders and rows change", "the changes included"),
+        Line("buffer_iterate", 100_000, "Sum buffers of up to 16 elements", "EnTT: a vector member"),
     ],
     "One entity, by ID": [
         Line("get", 10_000, "Get a component", "EnTT: `registry.get`"),

@@ -207,7 +207,8 @@ weft_result weft_file_read(weft_world *w, const char *path, weft_bytes *bytes);
 weft_result weft_file_read_if(weft_world *w, const char *path, bool (*wanted)(const void *start, size_t size),
     weft_bytes *bytes);
 weft_result weft_file_write(weft_world *w, const char *path, const void *data, size_t size);
-typedef struct weft_scratch { void *private_blocks, *private_next; size_t private_left; } weft_scratch;
+typedef struct weft_scratch { void *private_blocks, *private_next; size_t private_left; uint32_t private_recoveries; }
+    weft_scratch;
 void *weft_scratch_alloc(weft_world *w, weft_scratch *scratch, size_t count, size_t size);
 void *weft_scratch_array(weft_world *w, weft_scratch *scratch, void *items, size_t count, size_t size);
 void weft_scratch_free(weft_world *w, weft_scratch *scratch);
