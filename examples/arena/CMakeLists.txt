@@ -5,7 +5,8 @@ endif()
 
 file(GLOB parts CONFIGURE_DEPENDS game/*.c view/*.c)
 add_library(arena STATIC app.c history.c ${parts})
-target_link_libraries(arena PUBLIC weft::weft weft::deterministic PkgConfig::WEFT_SDL2)
+target_link_libraries(arena PUBLIC weft::json weft::weft weft::deterministic PkgConfig::WEFT_SDL2)
+target_compile_definitions(arena PUBLIC ARENA_PREFABS="${CMAKE_CURRENT_SOURCE_DIR}/prefabs")
 weft_warnings(arena)
 
 weft_add_example(weft_play main.c)

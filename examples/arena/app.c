@@ -70,3 +70,9 @@ void app_load(App *app, const char *path) {
     if (!ours) app_restart(app, 0);
     hud_notify(&app->hud, loaded && ours ? "loaded" : "no save to load");
 }
+
+/* A rewind plays steps again, which would now come out otherwise. */
+void app_read_prefabs(App *app, const char *folder) {
+    hud_notify(&app->hud, prefabs_read(app->world, folder) ? "prefabs read" : "see the terminal");
+    history_forget(&app->history);
+}

@@ -32,5 +32,6 @@ void app_toggle_pause(App *app);
 void app_restart(App *app, uint64_t seed);
 void app_save(App *app, const char *path);
 void app_load(App *app, const char *path);
+void app_read_prefabs(App *app, const char *folder);
 
 #endif

@@ -20,6 +20,7 @@ static void press_key(App *app, SDL_Window *window, SDL_Scancode key) {
     case SDL_SCANCODE_ESCAPE:
     case SDL_SCANCODE_P: app_toggle_pause(app); break;
     case SDL_SCANCODE_TAB: app->overlay.hidden = !app->overlay.hidden; break;
+    case SDL_SCANCODE_F2: app_read_prefabs(app, ARENA_PREFABS); break;
     case SDL_SCANCODE_F5: app_save(app, QUICK_SAVE); break;
     case SDL_SCANCODE_F9: app_load(app, QUICK_SAVE); break;
     case SDL_SCANCODE_F11: SDL_SetWindowFullscreen(window, fullscreen ? 0 : SDL_WINDOW_FULLSCREEN_DESKTOP); break;

@@ -1,8 +1,11 @@
 /* Plays the game from a script with no display, drawing into memory, and checks the world and the picture.
- * A change to the rules or the looks changes the golden values: copy the new ones from what this prints. */
+ * A change to the rules, the prefabs or the looks changes the golden values: copy the new ones from what this prints.
+ */
 #include "../check.h"
 #include "app.h"
 #include "game/rules.h"
+
+#include <weft/json.h>
 
 #include <inttypes.h>
 #include <string.h>
@@ -12,12 +15,12 @@ enum { SEED = 7, SKIPPED_STEPS = 105 * STEP_RATE, GIFT_OF_GEMS = 1500, BATTLE_ST
 enum { TOP_ROW = 120, PATCH_SIZE = 200, PATCH_COLUMNS = 6, PATCH_ROWS = 3, PATCH_TOLERANCE = 4 };
 
 static const char SAVE[] = "arena-test.weft";
-static const uint64_t GOLDEN_HASH = 0x5d9de229ec818130;
+static const uint64_t GOLDEN_HASH = 0x9dfd68d87791af9f;
 /* The mean colour of each patch of the frame, since versions of SDL differ in single pixels. */
 static const uint32_t GOLDEN_FRAME[PATCH_ROWS][PATCH_COLUMNS] = {
-    {0x120a20, 0x070e1d, 0x1b2831, 0x15161c, 0x0f0e17, 0x090718},
-    {0x0c0819, 0x070716, 0x080815, 0x080917, 0x060715, 0x050614},
-    {0x371932, 0x392122, 0x1c1124, 0x080916, 0x090916, 0x1a0c27},
+    {0x1b0f21, 0x0a0e1e, 0x283233, 0x0d0f1b, 0x070816, 0x090718},
+    {0x25112b, 0x060715, 0x090915, 0x090a17, 0x070716, 0x050614},
+    {0x050614, 0x351b24, 0x0f0d17, 0x080816, 0x3a193d, 0x110a1e},
 };
 
 typedef struct {
@@ -215,6 +218,26 @@ static void round_is_won_and_starts_again(Console *console) {
     CHECK(weft_state_is(w, "play") && steps_played(console) == 0 && count_of(console, WEFT_TYPE(Enemy)) == 0);
 }
 
+static Turret turret_of_a_new_carrier(weft_world *w) {
+    weft_entity carrier = weft_spawn_prefab(w, weft_prefab_find(w, "carrier"), WEFT_DEFAULT(weft_transform));
+    Turret turret = {0};
+    WEFT_EACH_MATCH(span, w, {.include = {WEFT_TYPE(Turret), WEFT_TYPE(weft_child_of)}})
+        WEFT_ROWS(i, span)
+            if (weft_column(span, weft_child_of)[i].target == carrier) turret = weft_column(span, Turret)[i];
+    weft_despawn(w, carrier);
+    return turret;
+}
+
+/* The edit is to the turret, whose variant is a part of the carrier. */
+static void edited_prefab_reaches_what_is_made_of_it(Console *console) {
+    static const char edit[] = "{\"entities\": [{\"components\": {\"Turret\": {\"range\": 99}}}]}";
+    weft_world *w = console->app.world;
+    CHECK(weft_json_prefab_memory(w, "turret", edit, strlen(edit)) != NULL);
+    CHECK(turret_of_a_new_carrier(w).range == 99 && turret_of_a_new_carrier(w).hostile);
+    app_read_prefabs(&console->app, ARENA_PREFABS);
+    CHECK(strcmp(console->app.hud.notice, "prefabs read") == 0 && turret_of_a_new_carrier(w).range == 170);
+}
+
 static void save_of_another_world_is_not_played(Console *console) {
     weft_world *empty = weft_world_create(NULL);
     CHECK(weft_save_file(empty, SAVE, NULL) == WEFT_OK);
@@ -236,6 +259,7 @@ int main(int argc, char **argv) {
     pause_freezes_everything(&console);
     rewind_undoes_a_defeat(&console);
     round_is_won_and_starts_again(&console);
+    edited_prefab_reaches_what_is_made_of_it(&console);
     save_of_another_world_is_not_played(&console);
     console_close(&console);
     SDL_Quit();

@@ -2,31 +2,17 @@
 #include "grid.h"
 #include "rules.h"
 
-typedef struct {
-    Sprite sprite;
-    Tint tint;
-    float health, speed, agility;
-    float gems; /**< Dropped, on average. */
-    uint32_t turrets, score, sparks;
-} Breed;
-
-static const Breed BREEDS[] = {
-    [BREED_MITE] = {{SHAPE_MITE, 5}, {225, 70, 215, 235}, 1, 56, 0.08f, 0.1f, 0, 1, 30},
-    [BREED_DART] = {{SHAPE_DART, 9}, {255, 235, 70, 255}, 2, 185, 0.022f, 0.6f, 0, 10, 50},
-    [BREED_CARRIER] = {{SHAPE_CARRIER, LARGEST_ENEMY}, {170, 110, 255, 255}, 70, 34, 0.03f, 24, 3, 500, 1200},
-};
-
-static const float CROWD_PUSH = 130, CARRIER_SPIN = 0.6f, STUN_SECONDS = 2.5f, STUN_PUSH = 260, STUN_DRAG = 0.9f;
+static const float CROWD_PUSH = 130, STUN_SECONDS = 2.5f, STUN_PUSH = 260, STUN_DRAG = 0.9f;
 static const float BURN_SECONDS = 3, BURN_DAMAGE_RATE = 1.6f, SPREAD_RADIUS = 12, SPREAD_CHANCE = 0.22f;
 static const Tint FLAME = {255, 120, 25, 255}, FROST = {110, 200, 255, 220};
 
-void enemy_spawn(weft_world *w, BreedIndex index, Vec at) {
-    const Breed *breed = &BREEDS[index];
-    Enemy enemy = {index, breed->health, breed->speed * random_between(w, 0.8f, 1.25f)};
-    weft_entity e = weft_spawn(w, WEFT_REF(Enemy, &enemy), WEFT_VALUE(weft_transform, transform_at(at, 0)),
-                               WEFT_REF(Sprite, &breed->sprite), WEFT_REF(Tint, &breed->tint));
-    for (uint32_t i = 0; i < breed->turrets; i++)
-        turret_mount(w, e, vec_polar(TURN * (float)i / (float)breed->turrets, breed->sprite.radius), true);
+/* A designer's edit may have left the prefab without Enemy. */
+void enemy_spawn(weft_world *w, const weft_prefab *breed, Vec at) {
+    weft_entity e = weft_spawn_prefab(w, breed, WEFT_VALUE(weft_transform, transform_at(at, 0)));
+    Enemy *enemy = weft_get_mut(w, e, Enemy);
+    if (!enemy) return;
+    enemy->speed *= random_between(w, 0.8f, 1.25f);
+    enemy->tint = *weft_get(w, e, Tint);
 }
 
 void enemy_hurt(weft_world *w, weft_entity enemy, float damage) { weft_get_mut(w, enemy, Enemy)->health -= damage; }
@@ -52,11 +38,10 @@ static void chase(weft_span *span, double dt, void *ctx) {
     weft_transform *place = weft_column_mut(span, weft_transform);
     Velocity *velocity = weft_column_mut(span, Velocity);
     WEFT_ROWS(i, span) {
-        const Breed *breed = &BREEDS[enemy[i].breed];
         Vec at = position_of(&place[i]), wish = vec_resize(vec_sub(ship, at), enemy[i].speed);
         wish = vec_add(wish, vec_scale(grid_pressure(grid, at), CROWD_PUSH));
-        velocity[i] = vec_mix(velocity[i], wish, breed->agility);
-        place[i].rotation = breed->turrets ? place[i].rotation + CARRIER_SPIN * (float)dt : vec_angle(velocity[i]);
+        velocity[i] = vec_mix(velocity[i], wish, enemy[i].agility);
+        place[i].rotation = enemy[i].spin != 0 ? place[i].rotation + enemy[i].spin * (float)dt : vec_angle(velocity[i]);
     }
 }
 
@@ -69,7 +54,7 @@ static void thaw(weft_span *span, double dt, void *ctx) {
     WEFT_ROWS(i, span) {
         stunned[i].seconds -= (float)dt;
         velocity[i] = vec_scale(velocity[i], STUN_DRAG);
-        tint[i] = stunned[i].seconds > 0 ? FROST : BREEDS[enemy[i].breed].tint;
+        tint[i] = stunned[i].seconds > 0 ? FROST : enemy[i].tint;
         if (stunned[i].seconds <= 0) weft_set_enabled(span->world, span->entities[i], Stunned, false);
     }
 }
@@ -82,7 +67,7 @@ static void burn(weft_span *span, double dt, void *ctx) {
     WEFT_ROWS(i, span) {
         burning[i].seconds -= (float)dt;
         enemy[i].health -= BURN_DAMAGE_RATE * (float)dt;
-        tint[i] = burning[i].seconds > 0 ? FLAME : BREEDS[enemy[i].breed].tint;
+        tint[i] = burning[i].seconds > 0 ? FLAME : enemy[i].tint;
         if (burning[i].seconds <= 0) weft_set_enabled(span->world, span->entities[i], Burning, false);
     }
 }
@@ -99,16 +84,17 @@ static void die(weft_span *span, double dt, void *ctx) {
     Round *round = weft_resource_mut(w, Round);
     const Enemy *enemy = weft_column(span, Enemy);
     const weft_transform *place = weft_column(span, weft_transform);
+    const Bounty *bounty = weft_column(span, Bounty);
+    const Sprite *sprite = weft_column(span, Sprite);
     const Tint *tint = weft_column(span, Tint);
     for (uint32_t i = 0; i < span->count; i++) {
         if (enemy[i].health > 0) continue;
-        const Breed *breed = &BREEDS[enemy[i].breed];
         Vec at = position_of(&place[i]);
         round->kills++;
-        round->score += breed->score;
+        round->score += bounty[i].score;
         if (weft_is_enabled(w, span->entities[i], Burning)) spread_fire(w, at);
-        for (int gems = (int)(breed->gems + random_between(w, 0, 1)); gems > 0; gems--) gem_drop(w, at);
-        weft_emit(w, WEFT_WORLD, Blast, {at, breed->sprite.radius * 7, breed->sparks, tint[i], breed->turrets > 0});
+        for (int gems = (int)(bounty[i].gems + random_between(w, 0, 1)); gems > 0; gems--) gem_drop(w, at);
+        weft_emit(w, WEFT_WORLD, Blast, {at, sprite[i].radius * 7, bounty[i].sparks, tint[i], bounty[i].shockwave});
         weft_despawn(w, span->entities[i]);
     }
 }

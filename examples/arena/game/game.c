@@ -63,6 +63,7 @@ weft_world *game_create(uint64_t seed, uint32_t workers) {
         weft_world_create(&(weft_world_desc){.timestep = 1.0 / STEP_RATE, .workers = workers, .seed = seed});
     CHECK(w != NULL);
     types_register(w);
+    CHECK(prefabs_read(w, ARENA_PREFABS));
     weft_plugin_fn *plugins[] = {round_plugin, grid_plugin,    ship_plugin,   weapons_plugin,
                                  waves_plugin, enemies_plugin, effects_plugin};
     for (size_t i = 0; i < COUNT_OF(plugins); i++) CHECK(weft_plugin_add(w, plugins[i], NULL) == WEFT_OK);

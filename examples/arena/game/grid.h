@@ -5,6 +5,7 @@
 
 #include "game.h"
 
+/* A search can miss the rim of an enemy whose prefab gives it a larger radius. */
 enum { MOST_ENEMIES = 6000, LARGEST_ENEMY = 32 };
 enum { CELL_SIZE = 16, GRID_COLUMNS = ARENA_WIDTH / CELL_SIZE, GRID_ROWS = ARENA_HEIGHT / CELL_SIZE };
 

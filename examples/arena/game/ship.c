@@ -123,7 +123,7 @@ static void gain_gem(weft_world *w) {
 
     int32_t pair = (ship->level - 1) / 2;
     float side = ship->level % 2 ? 1 : -1;
-    turret_mount(w, e, vec_polar(side * TURN * (3.5f - (float)pair) / 8, TURRET_ORBIT), false);
+    turret_mount(w, e, vec_polar(side * TURN * (3.5f - (float)pair) / 8, TURRET_ORBIT));
     ship->level++;
     ship->gems = 0;
     if (ship->hull > 0 && ship->hull < FULL_HULL) ship->hull++;

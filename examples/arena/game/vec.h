@@ -8,9 +8,7 @@
 
 #define TURN 6.2831853f
 
-typedef struct {
-    float x, y;
-} Vec;
+WEFT_STRUCT(Vec, { float x, y; });
 
 static inline float clamp(float x, float low, float high) { return x < low ? low : x > high ? high : x; }
 

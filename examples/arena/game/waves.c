@@ -3,17 +3,16 @@
 #include "rules.h"
 
 typedef struct {
-    const char *name;
-    BreedIndex breed;
+    const char *name, *prefab;
     double every;       /**< Seconds between packs. */
     float starts;       /**< How far into the round. */
     float fewest, most; /**< In a pack, at the start of the round and at its end. */
 } Wave;
 
 static const Wave WAVES[] = {
-    {"mites", BREED_MITE, 0.6, 0, 14, 300},
-    {"darts", BREED_DART, 3.5, 0.12f, 3, 36},
-    {"carriers", BREED_CARRIER, 9, 0.2f, 1, 3.9f},
+    {"mites", "mite", 0.6, 0, 14, 300},
+    {"darts", "dart", 3.5, 0.12f, 3, 36},
+    {"carriers", "carrier", 9, 0.2f, 1, 3.9f},
 };
 
 static const float MARGIN = 50, SHIP_CLEARANCE = 320, ROOM_EACH = 7;
@@ -39,9 +38,10 @@ static void send_pack(weft_world *w, double dt, void *ctx) {
     while (vec_near(gate, ship, SHIP_CLEARANCE)) gate = point_outside(w);
     float spread = sqrtf(size) * ROOM_EACH;
     Vec middle = vec_add(gate, vec_resize(vec_sub(gate, ship), spread));
+    const weft_prefab *breed = weft_prefab_find(w, wave->prefab);
     for (int i = 0; i < (int)size; i++) {
         float angle = random_between(w, 0, TURN);
-        enemy_spawn(w, wave->breed, vec_add(middle, vec_polar(angle, spread * sqrtf(random_between(w, 0, 1)))));
+        enemy_spawn(w, breed, vec_add(middle, vec_polar(angle, spread * sqrtf(random_between(w, 0, 1)))));
     }
 }
 

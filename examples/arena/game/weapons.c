@@ -6,7 +6,6 @@ static const float BULLET_SPEED = 760, BULLET_REACH = 4, BULLET_DAMAGE = 1;
 static const float MISSILE_SPEED = 380, MISSILE_AGILITY = 0.09f, MISSILE_REACH = 16;
 static const float WARHEAD_RADIUS = 33, WARHEAD_DAMAGE = 6;
 static const float PLASMA_SPEED = 170, PLASMA_RADIUS = 8;
-static const float TURRET_RANGE = 170, TURRET_SECONDS = 0.22f, HOSTILE_TURRET_SECONDS = 2.2f;
 static const double BULLET_LIFE = 0.75, MISSILE_LIFE = 4, PLASMA_LIFE = 8;
 static const Tint CYAN = {70, 220, 255, 255}, AMBER = {255, 190, 70, 255}, RED = {255, 60, 50, 255};
 enum { BULLET_HITS = 3, PREY_SAMPLES = 6 };
@@ -87,11 +86,9 @@ static void home_in(weft_span *span, double dt, void *ctx) {
 }
 
 /* Weft carries a turret along with its parent, and despawns it when the parent dies. */
-void turret_mount(weft_world *w, weft_entity parent, Vec offset, bool hostile) {
-    float wait = random_between(w, 0, hostile ? HOSTILE_TURRET_SECONDS : TURRET_SECONDS);
-    weft_spawn(w, WEFT_VALUE(Turret, {wait, hostile}), WEFT_VALUE(weft_child_of, {parent}),
-               WEFT_VALUE(weft_relative_transform, weft_relative_transform_at(offset.x, offset.y, 0)),
-               WEFT_VALUE(Sprite, {SHAPE_TURRET, hostile ? 10 : 7}), WEFT_REF(Tint, hostile ? &RED : &CYAN));
+void turret_mount(weft_world *w, weft_entity parent, Vec offset) {
+    weft_spawn_prefab(w, weft_prefab_find(w, "turret"), WEFT_VALUE(weft_child_of, {parent}),
+                      WEFT_VALUE(weft_relative_transform, weft_relative_transform_at(offset.x, offset.y, 0)));
 }
 
 static void plasma_fire(weft_world *w, Vec from, float angle) {
@@ -101,7 +98,7 @@ static void plasma_fire(weft_world *w, Vec from, float angle) {
 }
 
 static bool find_mark(const weft_world *w, const Turret *turret, Vec from, Vec *mark) {
-    const Occupant *enemy = turret->hostile ? NULL : grid_nearest(weft_resource(w, Grid), from, TURRET_RANGE);
+    const Occupant *enemy = turret->hostile ? NULL : grid_nearest(weft_resource(w, Grid), from, turret->range);
     *mark = enemy ? enemy->at : ship_position(w);
     return enemy || turret->hostile;
 }
@@ -121,7 +118,7 @@ static void turrets_fire(weft_span *span, double dt, void *ctx) {
 
         turret[i].wait -= (float)dt;
         if (turret[i].wait > 0) continue;
-        turret[i].wait = turret[i].hostile ? HOSTILE_TURRET_SECONDS : TURRET_SECONDS;
+        turret[i].wait = turret[i].seconds;
         if (turret[i].hostile)
             plasma_fire(w, at, angle);
         else
@@ -144,11 +141,13 @@ weft_result weapons_plugin(weft_world *w, void *ctx) {
     (void)ctx;
     weft_query_desc seeking = {
         .include = {WEFT_TYPE(Missile)}, .exclude = {WEFT_TYPE(Homing)}, .kind = WEFT_QUERY_LOGIC};
+    weft_query *turrets =
+        LOGIC_QUERY(w, WEFT_TYPE(Turret), WEFT_TYPE(weft_child_of), WEFT_TYPE(weft_relative_transform));
     weft_system_desc systems[] = {
         {.name = "bullets", .query = LOGIC_QUERY(w, WEFT_TYPE(Bullet)), .each = bullets_hit},
         {.name = "lock on", .query = weft_query_create(w, &seeking), .each = lock_on},
         {.name = "missiles", .query = LOGIC_QUERY(w, WEFT_TYPE(Missile), WEFT_TYPE(Homing)), .each = home_in},
-        {.name = "turrets", .query = LOGIC_QUERY(w, WEFT_TYPE(Turret)), .each = turrets_fire},
+        {.name = "turrets", .query = turrets, .each = turrets_fire},
         {.name = "plasma", .query = LOGIC_QUERY(w, WEFT_TYPE(Plasma)), .each = plasma_hits},
     };
     return add_systems(w, WEFT_PHASE_FIXED_UPDATE, systems, COUNT_OF(systems));
