@@ -9,12 +9,14 @@ typedef struct unpacker {
     const weft_field_info *field;
     weft_entity owner;
     const weft_entity *owners; /* of each value in turn; NULL where `owner` has them all */
+    uint32_t index;            /* among those values, and so in a buffer the element's */
 } unpacker;
 
 static bool refuse_saved_value(const unpacker *u, const char *value, const char *problem) {
     wf_phrase owner = wf_say_entity(u->loader->codec, u->owner);
-    return wf_codec_fail(u->loader->codec, WEFT_ERROR_FORMAT, u->owner, "%s%s%.100s%s%.100s: %s %s",
-                         u->owner ? owner.text : "resource", u->owner ? ", " : " ", u->type->handle.name,
+    wf_phrase element = wf_is_buffer(u->type) ? wf_say("[%" PRIu32 "]", u->index) : wf_say("%s", "");
+    return wf_codec_fail(u->loader->codec, WEFT_ERROR_FORMAT, u->owner, "%s%s%.100s%s%s%.100s: %s %s",
+                         u->owner ? owner.text : "resource", u->owner ? ", " : " ", u->type->handle.name, element.text,
                          u->field ? "." : "", u->field ? u->field->name : "", value, problem);
 }
 
@@ -86,6 +88,7 @@ static bool unpack_field(unpacker *u, const weft_field_info *origin, const unsig
     } else {
         for (uint32_t row = 0; row < count; row++, packed += stride, out += size) {
             if (u->owners) u->owner = u->owners[row];
+            u->index = row;
             if (!convert_field(u, origin, packed, out)) return false;
         }
     }

@@ -13,6 +13,8 @@ weft_add_test(test_saves main.c
     round_trips.c refusals.c payloads.c migration.c damage.c instantiate.c documents.c sync.c version1.c
     version2.c schemas.c reals.c scratch.c)
 target_link_libraries(test_saves PRIVATE weft_test_saves)
+weft_add_test(test_save_buffers main.c buffers.c buffer_migration.c)
+target_link_libraries(test_save_buffers PRIVATE weft_test_saves)
 
 if(TARGET weft_json)
     weft_add_test(test_save_json main.c json_text.c json.c json_numbers.c json_limits.c json_memory.c)
