@@ -203,6 +203,14 @@ static bool load_aim(void *value, const void *data, size_t size, UNUSED void *ct
     return size == sizeof(Aim) && memcpy(value, data, size);
 }
 
+TEST(sparse_components_are_overridden_as_others_are) {
+    const weft_type *mood = DEFINE(w, "Mood", .sparse = true, .fields = {{"a", .type = "int"}, {"b", .type = "int"}});
+    make_prefab(w, "tank", ONE("'Mood': {'a': 1, 'b': 2}"));
+    weft_entity e = spawn_text(w, TANK("'components': {'Mood': {'b': 3}}"));
+    assert_memory_equal(weft_get_raw(w, e, mood), ((int[]){1, 3}), 2 * sizeof(int));
+    assert_false(weft_has_raw(w, spawn_text(w, TANK("'components': {'Mood': null}")), mood));
+}
+
 TEST(ids_that_a_save_hook_wrote_are_not_inherited_wrongly) {
     const weft_type *type =
         DEFINE(w, "Hooked", .fields = {{"at", .type = "entity"}}, .save = save_aim, .load = load_aim);

@@ -36,6 +36,42 @@ TEST(variants_follow_an_edited_file_from_their_kept_texts) {
     assert_tree(w, spawn_named(w, "pair"), "?(?(gun))");
 }
 
+static void spawn_around_an_edit(weft_world *w, UNUSED double dt, void *ctx) {
+    fixture *f = ctx;
+    WEFT_EACH(span, f->query) {
+        f->a = spawn_named(w, "heavy");
+        assert_non_null(try_file(w, "tank", "tank.json", SMALL_TANK("gun", "77")));
+        f->b = spawn_named(w, "heavy");
+    }
+}
+
+TEST(system_may_read_a_file_again_between_two_spawns) {
+    add_tank(w);
+    make_prefab(w, "heavy", heavy_text);
+    weft_entity earlier = spawn_named(w, "heavy");
+    weft_spawn(w, WEFT_DEFAULT(Frozen));
+    f->query = QUERY_OF(w, Frozen);
+    SYSTEM(w, .phase = WEFT_PHASE_UPDATE, .run = spawn_around_an_edit, .ctx = f);
+    assert_ok(weft_update(w, 0));
+    assert_int_equal(FIELD(w, part_of(w, earlier, "gun"), Gun, range), 40);
+    assert_int_equal(FIELD(w, part_of(w, f->a, "gun"), Gun, range), 40);
+    assert_int_equal(FIELD(w, part_of(w, f->b, "gun"), Gun, range), 77);
+    assert_int_equal(FIELD(w, part_of(w, f->b, "gun"), Gun, damage), 9);
+}
+
+TEST(files_as_windows_saves_them_are_read_or_explained) {
+    add_tank(w);
+    assert_non_null(try_file(w, "heavy", "heavy.json",
+                             "\xEF\xBB\xBF{'entities': [\r\n\t{'prefab': 'tank',\r\n"
+                             "\t'parts': {'gun': {'components': {'Gun': {'damage': 9.0}}}}}\r\n]}\r\n"));
+    assert_non_null(try_file(w, "tank", "tank.json", "\xEF\xBB\xBF" SMALL_TANK("gun", "77") "\r\n"));
+    assert_true(gun_of(w, "heavy").damage == 9 && gun_of(w, "heavy").range == 77);
+    assert_nothing(f, try_file(w, "tank", "tank.json", "\xFF\xFE{"), WEFT_ERROR_FORMAT, "weft_json_prefab_file",
+                   "tank.json: the text seems to be UTF-16");
+    assert_nothing(f, try_file(w, "tank", "tank.json", "{'entities': [\r\n{'id': 'caf\xE9'}]}"), WEFT_ERROR_FORMAT,
+                   "weft_json_prefab_file", "tank.json: line 2, column 12: these bytes are not UTF-8");
+}
+
 TEST(broken_edit_leaves_every_prefab_as_it_was) {
     add_tank(w);
     assert_non_null(try_file(w, "heavy", "heavy.json", heavy_text));
@@ -148,6 +184,15 @@ TEST(prefab_has_a_limit_on_its_entities) {
     assert_bad_prefab(f, root_with(258, "row"), WEFT_ERROR_LIMIT,
                       "entities[257]: this takes the prefab past its limit of 65536");
     assert_bad_prefab(f, root_with(WEFT_MAX_PREFAB_ENTITIES, NULL), WEFT_ERROR_LIMIT, "entities[65536]: ");
+}
+
+TEST(edit_that_takes_a_variant_past_the_limit_is_refused) {
+    make_prefab(w, "row", root_with(2, NULL));
+    assert_non_null(try_file(w, "grid", "grid.json", root_with(300, "row")));
+    assert_nothing(f, try_file(w, "row", "row.json", root_with(300, NULL)), WEFT_ERROR_LIMIT, "weft_json_prefab_file",
+                   "grid.json: entities[218]: this takes the prefab past its limit");
+    spawn_named(w, "grid");
+    assert_int_equal(weft_world_stats(w).entities, 1 + 300 * 3);
 }
 
 TEST(small_text_cannot_use_large_prefabs_without_end) {
