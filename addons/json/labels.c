@@ -84,7 +84,7 @@ bool wf_json_read_labels(wf_json_reader *r) {
     for (uint32_t i = 0; i < r->entity_count; i++)
         if (r->entities[i].label && !add_label(r, (wf_json_label){r->entities[i].label, .entity = i})) return false;
     for (uint32_t i = 0; i < r->use_count; i++) {
-        bool is_variant = &r->entities[r->uses[i].root] == root;
+        bool is_variant = root && &r->entities[r->uses[i].root] == root;
         if ((is_variant && !add_kept_labels(r, &r->uses[i])) || !add_paths(r, &r->uses[i], is_variant)) return false;
     }
     return wf_json_sort(r->call, r->labels, r->label_count, sizeof *r->labels, wf_json_order_by_name) &&

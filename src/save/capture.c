@@ -354,7 +354,7 @@ static bool capture_blobs(capture *c, const weft_blob *given, size_t count) {
 
 bool wf_capture(wf_codec *codec, const weft_save_desc *desc, wf_document_fn *use, void *ctx) {
     const wf_store *store = codec->world->store;
-    capture c = {codec, store, .document.has_resources = !desc->without_resources, .packing = {codec}};
+    capture c = {codec, store, .document.has_resources = !desc->without_resources, .packing.codec = codec};
     if (!wf_mark_kept(codec, desc, &c.kept)) return false;
     weft_document *document = &c.document;
     c.uses = wf_codec_alloc(codec, store->types.all.count, sizeof *c.uses);

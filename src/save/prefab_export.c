@@ -196,7 +196,7 @@ weft_result weft_prefab_export(weft_world *w, weft_scratch *scratch, const weft_
     /* A handler that throws may have the caller's scratch freed on the way out, so it is given back first. */
     bool was_holding = w->env.holding;
     wf_errors_hold(&w->env);
-    export_version(&(exporter){&codec, prefab->version, .packing = {&codec}}, content);
+    export_version(&(exporter){&codec, prefab->version, .packing.codec = &codec}, content);
     *scratch = codec.scratch;
     return was_holding ? codec.result : wf_errors_release(&w->env, codec.result);
 }

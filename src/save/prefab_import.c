@@ -132,7 +132,7 @@ weft_prefab *weft_prefab_from_save(weft_world *w, const char *name, const void *
 static bool check_bases(const weft_prefab_draft *draft, wf_codec *codec, const weft_prefab_content *content) {
     for (size_t i = 0; i < content->base_count; i++) {
         const weft_prefab *base = content->bases ? content->bases[i] : NULL;
-        if (!wf_codec_step(codec, wf_prefab_check(draft->world, draft->call, base))) return false;
+        if (!wf_codec_step(codec, wf_prefab_check(draft->world, draft->call, base)) || !base) return false;
         if (base->is_stale)
             return wf_codec_fail(codec, WEFT_ERROR_CONFLICT, WEFT_NONE,
                                  "prefab \"%.100s\" would be made from itself, by way of \"%.100s\"; give it another "

@@ -156,7 +156,7 @@ static void write_uses_of_prefabs(void) {
     for (size_t i = 0; i < COUNT_OF(texts); i++) {
         char text[1024];
         size_t size = strlen(texts[i]);
-        for (size_t at = 0; at < size; at++) text[at] = texts[i][at] == '\'' ? '"' : texts[i][at];
+        for (size_t at = 0; at < size; at++) text[at] = (char)(texts[i][at] == '\'' ? '"' : texts[i][at]);
         weft_json_prefab_memory(h.w, "seed", text, size);
         weft_json_load_memory(h.w, text, size, NULL);
         REQUIRE(!h.errors, "%s", weft_last_error(h.w)->message);

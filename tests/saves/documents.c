@@ -148,7 +148,7 @@ static void make_by_hand(handmade *h) {
                    {"text", NULL, WEFT_SCALAR_STRING, 1, 4, 4}},
         .table = {h->ids, &h->notes, 2, 1},
         .notes = {1, 2, .values = h->values},
-        .links = {0, 1, h->targets, NULL, h->sources},
+        .links = {0, 1, h->targets, .sources = h->sources},
         .text = {"hi", 2},
         .blob = {"b", NULL, 0},
         .ids = {1, 2},
