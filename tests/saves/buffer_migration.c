@@ -65,7 +65,7 @@ TEST(elements_whose_fields_have_all_changed_keep_their_number) {
 TEST(loaded_elements_are_aligned) {
     enum { ALIGN = 64 };
     weft_bytes save = SAVED_BUFFER(f, ((int[]){1, 2, 3}), 3, .fields = {{"n", .type = "int"}});
-    const weft_type *type = DEFINE(f->w, "T", .type = &(weft_type){"T", ALIGN, ALIGN, 0}, .buffer = true,
+    const weft_type *type = DEFINE(f->w, "T", .type = &(weft_type){"T", ALIGN, .align = ALIGN}, .buffer = true,
                                    .fields = {{"n", .type = "int", .size = sizeof(int)}});
     assert_ok(LOAD(f->w, save, 0));
     const int *items = weft_buffer_raw(f->w, 2, type, NULL);

@@ -97,7 +97,7 @@ TEST(saved_text_migrates_between_a_component_and_a_buffer) {
 }
 
 TEST(buffer_without_fields_can_only_be_empty) {
-    const weft_type *raw = DEFINE(w, "Raw", .type = &(weft_type){"Raw", 4, 4, 0}, .buffer = true);
+    const weft_type *raw = DEFINE(w, "Raw", .type = &(weft_type){"Raw", 4, .align = 4}, .buffer = true);
     uint32_t count;
     assert_ok(load_text(w, ONE("'Raw': []"), NULL));
     assert_true(weft_buffer_raw(w, 1, raw, &count) && !count);

@@ -184,8 +184,9 @@ TEST(text_that_describes_a_prefabs_type_otherwise_is_refused) {
 TEST(variant_keeps_transient_components_and_a_scene_drops_them) {
     const weft_type *glow =
         DEFINE(w, "Glow", .fields = {{"a", .type = "int"}, {"b", .type = "int"}}, .transient = true);
-    const weft_type *raw = DEFINE(w, "Raw", .type = &(weft_type){"Raw", 4, 4, 0}, .buffer = true, .transient = true);
-    const weft_type *sound = DEFINE(w, "Sound", .type = &(weft_type){"Sound", 4, 4, 0}, .transient = true);
+    const weft_type *raw =
+        DEFINE(w, "Raw", .type = &(weft_type){"Raw", 4, .align = 4}, .buffer = true, .transient = true);
+    const weft_type *sound = DEFINE(w, "Sound", .type = &(weft_type){"Sound", 4, .align = 4}, .transient = true);
     make_prefab(w, "lamp", ONE("'Glow': {'a': 1, 'b': 2}, 'Sound': {}, 'Raw': []"));
     static const char text[] = "{'entities': [{'prefab': 'lamp', 'components': {'Glow': {'b': 3}}}]}";
     weft_entity lamp = spawn_text(w, text);
@@ -222,7 +223,7 @@ TEST(ids_that_a_save_hook_wrote_are_not_inherited_wrongly) {
 }
 
 TEST(base_that_no_save_could_hold_is_refused_by_name) {
-    const weft_type *type = DEFINE(w, "Raw", .type = &(weft_type){"Raw", 4, 4, 0});
+    const weft_type *type = DEFINE(w, "Raw", .type = &(weft_type){"Raw", 4, .align = 4});
     assert_non_null(weft_prefab_from_entity(w, "tank", weft_spawn(w, weft_make_value(type, NULL))));
     assert_bad_prefab(f, TANK("'components': {}"), WEFT_ERROR_ARGUMENT, "Raw");
 }
