@@ -73,6 +73,21 @@ TEST(only_data_members_are_fields) {
     assert_fields(w, Counter, F(Counter, count, "int"), F(Counter, step.by, "int16_t"), F(Counter, notify, "pointer"));
 }
 
+WEFT_STRUCT(Door, {
+    enum : char { WIDTH = 2 };
+    enum class State : std::uint8_t { Shut, Open } now = State::Shut;
+    State before[2];
+    enum Side : short { Left, Right } hinge;
+    enum Lock : char unsigned { None, Bolt } lock;
+});
+
+TEST(enum_that_is_defined_in_place_has_the_type_of_its_base) {
+    assert_advice(weft_register_component(w, Door), "member \"lock\" of Door is an enum");
+    assert_ok(weft_register_component(w, Door, .fields = {F(Door, lock, "uint8_t")}));
+    assert_fields(w, Door, F(Door, now, "uint8_t"), F(Door, before, "uint8_t[2]"), F(Door, hinge, "int16_t"),
+                  F(Door, lock, "uint8_t"));
+}
+
 enum class Team : std::uint8_t { Red, Blue };
 WEFT_STRUCT(Player, {
     using Health = float;

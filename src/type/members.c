@@ -117,6 +117,7 @@ static void classify_type_name(const member_parser *p, wf_token name, wf_member 
     const wf_member *local = wf_to_pointer(wf_map_get(&p->local_types, wf_hash_bytes(word.start, word.length)));
     if (local) {
         member->form = word.length == name.length ? local->form : WF_FORM_OBSCURE;
+        member->scalar = local->scalar;
         member->inner = local->inner;
         return;
     }
@@ -129,6 +130,16 @@ static void classify_type_name(const member_parser *p, wf_token name, wf_member 
         member->form = WF_FORM_VARYING;
     else
         member->form = WF_FORM_NAMED;
+}
+
+/* An enum that is based on one word such as `uint8_t` is that scalar. */
+static void take_enum_base(member_parser *p, wf_member *member) {
+    wf_member base = {0};
+    next_token(p);
+    classify_type_name(p, take_type_name(p), &base);
+    if (base.form != WF_FORM_SCALAR || !wf_token_is(p->at, "{")) return;
+    member->form = WF_FORM_SCALAR;
+    member->scalar = base.scalar;
 }
 
 static bool parse_body(member_parser *p, wf_token name, const wf_member **first);
@@ -146,8 +157,9 @@ static bool parse_tagged_type(member_parser *p, specifiers *s) {
     s->has_tag = tag.length != 0;
     if (s->has_tag) member->type = tag;
     bool has_base = wf_token_is(p->at, ":") && !strchr("0123456789", *wf_token_after(p->at).start);
-    while (has_base && p->at.length && !wf_token_among(p->at, "{ ;")) next_token(p);
     member->form = form;
+    if (has_base && form == WF_FORM_ENUM) take_enum_base(p, member);
+    while (has_base && p->at.length && !wf_token_among(p->at, "{ ;")) next_token(p);
     if (!wf_token_is(p->at, "{")) {
         if (form != WF_FORM_ENUM) classify_type_name(p, tag, member);
         return s->has_tag;
@@ -337,7 +349,7 @@ static bool parse_declaration(member_parser *p, wf_token struct_name, const wf_m
                           memcmp(s.member.type.start, struct_name.start, struct_name.length) == 0;
     if (s.is_no_member || is_constructor) return skip_declaration(p);
     if (take_token(p, ";")) {
-        if (s.has_tag || s.member.form == WF_FORM_ENUM) return true;
+        if (s.has_tag || wf_token_is(s.member.type, "enum")) return true;
         return wf_token_among(s.member.type, "struct class union") && append_member(p, &s.member, end);
     }
     do {
