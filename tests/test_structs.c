@@ -55,6 +55,21 @@ TEST(every_spelling_of_a_scalar_is_understood) {
                   F(Words, template, "int"), F(Words, public, "int[2]"), F(Words, using, "int"));
 }
 
+WEFT_STRUCT(Remarked, {
+    /* A comment; with { a brace. */
+    const int32_t limit; // float not_a_member;
+    alignas(16) float turn[2][2];
+    Point const /* in the middle */ from, to;
+});
+
+TEST(comments_and_qualifiers_make_no_fields) {
+    assert_ok(weft_register_component(w, Point));
+    assert_ok(weft_register_component(w, Remarked));
+    assert_fields(w, Remarked, F(Remarked, limit, "int32_t"), F(Remarked, turn, "float[4]"),
+                  F(Remarked, from.x, "float"), F(Remarked, from.y, "float"), F(Remarked, to.x, "float"),
+                  F(Remarked, to.y, "float"));
+}
+
 WEFT_STRUCT(Node, {
     struct Node *next;
     Node *previous;
@@ -201,6 +216,40 @@ TEST(struct_hashes_and_saves_as_its_listed_twin_does) {
     assert_ok(weft_register_component(twin.w, Slot));
     assert_ok(weft_register_component(twin.w, Bag));
     fixture_close(&twin);
+}
+
+TEST(elements_of_a_buffer_keep_their_nested_fields_through_a_save) {
+    assert_ok(weft_register_component(w, Slot));
+    assert_ok(weft_register_component(w, Bag, .buffer = true));
+    weft_entity e = weft_spawn(w, WEFT_DEFAULT(Bag)), item = weft_spawn_empty(w);
+    char label[] = "loot";
+    assert_ok(weft_buffer_push(w, e, Bag, {.grade = 'a'}));
+    assert_ok(weft_buffer_push(w, e, Bag, {'b', {{WEFT_NONE, 1}, {item, -7}}, label}));
+    label[0] = 'b';
+    uint64_t hash = hash_of(w);
+    weft_bytes save = {0};
+    assert_ok(weft_save_memory(w, &save, NULL));
+    assert_ok(weft_clear_entities(w));
+    assert_ok(weft_load_memory(w, save.data, save.size, NULL));
+    weft_bytes_free(w, &save);
+    assert_int_equal(hash_of(w), hash);
+
+    uint32_t count;
+    Bag *bags = weft_buffer_mut(w, e, Bag, &count);
+    assert_int_equal(count, 2);
+    assert_int_equal(bags[1].slot[1].item, item);
+    assert_string_equal(bags[1].label, "loot");
+    bags[1].slot[1].count++;
+    assert_int_not_equal(hash_of(w), hash);
+}
+
+TEST(clone_gives_a_nested_entity_its_copy) {
+    assert_ok(weft_register_component(w, Slot));
+    assert_ok(weft_register_component(w, Bag));
+    weft_entity owner = weft_spawn_empty(w), item = weft_spawn(w, WEFT_VALUE(weft_child_of, {owner}));
+    assert_ok(weft_set(w, owner, Bag, {.slot[1].item = item}));
+    weft_entity copy = weft_clone(w, owner, true), copied_item = weft_get(w, copy, Bag)->slot[1].item;
+    assert_int_equal(weft_get(w, copied_item, weft_child_of)->target, copy);
 }
 
 TEST(registering_again_replaces_the_defaults) {

@@ -56,4 +56,26 @@ TEST(types_and_resources) {
           &overwrite_resource, &set_plain_resource, &remove_resource);
 }
 
+typedef enum Metal { IRON, GOLD } Metal;
+WEFT_STRUCT(Coin, {
+    Metal metal;
+    const char *motto;
+});
+/* It has a type of its own, and so many fields that they are indexed by name. */
+WEFT_STRUCT(Chest, {
+    struct Lid {
+        bool open;
+    } lid;
+    Coin coins[WEFT_MAX_FIELDS / 2];
+});
+
+ACT(register_struct, WHOLE,
+    weft_register_component(w, Coin, .fields = {WEFT_RENAMED_FIELD(Coin, metal, "int32_t", "kind")},
+                            .defaults = &(Coin){GOLD, "in gold we trust"}, .buffer = true));
+ACT(register_nested_struct, WHOLE,
+    weft_register_component(w, Chest, .fields = {{.name = "coins", .formerly = "money"}}));
+ACT(spawn_structs, WHOLE, GIVES(weft_spawn(w, WEFT_DEFAULT(Coin), WEFT_VALUE(Chest, {.coins[3].motto = "spend"}))));
+
+TEST(structs) { SWEEP(&register_struct, &register_nested_struct, &spawn_structs, &register_struct); }
+
 int main(int argc, char **argv) { return run_suite(argc, argv); }
