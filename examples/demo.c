@@ -19,23 +19,10 @@ enum { SHORTEST_LIFE = 60, LONGEST_LIFE = 300, FIRE_CYCLE = 64, FIRE_STEPS = 8 }
 
 static const float FIELD_SIZE = 1000, TOP_SPEED = 50;
 
-typedef struct {
-    float x, y;
-} Position;
-typedef struct {
-    float x, y;
-} Velocity;
-typedef struct {
-    int32_t steps;
-} Lifetime;
-typedef struct {
-    int32_t steps;
-} Burning;
-
-WEFT_DECLARE(Position);
-WEFT_DECLARE(Velocity);
-WEFT_DECLARE(Lifetime);
-WEFT_DECLARE(Burning);
+WEFT_STRUCT(Position, { float x, y; });
+WEFT_STRUCT(Velocity, { float x, y; });
+WEFT_STRUCT(Lifetime, { int32_t steps; });
+WEFT_STRUCT(Burning, { int32_t steps; });
 
 /* What the demo keeps outside the world. None of it steers the simulation. */
 typedef struct {
@@ -140,13 +127,10 @@ static void copy_out(weft_span *span, double dt, void *ctx) {
 }
 
 static void register_types(weft_world *w) {
-    weft_register_component(w, Position,
-                            .fields = {WEFT_FIELD(Position, x, "float"), WEFT_FIELD(Position, y, "float")});
-    weft_register_component(w, Velocity,
-                            .fields = {WEFT_FIELD(Velocity, x, "float"), WEFT_FIELD(Velocity, y, "float")});
-    weft_register_component(w, Lifetime, .fields = {WEFT_FIELD(Lifetime, steps, "int32_t")});
-    weft_register_component(w, Burning, .fields = {WEFT_FIELD(Burning, steps, "int32_t")}, .enableable = true,
-                            .starts_off = true);
+    weft_register_component(w, Position);
+    weft_register_component(w, Velocity);
+    weft_register_component(w, Lifetime);
+    weft_register_component(w, Burning, .enableable = true, .starts_off = true);
 }
 
 static void add_systems(weft_world *w, Demo *demo) {

@@ -10,25 +10,14 @@ static const float SHOT_SPEED = 300, ROCK_SPEED = 40, ROCK_RADIUS = 12;
 static const double SHOT_SECONDS = 1, ROCK_INTERVAL = 0.25, ROCK_JITTER = 0.1;
 static const char *const SHIP_KEYS[PLAYERS] = {"ship 1", "ship 2"};
 
-typedef struct {
-    float x, y, dx, dy;
-} Body;
-typedef struct {
+WEFT_STRUCT(Body, { float x, y, dx, dy; });
+WEFT_STRUCT(Ship, {
     float heading;
     int32_t player, reload;
     uint32_t score;
-} Ship;
-typedef struct {
-    weft_entity shooter;
-} Shot;
-typedef struct {
-    uint8_t buttons[PLAYERS];
-} Inputs;
-
-WEFT_DECLARE(Body);
-WEFT_DECLARE(Ship);
-WEFT_DECLARE(Shot);
-WEFT_DECLARE(Inputs);
+});
+WEFT_STRUCT(Shot, { weft_entity shooter; });
+WEFT_STRUCT(Inputs, { uint8_t buttons[PLAYERS]; });
 WEFT_DECLARE_TAG(Rock);
 
 static void fly(weft_span *span, double dt, void *ctx) {
@@ -102,15 +91,12 @@ static void add_rock(weft_world *w, double dt, void *rocks) {
 }
 
 static void register_types(weft_world *w) {
-    weft_register_component(w, Body,
-                            .fields = {WEFT_FIELD(Body, x, "float"), WEFT_FIELD(Body, y, "float"),
-                                       WEFT_FIELD(Body, dx, "float"), WEFT_FIELD(Body, dy, "float")});
-    weft_register_component(w, Ship,
-                            .fields = {WEFT_FIELD(Ship, heading, "float"), WEFT_FIELD(Ship, player, "int32_t"),
-                                       WEFT_FIELD(Ship, reload, "int32_t"), WEFT_FIELD(Ship, score, "uint32_t")});
-    weft_register_component(w, Shot, .fields = {WEFT_FIELD(Shot, shooter, "entity")});
+    weft_register_component(w, Body);
+    weft_register_component(w, Ship);
+    weft_register_component(w, Shot);
     weft_register_component(w, Rock);
-    weft_register_resource(w, Inputs, .fields = {WEFT_FIELD(Inputs, buttons, "uint8_t[2]")});
+    /* The length is an enumerator, whose value the struct's text does not tell. */
+    weft_register_resource(w, Inputs, .fields = {WEFT_FIELD(Inputs, buttons, "uint8_t")});
 }
 
 static weft_query *bodies_with(weft_world *w, const weft_type *type) {

@@ -3,15 +3,8 @@
 
 #include "../check.h"
 
-typedef struct {
-    float x, y;
-} Position;
-typedef struct {
-    int32_t points;
-} Health;
-
-WEFT_DECLARE(Position);
-WEFT_DECLARE(Health);
+WEFT_STRUCT(Position, { float x, y; });
+WEFT_STRUCT(Health, { int32_t points; });
 WEFT_DECLARE_TAG(Hero);
 
 int main(void) {

@@ -3,15 +3,8 @@
 
 #include "../check.h"
 
-typedef struct {
-    float x, y;
-} Position;
-typedef struct {
-    float x, y;
-} Velocity;
-
-WEFT_DECLARE(Position);
-WEFT_DECLARE(Velocity);
+WEFT_STRUCT(Position, { float x, y; });
+WEFT_STRUCT(Velocity, { float x, y; });
 WEFT_DECLARE_TAG(Frozen);
 
 static void move(weft_query *movers, float dt) {

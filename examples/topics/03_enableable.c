@@ -3,15 +3,8 @@
 
 #include "../check.h"
 
-typedef struct {
-    int32_t points;
-} Health;
-typedef struct {
-    int32_t damage;
-} Burning;
-
-WEFT_DECLARE(Health);
-WEFT_DECLARE(Burning);
+WEFT_STRUCT(Health, { int32_t points; });
+WEFT_STRUCT(Burning, { int32_t damage; });
 
 enum { TREES = 1000 };
 

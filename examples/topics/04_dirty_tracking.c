@@ -3,15 +3,8 @@
 
 #include "../check.h"
 
-typedef struct {
-    float x, y;
-} Position;
-typedef struct {
-    uint32_t rgb;
-} Color;
-
-WEFT_DECLARE(Position);
-WEFT_DECLARE(Color);
+WEFT_STRUCT(Position, { float x, y; });
+WEFT_STRUCT(Color, { uint32_t rgb; });
 WEFT_DECLARE_TAG(Wall);
 
 enum { WALLS = 500 };

@@ -3,11 +3,7 @@
 
 #include "../check.h"
 
-typedef struct {
-    int32_t size;
-} Asteroid;
-
-WEFT_DECLARE(Asteroid);
+WEFT_STRUCT(Asteroid, { int32_t size; });
 WEFT_DECLARE_TAG(Scanned);
 
 /* The loop never meets the pieces, and no row moves under it. */

@@ -3,12 +3,10 @@
 
 #include "../check.h"
 
-typedef struct {
+WEFT_STRUCT(Owes, {
     weft_entity target;
     int32_t coins;
-} Owes;
-
-WEFT_DECLARE(Owes);
+});
 
 static weft_entity spawn_named(weft_world *w, const char *name) { return weft_spawn(w, WEFT_VALUE(weft_name, {name})); }
 

@@ -3,15 +3,8 @@
 
 #include "../check.h"
 
-typedef struct {
-    int32_t points;
-} Health;
-typedef struct {
-    int32_t damage;
-} Hit;
-
-WEFT_DECLARE(Health);
-WEFT_DECLARE(Hit);
+WEFT_STRUCT(Health, { int32_t points; });
+WEFT_STRUCT(Hit, { int32_t damage; });
 
 static void take_hit(weft_world *w, weft_entity victim, const void *event, void *ctx) {
     (void)ctx;

@@ -3,19 +3,9 @@
 
 #include "../check.h"
 
-typedef struct {
-    float x, y;
-} Position;
-typedef struct {
-    int32_t points;
-} Health;
-typedef struct {
-    uint32_t coins;
-} Purse;
-
-WEFT_DECLARE(Position);
-WEFT_DECLARE(Health);
-WEFT_DECLARE(Purse);
+WEFT_STRUCT(Position, { float x, y; });
+WEFT_STRUCT(Health, { int32_t points; });
+WEFT_STRUCT(Purse, { uint32_t coins; });
 WEFT_DECLARE_TAG(Hostile);
 
 enum { MOST_COINS = 20 };

@@ -5,11 +5,7 @@
 
 #include <string.h>
 
-typedef struct {
-    int32_t points;
-} Score;
-
-WEFT_DECLARE(Score);
+WEFT_STRUCT(Score, { int32_t points; });
 
 static void explain(const weft_error *error, void *ctx) {
     (void)ctx;

@@ -3,11 +3,7 @@
 
 #include "../check.h"
 
-typedef struct {
-    float height, speed;
-} Rocket;
-
-WEFT_DECLARE(Rocket);
+WEFT_STRUCT(Rocket, { float height, speed; });
 
 static const float THRUST = 4;
 

@@ -3,11 +3,7 @@
 
 #include "../check.h"
 
-typedef struct {
-    int32_t steps;
-} Walker;
-
-WEFT_DECLARE(Walker);
+WEFT_STRUCT(Walker, { int32_t steps; });
 WEFT_DECLARE_TAG(Button);
 
 static void walk(weft_span *span, double dt, void *ctx) {

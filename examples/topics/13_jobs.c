@@ -5,11 +5,7 @@
 
 #include <inttypes.h>
 
-typedef struct {
-    uint32_t energy;
-} Cell;
-
-WEFT_DECLARE(Cell);
+WEFT_STRUCT(Cell, { uint32_t energy; });
 
 enum { CELLS = 20000, STEPS = 20, SPLIT_ENERGY = 12, ODDS_OF_DEATH = 16 };
 
@@ -34,7 +30,7 @@ static void live(weft_span *span, double dt, void *ctx) {
 static uint64_t simulate(uint32_t workers) {
     weft_world *w = weft_world_create(&(weft_world_desc){.workers = workers});
     CHECK(w != NULL);
-    weft_register_component(w, Cell, .fields = {WEFT_FIELD(Cell, energy, "uint32_t")});
+    weft_register_component(w, Cell);
     weft_query *cells = weft_query_create(w, &(weft_query_desc){.include = {WEFT_TYPE(Cell)}});
     weft_system_add(
         w, &(weft_system_desc){.phase = WEFT_PHASE_FIXED_UPDATE, .query = cells, .each = live, .parallel = true});

@@ -3,15 +3,8 @@
 
 #include "../check.h"
 
-typedef struct {
-    float x;
-} Position;
-typedef struct {
-    float push;
-} Input;
-
-WEFT_DECLARE(Position);
-WEFT_DECLARE(Input);
+WEFT_STRUCT(Position, { float x; });
+WEFT_STRUCT(Input, { float push; });
 
 enum { STEPS = 8 };
 
@@ -30,8 +23,8 @@ static void drift(weft_span *span, double dt, void *ctx) {
 static weft_world *create_game(void) {
     weft_world *w = weft_world_create(&(weft_world_desc){.seed = 7});
     CHECK(w != NULL);
-    weft_register_component(w, Position, .fields = {WEFT_FIELD(Position, x, "float")});
-    weft_register_resource(w, Input, .fields = {WEFT_FIELD(Input, push, "float")});
+    weft_register_component(w, Position);
+    weft_register_resource(w, Input);
     weft_query *boats = weft_query_create(w, &(weft_query_desc){.include = {WEFT_TYPE(Position)}});
     weft_system_add(w, &(weft_system_desc){.phase = WEFT_PHASE_FIXED_UPDATE, .query = boats, .each = drift});
     weft_spawn(w, WEFT_DEFAULT(Position));

@@ -3,16 +3,13 @@
 
 #include "../check.h"
 
-/* Two layouts of the one type that saves know as "Health". */
+WEFT_STRUCT(Health, { float points, armor; });
+
+/* What version 1 called "Health". A struct that is declared this way has to list its fields. */
 typedef struct {
     int16_t hp;
 } OldHealth;
-typedef struct {
-    float points, armor;
-} Health;
-
 WEFT_DECLARE_AS(OldHealth, "Health");
-WEFT_DECLARE(Health);
 
 static const char PATH[] = "example.weft";
 
@@ -31,9 +28,7 @@ static void play_version_2(void) {
     weft_world *w = weft_world_create(NULL);
     CHECK(w != NULL);
     Health defaults = {.points = 100, .armor = 5};
-    weft_register_component(
-        w, Health, .defaults = &defaults,
-        .fields = {WEFT_RENAMED_FIELD(Health, points, "float", "hp"), WEFT_FIELD(Health, armor, "float")});
+    weft_register_component(w, Health, .defaults = &defaults, .fields = {{.name = "points", .formerly = "hp"}});
     CHECK(weft_load_file(w, PATH, NULL) == WEFT_OK);
 
     /* The renamed field is converted, the new one takes its default, and IDs and edges are as they were. */

@@ -3,19 +3,9 @@
 
 #include "../check.h"
 
-typedef struct {
-    int32_t points;
-} Health;
-typedef struct {
-    int32_t damage;
-} Poisoned;
-typedef struct {
-    int handle;
-} Sprite;
-
-WEFT_DECLARE(Health);
-WEFT_DECLARE(Poisoned);
-WEFT_DECLARE(Sprite);
+WEFT_STRUCT(Health, { int32_t points; });
+WEFT_STRUCT(Poisoned, { int32_t damage; });
+WEFT_STRUCT(Sprite, { int handle; });
 
 enum { GOBLINS = 1000 };
 
@@ -52,8 +42,8 @@ static uint64_t hash_of(weft_world *w) {
 int main(void) {
     weft_world *w = weft_world_create(NULL);
     CHECK(w != NULL);
-    weft_register_component(w, Health, .opaque = true);
-    weft_register_component(w, Poisoned, .sparse = true, .opaque = true);
+    weft_register_component(w, Health);
+    weft_register_component(w, Poisoned, .sparse = true);
     weft_register_component(w, Sprite, .sparse = true, .transient = true, .drop = drop_sprite);
 
     weft_query *sick = weft_query_create(w, &(weft_query_desc){.include = {WEFT_TYPE(Health), WEFT_TYPE(Poisoned)}});

@@ -14,9 +14,11 @@ SNIPPET = re.compile(
 )
 PROGRAM = re.compile(r"^int main\(", re.MULTILINE)
 FILE_SCOPE = re.compile(
-    r"#|(static|typedef|extern|namespace|template|using)\b|WEFT_DECLARE|(struct|enum|union|class)( \w+)? \{"
+    r"#|(static|typedef|extern|namespace|template|using)\b|WEFT_(DECLARE|STRUCT)"
+    r"|(struct|enum|union|class)( \w+)? \{"
     r"|(?!else\b)\w[\w ]*[ *]+\w+\([^=]*(\{|,$)"
 )
+DECLARED = re.compile(r"WEFT_(?:DECLARE\w*|STRUCT)\((\w+)")
 NOT_CODE = re.compile(r'"(?:\\.|[^"\\])*"|\'(?:\\.|[^\'\\])*\'|//[^\n]*|/\*.*?\*/', re.DOTALL)
 GIVEN = (Path(__file__).parent / "given.h").read_text()
 
@@ -45,9 +47,9 @@ def items(code):
 
 def given_besides(declarations):
     """given.h without the paragraphs whose types the page declares itself."""
-    own = set(re.findall(r"WEFT_DECLARE\w*\((\w+)", declarations))
+    own = set(DECLARED.findall(declarations))
     paragraphs = GIVEN.split("\n\n")
-    return "\n\n".join(text for text in paragraphs if own.isdisjoint(re.findall(r"WEFT_DECLARE\w*\((\w+)", text)))
+    return "\n\n".join(text for text in paragraphs if own.isdisjoint(DECLARED.findall(text)))
 
 
 def join_fragments(path, fragments):

@@ -15,24 +15,12 @@ extern weft_query *query;
 extern weft_span *span;
 extern double dt;
 
-typedef struct {
-    float x, y;
-} Position;
-WEFT_DECLARE(Position);
+WEFT_STRUCT(Position, { float x, y; });
 
-typedef struct {
-    float x, y;
-} Velocity;
-WEFT_DECLARE(Velocity);
+WEFT_STRUCT(Velocity, { float x, y; });
 
-typedef struct {
-    int32_t points;
-} Health;
-WEFT_DECLARE(Health);
+WEFT_STRUCT(Health, { int32_t points; });
 
-typedef struct {
-    int32_t damage;
-} Burning;
-WEFT_DECLARE(Burning);
+WEFT_STRUCT(Burning, { int32_t damage; });
 
 WEFT_DECLARE_TAG(Frozen);
