@@ -1,12 +1,12 @@
 #!/usr/bin/env bash
 # Usage: fuzz.sh [SECONDS [TARGET...]]
-# Runs each libFuzzer target (binary, json, fields, calls) for SECONDS, 60 by default, under ASan and UBSan.
+# Runs each libFuzzer target (binary, json, fields, structs, calls) for SECONDS, 60 by default, under ASan and UBSan.
 # Inputs pile up in build/fuzz/corpus. One that fails is kept in build/fuzz/failures; give it to the target's program,
 # build/fuzz/tests/fuzz/fuzz_<target>, to see the failure again. WEFT_SHOW_CALLS=1 makes fuzz_calls print its calls.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 build=build/fuzz
-all=(binary json fields calls)
+all=(binary json fields structs calls)
 seconds=${1:-60}
 targets=("${@:2}")
 ((${#targets[@]})) || targets=("${all[@]}")

@@ -191,6 +191,22 @@ static void write_fields(void) {
     }
 }
 
+static void write_structs(void) {
+    static const char *const texts[] = {
+        "{ float x, y; unsigned long long n; const char *s[2], **p; weft_entity e; _Alignas(16) bool b[2][3]; }",
+        "{ weft_entity target; struct Point at[2]; struct In { char c; Point p; } in; struct { In again[1]; }; }",
+        "{ char a[(4 * 2u) << 1], b[0x1F & ~3], c[1 < 2 ? 010 : 0b11 % 2]; void (*f[2])(int); int bits : 3; }",
+        "{ public: std::int16_t a = f<1, 2>(), b{3}; Odd() : a{1} {} int get() const { return a; } using I = int; "
+        "enum class K : char { A } k; static int n; [[deprecated]] const char *s = R\"x(;)x\"; }",
+        "{ Mood m; int a[N]; union { char c; double d; } u; }\n"
+        "m:int:0:4:old\na:int:4:12\nu.d:double:16:8",
+        "{ Other o[2]; Alias to; size_t n; }\no[0].x:float:0:4\nto:Point:8:8:from, was\nn:uint64_t:16:8"};
+    for (size_t i = 0; i < COUNT_OF(texts); i++) {
+        char text[512];
+        write_seed("structs", text, (size_t)snprintf(text, sizeof text, "@@%s", texts[i]));
+    }
+}
+
 static void write_episodes(void) {
     static uint8_t bytes[MODEL_MAX_BYTES];
     for (uint64_t seed = 1; seed <= EPISODES; seed++) {
@@ -208,6 +224,7 @@ int main(int argc, char **argv) {
     write_wide_type();
     write_uses_of_prefabs();
     write_fields();
+    write_structs();
     write_episodes();
     return EXIT_SUCCESS;
 }
