@@ -10,7 +10,7 @@ typedef struct evaluation {
     bool failed;
 } evaluation;
 
-static int64_t give_up(evaluation *e) {
+static int64_t fail_evaluation(evaluation *e) {
     e->failed = true;
     return 0;
 }
@@ -29,7 +29,7 @@ static int digit_value(char c) {
 
 static int64_t evaluate_number(evaluation *e) {
     const char *at = e->at.start, *end = at + e->at.length;
-    if (digit_value(*at) > 9) return give_up(e);
+    if (digit_value(*at) > 9) return fail_evaluation(e);
     int base = *at == '0' ? 8 : 10;
     if (base == 8 && e->at.length > 2 && strchr("xXbB", at[1])) {
         base = strchr("xX", at[1]) ? 16 : 2;
@@ -40,7 +40,7 @@ static int64_t evaluate_number(evaluation *e) {
     for (; at < end; at++) {
         if (*at == '\'') continue;
         value = value * base + digit_value(*at);
-        if (digit_value(*at) >= base || value > INT32_MAX) return give_up(e);
+        if (digit_value(*at) >= base || value > INT32_MAX) return fail_evaluation(e);
     }
     e->at = wf_token_after(e->at);
     return value;
@@ -49,7 +49,7 @@ static int64_t evaluate_number(evaluation *e) {
 static int64_t evaluate_choice(evaluation *e);
 
 static int64_t evaluate_operand(evaluation *e) {
-    if (e->failed || e->depth >= MAX_CONSTANT_DEPTH) return give_up(e);
+    if (e->failed || e->depth >= MAX_CONSTANT_DEPTH) return fail_evaluation(e);
     e->depth++;
     int64_t value;
     if (take_symbol(e, "+")) {
@@ -62,7 +62,7 @@ static int64_t evaluate_operand(evaluation *e) {
         value = !evaluate_operand(e);
     } else if (take_symbol(e, "(")) {
         value = evaluate_choice(e);
-        if (!take_symbol(e, ")")) give_up(e);
+        if (!take_symbol(e, ")")) fail_evaluation(e);
     } else {
         value = evaluate_number(e);
     }
@@ -79,11 +79,11 @@ static int64_t apply_operator(evaluation *e, wf_token op, int64_t a, int64_t b) 
     if (wf_token_is(op, "^")) return a ^ b;
     if (wf_token_is(op, "&&")) return a && b;
     if (wf_token_is(op, "||")) return a || b;
-    if (a < 0 || b < 0) return give_up(e);
-    if (wf_token_is(op, "/")) return b ? a / b : give_up(e);
-    if (wf_token_is(op, "%")) return b ? a % b : give_up(e);
-    if (wf_token_is(op, "<<")) return b < 32 ? a << b : give_up(e);
-    if (wf_token_is(op, ">>")) return b < 32 ? a >> b : give_up(e);
+    if (a < 0 || b < 0) return fail_evaluation(e);
+    if (wf_token_is(op, "/")) return b ? a / b : fail_evaluation(e);
+    if (wf_token_is(op, "%")) return b ? a % b : fail_evaluation(e);
+    if (wf_token_is(op, "<<")) return b < 32 ? a << b : fail_evaluation(e);
+    if (wf_token_is(op, ">>")) return b < 32 ? a >> b : fail_evaluation(e);
     return wf_token_among(op, a < b ? "< <= !=" : a > b ? "> >= !=" : "<= >= ==");
 }
 
@@ -101,7 +101,7 @@ static int64_t evaluate_above(evaluation *e, size_t precedence) {
         wf_token op = e->at;
         e->at = wf_token_after(op);
         value = apply_operator(e, op, value, evaluate_above(e, precedence_of(op)));
-        if (value > INT32_MAX || value < -INT32_MAX) return give_up(e);
+        if (value > INT32_MAX || value < -INT32_MAX) return fail_evaluation(e);
     }
     return value;
 }
@@ -111,7 +111,7 @@ static int64_t evaluate_choice(evaluation *e) {
     if (!take_symbol(e, "?")) return condition;
     e->depth++;
     int64_t if_true = evaluate_choice(e);
-    int64_t if_false = take_symbol(e, ":") ? evaluate_choice(e) : give_up(e);
+    int64_t if_false = take_symbol(e, ":") ? evaluate_choice(e) : fail_evaluation(e);
     e->depth--;
     return condition ? if_true : if_false;
 }
