@@ -1,7 +1,26 @@
-# The LuaJIT binding has nothing to build: this installs, tests and measures it.
+# Installs, tests and measures the LuaJIT binding.
 
 if(NOT TARGET weft_shared)
     return()
+endif()
+
+# Prefabs from JSON need weft_json as a shared library, on the same core that the binding has loaded.
+if(TARGET weft_json AND BUILD_SHARED_LIBS)
+    set(json_library weft_json)
+elseif(TARGET weft_json)
+    set(json_library weft_json_shared)
+    weft_add_library(json_shared weft_json SHARED ${WEFT_JSON_SOURCES})
+    target_link_libraries(weft_json_shared PRIVATE weft_shared weft::yajl)
+    # The binding looks for it where the core is. Its import library must not take the static one's name.
+    set_target_properties(weft_json_shared PROPERTIES
+        LIBRARY_OUTPUT_DIRECTORY $<TARGET_FILE_DIR:weft_shared> RUNTIME_OUTPUT_DIRECTORY $<TARGET_FILE_DIR:weft_shared>
+        ARCHIVE_OUTPUT_NAME weft_json_shared EXPORT_COMPILE_COMMANDS OFF WEFT_UNSANITIZED ON)
+    if(WEFT_INSTALL)
+        # Without the plain name, -lweft_json goes on finding the static library.
+        install(TARGETS weft_json_shared LIBRARY NAMELINK_SKIP)
+    elseif(NOT WEFT_TESTS)
+        set_target_properties(weft_json_shared PROPERTIES EXCLUDE_FROM_ALL ON)
+    endif()
 endif()
 
 if(WEFT_INSTALL)
@@ -27,6 +46,11 @@ if(WEFT_INSTALL)
     file(TO_CMAKE_PATH "${WEFT_LUA_LIBRARY_DIR}" component_library_dir)
     install(PROGRAMS $<TARGET_FILE:weft_shared> DESTINATION ${component_library_dir}
         RENAME ${CMAKE_SHARED_LIBRARY_PREFIX}weft${CMAKE_SHARED_LIBRARY_SUFFIX} ${component})
+    if(json_library)
+        install(PROGRAMS $<TARGET_FILE:${json_library}> DESTINATION ${component_library_dir}
+            RENAME ${CMAKE_SHARED_LIBRARY_PREFIX}weft_json${CMAKE_SHARED_LIBRARY_SUFFIX}
+            COMPONENT lua-json EXCLUDE_FROM_ALL)
+    endif()
 endif()
 
 set(environment "WEFT_LIBRARY=$<TARGET_FILE:weft_shared>" "LUA_PATH=${CMAKE_CURRENT_SOURCE_DIR}/?.lua")

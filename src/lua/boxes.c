@@ -30,20 +30,24 @@ int32_t wf_lua_take_box(weft_lua_mailbox_ *mailbox) {
     return boxes->free[--boxes->free_count];
 }
 
+bool wf_lua_copy_box(weft_lua_mailbox_ *mailbox, int32_t *box) {
+    if (*box <= 0) return true;
+    weft_lua_copy_ copy = {.from = *box};
+    copy.to = wf_vec_room(mailbox->world->env.heap, &mailbox->boxes.copies) ? wf_lua_take_box(mailbox) : 0;
+    if (!copy.to) return false;
+    wf_vec_put(&mailbox->boxes.copies, copy);
+    wf_lua_signal(mailbox);
+    *box = copy.to;
+    return true;
+}
+
 static bool copy_box(void *to, const void *from, void *ctx) {
     const weft_lua_box_type_ *type = ctx;
-    weft_lua_mailbox_ *mailbox = type->mailbox;
-    weft_lua_copy_ copy;
-    memcpy(&copy.from, (const char *)from + type->offset, sizeof copy.from);
-    copy.to = copy.from;
-    if (copy.from > 0) {
-        copy.to = wf_vec_room(mailbox->world->env.heap, &mailbox->boxes.copies) ? wf_lua_take_box(mailbox) : 0;
-        if (!copy.to) return false;
-        wf_vec_put(&mailbox->boxes.copies, copy);
-        wf_lua_signal(mailbox);
-    }
+    int32_t box;
+    memcpy(&box, (const char *)from + type->offset, sizeof box);
+    if (!wf_lua_copy_box(type->mailbox, &box)) return false;
     if (type->offset) memcpy(to, from, sizeof(weft_entity));
-    memcpy((char *)to + type->offset, &copy.to, sizeof copy.to);
+    memcpy((char *)to + type->offset, &box, sizeof box);
     return true;
 }
 

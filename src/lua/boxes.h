@@ -25,4 +25,7 @@ WEFT_END_
 /* A free box; 0 if memory ran out. Lua's table for it, if it still has one, is an old one. */
 int32_t wf_lua_take_box(weft_lua_mailbox_ *mailbox);
 
+/* Replaces a box with one whose table Lua is to make a copy of the first's. False if memory ran out. */
+bool wf_lua_copy_box(weft_lua_mailbox_ *mailbox, int32_t *box);
+
 #endif

@@ -7,8 +7,19 @@
 #include "store/rows.h"
 #include "store/sets.h"
 
+static weft_result set_unless_present(weft_world *w, wf_command *command) {
+    return weft_has_raw(w, command->entity, &command->type->handle) ? WEFT_OK : wf_op_set.apply_now(w, command);
+}
+
 void weft_lua_supply_(weft_world *w, weft_entity e, const weft_type *type, const void *value) {
-    wf_supply(w, e, type, value);
+    static const wf_op op = {"weft_set", WF_LIVING_ENTITY, WF_VALUE, .apply_now = set_unless_present,
+                             .apply_at_turn = set_unless_present};
+    wf_command *command;
+    if (wf_command_on_entity(w, &op, e, type, WF_ON_ENTITIES, &command) ||
+        wf_command_accept(w, &op, command->type, value, &command->value))
+        return;
+    command->count = 1;
+    (void)wf_submit(w, command);
 }
 
 /* False, with nothing done, unless the type is a sparse component that the entity has, and may be written now. */
@@ -31,6 +42,10 @@ static bool overwrite_sparse(weft_world *w, weft_entity e, const weft_type *hand
 
 void weft_lua_overwrite_sparse_(weft_world *w, weft_entity e, const weft_type *type, const void *value) {
     if (!overwrite_sparse(w, e, type, value)) weft_set_raw(w, e, type, value);
+}
+
+void weft_lua_write_string_(weft_world *w, const char **place, const char *text) {
+    (void)wf_strings_write(&w->env, &w->store->types, "weft_buffer_mut", (void *)place, (const void *)&text, 1);
 }
 
 /* What is logged now belongs to the next wave that a drain takes. */
@@ -105,7 +120,8 @@ void weft_lua_add_(weft_lua_mailbox_ *mailbox, weft_entity e, const weft_type *t
 
 void weft_lua_remove_(weft_lua_mailbox_ *mailbox, weft_entity e, const weft_type *type, weft_entity target) {
     weft_world *w = mailbox->world;
-    bool will_move = wf_is_staging(w) && (target ? weft_get_edge_raw(w, e, type, target) : weft_get_raw(w, e, type));
+    bool will_move =
+        wf_is_staging(w) && (target ? weft_get_edge_raw(w, e, type, target) != NULL : weft_has_raw(w, e, type));
     if (will_move && !note_staged_change(mailbox, e)) return;
     if (target)
         weft_remove_edge_raw(w, e, type, target);

@@ -6,12 +6,16 @@
 
 WEFT_BEGIN_
 
-/* Sets a component that another one needs, unless the entity has it when the call's turn comes. */
+/* Sets a component that another one needs, unless the entity has it when the call's turn comes. For a buffer the value
+ * is one element. */
 WEFT_API void weft_lua_supply_(weft_world *w, weft_entity e, const weft_type *type, const void *value);
 
 /* What weft_archetype_set is to a column: it overwrites at once, in a scope too. Where `e` lacks the component, it is
  * an ordinary set. */
 WEFT_API void weft_lua_overwrite_sparse_(weft_world *w, weft_entity e, const weft_type *type, const void *value);
+
+/* Stores the world's copy of a text in a string field of one of its values. */
+WEFT_API void weft_lua_write_string_(weft_world *w, const char **place, const char *text);
 
 /* A set as Tecs makes it: in a scope too, it overwrites a value at once, unless one of these three calls has staged a
  * change to the entity. */

@@ -4,6 +4,7 @@
 
 #include "mutate/despawn.h"
 #include "mutate/placeholder.h"
+#include "mutate/prefab.h"
 #include "mutate/spawn.h"
 #include "store/rows.h"
 
@@ -46,8 +47,7 @@ bool weft_lua_in_use_(const weft_world *w, weft_entity e) { return wf_in_use(w, 
 
 bool weft_lua_is_unfilled_(const weft_world *w, weft_entity e) { return wf_is_unfilled(w, e); }
 
-/* Only once the call has returned, since Lua also looks at the mailbox after calls that its callbacks make. */
-static void hand_over_scope(weft_lua_mailbox_ *mailbox) {
+void wf_lua_hand_over_scope(weft_lua_mailbox_ *mailbox) {
     mailbox->holds_scope = true;
     wf_lua_signal(mailbox);
 }
@@ -63,11 +63,17 @@ static bool has_taken_key(const weft_world *w, const weft_value *values, int32_t
     return false;
 }
 
-weft_entity weft_lua_spawn_(weft_lua_mailbox_ *mailbox, weft_entity at, const weft_value *values, int32_t count,
-                            bool markers) {
+bool wf_lua_hold_for_spawn(weft_lua_mailbox_ *mailbox, const weft_value *values, int32_t count) {
     weft_world *w = mailbox->world;
     bool holds = w->observers->spawns && !w->head.gate && !can_forward(mailbox) && !has_taken_key(w, values, count);
     if (holds) wf_scope_open(w);
+    return holds;
+}
+
+weft_entity weft_lua_spawn_(weft_lua_mailbox_ *mailbox, weft_entity at, const weft_value *values, int32_t count,
+                            bool markers) {
+    weft_world *w = mailbox->world;
+    bool holds = wf_lua_hold_for_spawn(mailbox, values, count);
     weft_entity e = at;
     if (at)
         weft_spawn_at_raw(w, at, values, (size_t)count);
@@ -75,7 +81,7 @@ weft_entity weft_lua_spawn_(weft_lua_mailbox_ *mailbox, weft_entity at, const we
         e = wf_spawn(w, values, (size_t)count, &wf_op_spawn_marked);
     else
         e = weft_spawn_raw(w, values, (size_t)count);
-    if (holds) hand_over_scope(mailbox);
+    if (holds) wf_lua_hand_over_scope(mailbox);
     return e;
 }
 
@@ -104,7 +110,7 @@ bool weft_lua_despawn_(weft_lua_mailbox_ *mailbox, weft_entity e) {
     if (holds && has_sources(w, e)) return false;
     if (holds) wf_scope_open(w);
     weft_despawn(w, e);
-    if (holds) hand_over_scope(mailbox);
+    if (holds) wf_lua_hand_over_scope(mailbox);
     return true;
 }
 
@@ -119,7 +125,7 @@ void weft_lua_despawn_tree_(weft_lua_mailbox_ *mailbox, weft_entity e) {
             weft_despawn_tree(w, e);
         else
             weft_despawn(w, e);
-        hand_over_scope(mailbox);
+        wf_lua_hand_over_scope(mailbox);
     } else {
         weft_despawn(w, e);
     }
@@ -141,9 +147,18 @@ static bool is_doomed_edge(const weft_world *w, const wf_type *type, const void 
     return type->info.cascade_delete && weft_is_despawning(w, wf_target_of(value));
 }
 
+/* Only the root has had its event. Its own edges may lead outside, and so doom it as a given one does. */
+static bool prefab_may_emit(const weft_world *w, const wf_prefab_version *version) {
+    const wf_group *parts = &version->parts.group;
+    if (parts->count > 1) return true;
+    for (uint32_t i = 0; i < parts->rows->count; i++)
+        if (is_doomed_edge(w, wf_spawn_row_type(parts->rows, i), parts->rows->values[i].data)) return true;
+    return false;
+}
+
 static bool may_emit_at_turn(const weft_world *w, const wf_command *command) {
     const wf_op *op = command->op;
-    if (op->payload == WF_ORIGINAL) return true;
+    if (op->payload == WF_ORIGINAL || (op == &wf_op_spawn_prefab && prefab_may_emit(w, command->source))) return true;
     if (op->subject == WF_QUERY)
         return !command->type || (op->payload == WF_VALUE && is_doomed_edge(w, command->type, command->value));
     weft_entity e = command->entity;

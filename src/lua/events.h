@@ -39,4 +39,11 @@ WEFT_API bool weft_lua_run_may_emit_(const weft_world *w);
 
 WEFT_END_
 
+/* Opens a scope, and gives true, if the event of a spawn with these values would be listed. */
+bool wf_lua_hold_for_spawn(weft_lua_mailbox_ *mailbox, const weft_value *values, int32_t count);
+
+/* Leaves such a scope for Lua to release. That comes only once the change has been made, since Lua also looks at the
+ * mailbox after calls that its callbacks make. */
+void wf_lua_hand_over_scope(weft_lua_mailbox_ *mailbox);
+
 #endif

@@ -10,6 +10,7 @@
 #include "changes.h"
 #include "events.h"
 #include "loops.h"
+#include "prefabs.h"
 #include "saved_values.h"
 #include "saves.h"
 #include "walks.h"

@@ -40,7 +40,8 @@ typedef struct weft_lua_mailbox_ {
     weft_world *world; /* NULL once it is being destroyed */
     weft_lua_signals_ *signals;
     int32_t id;
-    bool holds_scope; /* which Lua is to release once it has delivered the events */
+    bool holds_scope;     /* which Lua is to release once it has delivered the events */
+    bool is_reading_save; /* into a prefab; any other text that is read while prefabs are made is from JSON */
     weft_lua_boxes_ boxes;
     void (*forward)(int32_t id, int32_t kind, double entity); /* delivers an event at once; optional */
 

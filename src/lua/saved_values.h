@@ -2,7 +2,11 @@
  *
  * A save or a hash is made twice. The first time the hook lists the values that it is asked for, and Lua then encodes
  * them; the second time it serves their bytes in the same order. Before a load, Lua decodes each text of such a type
- * and points the document's entry at the finished value, which the hook then takes. */
+ * and points the document's entry at the finished value, which the hook then takes.
+ *
+ * A prefab from JSON gets such values only from its base, by way of both hooks within one call. There the save hook
+ * lists the value and writes a ticket for it, and the load hook copies the value of a ticket. It refuses other bytes,
+ * which a text could have made up. */
 #ifndef WF_LUA_SAVED_VALUES_H
 #define WF_LUA_SAVED_VALUES_H
 
@@ -34,6 +38,8 @@ typedef struct weft_lua_saved_type_ {
     const double *starts;
     uint32_t count, served;
     bool is_stale; /* it was asked for some other value than the next */
+
+    bool refused_text; /* JSON gave it bytes that were no ticket; Lua clears this */
 } weft_lua_saved_type_;
 
 WEFT_API bool weft_lua_save_value_(const void *value, weft_write_fn *write, void *sink, void *type);

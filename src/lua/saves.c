@@ -1,6 +1,7 @@
 /* Saves and loads in steps. */
 #include "lua/saves.h"
 
+#include "mutate/prefab.h"
 #include "query/query.h"
 #include "save/capture.h"
 #include "save/save.h"
@@ -66,6 +67,7 @@ typedef struct stepped_load {
     wf_codec codec;
     wf_loader loader;
     weft_load_desc desc;
+    wf_phrase origin; /* of a prefab, for errors */
     uint32_t new_id_count;
     unsigned char *mended; /* the values that were copied last */
 } stepped_load;
@@ -122,9 +124,12 @@ static void list_new_id(weft_entity saved, weft_entity loaded, void *ctx) {
     load->shown.new_ids[load->new_id_count++] = loaded;
 }
 
+/* A prefab may be made in a scope, where a load is refused. */
 static bool plan_stepped_load(stepped_load *load) {
-    return wf_codec_step(&load->codec, wf_load_check(load->codec.world, load->codec.call, &load->desc)) &&
-           wf_migrations_plan(&load->loader, &load->desc);
+    wf_codec *codec = &load->codec;
+    if (!load->shown.prefab && !wf_codec_step(codec, wf_load_check(codec->world, codec->call, &load->desc)))
+        return false;
+    return wf_migrations_plan(&load->loader, &load->desc);
 }
 
 static const weft_type *planned_type(const stepped_load *load, uint32_t saved) {
@@ -132,11 +137,19 @@ static const weft_type *planned_type(const stepped_load *load, uint32_t saved) {
     return type ? &type->handle : NULL;
 }
 
+static void plan_for_prefab(stepped_load *load) {
+    load->origin = wf_say("prefab \"%.100s\"", load->shown.prefab);
+    load->codec.call = "weft_prefab_from_save";
+    load->codec.path = load->origin.text;
+    load->loader.is_for_prefab = true;
+}
+
 weft_result weft_lua_load_plan_(weft_lua_load_ *load, const weft_load_desc *desc) {
     stepped_load *whole = whole_load(load);
     wf_codec *codec = &whole->codec;
     const weft_document *document = &load->document;
     whole->desc = (weft_load_desc){desc->skip_unknown, desc->instantiate, desc->parent, .ctx = whole};
+    if (load->prefab) plan_for_prefab(whole);
     if (!plan_stepped_load(whole)) return codec->result;
 
     size_t names = document->type_count, entities = 0;
@@ -152,17 +165,47 @@ weft_result weft_lua_load_plan_(weft_lua_load_ *load, const weft_load_desc *desc
     return WEFT_OK;
 }
 
-weft_result weft_lua_load_finish_(weft_lua_load_ *load) {
-    stepped_load *whole = whole_load(load);
-    /* The program's own functions have run since the plan, and may have opened a scope or declared types. */
-    if (whole->codec.result || !plan_stepped_load(whole)) return whole->codec.result;
+/* The program's own functions have run since the plan, and may have opened a scope or declared types. */
+static bool plan_still_holds(stepped_load *whole) {
+    const weft_lua_load_ *load = &whole->shown;
+    if (whole->codec.result || !plan_stepped_load(whole)) return false;
     for (uint32_t i = 0; i < load->document.type_count; i++)
         if (load->types[i] != planned_type(whole, i))
             wf_codec_fail(&whole->codec, WEFT_ERROR_STATE, WEFT_NONE,
                           "%.100s was declared while the save was being read; declare it beforehand",
                           load->document.types[i].name);
-    if (!whole->codec.result) wf_load_planned(&whole->loader, &whole->desc);
+    return !whole->codec.result;
+}
+
+weft_result weft_lua_load_finish_(weft_lua_load_ *load) {
+    stepped_load *whole = whole_load(load);
+    if (plan_still_holds(whole)) wf_load_planned(&whole->loader, &whole->desc);
     return whole->codec.result;
+}
+
+typedef struct prefab_load {
+    const stepped_load *load;
+    weft_lua_mailbox_ *mailbox;
+} prefab_load;
+
+static weft_result fill_from_load(weft_prefab_draft *draft, const void *ctx) {
+    const prefab_load *from = ctx;
+    weft_prefab_source source = {.origin = from->load->origin.text};
+    draft->source = &source;
+    from->mailbox->is_reading_save = true;
+    weft_result result = weft_prefab_draft_fill(draft, &(weft_prefab_content){.document = &from->load->shown.document});
+    from->mailbox->is_reading_save = false;
+    draft->source = NULL;
+    /* As in any prefab from a save, the parts go by their names. */
+    draft->prefab->draft->labels = NULL;
+    return result;
+}
+
+weft_prefab *weft_lua_load_make_prefab_(weft_lua_load_ *load, weft_lua_mailbox_ *mailbox) {
+    stepped_load *whole = whole_load(load);
+    if (!plan_still_holds(whole)) return NULL;
+    return wf_prefab_make(mailbox->world, whole->codec.call, load->prefab, fill_from_load,
+                          &(prefab_load){whole, mailbox});
 }
 
 void weft_lua_load_close_(weft_lua_load_ *load) {
@@ -191,6 +234,14 @@ bool weft_lua_is_unsafe_nan_(uint8_t top, uint8_t second, uint32_t size) {
     return is_tagged_nan(top, second, nan_form_of(size));
 }
 
+static uint8_t without_tag(uint8_t second, nan_form form) { return (uint8_t)((second & ~form.tag) | form.quiet); }
+
+void wf_lua_mend_real(unsigned char *real, uint32_t size) {
+    uint32_t top = wf_is_little_endian() ? size - 1 : 0, second = wf_is_little_endian() ? size - 2 : 1;
+    nan_form form = nan_form_of(size);
+    if (is_tagged_nan(real[top], real[second], form)) real[second] = without_tag(real[second], form);
+}
+
 static bool copy_to_mend(stepped_load *load, weft_document_column *column, size_t bytes) {
     if (column->values == load->mended) return true;
     load->mended = wf_codec_take(&load->codec, bytes, 1);
@@ -202,11 +253,11 @@ void weft_lua_load_mend_(weft_lua_load_ *load, weft_document_column *column, uin
                          uint32_t size) {
     stepped_load *whole = whole_load(load);
     const unsigned char *values = column->values;
-    size_t stride = load->document.types[column->type].size, bytes = stride * column->count;
+    size_t stride = load->document.types[column->type].size, bytes = stride * wf_saved_start(column, column->count);
     nan_form form = nan_form_of(size);
     for (size_t at = 0; at < bytes; at += stride) {
         if (WEFT_LIKELY_(!is_tagged_nan(values[at + top], values[at + second], form))) continue;
         if (!copy_to_mend(whole, column, bytes)) return;
-        whole->mended[at + second] = (unsigned char)((values[at + second] & ~form.tag) | form.quiet);
+        whole->mended[at + second] = without_tag(values[at + second], form);
     }
 }

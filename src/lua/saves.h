@@ -2,7 +2,7 @@
 #ifndef WF_LUA_SAVES_H
 #define WF_LUA_SAVES_H
 
-#include <weft/weft.h>
+#include "mailbox.h"
 
 WEFT_BEGIN_
 
@@ -31,6 +31,7 @@ WEFT_API bool weft_lua_sieve_keeps_(const weft_world *w, weft_entity e, void *si
 /* A load that is under way. All that it points to lasts until it is closed. */
 typedef struct weft_lua_load_ {
     weft_document document;
+    const char *prefab; /* the name of one that is to be made of it; Lua sets this before the plan */
     /* These are known once it is planned. */
     const weft_type **types; /* for each saved type, the world's that takes its values, or NULL */
     const char **dropped;    /* a type, then a field or NULL */
@@ -59,9 +60,15 @@ WEFT_API bool weft_lua_is_unsafe_nan_(uint8_t top, uint8_t second, uint32_t size
 /* Carries out the plan. A failure leaves the world as it was. */
 WEFT_API weft_result weft_lua_load_finish_(weft_lua_load_ *load);
 
+/* Makes that prefab instead, or gives NULL. */
+WEFT_API weft_prefab *weft_lua_load_make_prefab_(weft_lua_load_ *load, weft_lua_mailbox_ *mailbox);
+
 /* Does nothing to NULL. */
 WEFT_API void weft_lua_load_close_(weft_lua_load_ *load);
 
 WEFT_END_
+
+/* What weft_lua_load_mend_ does, to a float or double in memory. */
+void wf_lua_mend_real(unsigned char *real, uint32_t size);
 
 #endif

@@ -25,6 +25,20 @@ local CASES = {
     { "add", "world:add(id, Frozen) world:remove(id, Frozen)", WATCH, 2 },
     { "clone", "world:despawn(world:clone(frozen))", WATCH, 2 },
     { "a bundle", "world:despawn(bundle:spawn()) world:despawn(world:spawnBundle([[Ice]]))", WATCH, 4 },
+    { "a prefab", "world:despawn(prefab:spawn()) world:despawn(world:spawnPrefab([[ice]], Bag()))", WATCH, 4 },
+    { "a tree's prefab", "world:despawn(tree:spawn())", "world:observe(0, OnSpawn, count)", 2 },
+    {
+        "a tree's prefab in a scope",
+        "world:defer() tree:spawn() world:commit()",
+        "world:observe(0, OnSpawn, count)",
+        2,
+    },
+    {
+        "a buffer",
+        "world:bufferSet(id, Marks, { i }) world:remove(id, Marks)",
+        "world:query({ include = { Marks }, onEntitiesAdded = count, onEntitiesRemoved = count })",
+        2,
+    },
     { "commit", "world:defer() " .. FLIP .. " world:commit()", WATCH, 2 },
     { "the end of a loop", "for _ in query:iter() do " .. FLIP .. " end", WATCH, 2 },
     { "closing a cursor", "local c = query:newCursor() c:iter()() " .. FLIP .. " c:close()", WATCH, 2 },
@@ -143,7 +157,7 @@ end)
 describe("a game on a platform that has no callbacks", function()
     for _, module in ipairs({ "weft", "weft.tecs" }) do
         it("runs under " .. module, function()
-            assert.equal("2 7311 1 1 3 1 0", support.run("luajit spec/without_callbacks.lua " .. module))
+            assert.equal("4 7311 1 1 3 1 0", support.run("luajit spec/without_callbacks.lua " .. module))
         end)
     end
 end)

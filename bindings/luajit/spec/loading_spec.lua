@@ -99,6 +99,48 @@ describe("a game's own copy of the binding", function()
         assert.equal(VERSION .. "\n", play('print(require("lib.weft").version)'))
     end)
 
+    describe("with a prefab from JSON", function()
+        local PROGRAM = [[
+            local world = require("lib.weft").newWorld()
+            print(world:isAlive(world:newPrefab("dot", { json = '{"entities": [{}]}' }):spawn()))
+            print(io.open("/proc/self/maps"):read("*a"))]]
+
+        local function addLibrary()
+            local json = LIBRARY:gsub("libweft[^/]*$", "libweft_json.so")
+            assert.equal("", run(("cp '%s' '%s/game/lib'"):format(json, root)))
+        end
+
+        it("finds the library for that beside the other, and has one copy of Weft", function()
+            addLibrary()
+            local output = play(PROGRAM)
+            assert.matches("^true\n", output)
+            for path in output:gmatch("%S*libweft%S*") do assert.matches("/game/lib/libweft[_json]*%.so$", path) end
+        end)
+
+        it("loads that library only when it is needed", function()
+            addLibrary()
+            local output = play([[
+                local world = require("lib.weft").newWorld()
+                world:newPrefab("dot", { entity = world:spawn() })
+                print(io.open("/proc/self/maps"):read("*a"))]])
+            assert.matches("/game/lib/libweft.so", output, 1, true)
+            assert.not_matches("libweft_json", output, 1, true)
+        end)
+
+        it("says what is missing, at the game's line", function()
+            local output = play('require("lib.weft") require("ffi").load = error ' .. PROGRAM)
+            assert.matches("main.lua:2: a prefab from JSON needs the library weft_json", output, 1, true)
+            assert.matches("\t../game/lib/: not there", output, 1, true)
+        end)
+
+        it("refuses a library that is linked with another copy of Weft", function()
+            addLibrary()
+            -- A library answers to its soname, so under another the JSON library looks for a core of its own.
+            shell("sed -i 's/libweft[.]so[.]/libwarp.so./' game/lib/libweft.so")
+            assert.matches("libweft_json.so: it is linked with another copy of Weft", play(PROGRAM), 1, true)
+        end)
+    end)
+
     it("lists what it tried, which does not include the working directory", function()
         wantAnotherVersion()
         shell("cp game/lib/libweft.so elsewhere")

@@ -74,6 +74,41 @@ function support.archetypeOf(world, id)
     return found
 end
 
+---Each element of an entity's buffer, or one field of each; nil if it has no such buffer.
+---@param world weft.World
+---@param id weft.Entity
+---@param container weft.Component
+---@param field? string
+---@return any[]?
+function support.elements(world, id, container, field)
+    local list, elements, count = {}, world:buffer(id, container)
+    for i = 1, count do
+        if field then list[i] = elements[i][field] else list[i] = elements[i] end
+    end
+    return elements and list
+end
+
+---@param world weft.World
+---@param parent weft.Entity
+---@return weft.Entity[]
+function support.children(world, parent)
+    local list = {}
+    world:targets(parent, tecs.ChildOf, function(child) list[#list + 1] = child end)
+    return list
+end
+
+---Writes a temporary file, which the caller removes.
+---@param bytes string
+---@param path? string
+---@return string path
+function support.writeFile(bytes, path)
+    path = path or os.tmpname()
+    local file = assert(io.open(path, "wb"))
+    file:write(bytes)
+    file:close()
+    return path
+end
+
 ---Asserts that `fn` raises an error that holds `text` and is placed at one of its own lines.
 ---@param text string
 ---@param fn function
@@ -102,6 +137,16 @@ end
 function support.assertNoTables(world)
     for box, value in pairs(world._boxes) do assert(not value, ("box %d still holds a table"):format(box)) end
     assert.equal(world._mailbox.boxes.made, world._mailbox.boxes.free_count)
+end
+
+---The number of Lua tables that a world holds. Asserts that as many boxes are taken.
+---@param world weft.World
+---@return integer
+function support.countTables(world)
+    local count, pool = 0, world._mailbox.boxes
+    for _, value in pairs(world._boxes) do count = count + (value and 1 or 0) end
+    assert.equal(pool.made - pool.free_count, count)
+    return count
 end
 
 ---Asserts that a world is quiet, and holds no table once its entities are cleared.

@@ -69,6 +69,17 @@ world:despawnTree(parent)
 world:commit()
 world:compact()
 
+local Marks = tecs.newScalarComponent({ name = "Marks", kind = "string", buffer = true })
+local purse = world:spawn(Bag(0), Marks("old"))
+world:newPrefab("purse", { entity = purse })
+world:newPrefab("purse", { save = world:save() })
+world:newPrefab("worn", { json = '{"entities": [{"prefab": "purse", "components": {"Position": {}}}]}' })
+local worn = world:spawnPrefab("worn")
+world:bufferPush(worn, Marks, "torn")
+assert(world:buffer(worn, Marks)[2] == "torn")
+world:despawn(purse)
+world:despawn(worn)
+
 if arg[1] == "weft.tecs" then
     world:createState("level", { onEnter = function() world:spawn(ChildOf(world:spawn(Bag(0))), Bag(0)) end })
     world:observe(0, tecs.builtins.StateExit, function() end)

@@ -135,6 +135,7 @@ end
 ---@return any
 local function findColumn(archetype, container, writes)
     local whole, info = archetype._whole, types.of(container)
+    types.expectOneValue(info, writes and "world:bufferMut" or "world:buffer")
     local pointer, handle = pointerOf(whole), types.known(whole._world, info)
     local column = archetype._columns[container] or { view = VIEW() }
     if not (handle and C.weft_lua_view_open_(column.view, whole._world._c, pointer, handle)) then
@@ -157,7 +158,7 @@ end
 
 ---A column to read, indexed by row; nil if the archetype lacks the type. That of an FFI type, or of a number or
 ---boolean scalar, is a pointer into Weft's storage, good until the next structural change is applied. A sparse
----component has none, and is an error.
+---component or a buffer has none, and is an error.
 ---@param container weft.Component
 ---@return any
 function Archetype:get(container)
@@ -186,6 +187,7 @@ function Archetype:set(row, value, scalar)
     local whole = self._whole
     local world, info, instance = whole._world, types.split(value)
     row = self._first + convert.integer(row, "the row", 1, self:count()) - 1
+    types.expectOneValue(info, "world:bufferSet or world:bufferMut")
     local handle = types.use(world, types.expectColumn(info, "world:set"))
     -- Weft would refuse these before it took a table's box.
     if info.isBoxed and (info.flags.sparse or not self:has(info.container)) then instance = nil end

@@ -64,8 +64,16 @@ end
 ---@param row integer
 ---@param supply weft.Supply
 local function supplyRow(archetype, row, supply)
-    if not supply.info.isSparseComponent then return archetype:set(row, supply.make()) end
-    overwriteSparse(archetype._world, archetype.entities[row], supply.make())
+    local world, info = archetype._world, supply.info
+    if info.isSparseComponent then
+        overwriteSparse(world, archetype.entities[row], supply.make())
+    elseif info.isBuffer then
+        -- A set would be staged, and the program's own function is to find the element there.
+        world:bufferResize(archetype.entities[row], info.container, 0)
+        world:bufferPush(archetype.entities[row], supply.make())
+    else
+        archetype:set(row, supply.make())
+    end
 end
 
 ---Makes a fill that gives dependencies their values first.
@@ -157,6 +165,14 @@ local function findLacking(query, info)
     return lacking
 end
 
+---@param world weft.World
+---@param id weft.Entity
+---@param supply weft.Supply
+local function supplyEntity(world, id, supply)
+    if supply.info.isBuffer then return world:bufferSet(id, supply.info.container, { supply.make() }) end
+    world:set(id, supply.make())
+end
+
 ---Follows a batch call that has added a type with no fill.
 ---@param world weft.World
 ---@param info weft.TypeInfo
@@ -165,7 +181,7 @@ local function supplyLacking(world, info, lacking)
     finish(world)
     for _, supply in ipairs(info.supplies or {}) do
         for _, id in ipairs(lacking[supply].ids) do
-            if world:isAlive(id) then world:set(id, supply.make()) end
+            if world:isAlive(id) then supplyEntity(world, id, supply) end
         end
     end
 end

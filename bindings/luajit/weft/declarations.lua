@@ -418,11 +418,11 @@ typedef struct weft_lua_boxes_ { int32_t *free; int32_t free_count, made; int32_
     *items; uint32_t count, capacity; } copies; } weft_lua_boxes_;
 typedef struct weft_lua_event_ { double entity; int32_t kind; } weft_lua_event_;
 typedef struct weft_lua_rows_ { weft_archetype *archetype; uint32_t first_row, count; } weft_lua_rows_;
-typedef struct weft_lua_mailbox_ { weft_world *world; weft_lua_signals_ *signals; int32_t id; bool holds_scope;
-    weft_lua_boxes_ boxes; void (*forward)(int32_t id, int32_t kind, double entity); struct { weft_lua_event_ *items;
-    uint32_t count, capacity; } events; struct { weft_lua_rows_ *items; uint32_t count, capacity; } rows; struct {
-    double *items; uint32_t count, capacity; } ids; struct { uint32_t *items; uint32_t count, capacity; } waves; }
-    weft_lua_mailbox_;
+typedef struct weft_lua_mailbox_ { weft_world *world; weft_lua_signals_ *signals; int32_t id; bool holds_scope; bool
+    is_reading_save; weft_lua_boxes_ boxes; void (*forward)(int32_t id, int32_t kind, double entity); struct {
+    weft_lua_event_ *items; uint32_t count, capacity; } events; struct { weft_lua_rows_ *items; uint32_t count,
+    capacity; } rows; struct { double *items; uint32_t count, capacity; } ids; struct { uint32_t *items; uint32_t count,
+    capacity; } waves; } weft_lua_mailbox_;
 void weft_lua_destroy_(weft_lua_mailbox_ *mailbox);
 bool weft_lua_hold_(weft_world *w);
 void weft_lua_release_(weft_world *w);
@@ -431,6 +431,7 @@ weft_result weft_lua_register_boxed_(weft_lua_box_type_ *type, weft_type_desc *d
 bool weft_lua_reserve_boxes_(weft_lua_mailbox_ *mailbox, int32_t count);
 void weft_lua_supply_(weft_world *w, weft_entity e, const weft_type *type, const void *value);
 void weft_lua_overwrite_sparse_(weft_world *w, weft_entity e, const weft_type *type, const void *value);
+void weft_lua_write_string_(weft_world *w, const char **place, const char *text);
 void weft_lua_set_at_once_(weft_lua_mailbox_ *mailbox, weft_entity e, const weft_type *type, const void *value);
 void weft_lua_add_(weft_lua_mailbox_ *mailbox, weft_entity e, const weft_type *type);
 void weft_lua_remove_(weft_lua_mailbox_ *mailbox, weft_entity e, const weft_type *type, weft_entity target);
@@ -460,12 +461,18 @@ bool weft_lua_view_holds_(const weft_lua_view_ *view);
 bool weft_lua_view_holds_mut_(const weft_lua_view_ *view);
 const int32_t *weft_lua_count_place_(const weft_archetype *archetype);
 void *weft_lua_column_place_(const weft_archetype *archetype, const weft_type *type);
+bool weft_lua_prefab_has_(const weft_prefab *prefab, const weft_type *type);
+bool weft_lua_prefab_emits_midway_(const weft_prefab *prefab);
+weft_entity weft_lua_spawn_prefab_(weft_lua_mailbox_ *mailbox, const weft_prefab *prefab, const weft_value *values,
+    int32_t count);
+void weft_lua_prefab_mend_fields_(weft_prefab *prefab);
+void weft_lua_prefab_mend_(weft_prefab *prefab, const weft_type *type, uint32_t offset, uint32_t size);
 typedef int weft_lua_saving_;
 enum { WEFT_LUA_ASKING_, WEFT_LUA_LISTING_, WEFT_LUA_SERVING_ };
 typedef struct weft_lua_saved_type_ { weft_lua_box_type_ boxed; bool is_boxed; uint32_t size; weft_lua_saving_ mode;
     bool (*ask)(const void *value, weft_write_fn *write, void *sink, void *ctx); void *ask_ctx; struct { unsigned char
     *items; uint32_t count, capacity; } listed; const unsigned char *values, *bytes; const double *starts; uint32_t
-    count, served; bool is_stale; } weft_lua_saved_type_;
+    count, served; bool is_stale; bool refused_text; } weft_lua_saved_type_;
 bool weft_lua_save_value_(const void *value, weft_write_fn *write, void *sink, void *type);
 bool weft_lua_load_value_(void *value, const void *data, size_t size, void *type);
 void weft_lua_unlist_(weft_lua_saved_type_ *type);
@@ -476,8 +483,8 @@ weft_result weft_lua_save_bytes_(weft_world *w, const weft_save_desc *desc, weft
 typedef struct weft_lua_sieve_ { const weft_type *const *excluded; uint32_t excluded_count; bool has_layers; uint32_t
     layers; bool keeps_none; } weft_lua_sieve_;
 bool weft_lua_sieve_keeps_(const weft_world *w, weft_entity e, void *sieve);
-typedef struct weft_lua_load_ { weft_document document; const weft_type **types; const char **dropped; uint32_t
-    dropped_count; weft_entity *new_ids; } weft_lua_load_;
+typedef struct weft_lua_load_ { weft_document document; const char *prefab; const weft_type **types; const char
+    **dropped; uint32_t dropped_count; weft_entity *new_ids; } weft_lua_load_;
 weft_lua_load_ *weft_lua_load_open_(weft_world *w, const void *data, size_t size);
 weft_lua_load_ *weft_lua_load_open_document_(weft_world *w, const weft_document *document);
 void weft_lua_pack_(weft_world *w, const weft_type *type, const void *value, void *packed);
@@ -486,6 +493,7 @@ void weft_lua_load_mend_(weft_lua_load_ *load, weft_document_column *column, uin
     size);
 bool weft_lua_is_unsafe_nan_(uint8_t top, uint8_t second, uint32_t size);
 weft_result weft_lua_load_finish_(weft_lua_load_ *load);
+weft_prefab *weft_lua_load_make_prefab_(weft_lua_load_ *load, weft_lua_mailbox_ *mailbox);
 void weft_lua_load_close_(weft_lua_load_ *load);
 void weft_lua_list_rows_(weft_span *span, void *mailbox);
 void weft_lua_list_sources_(weft_lua_mailbox_ *mailbox, weft_entity target, const weft_type *type);

@@ -28,6 +28,7 @@ local fail = errors.fail
 ---@field requires? (weft.Component|weft.Instance)[] added along with this one
 ---@field transient? boolean neither hashed nor saved
 ---@field formerly? string its name in older saves
+---@field buffer? boolean an entity holds any number of this FFI or scalar component, as its elements
 ---@field enableable? boolean
 ---@field startsOff? boolean
 ---@field exclusive? boolean
@@ -41,6 +42,7 @@ local declare = {}
 
 local FLAGS = {
     transient = "transient",
+    buffer = "buffer",
     enableable = "enableable",
     startsOff = "starts_off",
     exclusive = "exclusive",
@@ -75,6 +77,9 @@ local function begin(config, extra)
     if types.find(config.container) then fail("the container of %s is a type already; use a new table", name) end
     if config.transient and config.serialize then
         fail("%s is transient, so it is never saved; leave out serialize or transient", name)
+    end
+    if config.buffer and (config.serialize or config.deserialize) then
+        fail("%s is a buffer, whose elements are saved as their fields; leave out serialize and deserialize", name)
     end
 
     local info = { name = name, plainName = name, container = config.container or {}, fields = {}, flags = {} }
@@ -280,9 +285,9 @@ end
 
 ---@type table<string, {options: string, shape: function, isRelationship?: true, isEvent?: true}>
 local KINDS = {
-    newFFIComponent = { options = COMPONENT .. CONSTRUCTED .. SAVED .. " metatable", shape = asFFIType },
+    newFFIComponent = { options = COMPONENT .. CONSTRUCTED .. SAVED .. " metatable buffer", shape = asFFIType },
     newComponent = { options = COMPONENT .. CONSTRUCTED .. SAVED, shape = asTableType },
-    newScalarComponent = { options = COMPONENT .. " kind default", shape = asScalar },
+    newScalarComponent = { options = COMPONENT .. " kind default buffer", shape = asScalar },
     newTagComponent = { options = COMPONENT, shape = asTag },
     newFFIRelationship = { options = RELATIONSHIP .. " metatable", shape = asFFIType, isRelationship = true },
     newRelationship = { options = RELATIONSHIP, shape = asRelationship, isRelationship = true },
@@ -299,6 +304,7 @@ function declare.with(call, config, extra)
     local kind, info = KINDS[call], begin(config, extra)
     info.isRelationship, info.isEvent = kind.isRelationship, kind.isEvent
     if config.sparse and not kind.isRelationship then info.isSparseComponent = true end
+    info.isBuffer = config.buffer or nil
     kind.shape(info, config)
     types.makeHandle(info)
     if not (info.isEvent or info.isNative) then judge(info) end

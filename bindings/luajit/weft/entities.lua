@@ -20,7 +20,7 @@ local World = require("weft.world")
 local function spawn(world, at, ...)
     local mailbox = world._mailbox
     if world._hearsSpawns then calls.reserveStack() end
-    local list, count, markers, key = values.list(world, at ~= 0, ...)
+    local list, count, markers, key = values.list(world, at ~= 0, nil, ...)
     if key then world._spawnedKey = key end
     local id
     if at == 0 and not (markers or world._hearsSpawns) then
@@ -115,13 +115,12 @@ end
 
 ---@param world weft.World
 ---@param id any
----@param component any
+---@param info weft.TypeInfo
+---@param target? weft.Entity
 ---@param get ffi.cdata*
 ---@param getEdge ffi.cdata*
----@return weft.TypeInfo
 ---@return ffi.cdata*? place
-local function find(world, id, component, get, getEdge)
-    local info, target = types.splitEdge(component)
+local function find(world, id, info, target, get, getEdge)
     local pointer, handle, place = world._c, types.known(world, info), nil
     id = entity(id)
     if handle and target then
@@ -130,7 +129,7 @@ local function find(world, id, component, get, getEdge)
         place = get(pointer, id, handle)
     end
     check()
-    return info, place
+    return place
 end
 
 ---A component to read; nil if the entity is dead or lacks it. A struct is a reference into Weft's storage, good until
@@ -139,7 +138,9 @@ end
 ---@param component weft.Component or an edge, for the one with that target
 ---@return any
 function World:get(id, component)
-    return values.decode(self, find(self, id, component, C.weft_get_raw, C.weft_get_edge_raw))
+    local info, target = types.splitEdge(component)
+    types.expectOneValue(info, "world:buffer")
+    return values.decode(self, info, find(self, id, info, target, C.weft_get_raw, C.weft_get_edge_raw))
 end
 
 ---The same for writing; marks the column dirty.
@@ -147,15 +148,22 @@ end
 ---@param component weft.Component
 ---@return any
 function World:getMut(id, component)
-    return values.decode(self, find(self, id, component, C.weft_get_mut_raw, C.weft_get_edge_mut_raw))
+    local info, target = types.splitEdge(component)
+    types.expectOneValue(info, "world:bufferMut")
+    return values.decode(self, info, find(self, id, info, target, C.weft_get_mut_raw, C.weft_get_edge_mut_raw))
 end
 
 ---@param id? weft.Entity
 ---@param component weft.Component or an edge, to ask for its target
 ---@return boolean
 function World:has(id, component)
-    local _, place = find(self, id, component, C.weft_get_raw, C.weft_get_edge_raw)
-    return place ~= nil
+    local info, target = types.splitEdge(component)
+    if target then return find(self, id, info, target, C.weft_get_raw, C.weft_get_edge_raw) ~= nil end
+    local pointer, handle = self._c, types.known(self, info)
+    id = entity(id)
+    local has = handle ~= nil and C.weft_has_raw(pointer, id, handle)
+    check()
+    return has
 end
 
 ---Staging a change to a component calls no Lua, so a loop of them compiles even in a world that has hooks.
@@ -214,12 +222,21 @@ local function replaceTable(world, id, info, instance, scalar, atOnce)
     return true
 end
 
+---The type of what is given to a set, and the instance if it is one.
+---@param value any
+---@return weft.TypeInfo
+---@return weft.Instance?
+local function toSet(value)
+    local info, instance = types.split(value)
+    return types.expectOneValue(info, "world:bufferSet or world:bufferPush"), instance
+end
+
 ---Adds or replaces a component or an edge.
 ---@param id weft.Entity
 ---@param value weft.Instance an instance, or a container for its defaults
 ---@param scalar? any with a scalar's container, its value
 function World:set(id, value, scalar)
-    local info, instance = types.split(value)
+    local info, instance = toSet(value)
     local handle = prepare(self, entity(id), info)
     if replaceTable(self, entity(id), info, instance, scalar, false) then return end
     change(self, C.weft_set_raw, self._c, entity(id), handle, values.one(self, info, instance, scalar))
@@ -299,4 +316,5 @@ return {
     prepare = prepare,
     replaceTable = replaceTable,
     toAdd = toAdd,
+    toSet = toSet,
 }

@@ -137,7 +137,7 @@ function loadedValues.make(load, readerOf)
     end
 end
 
----Lets go of the tables that a load which failed did not take.
+---Lets go of the tables that a load did not take, as one that fails does not.
 ---@param load weft.Load
 function loadedValues.abandon(load)
     for _, made in ipairs(load.made) do

@@ -1,4 +1,4 @@
--- The steps of a load, which `load` and snapshots share. All that can fail comes before the world is touched.
+-- The steps of a load, which `load`, snapshots and prefabs share. All that can fail comes before the world changes.
 
 local ffi = require("ffi")
 local C = require("weft.library")
@@ -35,15 +35,12 @@ local check = errors.check
 
 local loading = {}
 
----A world learns of a type when it is first used, and a load is such a use.
 ---@param world weft.World
 ---@param document ffi.cdata*
 local function registerSavedTypes(world, document)
     local saved = {}
     for i = 0, document.type_count - 1 do saved[ffi.string(document.types[i].name)] = true end
-    for name, info in pairs(types.declaredFor(world)) do
-        if not world._named[name] and types.findSaved(saved, name, info.flags.formerly) then types.use(world, info) end
-    end
+    types.useNamed(world, saved)
 end
 
 ---@param world weft.World
@@ -159,22 +156,56 @@ end
 
 ---@param world weft.World
 ---@param source weft.LoadSource
----@return weft.LoadReport
-function loading.run(world, source)
-    world:_reclaimLoops()
+---@return weft.Load load which has to be closed
+local function open(world, source)
     local c = source.open()
     check()
     local load = { world = world, source = source, c = c, document = c.document, infos = {}, columns = {}, made = {} }
     load.owners, load.leftOut = {}, {}
+    return load
+end
+
+---@param world weft.World
+---@param source weft.LoadSource
+---@return weft.LoadReport
+function loading.run(world, source)
+    world:_reclaimLoops()
+    local load = open(world, source)
     local ok, thrown = pcall(prepare, load)
     local isLoaded = ok and finish(load)
-    C.weft_lua_load_close_(c)
+    C.weft_lua_load_close_(load.c)
     if not isLoaded then loadedValues.abandon(load) end
     if not ok then error(thrown, 0) end
     if isLoaded then callbacks.run(world, removeLeftOut, load) end
     if isLoaded and not source.desc.instantiate then world:_announce(builtins.AfterLoad, builtins.AfterLoad()) end
     check()
     return load.report
+end
+
+---@param load weft.Load
+local function prepareForPrefab(load)
+    prepare(load)
+    local value = load.leftOut[1]
+    if value then
+        errors.fail("the %s of saved entity %.0f is to be left out, which a prefab cannot do; load the save with "
+            .. "instantiate, and make the prefab from its root", value.info.name, value.id)
+    end
+end
+
+---Makes a prefab of the entities, in place of loading them. An error of that last step is left waiting.
+---@param world weft.World
+---@param name string
+---@param source weft.LoadSource
+---@return ffi.cdata*? prefab or NULL
+function loading.makePrefab(world, name, source)
+    local load = open(world, source)
+    load.c.prefab = name
+    local ok, thrown = pcall(prepareForPrefab, load)
+    local prefab = ok and calls.interpreted(C.weft_lua_load_make_prefab_, load.c, world._mailbox) or nil
+    C.weft_lua_load_close_(load.c)
+    loadedValues.abandon(load)
+    if not ok then error(thrown, 0) end
+    return prefab
 end
 
 ---The source for the bytes of a save.

@@ -109,8 +109,8 @@ local function mendColumn(load, column, nested)
             end
         else
             local values = ffi.cast(BYTES, column.values) + saved.offset
-            for row = 0, column.count - 1 do
-                checkConverted(load.infos[column.type], field, saved, values + row * savedType.size)
+            for i = 0, (column.starts ~= nil and column.starts[column.count] or column.count) - 1 do
+                checkConverted(load.infos[column.type], field, saved, values + i * savedType.size)
             end
         end
     end

@@ -1,15 +1,20 @@
--- Where the shared library may be, nearest first.
+-- Where the shared libraries may be, nearest first.
 
 local ffi = require("ffi")
 
 local MINOR = ffi.C.WEFT_VERSION_MAJOR .. "." .. ffi.C.WEFT_VERSION_MINOR
 local PATCH = MINOR .. "." .. ffi.C.WEFT_VERSION_PATCH
 
----The names that a build gives the library.
-local NAMES = ({
-    Windows = { "libweft.dll", "weft.dll" },
-    OSX = { "libweft." .. MINOR .. ".dylib", "libweft." .. PATCH .. ".dylib", "libweft.dylib" },
-})[ffi.os] or { "libweft.so." .. MINOR, "libweft.so." .. PATCH, "libweft.so" }
+---The names that a build gives the file of a library.
+---@param library string such as "weft"
+---@return string[]
+local function namesOf(library)
+    local stem = "lib" .. library
+    return ({
+        Windows = { stem .. ".dll", library .. ".dll" },
+        OSX = { stem .. "." .. MINOR .. ".dylib", stem .. "." .. PATCH .. ".dylib", stem .. ".dylib" },
+    })[ffi.os] or { stem .. ".so." .. MINOR, stem .. ".so." .. PATCH, stem .. ".so" }
+end
 
 local filesystem = package.loaded["love.filesystem"]
 
@@ -111,6 +116,14 @@ for folder in package.cpath:gmatch("([^;?]*)%?[^;]*") do
     if not folder:find("^%.?[/\\]?$") then add(onDisk(folder)) end
 end
 
-add({ label = "the system's ", find = function(name) return name end })
+---@type weft.Place
+local SYSTEM = { label = "the system's ", find = function(name) return name end }
+add(SYSTEM)
 
-return { names = NAMES, list = places }
+---@param path string
+---@return weft.Place
+local function beside(path)
+    return path:find("[/\\]") and onDisk(folderOf(path)) or SYSTEM
+end
+
+return { namesOf = namesOf, list = places, beside = beside }

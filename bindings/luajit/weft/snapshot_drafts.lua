@@ -17,7 +17,7 @@ local check = errors.check
 ---Entities that have the same components.
 ---@class weft.DraftTable
 ---@field ids weft.Entity[]
----@field columns table<weft.DraftType, weft.Instance[]>
+---@field columns table<weft.DraftType, weft.Instance[]> for a buffer, a list of elements in place of each
 ---@field count integer of columns
 ---@field switchedOff table<weft.DraftType, true>
 
@@ -89,6 +89,21 @@ local function columnOf(layout, drafted, instances)
 end
 
 ---@param layout weft.Layout
+---@param drafted weft.DraftType
+---@param buffers weft.Instance[][]
+---@return table column
+local function bufferColumnOf(layout, drafted, buffers)
+    local elements, starts = {}, array(layout, "uint32_t", #buffers + 1)
+    for row, buffer in ipairs(buffers) do
+        for _, element in ipairs(buffer) do elements[#elements + 1] = element end
+        starts[row] = #elements
+    end
+    local column = columnOf(layout, drafted, elements)
+    column.count, column.starts = #buffers, starts
+    return column
+end
+
+---@param layout weft.Layout
 ---@param columns table[]
 ---@return ffi.cdata*
 ---@return integer
@@ -103,7 +118,8 @@ end
 local function tableOf(layout, drafted)
     local columns, count = {}, #drafted.ids
     for component, instances in pairs(drafted.columns) do
-        local column, isOff = columnOf(layout, component, instances), drafted.switchedOff[component]
+        local column = (component.schema.buffer and bufferColumnOf or columnOf)(layout, component, instances)
+        local isOff = drafted.switchedOff[component]
         if component.schema.enableable then
             column.enabled = array(layout, "uint8_t", math.ceil(count / 8))
             ffi.fill(column.enabled, math.ceil(count / 8), isOff and 0 or 0xff)

@@ -63,11 +63,43 @@ local function typeFinder(world, componentTable, draft)
     end
 end
 
+---As in a save, what was a plain value becomes one element.
+---@param world weft.World
+---@param info weft.TypeInfo
+---@param id weft.Entity
+---@param data table
+---@return weft.Instance[]
+local function elementsOf(world, info, id, data)
+    local elements, what = {}, ("%s of entity %.0f"):format(info.name, id)
+    if data[1] == nil and type(next(data)) == "string" then data = { data } end
+    for i, fields in ipairs(listOf(data, what)) do
+        if type(fields) ~= "table" then
+            fail("element %d of the snapshot's %s must be a table of fields, not %s", i, what, convert.show(fields))
+        end
+        elements[#elements + 1] = loadedValues.deserialize(world, info, plain.copyFields(fields))
+    end
+    return elements
+end
+
+---And a buffer of one can become a plain value.
+---@param info weft.TypeInfo
+---@param id weft.Entity
+---@param data table
+---@return table fields
+local function fieldsOf(info, id, data)
+    if info.isBoxed or info.serialize or info.deserialize or type(data[1]) ~= "table" then return data end
+    if #data > 1 then
+        fail("the snapshot's %s of entity %.0f has %d elements, and only one fits; keep the type a buffer", info.name,
+            id, #data)
+    end
+    return data[1]
+end
+
 ---@param world weft.World
 ---@param drafted weft.DraftType
 ---@param id weft.Entity
 ---@param data any
----@return weft.Instance|true|nil
+---@return weft.Instance|weft.Instance[]|true|nil
 local function instanceOf(world, drafted, id, data)
     local info = drafted.info
     if type(data) ~= "table" then
@@ -75,7 +107,8 @@ local function instanceOf(world, drafted, id, data)
     end
     if not (info and info.ctype) then return true end
     if info.isRelationship and next(data) == nil then return info.blank() end
-    return loadedValues.deserialize(world, info, plain.copyFields(data))
+    if info.isBuffer then return elementsOf(world, info, id, data) end
+    return loadedValues.deserialize(world, info, plain.copyFields(fieldsOf(info, id, data)))
 end
 
 ---@param drafted weft.DraftType

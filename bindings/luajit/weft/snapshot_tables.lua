@@ -14,7 +14,7 @@ local check = errors.check
 
 ---@class weft.SnapshotArchetype
 ---@field columnIndices integer[] into the component table; a relationship's comes once for each edge
----@field entities any[][] each an ID, and then a table of fields for each column
+---@field entities any[][] each an ID, and then a table of fields for each column, or a list of such for a buffer
 ---@field switchedOff? integer[] into the component table: those that all these entities have switched off
 
 ---@class weft.SnapshotTable
@@ -141,6 +141,25 @@ local function outline(world, bytes)
     return snapshot, infos
 end
 
+---@param info weft.TypeInfo
+---@param id weft.Entity
+local function refuseLost(info, id)
+    errors.fail("entity %.0f lost its %s while it was being saved; a serialize must only read the world", id, info.name)
+end
+
+---@param world weft.World
+---@param info weft.TypeInfo
+---@param id weft.Entity
+---@return table[]
+local function elementsOf(world, info, id)
+    local list, elements, count = {}, world:buffer(id, info.container)
+    if not elements then refuseLost(info, id) end
+    -- The container's `serialize` may be the program's, and so may do anything to the buffer.
+    for i = 1, count do list[i] = info.scalar and info.construct(nil, elements[i]) or info.ctype(elements[i]) end
+    for i = 1, count do list[i] = plain.copyFields(savedValues.serialize(world, info, list[i]) or {}) end
+    return list
+end
+
 ---@param world weft.World
 ---@param info? weft.TypeInfo
 ---@param id weft.Entity
@@ -148,11 +167,9 @@ end
 ---@return table?
 local function valueOf(world, info, id, target)
     if not (info and info.ctype) or target == 0 then return {} end
+    if info.isBuffer then return elementsOf(world, info, id) end
     local instance = world:get(id, target and info.container:targeting(target) or info.container)
-    if instance == nil then
-        errors.fail("entity %.0f lost its %s while it was being saved; a serialize must only read the world", id,
-            info.name)
-    end
+    if instance == nil then refuseLost(info, id) end
     local data = savedValues.serialize(world, info, instance)
     if not data then return nil end
     data = plain.copyFields(data)

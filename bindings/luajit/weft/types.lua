@@ -50,6 +50,7 @@ local savedValues = require("weft.saved_values")
 ---@field scalar? "number"|"boolean"|"string"
 ---@field isRelationship? boolean
 ---@field isSparseComponent? boolean it has no column, unlike a sparse relationship
+---@field isBuffer? boolean its instances are elements, of which an entity holds any number
 ---@field isBoxed? boolean its values are Lua tables
 ---@field isEvent? boolean
 ---@field forTecs? boolean it was declared through weft.tecs
@@ -141,6 +142,15 @@ function types.expectColumn(info, instead)
     return info
 end
 
+---For a call that reads or writes an entity's one value of a type.
+---@param info weft.TypeInfo
+---@param instead string what to use for a buffer
+---@return weft.TypeInfo info
+function types.expectOneValue(info, instead)
+    if info.isBuffer then errors.fail("%s is a buffer, which holds many values; use %s", info.name, instead) end
+    return info
+end
+
 ---The type of a container or an instance, and the instance if it is one.
 ---@param value any
 ---@return weft.TypeInfo
@@ -221,6 +231,15 @@ function types.findSaved(saved, name, formerly)
     if saved[formerly] then return saved[formerly], formerly end
     for former in (formerly or ""):gmatch("([^,]+)[, ]*") do
         if saved[former] then return saved[former], former end
+    end
+end
+
+---A world learns of a type when it is first used, and to read a save or a text that names it is such a use.
+---@param world weft.World
+---@param names table<string, true> present or former ones
+function types.useNamed(world, names)
+    for name, info in pairs(types.declaredFor(world)) do
+        if not world._named[name] and types.findSaved(names, name, info.flags.formerly) then types.use(world, info) end
     end
 end
 

@@ -180,15 +180,24 @@ local function putAll(world, count, ...)
     return filled, isPlain
 end
 
+---@param prefab? ffi.cdata*
+---@param info weft.TypeInfo
+---@return boolean
+local function isOnRoot(prefab, info)
+    return prefab ~= nil and C.weft_lua_prefab_has_(prefab, info.handle)
+end
+
 ---The dependencies that some types or values bring with them, of those that need a value and are not among them.
 ---@param given any[]
+---@param prefab? ffi.cdata* over whose root they are laid: what that has is not needed, and brings nothing
 ---@return weft.Supply[]
-function values.suppliesOf(given)
+function values.suppliesOf(given, prefab)
     local has, supplies = {}, {}
     for _, value in ipairs(given) do has[types.split(value).name] = true end
     for _, value in ipairs(given) do
-        for _, supply in ipairs(types.split(value).supplies or {}) do
-            if not has[supply.info.name] then table.insert(supplies, supply) end
+        local info = types.split(value)
+        for _, supply in ipairs(not isOnRoot(prefab, info) and info.supplies or {}) do
+            if not (has[supply.info.name] or isOnRoot(prefab, supply.info)) then table.insert(supplies, supply) end
             has[supply.info.name] = true
         end
     end
@@ -198,12 +207,13 @@ end
 ---@param world weft.World
 ---@param all weft.Instance[]
 ---@param restores boolean
+---@param prefab? ffi.cdata*
 ---@return integer count
 ---@return integer filled
 ---@return string? key that a world of weft.tecs is to note
-local function putWithCare(world, all, restores)
+local function putWithCare(world, all, restores, prefab)
     local key
-    for _, supply in ipairs(values.suppliesOf(all)) do table.insert(all, supply.make()) end
+    for _, supply in ipairs(values.suppliesOf(all, prefab)) do table.insert(all, supply.make()) end
     for _, value in ipairs(world._forTecs and all or {}) do
         if split(value).name == KEY then
             key = value.value
@@ -221,15 +231,16 @@ end
 ---The arguments of a spawn as an array of weft_value, and their number. The spawn must follow without fail.
 ---@param world weft.World
 ---@param restores boolean the spawn is under a chosen ID
+---@param prefab? ffi.cdata* that is being spawned
 ---@param ... weft.Instance
 ---@return ffi.cdata*
 ---@return integer
 ---@return boolean markers whether a sparse edge may be without a target
 ---@return string? key that a world of weft.tecs is to note
-function values.list(world, restores, ...)
+function values.list(world, restores, prefab, ...)
     local count, key = select("#", ...), nil
     local filled, isPlain = putAll(world, count, ...)
-    if not isPlain then count, filled, key = putWithCare(world, { ... }, restores) end
+    if not isPlain then count, filled, key = putWithCare(world, { ... }, restores, prefab) end
     if filled > 0 then boxes.take(world, filled) end
     return list, count, not isPlain and world._forTecs or false, key
 end

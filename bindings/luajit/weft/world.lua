@@ -77,7 +77,7 @@ local checkConfig = convert.options("newWorld",
 
 local TABLES = {
     "resources", "_loops", "_registered", "_named", "_archetypes", "_boxes", "_unused", "_kept",
-    "_boxedTypes", "_fills", "_systems", "_phases", "_bundles",
+    "_boxedTypes", "_fills", "_systems", "_phases", "_bundles", "_prefabs", "_elements",
 }
 local COUNTS = { "_hooks", "_depth", "_defers", "_loopCount", "_nesting", "_eventsTaken" }
 
@@ -199,7 +199,7 @@ function World:commit()
     check()
 end
 
----Removes every entity, and keeps systems, queries, bundles and the world's observers.
+---Removes every entity, and keeps systems, queries, bundles, prefabs and the world's observers.
 function World:clearEntities()
     self:_reclaimLoops()
     if calls.guarded(self, C.weft_clear_entities, self._c) == C.WEFT_OK then observers.endEntities(self) end
@@ -213,6 +213,7 @@ function World:compact()
     local counts = ffi.new("uint32_t[2]")
     self:_callQuietly(C.weft_compact, self._c, counts, counts + 1)
     if counts[0] > 0 then archetypes.prune(self) end
+    self._elements = {}
     handles.sweep(self)
     return counts[0], counts[1]
 end

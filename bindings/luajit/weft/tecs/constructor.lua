@@ -76,8 +76,8 @@ return function(info, config)
     info.construct = info.isRelationship and withTarget(info, positional) or positional
     getmetatable(info.container).__call = info.construct
     info.container.new = byNameOf(info, config)
-    -- Weft's own types have the defaults that their constructors give.
-    if (config.init or config.__call or info.isBoxed) and not info.isNative then
+    -- Weft's own types have the defaults that their constructors give, and a buffer's default is to be empty.
+    if (config.init or config.__call or info.isBoxed) and not (info.isNative or info.isBuffer) then
         function info.makeDefault() return positional() end
     end
 end

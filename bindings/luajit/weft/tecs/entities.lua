@@ -23,7 +23,7 @@ local KEY = types.of(builtins.Key)
 ---@param value weft.Instance
 ---@param scalar? any
 function World:set(id, value, scalar)
-    local info, instance = types.split(value)
+    local info, instance = entities.toSet(value)
     if info.isRelationship and not values.expectTarget(self, info, instance) then
         -- It takes the place of an exclusive edge, as it would have if its target had died a moment later.
         if info.flags.exclusive then self:remove(id, info.container) end

@@ -1,0 +1,185 @@
+local ffi = require("ffi")
+local support = require("spec.support")
+
+local Position, Health, Inventory = support.Position, support.Health, support.Inventory
+local children, countTables, fails = support.children, support.countTables, support.fails
+
+ffi.cdef("typedef struct { float x; } json_nested;")
+
+local TANK = [[{"entities": [
+    {"id": "hull", "components": {"Position": {"x": 3}, "Health": {"value": 50}, "Frozen": {}}},
+    {"id": "gun", "components": {"weft_child_of": {"target": "hull"}, "Health": {"value": 5}}}
+]}]]
+local HEAVY = [[{"entities": [
+    {"prefab": "tank", "components": {"Position": {"y": 4}, "Frozen": null},
+     "parts": {"gun": {"components": {"Health": {"value": 9}}}}}
+]}]]
+
+---A text of one entity.
+local function entity(components, base)
+    return ('{"entities": [{%s"components": {%s}}]}'):format(base and ('"prefab": %q, '):format(base) or "", components)
+end
+
+for _, module in ipairs({ "weft", "weft.tecs" }) do
+    local tecs, prefix = require(module), module .. ".json."
+
+    local function struct(name, fields, options)
+        local config = options or {}
+        config.name, config.container, config.fields = prefix .. name, {}, fields
+        return tecs.newFFIComponent(config)
+    end
+
+    describe("a prefab of " .. module .. " from JSON", function()
+        local world
+
+        local function summary(hull)
+            local position = world:get(hull, Position)
+            return { position.x, position.y, world:get(hull, Health), world:get(children(world, hull)[1], Health) }
+        end
+
+        before_each(function() world = tecs.newWorld() end)
+        after_each(function() support.assertQuiet(world) end)
+
+        it("takes types that the world has not used yet", function()
+            local hull = world:newPrefab("tank", { json = TANK }):spawn()
+            assert.same({ 3, 0, 50, 5 }, summary(hull))
+            assert.is_true(world:has(hull, support.Frozen))
+        end)
+
+        it("takes those under a former name, or one with escapes", function()
+            local Renamed = struct("Renamed", { { "n", "int" } }, { formerly = prefix .. "Former" })
+            local Accented = struct("é/\t€\240\159\153\130", { { "n", "int" } })
+            local text = entity(([["%sFormer": {"n": 1},
+                "%s\u00e9\/\t\u20ac\ud83d\ude42" : {"n": 2}]]):format(prefix, prefix))
+            local id = world:newPrefab("odd", { json = text }):spawn()
+            assert.same({ 1, 2 }, { world:get(id, Renamed).n, world:get(id, Accented).n })
+        end)
+
+        it("holds buffers, strings, entity fields and built-in types", function()
+            local Stop = struct("Stop", { { "at", "entity" }, { "wait", "int" } },
+                { buffer = true, defaults = { nil, 2 } })
+            local Word = tecs.newScalarComponent({ name = prefix .. "Word", kind = "string", buffer = true })
+            local text = ([[{"entities": [{"id": "me", "components": {
+                "%sStop": [{"at": "me"}, {"wait": 7}], "%sWord": [{"value": "hi"}, {}],
+                "weft_name": {"text": "bus"}, "weft_transform": {"x": 2, "scale_x": 3}}}]}]]):format(prefix, prefix)
+            local id = world:newPrefab("bus", { json = text }):spawn()
+            assert.same({ { id }, { 2, 7 }, { "hi", "" } }, {
+                support.elements(world, id, Stop, "at"), support.elements(world, id, Stop, "wait"),
+                support.elements(world, id, Word),
+            })
+            assert.same({ "bus", 3 }, { world:get(id, tecs.Name), world:get(id, tecs.Transform).scaleX })
+        end)
+
+        it("is a variant, which follows its base", function()
+            world:newPrefab("tank", { json = TANK })
+            local heavy = world:newPrefab("heavy", { json = HEAVY })
+            assert.same({ 3, 4, 50, 9 }, summary(heavy:spawn()))
+            assert.is_false(world:has(heavy:spawn(), support.Frozen))
+            world:newPrefab("tank", { json = (TANK:gsub("50", "60")) })
+            assert.same({ 3, 4, 60, 9 }, summary(heavy:spawn()))
+        end)
+
+        it("is read again from a file, and an edit that breaks a variant names that one's file", function()
+            local base, variant = support.writeFile(TANK), support.writeFile(HEAVY)
+            finally(function() return os.remove(base), os.remove(variant) end)
+            local tank = world:newPrefab("tank", { jsonFile = base })
+            local heavy = world:newPrefab("heavy", { jsonFile = variant })
+            support.writeFile(TANK:gsub("50", "60"), base)
+            assert.equal(tank, world:newPrefab("tank", { jsonFile = base }))
+            support.writeFile(TANK:gsub("50", "70"):gsub('"gun"', '"cannon"'), base)
+            fails(variant, function() world:newPrefab("tank", { jsonFile = base }) end)
+            assert.same({ { 3, 0, 60, 5 }, { 3, 4, 60, 9 } }, { summary(tank:spawn()), summary(heavy:spawn()) })
+        end)
+
+        it("is refused with the cause, and changes nothing", function()
+            local tank = world:newPrefab("tank", { json = TANK })
+            for message, config in pairs({
+                ['prefab "tank": line 1'] = { json = "{,}" },
+                ["Position.z: there is no such field"] = { json = entity('"Position": {"z": 1}') },
+                ["Nothing"] = { json = entity('"Nothing": {}') },
+                ["jeep"] = { json = entity("", "jeep") },
+                ["its own base"] = { json = entity("", "tank") },
+                ["one root"] = { json = '{"entities": [{}, {}]}' },
+                ["must be a string"] = { json = {} },
+                ["/nowhere/tank.json"] = { jsonFile = "/nowhere/tank.json" },
+            }) do
+                fails(message, function() world:newPrefab("tank", config) end)
+            end
+            assert.same({ 3, 0, 50, 5 }, summary(tank:spawn()))
+        end)
+
+        it("gives a Lua-table type its defaults, and refuses any other value for it", function()
+            local crate = world:newPrefab("crate", { json = entity('"Inventory": {}') })
+            table.insert(world:getMut(crate:spawn(), Inventory).items, "ore")
+            assert.same({}, world:get(crate:spawn(), Inventory).items)
+            fails("Inventory.owner", function()
+                world:newPrefab("crate", { json = entity('"Inventory": {"owner": "a"}') })
+            end)
+            fails("JSON cannot hold a value of Inventory", function()
+                world:newPrefab("crate", { json = entity('"Inventory": {"bytes": "0102030405060708090a0b0c"}') })
+            end)
+            support.assertLeavesNothing(world)
+        end)
+
+        it("has copies of its base's tables, whatever they hold, and follows when those change", function()
+            local Tie = tecs.newRelationship({ name = prefix .. "Tie", container = {}, fields = { "knot" } })
+            local Quad = struct("Quad", { { "n", "int" } }, { serialize = function(quad) return { n = quad.n } end })
+            local function makeBase(owner, partName)
+                local root = world:spawn(Inventory(owner, { print }), Quad(#owner))
+                world:spawn(tecs.ChildOf(root), tecs.Name(partName), Tie(root, owner))
+                local ok = pcall(world.newPrefab, world, "base", { entity = root })
+                world:despawn(root)
+                return ok
+            end
+            local function assertVariant(owner)
+                local id = world:spawnPrefab("second")
+                local inventory, tie = world:get(id, Inventory), world:get(children(world, id)[1], Tie)
+                assert.same({ owner, { print }, #owner }, { inventory.owner, inventory.items, world:get(id, Quad).n })
+                assert.same({ id, owner }, { tie.target, tie.knot })
+                inventory.items[2] = "spoilt"
+                world:despawn(id)
+                assert.equal(6, countTables(world))
+            end
+            makeBase("ann", "rope")
+            world:newPrefab("first", { json = entity('"Position": {}', "base") })
+            world:newPrefab("second", { json = '{"entities": [{"prefab": "first", "parts": {"rope": {}}}]}' })
+            assertVariant("ann")
+            assert.is_true(makeBase("barbara", "rope"))
+            assertVariant("barbara")
+            assert.is_false(makeBase("cy", "chain"))
+            assertVariant("barbara")
+            world:save()
+        end)
+
+        it("follows a base that is replaced from a save, whose parts go by their names", function()
+            local function saved(owner)
+                local workshop = tecs.newWorld()
+                local hull = workshop:spawn(Inventory(owner), Position, Health, support.Frozen)
+                workshop:spawn(tecs.ChildOf(hull), tecs.Name("gun"))
+                return workshop:save()
+            end
+            world:newPrefab("tank", { save = saved("ann") })
+            local heavy = world:newPrefab("heavy", { json = HEAVY })
+            world:newPrefab("tank", { save = saved("bo") })
+            assert.equal(2, countTables(world))
+            local hull = heavy:spawn()
+            assert.same({ "bo", { 0, 4, 100, 9 } }, { world:get(hull, Inventory).owner, summary(hull) })
+        end)
+
+        it("has its NaNs made safe, also when it is read again", function()
+            local Odd = struct("Odd", { { "wide", "double" }, { "nested", "json_nested" } }, { buffer = true })
+            local text = entity(([["%sOdd": [{}, {"wide": "nan:0xffffffffffffffff", "nested": 4294967295}],
+                "Position": {"x": "nan:0xffffffff"}]]):format(prefix), "base")
+            world:newPrefab("base", { json = entity("") })
+            local odd = world:newPrefab("odd", { json = text })
+            for _ = 1, 2 do
+                local id = odd:spawn()
+                local last = world:buffer(id, Odd)[2]
+                for _, real in ipairs({ last.wide, last.nested.x, world:get(id, Position).x }) do
+                    assert.is_true(type(real) == "number" and real ~= real)
+                end
+                world:newPrefab("base", { entity = world:spawn() })
+            end
+        end)
+    end)
+end
