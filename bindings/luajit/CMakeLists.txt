@@ -47,9 +47,15 @@ if(WEFT_INSTALL)
     install(PROGRAMS $<TARGET_FILE:weft_shared> DESTINATION ${component_library_dir}
         RENAME ${CMAKE_SHARED_LIBRARY_PREFIX}weft${CMAKE_SHARED_LIBRARY_SUFFIX} ${component})
     if(json_library)
+        set(component COMPONENT lua-json EXCLUDE_FROM_ALL)
         install(PROGRAMS $<TARGET_FILE:${json_library}> DESTINATION ${component_library_dir}
-            RENAME ${CMAKE_SHARED_LIBRARY_PREFIX}weft_json${CMAKE_SHARED_LIBRARY_SUFFIX}
-            COMPONENT lua-json EXCLUDE_FROM_ALL)
+            RENAME ${CMAKE_SHARED_LIBRARY_PREFIX}weft_json${CMAKE_SHARED_LIBRARY_SUFFIX} ${component})
+        if(CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF")
+            # A plain copy would look for YAJL in the build's folder and in the player's working directory.
+            install(CODE [[
+                list(GET CMAKE_INSTALL_MANIFEST_FILES -1 copy)
+                file(RPATH_REMOVE FILE "$ENV{DESTDIR}${copy}")]] ${component})
+        endif()
     endif()
 endif()
 
