@@ -135,9 +135,11 @@ describe("a game's own copy of the binding", function()
 
         it("refuses a library that is linked with another copy of Weft", function()
             addLibrary()
-            -- A library answers to its soname, so under another the JSON library looks for a core of its own.
+            -- A library answers to its soname, so under another the JSON library takes the second copy for its core.
             shell("sed -i 's/libweft[.]so[.]/libwarp.so./' game/lib/libweft.so")
-            assert.matches("libweft_json.so: it is linked with another copy of Weft", play(PROGRAM), 1, true)
+            assert.equal("", run(("cp '%s' '%s/other.so'"):format(LIBRARY, root)))
+            local output = play('other = require("ffi").load("../other.so") ' .. PROGRAM)
+            assert.matches("libweft_json.so: it is linked with another copy of Weft", output, 1, true)
         end)
     end)
 
