@@ -175,7 +175,7 @@ TEST(bad_schema_is_refused_and_names_the_field) {
     assert_bad_edge(f, delay, (weft_field){"reach", "float", 4, 4, NULL, 0}, "reach");
     assert_bad_edge(f, delay, (weft_field){"reach", "float", 16, 4, NULL, 0}, "reach");
     assert_refused(
-        f, weft_register_relationship(w, Chases, .fields = {delay, {"reach", "float", UINT32_MAX - 3, 4, NULL}}),
+        f, weft_register_relationship(w, Chases, .fields = {delay, {"reach", "float", UINT32_MAX - 3, 4, NULL, 0}}),
         WEFT_ERROR_LIMIT, REGISTER, "reach");
     assert_bad_edge(f, (weft_field)WEFT_FIELD(Chases, target, "entity"), delay, "target");
 }

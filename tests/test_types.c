@@ -67,7 +67,7 @@ TEST(registration_copies_everything_it_is_given) {
     char name[] = "Mana", field[] = "amount", former[] = "Magic";
     int32_t defaults = 40;
     weft_type handle = {.name = name, .size = 4, .align = 4}, needed = {.name = "Health"};
-    weft_type_desc desc = {&handle, .fields = {{field, "int32_t", 0, 4, former}}, .defaults = &defaults,
+    weft_type_desc desc = {&handle, .fields = {{field, "int32_t", 0, 4, former, 0}}, .defaults = &defaults,
                            .needs = {&needed}, .formerly = former};
     assert_ok(weft_register_raw(w, &desc));
     name[0] = field[0] = former[0] = '?';
@@ -168,7 +168,7 @@ TEST(registering_again_with_any_other_difference_is_a_conflict) {
         {.type = &wider},
         {.type = WEFT_TYPE(Health)},
         {WEFT_TYPE(Health), .fields = {WEFT_FIELD(Health, points, "float")}},
-        {WEFT_TYPE(Health), .fields = {{"hp", "int32_t", 0, 4, NULL}}},
+        {WEFT_TYPE(Health), .fields = {{"hp", "int32_t", 0, 4, NULL, 0}}},
         {WEFT_TYPE(Health), WEFT_KIND_RESOURCE, .fields = {points}},
         {WEFT_TYPE(Health), .fields = {points}, .enableable = true},
         {WEFT_TYPE(Health), .fields = {points}, .transient = true},
@@ -344,10 +344,10 @@ TEST(registering_again_compares_every_flag_field_and_need) {
         {{WEFT_TYPE(Bond), edge, .exclusive = true, .sparse = true},
          {WEFT_TYPE(Bond), edge, .exclusive = true, .sparse = true, .cascade_delete = true}},
         {{WEFT_TYPE(Bond), .needs = {WEFT_TYPE(Health)}}, {WEFT_TYPE(Bond), .needs = {WEFT_TYPE(Frozen)}}},
-        {{WEFT_TYPE(Bond), .fields = {{"a", "int[1]", 0, 4, NULL}, {"b", "int[3]", 4, 12, NULL}}},
-         {WEFT_TYPE(Bond), .fields = {{"a", "int[2]", 0, 8, NULL}, {"b", "int[2]", 8, 8, NULL}}}},
-        {{WEFT_TYPE(Bond), .fields = {{"a", "int[2]", 0, 8, NULL}, {"b", "int[2]", 8, 8, NULL}}},
-         {WEFT_TYPE(Bond), .fields = {{"a", "int[2]", 8, 8, NULL}, {"b", "int[2]", 0, 8, NULL}}}},
+        {{WEFT_TYPE(Bond), .fields = {{"a", "int[1]", 0, 4, NULL, 0}, {"b", "int[3]", 4, 12, NULL, 0}}},
+         {WEFT_TYPE(Bond), .fields = {{"a", "int[2]", 0, 8, NULL, 0}, {"b", "int[2]", 8, 8, NULL, 0}}}},
+        {{WEFT_TYPE(Bond), .fields = {{"a", "int[2]", 0, 8, NULL, 0}, {"b", "int[2]", 8, 8, NULL, 0}}},
+         {WEFT_TYPE(Bond), .fields = {{"a", "int[2]", 8, 8, NULL, 0}, {"b", "int[2]", 0, 8, NULL, 0}}}},
     };
     for (size_t i = 0; i < COUNT_OF(pairs); i++) {
         w = fixture_reopen(f, NULL);

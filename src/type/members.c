@@ -344,10 +344,11 @@ static bool parse_declaration(member_parser *p, wf_token struct_name, const wf_m
     specifiers s = {0};
     if (!parse_specifiers(p, &s)) return false;
     p->declaration = start;
+    if (s.is_no_member) return skip_declaration(p);
     bool is_constructor = wf_token_is(p->at, "(") && !wf_token_is(wf_token_after(p->at), "*") &&
                           s.member.type.length == struct_name.length &&
                           memcmp(s.member.type.start, struct_name.start, struct_name.length) == 0;
-    if (s.is_no_member || is_constructor) return skip_declaration(p);
+    if (is_constructor) return skip_declaration(p);
     if (take_token(p, ";")) {
         if (s.has_tag || wf_token_is(s.member.type, "enum")) return true;
         return wf_token_among(s.member.type, "struct class union") && append_member(p, &s.member, end);
