@@ -1,13 +1,23 @@
 /* The callbacks that Weft runs. Each notes what it was told, and may then make calls of its own. */
 #include "game.h"
 
+static uint64_t digest_of_buffers(weft_entity e) {
+    uint64_t digest = 0;
+    EACH_TYPE(type, BUFFERS) {
+        if (!weft_has_raw(game.w, e, handles[type])) continue;
+        int64_t number = read_buffer(game.w, e, type);
+        digest += digest_of_value(type, ref.unsettled & ONLY(type) ? 0 : number);
+    }
+    return digest;
+}
+
 static uint64_t digest_of_row(const weft_span *span, uint32_t row) {
-    uint64_t digest = 1;
+    uint64_t digest = 1 + digest_of_buffers(span->entities[row]);
     EACH_TYPE(type, SPARSE) {
         const void *bytes = weft_get_raw(span->world, span->entities[row], handles[type]);
         if (bytes) digest += digest_of_value(type, unpack(type, bytes));
     }
-    EACH_TYPE(type, COMPONENTS) {
+    EACH_TYPE(type, COMPONENTS & ~BUFFERS) {
         if (!weft_archetype_has_raw(span->archetype, handles[type])) continue;
         const char *column = weft_column_raw(span, handles[type]);
         digest += digest_of_value(type, handles[type]->size ? unpack(type, column + row * handles[type]->size) : 0);
@@ -16,8 +26,8 @@ static uint64_t digest_of_row(const weft_span *span, uint32_t row) {
 }
 
 static uint64_t digest_of_entity(weft_entity e) {
-    uint64_t digest = 1;
-    EACH_TYPE(type, COMPONENTS) {
+    uint64_t digest = 1 + digest_of_buffers(e);
+    EACH_TYPE(type, COMPONENTS & ~BUFFERS) {
         if (weft_has_raw(game.w, e, handles[type]))
             digest += digest_of_value(type, unpack(type, weft_get_raw(game.w, e, handles[type])));
     }
@@ -50,18 +60,25 @@ static void hear_rows(weft_span *span, notice_kind kind, int index) {
         trace_notice((notice){kind, index, span->entities[i], digest_of_row(span, i)});
 }
 
-void *cell_to_write(weft_span *span, uint32_t row, int type) {
+static void *cell_to_write(weft_span *span, uint32_t row, int type) {
     if (!is_sparse(type)) return (char *)weft_column_mut_raw(span, handles[type]) + row * handles[type]->size;
     void *bytes = weft_get_mut_raw(span->world, span->entities[row], handles[type]);
     REQUIRE(bytes, ID " has no %s to write", ID_PARTS(span->entities[row]), roles[type].name);
     return bytes;
 }
 
+void write_cell(weft_span *span, uint32_t row, int type, int64_t number) {
+    if (is_buffer(type))
+        write_buffer_row(span->world, span->entities[row], type, number);
+    else
+        overwrite(type, cell_to_write(span, row, type), number);
+}
+
 void fill_rows(weft_span *span, void *ctx) {
     const fill_order *order = ctx;
     hear_rows(span, NOTICE_FILLED, 0);
     for (uint32_t i = 0; i < span->count; i++)
-        overwrite(order->type, cell_to_write(span, i, order->type), filled_number(order->salt, span->entities[i]));
+        write_cell(span, i, order->type, filled_number(order->salt, span->entities[i]));
     react(span->entities[0]);
 }
 

@@ -18,6 +18,10 @@ const role roles[TREASURE + 1] = {
     [KEY] = {.name = "weft_key", SHAPE_TEXT},
     [AIM] = {.name = "Aim", SHAPE_ENTITY},
     [SCRATCH] = {"Scratch", SHAPE_NUMBER, .default_number = 9},
+    [PATH] = {"Path", SHAPE_WIDE, .default_number = 28},
+    [CARGO] = {"Cargo", SHAPE_CARGO, .default_number = 29, .needs = ONLY(PLAIN)},
+    [TRAIL] = {.name = "Trail", SHAPE_NUMBER},
+    [WALKER] = {"Walker", SHAPE_NUMBER, .needs = ONLY(PATH) | ONLY(CARGO)},
     [NEEDS_SPARSE] = {"NeedsSparse", SHAPE_NUMBER, .needs = ONLY(SPARSE_SHARED) | ONLY(SPARSE_NEEDY)},
     [SPARSE_PLAIN] = {"SparsePlain", SHAPE_NUMBER, .default_number = 17},
     [SPARSE_NEEDY] = {"SparseNeedy", SHAPE_WIDE, .default_number = 18, .needs = ONLY(LAMP) | ONLY(SPARSE_TAG)},
@@ -26,6 +30,7 @@ const role roles[TREASURE + 1] = {
     [SPARSE_UNIQUE] = {.name = "SparseUnique", SHAPE_TOKEN},
     [SPARSE_TEXT] = {"SparseText", SHAPE_TEXT, .default_number = 20},
     [SPARSE_AIM] = {.name = "SparseAim", SHAPE_ENTITY},
+    [SPARSE_WALKER] = {"SparseWalker", .needs = ONLY(PATH)},
     [LOCAL_NEEDY] = {"LocalNeedy", SHAPE_NUMBER, .default_number = 24, .needs = ONLY(LOCAL_SHARED)},
     [LOCAL_SHARED] = {"LocalShared", SHAPE_TOKEN, .default_number = 25},
     [LOCAL_UNIQUE] = {.name = "LocalUnique", SHAPE_TOKEN},
@@ -118,6 +123,8 @@ static const char text_prefix[] = "text ";
 
 void spell(int64_t number, char text[TEXT_BYTES]) { snprintf(text, TEXT_BYTES, "%s%d", text_prefix, (int)number); }
 
+static bool has_text(int64_t cargo_number) { return cargo_number % 4 != 0; }
+
 void overwrite(int type, void *bytes, int64_t number) {
     int32_t *lanes = payload_of(type, bytes);
     int count = roles[type].shape == SHAPE_WIDE ? WIDE_LANES : 1;
@@ -138,6 +145,12 @@ weft_value pack(const value *v, parcel *p) {
     case SHAPE_TEXT:
         spell(v->number, p->text);
         *(const char **)payload = v->number ? p->text : NULL;
+        break;
+    case SHAPE_CARGO:
+        spell(v->number, p->text);
+        ((cargo *)payload)->aim = v->aim;
+        ((cargo *)payload)->text = has_text(v->number) ? p->text : NULL;
+        ((cargo *)payload)->number = (int16_t)v->number;
         break;
     }
     return weft_make_value(handles[v->type], p->bytes);
@@ -167,6 +180,11 @@ static int64_t unpack_text(const char *text) {
     return strtol(text + strlen(text_prefix), NULL, 10);
 }
 
+static int64_t unpack_cargo(const cargo *c) {
+    REQUIRE(unpack_text(c->text) == (has_text(c->number) ? c->number : 0), "a Cargo has another's text");
+    return c->number;
+}
+
 int64_t unpack(int type, const void *bytes) {
     const void *payload = (const char *)bytes + payload_offset(type);
     REQUIRE(!((uintptr_t)bytes & (handles[type]->align - 1)), "a %s is not aligned", roles[type].name);
@@ -176,6 +194,7 @@ int64_t unpack(int type, const void *bytes) {
     case SHAPE_TOKEN: return unpack_token(type, payload);
     case SHAPE_TEXT: return unpack_text(*(const char *const *)payload);
     case SHAPE_ENTITY: return (int64_t) * (const weft_entity *)payload;
+    case SHAPE_CARGO: return unpack_cargo(payload);
     default: return 0;
     }
 }
@@ -190,6 +209,7 @@ static const struct {
     [SHAPE_TOKEN] = {"uint32_t[2]", sizeof(token), alignof(token)},
     [SHAPE_TEXT] = {"string", sizeof(char *), alignof(char *)},
     [SHAPE_ENTITY] = {"entity", sizeof(weft_entity), alignof(weft_entity)},
+    [SHAPE_CARGO] = {NULL, sizeof(cargo), alignof(cargo)},
 };
 
 static void declare(int type) {
@@ -202,12 +222,17 @@ static void declare(int type) {
 
 static weft_type_desc describe(int type) {
     const role *r = &roles[type];
-    weft_type_desc desc = {.type = handles[type], .ctx = (void *)r, .transient = type == SCRATCH || LOCAL & ONLY(type)};
+    weft_type_desc desc = {.type = handles[type], .ctx = (void *)r, .transient = (TRANSIENT | LOCAL) & ONLY(type)};
     if (is_relationship(type)) desc.kind = WEFT_KIND_RELATIONSHIP;
     if (type == TREASURE) desc.kind = WEFT_KIND_RESOURCE;
-    if (r->shape != SHAPE_NONE)
+    if (layouts[r->shape].field)
         desc.fields[0] =
             (weft_field){"n", layouts[r->shape].field, (uint32_t)payload_offset(type), layouts[r->shape].size, NULL};
+    if (r->shape == SHAPE_CARGO) {
+        desc.fields[0] = (weft_field)WEFT_FIELD(cargo, aim, "entity");
+        desc.fields[1] = (weft_field)WEFT_FIELD(cargo, text, "string");
+        desc.fields[2] = (weft_field)WEFT_FIELD(cargo, number, "int16_t");
+    }
     if (r->shape == SHAPE_TOKEN) {
         desc.copy = is_unique(type) ? NULL : copy_token;
         desc.drop = drop_token;
@@ -216,6 +241,7 @@ static weft_type_desc describe(int type) {
     }
     if (type == CHECKED) desc.init = init_checked;
     desc.enableable = ENABLEABLE & ONLY(type);
+    desc.buffer = is_buffer(type);
     desc.starts_off = type == DARK;
     desc.exclusive = r->exclusive;
     desc.sparse = r->sparse || is_sparse(type);

@@ -21,6 +21,10 @@ enum {
     KEY,
     AIM, /* holds an entity */
     SCRATCH,
+    PATH,         /* a buffer of wide elements */
+    CARGO,        /* an enableable buffer whose elements hold an entity and a string; needs PLAIN */
+    TRAIL,        /* a transient buffer */
+    WALKER,       /* needs PATH and CARGO */
     NEEDS_SPARSE, /* a column that needs SPARSE_SHARED and SPARSE_NEEDY */
     SPARSE_PLAIN,
     SPARSE_NEEDY, /* wide, and needs LAMP and SPARSE_TAG */
@@ -29,7 +33,8 @@ enum {
     SPARSE_UNIQUE,
     SPARSE_TEXT,
     SPARSE_AIM,
-    LOCAL_NEEDY, /* needs LOCAL_SHARED */
+    SPARSE_WALKER, /* needs PATH */
+    LOCAL_NEEDY,   /* needs LOCAL_SHARED */
     LOCAL_SHARED,
     LOCAL_UNIQUE,
     DISABLED,
@@ -48,7 +53,10 @@ typedef uint64_t type_set;
 #define ONLY(type) ((type_set)1 << (type))
 #define COMPONENTS (ONLY(COMPONENT_COUNT) - 1)
 #define RELATIONSHIPS ((ONLY(TYPE_COUNT) - 1) & ~COMPONENTS)
-#define ENABLEABLE (ONLY(LAMP) | ONLY(DARK) | ONLY(FLAG) | ONLY(SHARED))
+#define ENABLEABLE (ONLY(LAMP) | ONLY(DARK) | ONLY(FLAG) | ONLY(SHARED) | ONLY(CARGO))
+#define BUFFERS (ONLY(PATH) | ONLY(CARGO) | ONLY(TRAIL))
+/** The transient types that have a column. */
+#define TRANSIENT (ONLY(SCRATCH) | ONLY(TRAIL))
 #define LOCAL (ONLY(LOCAL_NEEDY) | ONLY(LOCAL_SHARED) | ONLY(LOCAL_UNIQUE))
 /** The components that have no column, local ones included. */
 #define SPARSE (ONLY(LOCAL_UNIQUE + 1) - ONLY(SPARSE_PLAIN))
@@ -71,7 +79,13 @@ static inline uint32_t count_types(type_set set) { return (uint32_t)__builtin_po
         for (int type; type = first_type(type##_left), type##_left; type##_left &= type##_left - 1)
 
 /** How a number is laid out as bytes. */
-typedef enum shape { SHAPE_NONE, SHAPE_NUMBER, SHAPE_WIDE, SHAPE_TOKEN, SHAPE_TEXT, SHAPE_ENTITY } shape;
+typedef enum shape { SHAPE_NONE, SHAPE_NUMBER, SHAPE_WIDE, SHAPE_TOKEN, SHAPE_TEXT, SHAPE_ENTITY, SHAPE_CARGO } shape;
+
+typedef struct cargo {
+    weft_entity aim;
+    const char *text;
+    int16_t number; /**< The one in the text. Padding follows it. */
+} cargo;
 
 typedef struct role {
     const char *name;
@@ -86,6 +100,7 @@ extern const weft_type *handles[TREASURE + 1];
 
 static inline bool is_relationship(int type) { return (RELATIONSHIPS & ONLY(type)) != 0; }
 static inline bool is_sparse(int type) { return (SPARSE & ONLY(type)) != 0; }
+static inline bool is_buffer(int type) { return (BUFFERS & ONLY(type)) != 0; }
 static inline bool is_unique(int type) { return (UNIQUES & ONLY(type)) != 0; }
 
 typedef struct value {
@@ -94,6 +109,11 @@ typedef struct value {
     int64_t number;
     weft_entity target;
     bool target_was_open; /**< Weft held the target to be alive or despawning when the call was made. */
+
+    /* Of a buffer, whose elements count up from `number`. */
+    uint32_t length;
+    weft_entity aim;
+    int64_t own_elements; /**< If not 0, the list of those that it is set to, which are some of its own. */
 } value;
 
 /** CHECKED's `init` refuses some numbers and adds to the rest, so that running it twice shows. */
@@ -111,7 +131,7 @@ typedef struct parcel {
 /** Registers all but the states, starting from `first`, or from what that needs. */
 void cast_register(weft_world *w, int first);
 
-/** Builds the argument of a set or spawn. */
+/** Builds the argument of a set or spawn, which of a buffer is one element. */
 weft_value pack(const value *v, parcel *p);
 
 /** Releases what Weft did not take, and spoils the rest so that a pointer kept to it shows. */

@@ -7,49 +7,22 @@ static const struct {
     uint32_t weight;
     bool in_callbacks;
 } kinds[CALL_KIND_COUNT] = {
-    [CALL_SPAWN] = {60, true},
-    [CALL_SPAWN_AT] = {10, true},
-    [CALL_SPAWN_BUNDLE] = {8, true},
-    [CALL_CLONE] = {16, true},
-    [CALL_BATCH_SPAWN] = {10, true},
-    [CALL_BATCH_SPAWN_AT] = {4, true},
-    [CALL_DESPAWN] = {40, true},
-    [CALL_SET] = {160, true},
-    [CALL_ADD] = {40, true},
-    [CALL_REMOVE] = {50, true},
-    [CALL_REMOVE_EDGE] = {16, true},
-    [CALL_SET_ENABLED] = {50, true},
-    [CALL_BATCH_DESPAWN] = {3, true},
-    [CALL_BATCH_SET] = {6, true},
-    [CALL_BATCH_ADD] = {5, true},
-    [CALL_BATCH_FILL] = {4, true},
-    [CALL_BATCH_REMOVE] = {6, true},
-    [CALL_BATCH_SET_ENABLED] = {5, true},
-    [CALL_WRITE] = {20, false},
-    [CALL_SET_ROW] = {8, false},
-    [CALL_SET_RESOURCE] = {2, false},
-    [CALL_REMOVE_RESOURCE] = {1, false},
-    [CALL_OBSERVE] = {24, true},
-    [CALL_STOP_OBSERVING] = {8, true},
-    [CALL_CLEAR_OBSERVERS] = {2, false},
-    [CALL_EMIT] = {20, true},
-    [CALL_PUSH_STATE] = {3, false},
-    [CALL_POP_STATE] = {3, false},
-    [CALL_DEFER] = {12, false},
-    [CALL_COMMIT] = {2, false},
-    [CALL_OPEN_LOOP] = {10, false},
-    [CALL_PARALLEL_LOOP] = {4, false},
-    [CALL_REPLACE_QUERY] = {5, false},
-    [CALL_FRAME_END] = {8, false},
-    [CALL_STEP] = {4, false},
-    [CALL_UPDATE] = {3, false},
-    [CALL_RESERVE] = {3, false},
-    [CALL_CLEAR] = {1, false},
-    [CALL_COMPACT] = {2, false},
-    [CALL_CHECKPOINT] = {3, false},
-    [CALL_RESTORE] = {2, false},
-    [CALL_SAVE] = {1, false},
-    [CALL_LOAD] = {1, false},
+    [CALL_SPAWN] = {60, true},         [CALL_SPAWN_AT] = {10, true},      [CALL_SPAWN_BUNDLE] = {8, true},
+    [CALL_CLONE] = {16, true},         [CALL_BATCH_SPAWN] = {10, true},   [CALL_BATCH_SPAWN_AT] = {4, true},
+    [CALL_DESPAWN] = {40, true},       [CALL_SET] = {160, true},          [CALL_ADD] = {40, true},
+    [CALL_REMOVE] = {50, true},        [CALL_REMOVE_EDGE] = {16, true},   [CALL_SET_ENABLED] = {50, true},
+    [CALL_BATCH_DESPAWN] = {3, true},  [CALL_BATCH_SET] = {6, true},      [CALL_BATCH_ADD] = {5, true},
+    [CALL_BATCH_FILL] = {4, true},     [CALL_BATCH_REMOVE] = {6, true},   [CALL_BATCH_SET_ENABLED] = {5, true},
+    [CALL_PUSH] = {40, true},          [CALL_ERASE] = {16, true},         [CALL_RESIZE] = {12, true},
+    [CALL_WRITE_ITEM] = {16, true},    [CALL_WRITE] = {20, false},        [CALL_MISUSE] = {2, true},
+    [CALL_SET_ROW] = {8, false},       [CALL_SET_RESOURCE] = {2, false},  [CALL_REMOVE_RESOURCE] = {1, false},
+    [CALL_OBSERVE] = {24, true},       [CALL_STOP_OBSERVING] = {8, true}, [CALL_CLEAR_OBSERVERS] = {2, false},
+    [CALL_EMIT] = {20, true},          [CALL_PUSH_STATE] = {3, false},    [CALL_POP_STATE] = {3, false},
+    [CALL_DEFER] = {12, false},        [CALL_COMMIT] = {2, false},        [CALL_OPEN_LOOP] = {10, false},
+    [CALL_PARALLEL_LOOP] = {4, false}, [CALL_REPLACE_QUERY] = {5, false}, [CALL_FRAME_END] = {8, false},
+    [CALL_STEP] = {4, false},          [CALL_UPDATE] = {3, false},        [CALL_RESERVE] = {3, false},
+    [CALL_CLEAR] = {1, false},         [CALL_COMPACT] = {2, false},       [CALL_CHECKPOINT] = {3, false},
+    [CALL_RESTORE] = {2, false},       [CALL_SAVE] = {1, false},          [CALL_LOAD] = {1, false},
 };
 
 static int choose_from(type_set set) {
@@ -63,9 +36,11 @@ static int choose_type(type_set allowed) {
 }
 
 /* While weft_placeholder comes or goes, whether a callback's call meets a placeholder is Weft's choice. */
-static int choose_changed_type(void) {
-    return choose_type((COMPONENTS | RELATIONSHIPS) & ~(game.callbacks_react ? ONLY(PLACEHOLDER) : 0));
+static type_set changeable_types(void) {
+    return (COMPONENTS | RELATIONSHIPS) & ~(game.callbacks_react ? ONLY(PLACEHOLDER) : 0);
 }
+
+static int choose_changed_type(void) { return choose_type(changeable_types()); }
 
 static uint32_t choose_population(void) {
     enum { SMALL = 8, CHUNKS = 3 * WEFT_CHUNK_ROWS, RARE = 16 };
@@ -105,9 +80,20 @@ static void favour_sparse_types(void) {
     game.has_watchers = !one_in(4);
 }
 
+/* Buffers are then edited often, in jobs too, and between checkpoints. */
+static void favour_buffers(void) {
+    static const call_kind favoured[] = {CALL_PARALLEL_LOOP, CALL_CHECKPOINT, CALL_RESTORE, CALL_COMPACT, CALL_CLONE};
+    game.palette = ONLY(choose_from(game.palette));
+    for (uint32_t i = 1 + pick(3); i; i--) game.palette |= ONLY(choose_from(BUFFERS));
+    if (one_in(2)) game.palette |= ONLY(one_in(2) ? WALKER : SPARSE_WALKER);
+    if (one_in(2)) game.palette |= ONLY(CHILD_OF);
+    for (int kind = CALL_PUSH; kind <= CALL_WRITE_ITEM; kind++) game.weights[kind] = 2 * kinds[kind].weight;
+    for (size_t i = 0; i < COUNT_OF(favoured); i++) game.weights[favoured[i]] += kinds[favoured[i]].weight;
+}
+
 /* Some features show only when several kinds of call and type meet, which chance alone seldom brings about. */
 static void choose_theme(void) {
-    enum { PLACEHOLDERS = 1, TREES, STATES, SPARSE_TYPES, ODDS = 8, FACTOR = 8 };
+    enum { PLACEHOLDERS = 1, TREES, STATES, SPARSE_TYPES, BUFFER_TYPES, ODDS = 10, FACTOR = 8 };
     switch (pick(ODDS)) {
     case PLACEHOLDERS:
         game.palette |= ONLY(choose_from(RELATIONSHIPS));
@@ -117,6 +103,7 @@ static void choose_theme(void) {
     case TREES: favour_trees(); break;
     case STATES: favour_restoring_states(); break;
     case SPARSE_TYPES: favour_sparse_types(); break;
+    case BUFFER_TYPES: favour_buffers(); break;
     default: break;
     }
 }
@@ -138,6 +125,8 @@ void choose_plan(bool is_large) {
     for (int state = 0; state < STATE_COUNT; state++)
         for (int t = 0; t < TRANSITION_COUNT; t++) ref.actions[state][t] = actions[pick(COUNT_OF(actions))];
     choose_theme();
+    ref.unsettled = game.callbacks_react && one_in(2) ? BUFFERS : 0;
+    for (int kind = CALL_PUSH; kind <= CALL_WRITE_ITEM && !(game.palette & BUFFERS); kind++) game.weights[kind] = 0;
 }
 
 call_kind choose_kind(bool in_callback) {
@@ -174,6 +163,8 @@ static value choose_value(int type, weft_entity focus) {
     value v = {.type = type, .given = is_relationship(type) || (roles[type].shape != SHAPE_NONE && !one_in(6))};
     if (v.given) v.number = choose_number(type);
     if (is_relationship(type)) v.target = choose_entity(focus);
+    if (is_buffer(type)) v.length = 1;
+    if (type == CARGO && v.given) v.aim = choose_entity(focus);
     return v;
 }
 
@@ -226,7 +217,8 @@ static void choose_batch_spawn(call *c) {
     type_set types = 0;
     for (uint32_t i = pick(MAX_SPAWN_VALUES); i; i--) types |= ONLY(choose_from(game.palette));
     EACH_TYPE(type, types) name_type(c, type);
-    if (types & WRITABLE && one_in(2)) c->filled = ONLY(choose_from(types & WRITABLE));
+    type_set fillable = types & (WRITABLE | BUFFERS);
+    if (fillable && one_in(2)) c->filled = ONLY(choose_from(fillable));
     c->count = 1 + pick(one_in(2) ? ref.max_entities - ref.max_entities / 4 : MAX_CHOSEN_IDS);
     if (c->kind == CALL_BATCH_SPAWN_AT) choose_batch_ids(c);
 }
@@ -250,7 +242,8 @@ static bool choose_edge(call *c, bool writable) {
 
 static bool choose_write(call *c) {
     if (c->kind == CALL_WRITE && one_in(3)) return choose_edge(c, true);
-    int type = choose_type(c->kind == CALL_WRITE ? WRITABLE : COMPONENTS & ~SPARSE & ~ONLY(KEY) & ~ONLY(CHECKED));
+    int type =
+        choose_type(c->kind == CALL_WRITE ? WRITABLE : COMPONENTS & ~SPARSE & ~BUFFERS & ~ONLY(KEY) & ~ONLY(CHECKED));
     give(c, (value){.type = type, .given = true, .number = choose_number(type)});
     return c->kind == CALL_WRITE || (find_alive(c->subject) && roles[type].shape != SHAPE_NONE);
 }
@@ -277,7 +270,17 @@ static bool choose_for_entity(call *c, weft_entity focus) {
     switch (c->kind) {
     case CALL_CLONE: c->on = c->on && !trace.depth; return true;
     case CALL_DESPAWN: c->on = c->on && c->salt % 4; return true;
-    case CALL_SET: give(c, choose_value(choose_changed_type(), focus)); return true;
+    case CALL_SET:
+        give(c, choose_value(choose_changed_type(), focus));
+        if (is_buffer(c->values[0].type)) c->values[0].length = choose_length();
+        return true;
+    case CALL_PUSH:
+    case CALL_ERASE:
+    case CALL_RESIZE:
+    case CALL_WRITE_ITEM: give(c, choose_value(choose_type(BUFFERS), focus)); return choose_edit(c);
+    case CALL_MISUSE:
+        name_type(c, choose_from(game.palette));
+        return is_open(c->subject) && !weft_is_despawning(game.w, c->subject);
     case CALL_ADD:
     case CALL_REMOVE: name_type(c, choose_changed_type()); return true;
     case CALL_REMOVE_EDGE: return choose_edge(c, false);
@@ -292,14 +295,15 @@ static bool choose_for_entity(call *c, weft_entity focus) {
     }
 }
 
+/* Mid-batch, whether a callback's edit reaches another row before the batch writes it is Weft's choice. */
 static bool choose_for_query(call *c, weft_entity focus) {
     switch (c->kind) {
-    case CALL_BATCH_SET: give(c, choose_value(choose_changed_type(), focus)); break;
+    case CALL_BATCH_SET: give(c, choose_value(choose_type(changeable_types() & ~ref.unsettled), focus)); break;
     case CALL_BATCH_ADD:
     case CALL_BATCH_REMOVE: name_type(c, choose_changed_type()); break;
     case CALL_BATCH_SET_ENABLED: name_type(c, choose_type(ENABLEABLE)); break;
     case CALL_BATCH_FILL:
-        name_type(c, choose_type(WRITABLE));
+        name_type(c, choose_type((WRITABLE | BUFFERS) & ~ref.unsettled));
         c->filled = ONLY(c->values[0].type);
         break;
     default: break;

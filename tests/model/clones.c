@@ -45,6 +45,16 @@ static weft_entity redirected(const pairing *p, weft_entity id) {
     return id;
 }
 
+static int64_t redirected_list(const pairing *p, int64_t number) {
+    element_list list = list_of(number);
+    LIST(element) copy = {0};
+    for (uint32_t i = 0; i < list.count; i++)
+        APPEND(copy, (element){list.items[i].number, redirected(p, list.items[i].aim)});
+    number = keep_list((element_list){copy.items, list.count});
+    free(copy.items);
+    return number;
+}
+
 static void copy_entity(const pairing *p, entity *copy, const entity *original, uint64_t linked) {
     copy->life = ALIVE;
     copy->has = original->has & COMPONENTS & ~ONLY(KEY) & ~ONLY(PLACEHOLDER) & ~ONLY(LOCAL_UNIQUE);
@@ -52,6 +62,7 @@ static void copy_entity(const pairing *p, entity *copy, const entity *original, 
     memcpy(copy->held, original->held, sizeof copy->held);
     memcpy(copy->numbers, original->numbers, sizeof copy->numbers);
     EACH_TYPE(type, AIMS) copy->numbers[type] = (int64_t)redirected(p, (weft_entity)original->numbers[type]);
+    if (copy->has & ONLY(CARGO)) copy->numbers[CARGO] = redirected_list(p, original->numbers[CARGO]);
     for (size_t i = 0; i < original->edges.count; i++) {
         edge copied = original->edges.items[i];
         copied.target = redirected(p, copied.target);

@@ -11,10 +11,12 @@ const void *look_up(weft_entity id, int type) {
 }
 
 static void compare_component(const entity *e, int type) {
-    const void *bytes = weft_get_raw(game.w, e->id, handles[type]);
+    const void *bytes = is_buffer(type) ? weft_buffer_raw(game.w, e->id, handles[type], NULL)
+                                        : weft_get_raw(game.w, e->id, handles[type]);
     bool is_on = !(ENABLEABLE & ONLY(type)) || e->on & ONLY(type);
     REQUIRE_OF(e, bytes, "it is missing");
-    REQUIRE_OF(e, unpack(type, bytes) == e->numbers[type], "the value");
+    int64_t number = is_buffer(type) ? read_buffer(game.w, e->id, type) : unpack(type, bytes);
+    REQUIRE_OF(e, number == e->numbers[type], "the value");
     REQUIRE_OF(e, weft_is_enabled_raw(game.w, e->id, handles[type]) == is_on, "the enable bit");
     if (weft_is_dirty_raw(weft_archetype_of(game.w, e->id), handles[type]))
         REQUIRE_OF(e, may_show_change(e, type, ref.frame_ended), "it is dirty for no reason");
@@ -73,9 +75,9 @@ static bool hears_pings(const audience *a) {
 void compare_entity(weft_entity id) {
     const entity *e = find_alive(id);
     REQUIRE(weft_is_alive(game.w, id) == (e != NULL), ID " should be %s", ID_PARTS(id), e ? "alive" : "dead");
-    EACH_TYPE(type, (game.palette | SPARSE) & (e ? ~e->has : ~(type_set)0))
+    EACH_TYPE(type, (game.palette | SPARSE | BUFFERS) & (e ? ~e->has : ~(type_set)0))
     REQUIRE(!weft_has_raw(game.w, id, handles[type]), ID " should have no %s", ID_PARTS(id), roles[type].name);
-    EACH_TYPE(type, game.palette) {
+    EACH_TYPE(type, game.palette & ~BUFFERS) {
         REQUIRE(look_up(id, type) == weft_get_raw(game.w, id, handles[type]), "a lookup of %s is wrong about " ID,
                 roles[type].name, ID_PARTS(id));
     }
@@ -257,7 +259,7 @@ static uint64_t digest_of_contents(void) {
     EACH_ALIVE(e) {
         uint64_t own = scramble(e->id) + scramble(e->on);
         for (int state = 0; state < STATE_COUNT; state++) own = scramble(own + e->held[state]);
-        EACH_TYPE(type, e->has & COMPONENTS & ~ONLY(SCRATCH) & ~LOCAL) own += digest_of_value(type, e->numbers[type]);
+        EACH_TYPE(type, e->has & COMPONENTS & ~TRANSIENT & ~LOCAL) own += digest_of_value(type, e->numbers[type]);
         for (size_t i = 0; i < e->edges.count; i++)
             own +=
                 scramble(e->edges.items[i].target + digest_of_value(e->edges.items[i].type, e->edges.items[i].number));
@@ -271,7 +273,7 @@ fingerprint take_fingerprint(void) {
     REQUIRE_OK(weft_world_hash(game.w, &print.hash));
     WEFT_EACH_MATCH(span, game.w, {.with_disabled = true}) {
         for (uint32_t i = 0; i < span->count; i++) print.row_order = scramble(print.row_order + span->entities[i]);
-        print.has_transient |= weft_archetype_has_raw(span->archetype, handles[SCRATCH]);
+        EACH_TYPE(type, TRANSIENT) print.has_transient |= weft_archetype_has_raw(span->archetype, handles[type]);
     }
     return print;
 }

@@ -96,6 +96,7 @@ static void play_call(weft_entity focus) {
     play_empty_archetypes();
     call c = {.kind = choose_kind(false)};
     if (!choose_arguments(&c, focus)) return;
+    if (c.kind == CALL_SET) choose_own_elements(&c);
     game.reactions_left = game.callbacks_react ? REACTIONS_A_CALL : 0;
     if (c.kind == CALL_OPEN_LOOP) {
         if (ref.loops < MAX_LOOP_DEPTH) play_loop(c.index, play_loop_body);

@@ -86,6 +86,27 @@ bool choose_arguments(call *c, weft_entity focus);
 void choose_spawn_at(call *c);
 void choose_batch_ids(call *c);
 
+/* buffer_calls.c */
+
+/** The number of the list that Weft has; EMPTY_LIST if `e` lacks the type. */
+int64_t read_buffer(const weft_world *w, weft_entity e, int type);
+uint32_t choose_length(void);
+
+/** Chooses the range of an edit, which has its entity and value. False if none may be made now. */
+bool choose_edit(call *c);
+
+/** Sometimes has a CALL_SET of a buffer take some of the elements that it has now. Not for callbacks or jobs. */
+void choose_own_elements(call *c);
+
+weft_result set_buffer(weft_world *w, const call *c);
+weft_result perform_edit(call *c);
+
+/** Treats a buffer as a single value, or another type as a buffer. */
+weft_result misuse_type(const call *c);
+
+void perform_edit_in_job(weft_world *w, call *c);
+void write_buffer_row(weft_world *w, weft_entity e, int type, int64_t number);
+
 /* perform.c */
 
 bool is_open(weft_entity e); /**< Alive or despawning, by what Weft says. */
@@ -111,8 +132,8 @@ typedef struct fill_order {
     uint32_t salt;
 } fill_order;
 
-/** The value in a row of a span, for writing. */
-void *cell_to_write(weft_span *span, uint32_t row, int type);
+/** Does to a row of a span what write_row does in the reference. */
+void write_cell(weft_span *span, uint32_t row, int type, int64_t number);
 
 void fill_rows(weft_span *span, void *ctx);
 void watch(weft_query_desc *desc, watcher *by);

@@ -16,6 +16,7 @@ void resolve_provisional(call *c, weft_entity spawned) {
     for (int i = 0; i < c->value_count; i++) {
         value *v = &c->values[i];
         if (v->target == PROVISIONAL) v->target = spawned;
+        if (v->aim == PROVISIONAL) v->aim = spawned;
         if (AIMS & ONLY(v->type) && v->number == (int64_t)PROVISIONAL) v->number = (int64_t)spawned;
     }
 }
@@ -27,6 +28,10 @@ void run_job(weft_span *span, void *ctx) {
         weft_entity spawned = WEFT_NONE;
         plan->visits++;
         for (size_t i = plan->first; i < plan->end; i++) {
+            if (is_edit_kind(game.job_calls.items[i].kind)) {
+                perform_edit_in_job(span->world, &game.job_calls.items[i]);
+                continue;
+            }
             call c = game.job_calls.items[i];
             resolve_provisional(&c, spawned);
             perform_staged(span->world, &c);
@@ -67,24 +72,45 @@ static bool is_sure_to_be_accepted(const call *c, const filter *f, weft_entity r
 static void use_provisional(call *c) {
     value *v = &c->values[0];
     for (int i = 1; i < c->value_count; i++)
-        if (c->values[i].target || AIMS & ONLY(c->values[i].type)) v = &c->values[i];
+        if (c->values[i].target || (AIMS | ONLY(CARGO)) & ONLY(c->values[i].type)) v = &c->values[i];
     if (v->target && (c->kind == CALL_SPAWN || one_in(2)))
         v->target = PROVISIONAL;
     else if (AIMS & ONLY(v->type) && v->given)
         v->number = (int64_t)PROVISIONAL;
+    else if (v->type == CARGO && v->given && !one_in(4))
+        v->aim = PROVISIONAL;
     else if (!is_spawn_kind(c->kind))
         c->subject = PROVISIONAL;
 }
 
-static void plan_row(const filter *f, weft_entity row) {
+/* An edit's result is known only once the job has run. Most are of the job's own row, so that few errors hide the
+ * drain's; the rest are of a buffer in an archetype that no job has. */
+static bool choose_edit_in_job(call *c, const filter *f, weft_entity row) {
+    c->kind = (call_kind)(CALL_PUSH + pick(CALL_WRITE_ITEM - CALL_PUSH + 1));
+    if (!choose_arguments(c, row)) return false;
+    type_set type = ONLY(c->values[0].type);
+    const entity *e = find_alive(c->subject);
+    c->is_trespass = e && e->has & type && !matches_archetype(f, e);
+    if (c->is_trespass) return true;
+    c->subject = row;
+    return (find(row)->has & type || one_in(8)) && choose_edit(c);
+}
+
+static bool choose_job_call(call *c, const filter *f, weft_entity row) {
     static const call_kind kinds[] = {CALL_SPAWN,   CALL_SPAWN,    CALL_SET,           CALL_SET,
                                       CALL_ADD,     CALL_REMOVE,   CALL_REMOVE_EDGE,   CALL_SET_ENABLED,
                                       CALL_DESPAWN, CALL_SPAWN_AT, CALL_BATCH_SPAWN_AT};
+    if (game.palette & BUFFERS && one_in(3)) return choose_edit_in_job(c, f, row);
+    c->kind = kinds[pick(COUNT_OF(kinds))];
+    return choose_arguments(c, row) && is_sure_to_be_accepted(c, f, row);
+}
+
+static void plan_row(const filter *f, weft_entity row) {
     bool has_spawned = false;
     while (game.job_calls.count < MAX_JOB_CALLS && !one_in(3) && choices_remain()) {
-        call c = {.kind = kinds[pick(COUNT_OF(kinds))]};
-        if (!choose_arguments(&c, row) || !is_sure_to_be_accepted(&c, f, row)) continue;
-        if (has_spawned && (c.kind == CALL_SPAWN || one_in(2))) use_provisional(&c);
+        call c = {0};
+        if (!choose_job_call(&c, f, row)) continue;
+        if (has_spawned && !is_edit_kind(c.kind) && (c.kind == CALL_SPAWN || one_in(2))) use_provisional(&c);
         has_spawned |= c.kind == CALL_SPAWN;
         if (trace.verbose) printf("in the job of " ID ": ", ID_PARTS(row)), print_call(&c);
         APPEND(game.job_calls, c);

@@ -91,7 +91,10 @@ static void check_row(loop *l, const weft_span *span, uint32_t row) {
     trace_digest(id);
     EACH_TYPE(type, game.palette & COMPONENTS) {
         size_t size = handles[type]->size;
-        if (!size) continue;
+        if (is_buffer(type))
+            REQUIRE(read_buffer(span->world, id, type) == (e->has & ONLY(type) ? e->numbers[type] : EMPTY_LIST),
+                    "query #%d has the wrong %s for " ID, l->index, roles[type].name, ID_PARTS(id));
+        if (!size || is_buffer(type)) continue;
         const char *column = is_sparse(type) ? NULL : weft_column_raw(span, handles[type]);
         const void *cell = is_sparse(type) ? look_up(id, type) : column ? column + row * size : NULL;
         REQUIRE(e->has & ONLY(type) ? cell && unpack(type, cell) == e->numbers[type] : !cell,
@@ -116,13 +119,13 @@ static void check_span(loop *l, const weft_span *span) {
 }
 
 static void write_column(const loop *l, weft_span *span) {
-    type_set writable = (l->filter.include | l->filter.present) & WRITABLE;
+    type_set writable = (l->filter.include | l->filter.present) & (WRITABLE | BUFFERS);
     if (!writable) return;
     int type = first_type(writable);
     WEFT_ROWS(row, span) {
         int64_t number = filled_number((uint32_t)ref.time, span->entities[row]);
-        overwrite(type, cell_to_write(span, row, type), number);
-        write_number(find(span->entities[row]), type, number);
+        write_cell(span, row, type, number);
+        write_row(find(span->entities[row]), type, number);
     }
 }
 

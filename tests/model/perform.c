@@ -29,13 +29,15 @@ void describe_filter(const filter *f, weft_query_desc *desc) {
 }
 
 enum { BUNDLE_PARTS = 2 };
-static const char *const bundle_names[BUNDLE_COUNT] = {"lantern", "heir", "drifter"};
+static const char *const bundle_names[BUNDLE_COUNT] = {"lantern", "heir", "drifter", "hauler", "pilgrim"};
 const int bundle_requires[BUNDLE_COUNT][BUNDLE_REQUIRES] = {
-    {PLAIN, NAME}, {CHILD_OF, LAMP}, {SPARSE_PLAIN, LOCAL_NEEDY}};
+    {PLAIN, NAME}, {CHILD_OF, LAMP}, {SPARSE_PLAIN, LOCAL_NEEDY}, {PATH, AIM}, {CARGO, PLAIN}};
 static const value bundle_parts[BUNDLE_COUNT][BUNDLE_PARTS] = {
     {{.type = SHARED, .given = true, .number = 21}, {.type = NEEDY}},
     {{.type = WIDE, .given = true, .number = 22}, {.type = SHARED, .given = true, .number = 23}},
     {{.type = SPARSE_SHARED, .given = true, .number = 26}, {.type = SPARSE_TEXT, .given = true, .number = 27}},
+    {{.type = CARGO, .given = true, .number = 30, .length = 1}, {.type = TRAIL}},
+    {{.type = PATH, .given = true, .number = 31, .length = 1}, {.type = WALKER, .given = true, .number = 32}},
 };
 
 static bool make_part(void *bytes, void *ctx) {
@@ -45,12 +47,12 @@ static bool make_part(void *bytes, void *ctx) {
     return true;
 }
 
-/* The second bundle makes its parts, and the others hold them as values. */
+/* The second and the last bundle make their parts, and the others hold them as values. */
 void create_bundles(void) {
     for (int b = 0; b < BUNDLE_COUNT; b++) {
         weft_bundle_desc desc = {.name = bundle_names[b]};
         parcel parcels[BUNDLE_PARTS];
-        bool makes = b == 1;
+        bool makes = b == 1 || b == BUNDLE_COUNT - 1;
         for (int i = 0; i < BUNDLE_REQUIRES; i++) desc.required[i] = handles[bundle_requires[b][i]];
         for (int i = 0; i < BUNDLE_PARTS; i++) {
             const value *part = &bundle_parts[b][i];
@@ -123,7 +125,8 @@ static weft_result perform_with(weft_world *w, call *c, const weft_value *values
     case CALL_BATCH_SPAWN:
     case CALL_BATCH_SPAWN_AT: return batch_spawn(w, c, fill);
     case CALL_DESPAWN: return (c->on ? weft_despawn_tree : weft_despawn)(w, c->subject);
-    case CALL_SET: return weft_set_raw(w, c->subject, type, values[0].data);
+    case CALL_SET:
+        return is_buffer(c->values[0].type) ? set_buffer(w, c) : weft_set_raw(w, c->subject, type, values[0].data);
     case CALL_ADD: return weft_add_raw(w, c->subject, type);
     case CALL_REMOVE: return weft_remove_raw(w, c->subject, type);
     case CALL_REMOVE_EDGE: return weft_remove_edge_raw(w, c->subject, type, c->values[0].target);
@@ -228,8 +231,10 @@ static weft_result pass_time(const call *c) {
 
 static weft_result perform(call *c) {
     weft_world *w = game.w;
+    if (is_edit_kind(c->kind)) return perform_edit(c);
     switch (c->kind) {
     case CALL_WRITE: return write_in_place(c);
+    case CALL_MISUSE: return misuse_type(c);
     case CALL_SET_ROW: return set_row(c);
     case CALL_REMOVE_RESOURCE: return weft_resource_remove_raw(w, handles[TREASURE]);
     case CALL_OBSERVE:
@@ -252,7 +257,7 @@ static weft_result perform(call *c) {
     case CALL_COMPACT: return weft_compact(w, NULL, NULL);
     case CALL_CHECKPOINT: return weft_checkpoint_save(game.checkpoints[c->index]);
     case CALL_RESTORE: return (c->on ? weft_rollback : weft_checkpoint_restore)(game.checkpoints[c->index]);
-    case CALL_SAVE: return save_world(c->salt % 4 == 0);
+    case CALL_SAVE: return save_world(false);
     case CALL_CLEAR:
     case CALL_LOAD: return wipe(c);
     default: perform_staged(w, c); return c->result;
@@ -279,7 +284,8 @@ static void note_what_weft_says(call *c) {
     c->family_count = trace.families.count - c->first_family;
     c->subject_was_open = is_open(c->subject);
     c->subject_was_despawning = weft_is_despawning(game.w, c->subject);
-    c->subject_had_type = c->kind == CALL_SET_ENABLED && weft_has_raw(game.w, c->subject, handles[c->values[0].type]);
+    c->subject_had_type = (c->kind == CALL_SET_ENABLED || is_edit_kind(c->kind)) &&
+                          weft_has_raw(game.w, c->subject, handles[c->values[0].type]);
     for (int i = 0; i < c->value_count; i++) c->values[i].target_was_open = is_open(c->values[i].target);
 }
 
@@ -290,8 +296,7 @@ void make_call(call *c) {
     size_t begun = trace_begin_call(c);
     c->result = perform(c);
     trace_end_call(begun, c);
-    REQUIRE(!c->result || c->kind == CALL_WRITE || game.error_count > errors_before, "%s failed without a report",
-            call_name(c->kind));
+    REQUIRE(!is_reported(c) || game.error_count > errors_before, "%s failed without a report", call_name(c->kind));
     if (c->made) note_recent(c->made);
     if (c->kind != CALL_ADVANCE_LOOP && c->kind != CALL_CLOSE_LOOP) game.call_count++;
     if (trace.depth) return;

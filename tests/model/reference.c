@@ -41,6 +41,7 @@ void reference_reset(void) {
     empty_contents(&now);
     forget(&saved);
     for (int i = 0; i < CHECKPOINT_COUNT; i++) forget(&checkpoints[i]);
+    forget_lists();
     free(ref.log.items);
     ref = (reference){.round = 1};
 }
@@ -119,7 +120,8 @@ int64_t group_of(type_set has) { return (has & ONLY(PLAIN) ? INT64_MAX / 2 : 0) 
 
 uint64_t digest_of(const entity *e) {
     uint64_t digest = 1;
-    EACH_TYPE(type, e->has & COMPONENTS) digest += digest_of_value(type, e->numbers[type]);
+    EACH_TYPE(type, e->has & COMPONENTS)
+    digest += digest_of_value(type, ref.unsettled & ONLY(type) ? 0 : e->numbers[type]);
     return digest;
 }
 
@@ -134,6 +136,7 @@ long tokens_in(const contents *c) {
 }
 
 int64_t stored_number(const value *v) {
+    if (is_buffer(v->type)) return list_in(v);
     return (v->given ? v->number : roles[v->type].default_number) + (v->type == CHECKED ? INIT_ADDS : 0);
 }
 
@@ -191,7 +194,8 @@ bool may_show_change(const entity *e, int type, uint64_t since) {
 
 void write_number(entity *e, int type, int64_t number) {
     touch_column(e->has, type);
-    if (e->numbers[type] != number) *(is_sparse(type) ? &ref.sparse_changed[type] : &e->written[type]) = ref.time;
+    if (e->numbers[type] != number || is_buffer(type))
+        *(is_sparse(type) ? &ref.sparse_changed[type] : &e->written[type]) = ref.time;
     e->numbers[type] = number;
 }
 

@@ -62,6 +62,7 @@ typedef struct snapshot {
 typedef struct reference {
     uint32_t max_entities;
     bool hears_spawns, hears_despawns;
+    type_set unsettled; /**< The types that callbacks edit, so that the next one may read another value. */
     weft_state_action actions[STATE_COUNT][TRANSITION_COUNT];
 
     filter queries[QUERY_COUNT];
@@ -203,6 +204,13 @@ void call_off(entity *e);
 
 outcomes refusals_of_clone(const call *c);
 void place_clone(const call *c, uint64_t linked);
+
+/* buffers.c */
+
+outcomes follow_edit(const call *c);
+
+/** What a fill or a loop does to a value of any type. */
+void write_row(entity *e, int type, int64_t number);
 
 /* placeholders.c */
 

@@ -272,13 +272,29 @@ static outcomes replace_query(const call *c) {
     return SUCCESS;
 }
 
+/* These have all shown before the merge begins. */
+static void follow_edits_of_jobs(void) {
+    for (size_t i = 0; i < game.job_calls.count; i++) {
+        const call *c = &game.job_calls.items[i];
+        if (!is_edit_kind(c->kind)) continue;
+        outcomes allowed = c->is_trespass ? OUTCOME(WEFT_ERROR_STATE) : follow_edit(c);
+        REQUIRE(allowed & OUTCOME(c->result), "a job's %s " ID " gave %s", call_name(c->kind), ID_PARTS(c->subject),
+                weft_result_name(c->result));
+    }
+}
+
 /* Jobs' calls count as made in row order, in one scope. Only the spawn events tell what the provisional IDs became. */
 static outcomes merge_jobs(void) {
     weft_entity spawned = WEFT_NONE;
     outcomes first_refusals = 0;
+    follow_edits_of_jobs();
     ref.holds++;
     for (size_t i = 0; i < game.job_calls.count; i++) {
         call c = game.job_calls.items[i];
+        if (is_edit_kind(c.kind)) {
+            if (!first_refusals && is_reported(&c)) first_refusals = OUTCOME(c.result);
+            continue;
+        }
         resolve_provisional(&c, spawned);
         if (c.kind == CALL_SPAWN) {
             REQUIRE(peek_notice(), "a job's spawn fired no event");
@@ -296,9 +312,11 @@ static outcomes merge_jobs(void) {
 
 outcomes follow(const call *c) {
     if (is_staged_kind(c->kind)) return submit(*c);
+    if (is_edit_kind(c->kind)) return follow_edit(c);
     switch (c->kind) {
     case CALL_WRITE:
     case CALL_SET_ROW: return follow_write(c);
+    case CALL_MISUSE: return OUTCOME(WEFT_ERROR_ARGUMENT);
     case CALL_SET_RESOURCE: now.treasure = stored_number(&c->values[0]); return SUCCESS;
     case CALL_REMOVE_RESOURCE: now.treasure = 0; return SUCCESS;
     case CALL_OBSERVE:

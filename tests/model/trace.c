@@ -42,8 +42,11 @@ void print_call(const call *c) {
         printf(" %s", roles[v->type].name);
         if (v->given) printf("=%lld", (long long)v->number);
         if (v->target) printf("->" ID, ID_PARTS(v->target));
+        if (v->aim) printf("@" ID, ID_PARTS(v->aim));
+        if (v->given && is_buffer(v->type)) printf("[%u%s]", v->length, v->own_elements ? " of its own" : "");
     }
     if (c->index) printf(" #%d", c->index);
+    if (c->first) printf(" first %u", c->first);
     if (c->count) printf(" count %u", c->count);
     printf("%s%s", c->on ? " on" : "", c->of_despawn ? " of_despawn" : "");
     print_set("fill", c->filled);

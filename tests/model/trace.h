@@ -2,7 +2,7 @@
 #ifndef MODEL_TRACE_H
 #define MODEL_TRACE_H
 
-#include "cast.h"
+#include "lists.h"
 
 /** A query desc as sets of types. */
 typedef struct filter {
@@ -19,7 +19,8 @@ typedef struct filter {
     X(SPAWN) X(SPAWN_AT) X(SPAWN_BUNDLE) X(CLONE) X(BATCH_SPAWN) X(BATCH_SPAWN_AT) \
     X(DESPAWN) X(SET) X(ADD) X(REMOVE) X(REMOVE_EDGE) X(SET_ENABLED) X(PLACEHOLDER) \
     X(BATCH_DESPAWN) X(BATCH_SET) X(BATCH_ADD) X(BATCH_FILL) X(BATCH_REMOVE) X(BATCH_SET_ENABLED) \
-    X(WRITE) X(SET_ROW) X(SET_RESOURCE) X(REMOVE_RESOURCE) X(OBSERVE) X(STOP_OBSERVING) X(CLEAR_OBSERVERS) X(EMIT) \
+    X(PUSH) X(ERASE) X(RESIZE) X(WRITE_ITEM) \
+    X(WRITE) X(MISUSE) X(SET_ROW) X(SET_RESOURCE) X(REMOVE_RESOURCE) X(OBSERVE) X(STOP_OBSERVING) X(CLEAR_OBSERVERS) X(EMIT) \
     X(PUSH_STATE) X(POP_STATE) X(DEFER) X(COMMIT) X(OPEN_LOOP) X(ADVANCE_LOOP) X(CLOSE_LOOP) X(PARALLEL_LOOP) \
     X(REPLACE_QUERY) X(FRAME_END) X(STEP) X(UPDATE) \
     X(RESERVE) X(CLEAR) X(COMPACT) X(CHECKPOINT) X(RESTORE) X(SAVE) X(LOAD)
@@ -32,22 +33,26 @@ static inline bool is_staged_kind(call_kind kind) { return kind <= CALL_BATCH_SE
 static inline bool is_spawn_kind(call_kind kind) { return kind <= CALL_BATCH_SPAWN_AT; }
 static inline bool chooses_ids(call_kind kind) { return kind == CALL_SPAWN_AT || kind == CALL_BATCH_SPAWN_AT; }
 static inline bool is_query_batch_kind(call_kind kind) { return kind >= CALL_BATCH_DESPAWN && is_staged_kind(kind); }
+/** The changes to a buffer that show at once. Setting one is a CALL_SET. */
+static inline bool is_edit_kind(call_kind kind) { return kind >= CALL_PUSH && kind <= CALL_WRITE_ITEM; }
 
-enum { MAX_VALUES = 5, QUERY_COUNT = 6, CHECKPOINT_COUNT = 2, BUNDLE_COUNT = 3, LISTENERS = 4 };
+enum { MAX_VALUES = 5, QUERY_COUNT = 6, CHECKPOINT_COUNT = 2, BUNDLE_COUNT = 5, LISTENERS = 4 };
 
 typedef struct call {
     call_kind kind;
     weft_entity subject; /**< The entity, address or chosen ID. */
     value values[MAX_VALUES];
     int value_count;
-    int index;       /**< Of the query, bundle, state, listener or checkpoint. */
-    bool on;         /**< The bit to set; or `children`, `recycle` or `once`; or a despawn's tree, or a rollback. */
+    int index; /**< Of the query, bundle, state, listener or checkpoint. */
+    bool on;   /**< The bit to set; or `children`, `recycle` or `once`; or a tree, a rollback or an own element. */
     bool of_despawn; /**< An observer's event, which is otherwise Ping. */
-    uint32_t count;  /**< Of a batch spawn, or of steps or updates. */
+    uint32_t count;  /**< Of a batch spawn, or of elements, steps or updates. */
+    uint32_t first;  /**< An index in a buffer. */
     uint32_t salt;   /**< Decides what a fill writes, or what jobs do. */
     type_set filled; /**< The column that a fill writes, if there is a fill. */
     filter filter;   /**< Of the query. */
     weft_cursor *cursor;
+    bool is_trespass; /**< A job's edit of a row that is not its own. */
 
     /* What Weft said just before the call, which counts only where a change under way leaves it open. */
     bool subject_was_open, subject_was_despawning, subject_had_type;
@@ -55,6 +60,7 @@ typedef struct call {
 
     weft_result result;
     weft_entity made;
+    int64_t edited;  /**< The buffer just after an edit. */
     size_t first_id; /**< Where a batch's IDs start in `trace.ids`. */
     weft_span *span; /**< Where a loop has advanced to. */
 
@@ -67,6 +73,11 @@ typedef struct call {
     bool dropped;          /**< It belongs to a spawn that was called off. */
     bool may_pass_quietly; /**< If it fails at its turn, that need not be reported. */
 } call;
+
+/** Asking for a pointer to what is not there is no error. */
+static inline bool is_reported(const call *c) {
+    return c->result && !(c->result == WEFT_ERROR_MISSING && (c->kind == CALL_WRITE || c->kind == CALL_WRITE_ITEM));
+}
 
 #define NOTICE_KINDS(X) \
     X(ADDED) X(REMOVED) X(FILLED) X(SPAWNED) X(DESPAWNED) X(HEARD_DESPAWN) X(HEARD_PING) X(TRANSITION)
@@ -87,6 +98,9 @@ typedef struct notice {
 static inline uint64_t digest_of_value(int type, int64_t number) {
     return scramble((uint64_t)number * TYPE_COUNT + (uint64_t)type);
 }
+
+/** A fill or a loop pushes on a buffer until it is this long, and then writes its first element. */
+enum { LONG_ROW = 5 };
 
 static inline int64_t filled_number(uint32_t salt, weft_entity e) { return (int64_t)(scramble(salt + e) % INIT_ADDS); }
 

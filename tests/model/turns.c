@@ -132,7 +132,7 @@ static void change_entity(const call *c, entity *e, uint64_t linked) {
 void fill_row(const call *c, entity *e) {
     if (!c->filled) return;
     expect((notice){NOTICE_FILLED, 0, e->id, digest_of(e)});
-    write_number(e, first_type(c->filled), filled_number(c->salt, e->id));
+    write_row(e, first_type(c->filled), filled_number(c->salt, e->id));
 }
 
 /* A state takes hold of the entities that lack its effect, and lets go of only those that it holds. */

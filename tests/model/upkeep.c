@@ -64,7 +64,7 @@ static outcomes load(void) {
     remove_everything();
     copy_contents(&now, &saved.contents);
     EACH_ALIVE(e) {
-        remove_type(e, SCRATCH);
+        EACH_TYPE(type, TRANSIENT) remove_type(e, type);
         e->audience.count = 0;
         end_change(&(change){.entity = e}, true);
     }
