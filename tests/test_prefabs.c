@@ -130,6 +130,31 @@ TEST(references_to_the_outside_stay_but_for_an_edge_to_the_dead) {
     assert_int_equal(FIELD(w, e, Aim, at), liked);
 }
 
+TEST(edge_to_the_dead_is_left_out_though_the_staged_root_has_its_id) {
+    weft_checkpoint *empty = weft_checkpoint_create(w);
+    assert_ok(weft_checkpoint_save(empty));
+    weft_entity parent = weft_spawn_empty(w);
+    weft_prefab *child = prefab_of(w, "child", named_child(w, parent, "child"));
+    assert_ok(weft_checkpoint_restore(empty));
+    weft_defer(w);
+    assert_int_equal(weft_spawn_prefab_raw(w, child, NULL, 0), parent);
+    assert_ok(weft_commit(w));
+    assert_false(weft_has(w, parent, weft_child_of));
+}
+
+TEST(edge_to_the_dead_is_left_out_though_a_later_spawn_brings_its_id_back) {
+    weft_entity parent = weft_spawn_empty(w), reused_first = weft_spawn_empty(w);
+    weft_prefab *child = prefab_of(w, "child", named_child(w, parent, "child"));
+    assert_ok(weft_despawn(w, parent));
+    assert_ok(weft_despawn(w, reused_first));
+    weft_defer(w);
+    weft_entity e = weft_spawn_prefab_raw(w, child, NULL, 0);
+    assert_ok(weft_spawn_at(w, parent, WEFT_VALUE(weft_child_of, {e})));
+    assert_ok(weft_commit(w));
+    assert_false(weft_has(w, e, weft_child_of));
+    assert_ok(weft_world_check(w));
+}
+
 TEST(given_parent_that_dies_first_takes_the_tree_with_it) {
     weft_prefab *tank = tank_prefab(w);
     weft_entity parent = weft_spawn_empty(w);

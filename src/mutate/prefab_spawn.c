@@ -5,13 +5,18 @@
 
 static uint32_t number_of_part(const void *version, weft_entity e) { return wf_part_number(version, e); }
 
+/* A dead target's ID can be given out again, after a restore or by a spawn-at, and even to the staged root itself. So
+ * an ID that is only reserved does not count. */
+static bool has_died(const weft_world *w, const wf_prefab_version *version, weft_entity target) {
+    return target && wf_part_number(version, target) == WF_NOT_COPIED && !wf_is_alive(w, target);
+}
+
 static weft_result copy_part(wf_copier *copier, const wf_prefab_version *version, const wf_type *state_tag) {
     const wf_spawn_row *part = &version->parts.group.rows[copier->current];
     wf_spawn_row *row = &copier->group.rows[copier->current];
     row->announces = !row->staged;
     for (uint32_t i = 0; i < part->count; i++) {
-        weft_entity target = wf_spawn_row_target(part, i);
-        if (target && wf_part_number(version, target) == WF_NOT_COPIED && !wf_in_use(copier->world, target)) continue;
+        if (has_died(copier->world, version, wf_spawn_row_target(part, i))) continue;
         WF_TRY(wf_copier_duplicate(copier, wf_spawn_row_type(part, i), part->values[i].data, part->enabled[i]));
     }
     return wf_copier_supply(copier, state_tag);
