@@ -155,6 +155,27 @@ TEST(edge_to_the_dead_is_left_out_though_a_later_spawn_brings_its_id_back) {
     assert_ok(weft_world_check(w));
 }
 
+static bool copy_edge(void *to, const void *from, void *live) {
+    memcpy(to, from, sizeof(weft_entity));
+    return ++*(int *)live;
+}
+
+static void drop_edge(UNUSED void *value, void *live) { --*(int *)live; }
+
+TEST(given_edge_takes_the_place_of_one_without_a_target) {
+    static weft_type holds = {.name = "Holds", .size = sizeof(weft_entity), .align = alignof(weft_entity)};
+    assert_ok(weft_register_raw(w, &(weft_type_desc){&holds, WEFT_KIND_RELATIONSHIP, .sparse = true, .transient = true,
+                                                     .copy = copy_edge, .drop = drop_edge, .ctx = &f->calls}));
+    weft_entity held = weft_spawn_empty(w);
+    weft_ids idle = weft_batch_spawn(w, &(weft_batch_desc){.count = 1, .types = {&holds}});
+    weft_prefab *holder = prefab_of(w, "holder", weft_ids_at(idle, 0));
+    int live = f->calls;
+    weft_entity e = weft_spawn_prefab(w, holder, weft_make_value(&holds, &held));
+    assert_non_null(weft_get_edge_raw(w, e, &holds, held));
+    assert_ok(weft_despawn(w, e));
+    assert_int_equal(f->calls, live);
+}
+
 TEST(given_parent_that_dies_first_takes_the_tree_with_it) {
     weft_prefab *tank = tank_prefab(w);
     weft_entity parent = weft_spawn_empty(w);

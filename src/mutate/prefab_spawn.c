@@ -11,15 +11,26 @@ static bool has_died(const weft_world *w, const wf_prefab_version *version, weft
     return target && wf_part_number(version, target) == WF_NOT_COPIED && !wf_is_alive(w, target);
 }
 
-static weft_result copy_part(wf_copier *copier, const wf_prefab_version *version, const wf_type *state_tag) {
+static bool is_given(const wf_command *command, const wf_type *type) {
+    for (uint32_t i = 0; i < command->count; i++)
+        if (command->values[i].type == &type->handle) return true;
+    return false;
+}
+
+/* As in a set, a given edge takes the place of one that has no target. */
+static weft_result copy_part(wf_copier *copier, const wf_command *command) {
+    const wf_prefab_version *version = command->source;
     const wf_spawn_row *part = &version->parts.group.rows[copier->current];
     wf_spawn_row *row = &copier->group.rows[copier->current];
     row->announces = !row->staged;
     for (uint32_t i = 0; i < part->count; i++) {
-        if (has_died(copier->world, version, wf_spawn_row_target(part, i))) continue;
-        WF_TRY(wf_copier_duplicate(copier, wf_spawn_row_type(part, i), part->values[i].data, part->enabled[i]));
+        const wf_type *type = wf_spawn_row_type(part, i);
+        weft_entity target = wf_spawn_row_target(part, i);
+        if (has_died(copier->world, version, target)) continue;
+        if (!target && wf_is_relationship(type) && !copier->current && is_given(command, type)) continue;
+        WF_TRY(wf_copier_duplicate(copier, type, part->values[i].data, part->enabled[i]));
     }
-    return wf_copier_supply(copier, state_tag);
+    return wf_copier_supply(copier, wf_given_state_tag(command));
 }
 
 /* As a set does, a given value leaves alone the enable bit and the needs of a type that the root has. */
@@ -46,7 +57,7 @@ static weft_result copy_parts(wf_copier *copier, wf_command *command) {
     wf_prefab_version *version = command->source;
     WF_TRY(wf_copier_begin(copier, version->parts.group.count, command->entity));
     for (; copier->current < copier->group.count; copier->current++) {
-        WF_TRY(copy_part(copier, version, wf_given_state_tag(command)));
+        WF_TRY(copy_part(copier, command));
         if (!copier->current) WF_TRY(lay_over_root(copier, command));
     }
     wf_copier_finish(copier);
