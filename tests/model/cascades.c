@@ -34,10 +34,15 @@ static void add_present_edges(const forecast *f, const call *c) {
 }
 
 static void add_staged_call(const forecast *f, const call *c) {
-    bool spawns = c->kind == CALL_SPAWN || c->kind == CALL_SPAWN_AT || c->kind == CALL_SPAWN_BUNDLE;
+    bool spawns = c->kind == CALL_SPAWN || c->kind == CALL_SPAWN_AT || c->kind == CALL_SPAWN_BUNDLE ||
+                  c->kind == CALL_SPAWN_PREFAB;
     member *m = member_of(f, spawns ? c->made : c->subject);
     if (!m) return;
     if (spawns) memset(m->family.parents, 0, sizeof m->family.parents);
+    EACH_TYPE(type, c->prefab ? CASCADES : 0) {
+        const edge *up = next_edge(c->prefab->parts, type, WEFT_NONE);
+        if (up) m->family.parents[cascade_index(type)] = up->target;
+    }
     for (int i = 0; i < c->value_count; i++) {
         const value *v = &c->values[i];
         if (!(CASCADES & ONLY(v->type))) continue;

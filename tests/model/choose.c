@@ -7,25 +7,60 @@ static const struct {
     uint32_t weight;
     bool in_callbacks;
 } kinds[CALL_KIND_COUNT] = {
-    [CALL_SPAWN] = {60, true},         [CALL_SPAWN_AT] = {10, true},      [CALL_SPAWN_BUNDLE] = {8, true},
-    [CALL_CLONE] = {16, true},         [CALL_BATCH_SPAWN] = {10, true},   [CALL_BATCH_SPAWN_AT] = {4, true},
-    [CALL_DESPAWN] = {40, true},       [CALL_SET] = {160, true},          [CALL_ADD] = {40, true},
-    [CALL_REMOVE] = {50, true},        [CALL_REMOVE_EDGE] = {16, true},   [CALL_SET_ENABLED] = {50, true},
-    [CALL_BATCH_DESPAWN] = {3, true},  [CALL_BATCH_SET] = {6, true},      [CALL_BATCH_ADD] = {5, true},
-    [CALL_BATCH_FILL] = {4, true},     [CALL_BATCH_REMOVE] = {6, true},   [CALL_BATCH_SET_ENABLED] = {5, true},
-    [CALL_PUSH] = {40, true},          [CALL_ERASE] = {16, true},         [CALL_RESIZE] = {12, true},
-    [CALL_WRITE_ITEM] = {16, true},    [CALL_WRITE] = {20, false},        [CALL_MISUSE] = {2, true},
-    [CALL_SET_ROW] = {8, false},       [CALL_SET_RESOURCE] = {2, false},  [CALL_REMOVE_RESOURCE] = {1, false},
-    [CALL_OBSERVE] = {24, true},       [CALL_STOP_OBSERVING] = {8, true}, [CALL_CLEAR_OBSERVERS] = {2, false},
-    [CALL_EMIT] = {20, true},          [CALL_PUSH_STATE] = {3, false},    [CALL_POP_STATE] = {3, false},
-    [CALL_DEFER] = {12, false},        [CALL_COMMIT] = {2, false},        [CALL_OPEN_LOOP] = {10, false},
-    [CALL_PARALLEL_LOOP] = {4, false}, [CALL_REPLACE_QUERY] = {5, false}, [CALL_FRAME_END] = {8, false},
-    [CALL_STEP] = {4, false},          [CALL_UPDATE] = {3, false},        [CALL_RESERVE] = {3, false},
-    [CALL_CLEAR] = {1, false},         [CALL_COMPACT] = {2, false},       [CALL_CHECKPOINT] = {3, false},
-    [CALL_RESTORE] = {2, false},       [CALL_SAVE] = {1, false},          [CALL_LOAD] = {1, false},
+    [CALL_SPAWN] = {60, true},
+    [CALL_SPAWN_AT] = {10, true},
+    [CALL_SPAWN_BUNDLE] = {8, true},
+    [CALL_CLONE] = {16, true},
+    [CALL_SPAWN_PREFAB] = {12, true},
+    [CALL_BATCH_SPAWN] = {10, true},
+    [CALL_BATCH_SPAWN_AT] = {4, true},
+    [CALL_DESPAWN] = {40, true},
+    [CALL_SET] = {160, true},
+    [CALL_ADD] = {40, true},
+    [CALL_REMOVE] = {50, true},
+    [CALL_REMOVE_EDGE] = {16, true},
+    [CALL_SET_ENABLED] = {50, true},
+    [CALL_BATCH_DESPAWN] = {3, true},
+    [CALL_BATCH_SET] = {6, true},
+    [CALL_BATCH_ADD] = {5, true},
+    [CALL_BATCH_FILL] = {4, true},
+    [CALL_BATCH_REMOVE] = {6, true},
+    [CALL_BATCH_SET_ENABLED] = {5, true},
+    [CALL_PUSH] = {40, true},
+    [CALL_ERASE] = {16, true},
+    [CALL_RESIZE] = {12, true},
+    [CALL_WRITE_ITEM] = {16, true},
+    [CALL_WRITE] = {20, false},
+    [CALL_MISUSE] = {2, true},
+    [CALL_SET_ROW] = {8, false},
+    [CALL_SET_RESOURCE] = {2, false},
+    [CALL_REMOVE_RESOURCE] = {1, false},
+    [CALL_OBSERVE] = {24, true},
+    [CALL_STOP_OBSERVING] = {8, true},
+    [CALL_CLEAR_OBSERVERS] = {2, false},
+    [CALL_EMIT] = {20, true},
+    [CALL_PUSH_STATE] = {3, false},
+    [CALL_POP_STATE] = {3, false},
+    [CALL_DEFER] = {12, false},
+    [CALL_COMMIT] = {2, false},
+    [CALL_OPEN_LOOP] = {10, false},
+    [CALL_PARALLEL_LOOP] = {4, false},
+    [CALL_PREFAB_FROM_ENTITY] = {3, false},
+    [CALL_PREFAB_FROM_SAVE] = {1, true},
+    [CALL_REPLACE_QUERY] = {5, false},
+    [CALL_FRAME_END] = {8, false},
+    [CALL_STEP] = {4, false},
+    [CALL_UPDATE] = {3, false},
+    [CALL_RESERVE] = {3, false},
+    [CALL_CLEAR] = {1, false},
+    [CALL_COMPACT] = {2, false},
+    [CALL_CHECKPOINT] = {3, false},
+    [CALL_RESTORE] = {2, false},
+    [CALL_SAVE] = {1, false},
+    [CALL_LOAD] = {1, false},
 };
 
-static int choose_from(type_set set) {
+int choose_from(type_set set) {
     for (uint32_t skip = pick(count_types(set)); skip; skip--) set &= set - 1;
     return first_type(set);
 }
@@ -91,9 +126,21 @@ static void favour_buffers(void) {
     for (size_t i = 0; i < COUNT_OF(favoured); i++) game.weights[favoured[i]] += kinds[favoured[i]].weight;
 }
 
+/* Prefabs then hold references of every kind, are replaced often, and outlive what they refer to. */
+static void favour_prefabs(void) {
+    static const call_kind favoured[] = {
+        CALL_SPAWN_PREFAB, CALL_PREFAB_FROM_ENTITY, CALL_PREFAB_FROM_SAVE, CALL_DESPAWN,    CALL_BATCH_DESPAWN,
+        CALL_DEFER,        CALL_PARALLEL_LOOP,      CALL_COMPACT,          CALL_CHECKPOINT, CALL_RESTORE};
+    enum { FACTOR = 4 };
+    if (one_in(2)) game.palette = ONLY(choose_from(game.palette));
+    game.palette |= ONLY(choose_from(AIMS | ONLY(CARGO)));
+    game.palette |= ONLY(one_in(2) ? CHILD_OF : choose_from(RELATIONSHIPS));
+    for (size_t i = 0; i < COUNT_OF(favoured); i++) game.weights[favoured[i]] = FACTOR * kinds[favoured[i]].weight;
+}
+
 /* Some features show only when several kinds of call and type meet, which chance alone seldom brings about. */
 static void choose_theme(void) {
-    enum { PLACEHOLDERS = 1, TREES, STATES, SPARSE_TYPES, BUFFER_TYPES, ODDS = 10, FACTOR = 8 };
+    enum { PLACEHOLDERS = 1, TREES, STATES, SPARSE_TYPES, BUFFER_TYPES, PREFABS, ODDS = 10, FACTOR = 8 };
     switch (pick(ODDS)) {
     case PLACEHOLDERS:
         game.palette |= ONLY(choose_from(RELATIONSHIPS));
@@ -104,6 +151,7 @@ static void choose_theme(void) {
     case STATES: favour_restoring_states(); break;
     case SPARSE_TYPES: favour_sparse_types(); break;
     case BUFFER_TYPES: favour_buffers(); break;
+    case PREFABS: favour_prefabs(); break;
     default: break;
     }
 }
@@ -159,7 +207,7 @@ static int64_t choose_number(int type) {
     }
 }
 
-static value choose_value(int type, weft_entity focus) {
+value choose_value(int type, weft_entity focus) {
     value v = {.type = type, .given = is_relationship(type) || (roles[type].shape != SHAPE_NONE && !one_in(6))};
     if (v.given) v.number = choose_number(type);
     if (is_relationship(type)) v.target = choose_entity(focus);
@@ -322,6 +370,9 @@ bool choose_arguments(call *c, weft_entity focus) {
         choose_spawn_at(c);
         return true;
     case CALL_SPAWN: choose_spawn_values(c, focus); return true;
+    case CALL_SPAWN_PREFAB: return choose_prefab_spawn(c, focus);
+    case CALL_PREFAB_FROM_ENTITY:
+    case CALL_PREFAB_FROM_SAVE: return choose_making(c, focus);
     case CALL_SPAWN_BUNDLE:
         c->index = (int)pick(BUNDLE_COUNT);
         for (int i = 0; i < BUNDLE_REQUIRES; i++) give(c, choose_value(bundle_requires[c->index][i], focus));

@@ -1,4 +1,4 @@
-/* What a clone copies, and where the references inside the copy lead. */
+/* Which entities a clone copies, and which copy is whose. */
 #include "game.h"
 
 static bool is_cloned(const call *c, const entity *e) {
@@ -17,15 +17,9 @@ outcomes refusals_of_clone(const call *c) {
     return refusals | (now.used + further_slots > ref.max_entities ? OUTCOME(WEFT_ERROR_LIMIT) : 0);
 }
 
-/* The two lists run in step. */
-typedef struct pairing {
-    id_list originals, copies;
-} pairing;
-
 /* Only Weft knows the copies' IDs. Their parent lists them in the order of the originals. */
 static void pair_up(pairing *p, weft_entity original, weft_entity copy, bool with_children) {
-    APPEND(p->originals, original);
-    APPEND(p->copies, copy);
+    pair(p, original, copy);
     if (!with_children) return;
     id_list originals = sources_of(original, CHILD_OF), copies = sources_of(copy, CHILD_OF);
     REQUIRE(originals.count == copies.count, ID " has the wrong number of children", ID_PARTS(copy));
@@ -39,39 +33,6 @@ static void pair_up(pairing *p, weft_entity original, weft_entity copy, bool wit
     free(copies.items);
 }
 
-static weft_entity redirected(const pairing *p, weft_entity id) {
-    for (size_t i = 0; i < p->originals.count; i++)
-        if (p->originals.items[i] == id) return p->copies.items[i];
-    return id;
-}
-
-static int64_t redirected_list(const pairing *p, int64_t number) {
-    element_list list = list_of(number);
-    LIST(element) copy = {0};
-    for (uint32_t i = 0; i < list.count; i++)
-        APPEND(copy, (element){list.items[i].number, redirected(p, list.items[i].aim)});
-    number = keep_list((element_list){copy.items, list.count});
-    free(copy.items);
-    return number;
-}
-
-static void copy_entity(const pairing *p, entity *copy, const entity *original, uint64_t linked) {
-    copy->life = ALIVE;
-    copy->has = original->has & COMPONENTS & ~ONLY(KEY) & ~ONLY(PLACEHOLDER) & ~ONLY(LOCAL_UNIQUE);
-    copy->on = original->on;
-    memcpy(copy->held, original->held, sizeof copy->held);
-    memcpy(copy->numbers, original->numbers, sizeof copy->numbers);
-    EACH_TYPE(type, AIMS) copy->numbers[type] = (int64_t)redirected(p, (weft_entity)original->numbers[type]);
-    if (copy->has & ONLY(CARGO)) copy->numbers[CARGO] = redirected_list(p, original->numbers[CARGO]);
-    for (size_t i = 0; i < original->edges.count; i++) {
-        edge copied = original->edges.items[i];
-        copied.target = redirected(p, copied.target);
-        copied.linked = linked;
-        APPEND(copy->edges, copied);
-        copy->has |= ONLY(copied.type);
-    }
-}
-
 void place_clone(const call *c, uint64_t linked) {
     if (find(c->made)->despawning) return;
     pairing p = {0};
@@ -82,6 +43,5 @@ void place_clone(const call *c, uint64_t linked) {
         add_state_tag(c, before.entity);
         end_change(&before, true);
     }
-    free(p.originals.items);
-    free(p.copies.items);
+    free_pairing(&p);
 }

@@ -167,7 +167,7 @@ static void compare_ancestors(const entity *e, int type) {
     free(ancestors.items);
 }
 
-static void compare_index(int type) {
+void compare_index(int type) {
     enum { MAX_TRAVERSED = 500 };
     size_t edges = 0, sources = 0;
     const entity *root = NULL, *leaf = NULL;
@@ -230,6 +230,8 @@ long rows_watched(int index) {
 static void compare_books(void) {
     long tokens = game.fixed_tokens + tokens_in(&now);
     for (int i = 0; i < CHECKPOINT_COUNT; i++) tokens += tokens_in(&checkpoints[i].contents);
+    for (int i = 0; i < PREFAB_COUNT; i++)
+        if (ref.prefabs[i]) tokens += tokens_of(ref.prefabs[i]->parts, ref.prefabs[i]->count);
     REQUIRE(live_tokens() == tokens, "%ld values await their drop, not %ld", live_tokens(), tokens);
     weft_stats stats = weft_world_stats(game.w);
     REQUIRE(stats.entities == now.used, "the stats count %u entities, not %u", stats.entities, now.used);
@@ -248,6 +250,7 @@ void compare_worlds(void) {
     }
     if (game.palette & ONLY(KEY)) compare_keys();
     compare_world_values();
+    compare_prefabs();
     if (is_staging()) return;
     if (game.has_watchers) compare_watchers();
     compare_books();

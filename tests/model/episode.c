@@ -95,7 +95,10 @@ static void play_brief_lives(int index) {
 static void play_call(weft_entity focus) {
     play_empty_archetypes();
     call c = {.kind = choose_kind(false)};
-    if (!choose_arguments(&c, focus)) return;
+    if (c.kind == CALL_PREFAB_FROM_SAVE && prepare_save()) play_upkeep(&(call){.kind = CALL_SAVE});
+    if (game.is_lost || !choose_arguments(&c, focus)) return;
+    if (c.kind == CALL_PREFAB_FROM_ENTITY) prepare_tree(&c);
+    if (game.is_lost) return;
     if (c.kind == CALL_SET) choose_own_elements(&c);
     game.reactions_left = game.callbacks_react ? REACTIONS_A_CALL : 0;
     if (c.kind == CALL_OPEN_LOOP) {
@@ -105,6 +108,8 @@ static void play_call(weft_entity focus) {
         if (!is_staging()) play_parallel_loop(c.index);
     } else if (c.kind == CALL_CLONE && c.on) {
         play_deep_clone(&c);
+    } else if (c.kind == CALL_SPAWN_PREFAB) {
+        play_prefab_spawns(&c);
     } else if (c.kind >= CALL_RESERVE && !is_staging()) {
         play_upkeep(&c);
         bool equals_checkpoint = !c.result && (c.kind == CALL_CHECKPOINT || c.kind == CALL_RESTORE);
@@ -155,6 +160,7 @@ static void open_world(bool is_large, bool is_twin) {
     cast_register(game.w, (int)pick(TYPE_COUNT) + (is_twin ? TYPE_COUNT / 2 : 0));
     create_states();
     create_bundles();
+    create_lookout();
     plan_empty_archetypes(is_twin);
     observe_lives();
     if (one_in(RARE)) hold_many_strings();
@@ -206,7 +212,7 @@ static twist play_episode(const uint8_t *bytes, size_t size, bool is_twin) {
     bool is_large = first_choice == LARGE_ODDS - 1;
     twist chosen = (twist)(is_large ? pick(TWIST_ODDS) : first_choice % TWIST_ODDS);
     game = (game_state){.runs_out_of_memory = chosen == TWIST_OUT_OF_MEMORY};
-    trace.ids.count = trace.families.count = trace.digest = 0;
+    trace.ids.count = trace.parts.count = trace.families.count = trace.digest = 0;
     reference_reset();
     open_world(is_large, is_twin);
     if (is_large) spawn_multitude();

@@ -18,11 +18,6 @@ WEFT_DECLARE(Ping);
 
 enum { KEY_COUNT = 6, RECENT_IDS = 4, MAX_LOOP_DEPTH = 3, BUNDLE_REQUIRES = 2, MAX_CHOSEN_IDS = 4 };
 
-typedef struct id_list {
-    weft_entity *items;
-    size_t count, capacity;
-} id_list;
-
 /** What a world looked like, to be compared with how it looks after it has been brought back. */
 typedef struct fingerprint {
     uint64_t hash, row_order;
@@ -36,6 +31,11 @@ typedef struct watcher {
     long rows, archetypes;
 } watcher;
 
+/** The types of the values that the last spawn of a prefab was given. */
+typedef struct given_types {
+    int types[MAX_VALUES], count;
+} given_types;
+
 typedef struct game_state {
     weft_world *w;
     test_heap heap;
@@ -43,6 +43,9 @@ typedef struct game_state {
     watcher watchers[QUERY_COUNT];
     const weft_type *marks[STATE_COUNT][COMPONENT_COUNT]; /**< By effect, the tags with which a state remembers. */
     weft_bundle *bundles[BUNDLE_COUNT];
+    weft_prefab *prefabs[PREFAB_COUNT];
+    given_types given[PREFAB_COUNT];
+    weft_query *no_entities;
     weft_checkpoint *checkpoints[CHECKPOINT_COUNT];
     weft_bytes save;
     bool save_is_json;
@@ -73,6 +76,8 @@ extern game_state game;
 void choose_plan(bool is_large);
 call_kind choose_kind(bool in_callback);
 filter choose_filter(void);
+int choose_from(type_set set);
+value choose_value(int type, weft_entity focus);
 
 /** Mostly one that takes calls; sometimes a dead, stale or made-up ID. */
 weft_entity choose_entity(weft_entity focus);
@@ -106,6 +111,26 @@ weft_result misuse_type(const call *c);
 
 void perform_edit_in_job(weft_world *w, call *c);
 void write_buffer_row(weft_world *w, weft_entity e, int type, int64_t number);
+
+/* prefab_calls.c */
+
+void create_lookout(void);
+bool choose_making(call *c, weft_entity focus);
+bool choose_prefab_spawn(call *c, weft_entity focus);
+weft_result make_prefab(const call *c);
+weft_entity spawn_prefab(weft_world *w, const call *c, const weft_value *values);
+void compare_prefabs(void);
+
+/* prefab_scenes.c */
+
+/** Comes before a CALL_PREFAB_FROM_ENTITY, and often gives it a new tree. */
+void prepare_tree(call *c);
+
+/** Often leaves the world with one root, so that a save of it makes a prefab, and then gives true. */
+bool prepare_save(void);
+
+/** Makes a spawn one or more times, and compares all that it placed. */
+void play_prefab_spawns(const call *first);
 
 /* perform.c */
 
@@ -174,6 +199,7 @@ bool lift_memory_limit(const call *c);
 const void *look_up(weft_entity id, int type);
 
 void compare_entity(weft_entity id);
+void compare_index(int type);
 void compare_worlds(void);
 fingerprint take_fingerprint(void);
 long rows_watched(int index);

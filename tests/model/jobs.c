@@ -35,9 +35,9 @@ void run_job(weft_span *span, void *ctx) {
             call c = game.job_calls.items[i];
             resolve_provisional(&c, spawned);
             perform_staged(span->world, &c);
-            if (game.runs_out_of_memory && (c.result || (c.kind == CALL_SPAWN && !c.made))) break;
-            REQUIRE(!c.result && (c.kind != CALL_SPAWN || c.made), "a job's %s was refused", call_name(c.kind));
-            if (c.kind == CALL_SPAWN) spawned = c.made;
+            if (game.runs_out_of_memory && (c.result || (is_provisional_kind(c.kind) && !c.made))) break;
+            REQUIRE(!c.result && (!is_provisional_kind(c.kind) || c.made), "a job's %s was refused", call_name(c.kind));
+            if (is_provisional_kind(c.kind)) spawned = c.made;
         }
     }
 }
@@ -73,7 +73,7 @@ static void use_provisional(call *c) {
     value *v = &c->values[0];
     for (int i = 1; i < c->value_count; i++)
         if (c->values[i].target || (AIMS | ONLY(CARGO)) & ONLY(c->values[i].type)) v = &c->values[i];
-    if (v->target && (c->kind == CALL_SPAWN || one_in(2)))
+    if (v->target && (is_provisional_kind(c->kind) || one_in(2)))
         v->target = PROVISIONAL;
     else if (AIMS & ONLY(v->type) && v->given)
         v->number = (int64_t)PROVISIONAL;
@@ -97,9 +97,10 @@ static bool choose_edit_in_job(call *c, const filter *f, weft_entity row) {
 }
 
 static bool choose_job_call(call *c, const filter *f, weft_entity row) {
-    static const call_kind kinds[] = {CALL_SPAWN,   CALL_SPAWN,    CALL_SET,           CALL_SET,
-                                      CALL_ADD,     CALL_REMOVE,   CALL_REMOVE_EDGE,   CALL_SET_ENABLED,
-                                      CALL_DESPAWN, CALL_SPAWN_AT, CALL_BATCH_SPAWN_AT};
+    static const call_kind kinds[] = {
+        CALL_SPAWN,          CALL_SPAWN,       CALL_SET,         CALL_SET,     CALL_ADD,
+        CALL_REMOVE,         CALL_REMOVE_EDGE, CALL_SET_ENABLED, CALL_DESPAWN, CALL_SPAWN_AT,
+        CALL_BATCH_SPAWN_AT, CALL_SPAWN_PREFAB};
     if (game.palette & BUFFERS && one_in(3)) return choose_edit_in_job(c, f, row);
     c->kind = kinds[pick(COUNT_OF(kinds))];
     return choose_arguments(c, row) && is_sure_to_be_accepted(c, f, row);
@@ -110,8 +111,8 @@ static void plan_row(const filter *f, weft_entity row) {
     while (game.job_calls.count < MAX_JOB_CALLS && !one_in(3) && choices_remain()) {
         call c = {0};
         if (!choose_job_call(&c, f, row)) continue;
-        if (has_spawned && !is_edit_kind(c.kind) && (c.kind == CALL_SPAWN || one_in(2))) use_provisional(&c);
-        has_spawned |= c.kind == CALL_SPAWN;
+        if (has_spawned && !is_edit_kind(c.kind) && (is_provisional_kind(c.kind) || one_in(2))) use_provisional(&c);
+        has_spawned |= is_provisional_kind(c.kind);
         if (trace.verbose) printf("in the job of " ID ": ", ID_PARTS(row)), print_call(&c);
         APPEND(game.job_calls, c);
     }

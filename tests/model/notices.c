@@ -32,6 +32,16 @@ static step_kind next_step(void) { return trace.steps.items[trace.read].kind; }
 
 const notice *peek_notice(void) { return next_step() == STEP_NOTICE ? &trace.steps.items[trace.read].notice : NULL; }
 
+void peek_spawns(id_list *ids, uint32_t count) {
+    int depth = 0;
+    for (const step *s = &trace.steps.items[trace.read]; ids->count < count; s++) {
+        bool begins_callback = s->kind == STEP_NOTICE && s[-1].kind != STEP_NOTICE;
+        if (!depth && (!begins_callback || s->notice.kind != NOTICE_SPAWNED)) return;
+        if (!depth) APPEND(*ids, s->notice.entity);
+        depth += (begins_callback || s->kind == STEP_CALL) - (s->kind == STEP_END);
+    }
+}
+
 /* An entity in a cascade may lose its edges before it goes, and so pass through a query that shuns them. */
 static bool is_passing_through(const notice *n) {
     if (!n || n->kind != NOTICE_ADDED || slot_of(n->entity) >= now.slot_count) return false;
@@ -124,7 +134,7 @@ void follow_trace(void) {
     for (size_t i = 0; i < due.count; i++) *chain_of(due.items[i].notice.entity) = 0;
     due.count = trace.steps.count = trace.calls.count = trace.families.count = trace.read = 0;
     if (is_staging()) return;
-    trace.ids.count = 0;
+    trace.ids.count = trace.parts.count = 0;
     ref.freed_this_round = 0;
     ref.round++;
 }

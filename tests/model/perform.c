@@ -121,6 +121,7 @@ static weft_result perform_with(weft_world *w, call *c, const weft_value *values
     case CALL_SPAWN: return note_made(c, weft_spawn_raw(w, values, (size_t)c->value_count));
     case CALL_SPAWN_AT: return spawn_at(w, c, values);
     case CALL_SPAWN_BUNDLE: return spawn_bundle(w, c, values);
+    case CALL_SPAWN_PREFAB: return note_made(c, spawn_prefab(w, c, values));
     case CALL_CLONE: return clone_entity(w, c);
     case CALL_BATCH_SPAWN:
     case CALL_BATCH_SPAWN_AT: return batch_spawn(w, c, fill);
@@ -249,6 +250,8 @@ static weft_result perform(call *c) {
     case CALL_ADVANCE_LOOP: return advance_loop(c);
     case CALL_CLOSE_LOOP: return weft_cursor_close(c->cursor);
     case CALL_PARALLEL_LOOP: return weft_query_parallel(game.watchers[c->index].query, run_job, NULL);
+    case CALL_PREFAB_FROM_ENTITY:
+    case CALL_PREFAB_FROM_SAVE: return make_prefab(c);
     case CALL_REPLACE_QUERY: return replace_query(c);
     case CALL_FRAME_END: return weft_frame_end(w);
     case CALL_STEP:

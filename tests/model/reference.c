@@ -42,6 +42,7 @@ void reference_reset(void) {
     forget(&saved);
     for (int i = 0; i < CHECKPOINT_COUNT; i++) forget(&checkpoints[i]);
     forget_lists();
+    forget_prefabs();
     free(ref.log.items);
     ref = (reference){.round = 1};
 }
@@ -125,15 +126,17 @@ uint64_t digest_of(const entity *e) {
     return digest;
 }
 
-long tokens_in(const contents *c) {
-    long count = holds_token(TREASURE, c->treasure);
-    for (const entity *e = c->slots; e < c->slots + c->slot_count; e++) {
+long tokens_of(const entity *entities, uint32_t entity_count) {
+    long count = 0;
+    for (const entity *e = entities; e < entities + entity_count; e++) {
         EACH_TYPE(type, e->has & COMPONENTS) count += holds_token(type, e->numbers[type]);
         for (size_t i = 0; i < e->edges.count; i++)
             count += holds_token(e->edges.items[i].type, e->edges.items[i].number);
     }
     return count;
 }
+
+long tokens_in(const contents *c) { return holds_token(TREASURE, c->treasure) + tokens_of(c->slots, c->slot_count); }
 
 int64_t stored_number(const value *v) {
     if (is_buffer(v->type)) return list_in(v);

@@ -6,6 +6,11 @@
 
 enum { MAX_POPULATION = 6000, STAMP_BUCKETS = 64 };
 
+typedef struct id_list {
+    weft_entity *items;
+    size_t count, capacity;
+} id_list;
+
 typedef struct edge {
     int type;
     weft_entity target;
@@ -59,6 +64,11 @@ typedef struct snapshot {
     contents contents;
 } snapshot;
 
+typedef struct prefab {
+    entity *parts; /**< The root, and then depth first. */
+    uint32_t count;
+} prefab;
+
 typedef struct reference {
     uint32_t max_entities;
     bool hears_spawns, hears_despawns;
@@ -67,6 +77,9 @@ typedef struct reference {
 
     filter queries[QUERY_COUNT];
     audience audience; /**< At the world's address. */
+
+    const prefab *prefabs[PREFAB_COUNT];          /**< By name. */
+    int prefab_order[PREFAB_COUNT], prefab_count; /**< The names, as they were first taken. */
 
     int defers, loops, holds; /**< Open scopes: the host's two kinds, and Weft's own. */
     int callbacks;            /**< Those that are running. */
@@ -108,6 +121,7 @@ bool matches_structure(const filter *f, const entity *e);
 bool matches_archetype(const filter *f, const entity *e); /**< Whatever sparse types `e` has. */
 int64_t group_of(type_set has);
 uint64_t digest_of(const entity *e);
+long tokens_of(const entity *entities, uint32_t entity_count);
 long tokens_in(const contents *c);
 int64_t stored_number(const value *v);
 
@@ -160,6 +174,9 @@ void hear_what_is_due(void);
 /** The next callback's first notice, or NULL. */
 const notice *peek_notice(void);
 
+/** Appends the entities of the spawn events that come next, until the list has `count`. */
+void peek_spawns(id_list *ids, uint32_t count);
+
 /** Follows the call that has just been made on Weft, and empties the trace. */
 void follow_trace(void);
 
@@ -204,6 +221,28 @@ void call_off(entity *e);
 
 outcomes refusals_of_clone(const call *c);
 void place_clone(const call *c, uint64_t linked);
+
+/* copies.c */
+
+/** What becomes of a reference to an entity that is not copied. With the second, only edges are left out. */
+typedef enum outsider_rule { OUTSIDERS_STAY, LIVING_OUTSIDERS_STAY, OUTSIDERS_GO } outsider_rule;
+
+/** The two lists run in step. */
+typedef struct pairing {
+    id_list originals, copies;
+    outsider_rule outsiders;
+} pairing;
+
+void pair(pairing *p, weft_entity original, weft_entity copy);
+void free_pairing(pairing *p);
+void copy_entity(const pairing *p, entity *copy, const entity *original, uint64_t linked);
+
+/* prefabs.c */
+
+outcomes follow_making(const call *c);
+outcomes refusals_of_prefab(const call *c);
+void place_prefab(const call *c); /**< Takes the IDs too, but for that of a staged root. */
+void forget_prefabs(void);
 
 /* buffers.c */
 

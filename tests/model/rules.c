@@ -44,6 +44,7 @@ static outcomes refusals_at_once(const call *c) {
     outcomes not_component = is_relationship(type) ? OUTCOME(WEFT_ERROR_ARGUMENT) : 0;
     switch (c->kind) {
     case CALL_SPAWN:
+    case CALL_SPAWN_PREFAB:
     case CALL_SPAWN_BUNDLE: return refusals_of_values(c) | refusals_of_room(c, 1);
     case CALL_SPAWN_AT:
         return refusals_of_values(c) | refusals_of_chosen_id(c, c->subject) | refusals_of_placeholders(c);
@@ -158,7 +159,7 @@ outcomes drain(void) {
 
 static outcomes apply_at_once(call *c) {
     ref.holds++;
-    if (is_spawn_kind(c->kind)) {
+    if (is_spawn_kind(c->kind) && c->kind != CALL_SPAWN_PREFAB) {
         reserve_placeholders(c);
         begin_spawn(c);
     }
@@ -214,6 +215,7 @@ static bool is_dropped_quietly(const call *c) {
 
 outcomes submit(call c) {
     if (is_dropped_quietly(&c)) return SUCCESS;
+    if (c.kind == CALL_SPAWN_PREFAB) c.prefab = ref.prefabs[c.index];
     outcomes refusals = refusals_at_once(&c);
     if (!is_staging()) refusals |= refusals_at_turn(&c);
     if (refusals) return refusals;
@@ -296,7 +298,7 @@ static outcomes merge_jobs(void) {
             continue;
         }
         resolve_provisional(&c, spawned);
-        if (c.kind == CALL_SPAWN) {
+        if (is_provisional_kind(c.kind)) {
             REQUIRE(peek_notice(), "a job's spawn fired no event");
             c.made = spawned = peek_notice()->entity;
         }
@@ -331,6 +333,8 @@ outcomes follow(const call *c) {
     case CALL_ADVANCE_LOOP: return c->span ? SUCCESS : close_scope(&ref.loops);
     case CALL_CLOSE_LOOP: return close_scope(&ref.loops);
     case CALL_PARALLEL_LOOP: return merge_jobs();
+    case CALL_PREFAB_FROM_ENTITY:
+    case CALL_PREFAB_FROM_SAVE: return follow_making(c);
     case CALL_REPLACE_QUERY: return replace_query(c);
     case CALL_FRAME_END: ref.frame_ended = ref.time; return SUCCESS;
     case CALL_STEP: now.step += c->count; return SUCCESS;

@@ -16,13 +16,13 @@ typedef struct filter {
 /* The calls up to CALL_BATCH_SET_ENABLED are staged in a scope. Only the reference makes CALL_PLACEHOLDER. */
 /* clang-format off */
 #define CALL_KINDS(X) \
-    X(SPAWN) X(SPAWN_AT) X(SPAWN_BUNDLE) X(CLONE) X(BATCH_SPAWN) X(BATCH_SPAWN_AT) \
+    X(SPAWN) X(SPAWN_AT) X(SPAWN_BUNDLE) X(CLONE) X(SPAWN_PREFAB) X(BATCH_SPAWN) X(BATCH_SPAWN_AT) \
     X(DESPAWN) X(SET) X(ADD) X(REMOVE) X(REMOVE_EDGE) X(SET_ENABLED) X(PLACEHOLDER) \
     X(BATCH_DESPAWN) X(BATCH_SET) X(BATCH_ADD) X(BATCH_FILL) X(BATCH_REMOVE) X(BATCH_SET_ENABLED) \
     X(PUSH) X(ERASE) X(RESIZE) X(WRITE_ITEM) \
     X(WRITE) X(MISUSE) X(SET_ROW) X(SET_RESOURCE) X(REMOVE_RESOURCE) X(OBSERVE) X(STOP_OBSERVING) X(CLEAR_OBSERVERS) X(EMIT) \
     X(PUSH_STATE) X(POP_STATE) X(DEFER) X(COMMIT) X(OPEN_LOOP) X(ADVANCE_LOOP) X(CLOSE_LOOP) X(PARALLEL_LOOP) \
-    X(REPLACE_QUERY) X(FRAME_END) X(STEP) X(UPDATE) \
+    X(PREFAB_FROM_ENTITY) X(PREFAB_FROM_SAVE) X(REPLACE_QUERY) X(FRAME_END) X(STEP) X(UPDATE) \
     X(RESERVE) X(CLEAR) X(COMPACT) X(CHECKPOINT) X(RESTORE) X(SAVE) X(LOAD)
 /* clang-format on */
 
@@ -32,18 +32,20 @@ typedef enum call_kind { CALL_KINDS(AS_ENUMERATOR) CALL_KIND_COUNT } call_kind;
 static inline bool is_staged_kind(call_kind kind) { return kind <= CALL_BATCH_SET_ENABLED; }
 static inline bool is_spawn_kind(call_kind kind) { return kind <= CALL_BATCH_SPAWN_AT; }
 static inline bool chooses_ids(call_kind kind) { return kind == CALL_SPAWN_AT || kind == CALL_BATCH_SPAWN_AT; }
+/** The calls of jobs that give a provisional ID. */
+static inline bool is_provisional_kind(call_kind kind) { return kind == CALL_SPAWN || kind == CALL_SPAWN_PREFAB; }
 static inline bool is_query_batch_kind(call_kind kind) { return kind >= CALL_BATCH_DESPAWN && is_staged_kind(kind); }
 /** The changes to a buffer that show at once. Setting one is a CALL_SET. */
 static inline bool is_edit_kind(call_kind kind) { return kind >= CALL_PUSH && kind <= CALL_WRITE_ITEM; }
 
-enum { MAX_VALUES = 5, QUERY_COUNT = 6, CHECKPOINT_COUNT = 2, BUNDLE_COUNT = 5, LISTENERS = 4 };
+enum { MAX_VALUES = 5, QUERY_COUNT = 6, CHECKPOINT_COUNT = 2, BUNDLE_COUNT = 5, PREFAB_COUNT = 3, LISTENERS = 4 };
 
 typedef struct call {
     call_kind kind;
     weft_entity subject; /**< The entity, address or chosen ID. */
     value values[MAX_VALUES];
     int value_count;
-    int index; /**< Of the query, bundle, state, listener or checkpoint. */
+    int index; /**< Of the query, bundle, prefab, state, listener or checkpoint. */
     bool on;   /**< The bit to set; or `children`, `recycle` or `once`; or a tree, a rollback or an own element. */
     bool of_despawn; /**< An observer's event, which is otherwise Ping. */
     uint32_t count;  /**< Of a batch spawn, or of elements, steps or updates. */
@@ -66,6 +68,7 @@ typedef struct call {
 
     /* The reference's notes on a call in its log. */
     type_set state_tag;
+    const struct prefab *prefab;          /**< The content that the name had when the call was made. */
     weft_entity placeholders[MAX_VALUES]; /**< Those that are placed with it. */
     int placeholder_count;
     bool fills;            /**< Its chosen ID was a placeholder's. */
@@ -122,11 +125,17 @@ typedef struct family {
 
 static inline uint32_t cascade_index(int type) { return count_types(CASCADES & (ONLY(type) - 1)); }
 
+/** An entity that was seen under the root of a prefab's copy, just after that was placed. */
+typedef struct seen_part {
+    weft_entity root, id;
+} seen_part;
+
 typedef struct trace_log {
     LIST(step) steps;
     LIST(call) calls;
     LIST(weft_entity) ids;
     LIST(family) families;
+    LIST(seen_part) parts;
     size_t read;
     int depth;
     uint64_t digest; /**< Of every ID given out and every callback, in order. */

@@ -27,6 +27,8 @@ outcomes refusals_at_turn(const call *c) {
     switch (c->kind) {
     case CALL_SPAWN:
     case CALL_SPAWN_BUNDLE: return has_key_conflict(c, NULL) ? OUTCOME(WEFT_ERROR_CONFLICT) : 0;
+    case CALL_SPAWN_PREFAB:
+        return refusals_of_prefab(c) | (has_key_conflict(c, NULL) ? OUTCOME(WEFT_ERROR_CONFLICT) : 0);
     case CALL_SPAWN_AT: return refusals_of_spawn_at(c);
     case CALL_CLONE: return refusals_of_clone(c);
     case CALL_ADD: return e ? 0 : OUTCOME(WEFT_ERROR_DEAD_ENTITY);
@@ -168,6 +170,8 @@ void take_turn(const call *c) {
     uint64_t linked = ++ref.time;
     if (c->kind == CALL_CLONE) {
         place_clone(c, linked);
+    } else if (c->kind == CALL_SPAWN_PREFAB) {
+        place_prefab(c);
     } else if (is_spawn_kind(c->kind) || c->kind == CALL_PLACEHOLDER) {
         place_spawns(c, linked);
     } else if (is_query_batch_kind(c->kind)) {
