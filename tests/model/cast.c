@@ -227,7 +227,7 @@ static weft_type_desc describe(int type) {
     if (type == TREASURE) desc.kind = WEFT_KIND_RESOURCE;
     if (layouts[r->shape].field)
         desc.fields[0] =
-            (weft_field){"n", layouts[r->shape].field, (uint32_t)payload_offset(type), layouts[r->shape].size, NULL};
+            (weft_field){"n", layouts[r->shape].field, (uint32_t)payload_offset(type), .size = layouts[r->shape].size};
     if (r->shape == SHAPE_CARGO) {
         desc.fields[0] = (weft_field)WEFT_FIELD(cargo, aim, "entity");
         desc.fields[1] = (weft_field)WEFT_FIELD(cargo, text, "string");

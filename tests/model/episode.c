@@ -95,7 +95,7 @@ static void play_brief_lives(int index) {
 static void play_call(weft_entity focus) {
     play_empty_archetypes();
     call c = {.kind = choose_kind(false)};
-    if (c.kind == CALL_PREFAB_FROM_SAVE && prepare_save()) play_upkeep(&(call){.kind = CALL_SAVE});
+    if (c.kind == CALL_PREFAB_FROM_SAVE && prepare_save()) play_upkeep(&(call){.kind = CALL_SAVE, .salt = pick(3)});
     if (game.is_lost || !choose_arguments(&c, focus)) return;
     if (c.kind == CALL_PREFAB_FROM_ENTITY) prepare_tree(&c);
     if (game.is_lost) return;
@@ -139,7 +139,7 @@ static void hold_many_strings(void) {
         strings[i] = texts[i];
     }
     weft_type_desc desc = {.type = &library, .kind = WEFT_KIND_RESOURCE, .transient = true};
-    desc.fields[0] = (weft_field){"strings", "string[8192]", 0, sizeof strings, NULL};
+    desc.fields[0] = (weft_field){"strings", "string[8192]", .size = sizeof strings};
     REQUIRE_OK(weft_register_raw(game.w, &desc));
     REQUIRE_OK(weft_resource_set_raw(game.w, &library, strings));
 }

@@ -117,6 +117,10 @@ void write_buffer_row(weft_world *w, weft_entity e, int type, int64_t number);
 void create_lookout(void);
 bool choose_making(call *c, weft_entity focus);
 bool choose_prefab_spawn(call *c, weft_entity focus);
+
+/** Whether the reference could follow this spawn if the targets that it gives had died by its turn. */
+bool may_lose_targets(const call *c);
+
 weft_result make_prefab(const call *c);
 weft_entity spawn_prefab(weft_world *w, const call *c, const weft_value *values);
 void compare_prefabs(void);

@@ -260,7 +260,7 @@ static weft_result perform(call *c) {
     case CALL_COMPACT: return weft_compact(w, NULL, NULL);
     case CALL_CHECKPOINT: return weft_checkpoint_save(game.checkpoints[c->index]);
     case CALL_RESTORE: return (c->on ? weft_rollback : weft_checkpoint_restore)(game.checkpoints[c->index]);
-    case CALL_SAVE: return save_world(false);
+    case CALL_SAVE: return save_world(c->salt % 4 == 0);
     case CALL_CLEAR:
     case CALL_LOAD: return wipe(c);
     default: perform_staged(w, c); return c->result;

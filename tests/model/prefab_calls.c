@@ -1,6 +1,8 @@
 /* Choosing the calls on prefabs, and making them on Weft. */
 #include "game.h"
 
+#include <weft/json.h>
+
 /* The reference takes quadratic time over a prefab. */
 enum { MOST_PARTS = 200 };
 
@@ -56,8 +58,7 @@ static uint32_t size_of_tree(weft_entity root) {
 bool choose_making(call *c, weft_entity focus) {
     c->index = (int)pick(PREFAB_COUNT);
     if (c->kind == CALL_PREFAB_FROM_SAVE) /* In a callback the reference lags, and hides_ids would be misled. */
-        return saved.taken && !game.save_is_json && saved.contents.used <= MOST_PARTS &&
-               (!trace.depth || ref.hears_spawns);
+        return saved.taken && saved.contents.used <= MOST_PARTS && (!trace.depth || ref.hears_spawns);
     c->subject = choose_entity(focus);
     const entity *e = find_alive(c->subject);
     const edge *up = e && c->on ? next_edge(e, CHILD_OF, WEFT_NONE) : NULL;
@@ -65,14 +66,20 @@ bool choose_making(call *c, weft_entity focus) {
     return size_of_tree(c->subject) <= MOST_PARTS;
 }
 
-static bool may_die_before_turn(void) {
+static bool targets_may_die(void) {
     for (size_t i = 0; i < ref.log.count; i++)
         if (ref.log.items[i].kind != CALL_SPAWN_PREFAB) return true;
     return trace.depth != 0;
 }
 
-/* Weft has a shortcut for a spawn that gives the same types as the one before, so most do. A tree whose given parent
- * has died by its turn goes within that turn, and only spawn events could tell its IDs. */
+/* A tree whose given parent has died by its turn goes within that turn, and only spawn events could tell its IDs. */
+bool may_lose_targets(const call *c) {
+    for (int i = 0; i < c->value_count; i++)
+        if (CASCADES & ONLY(c->values[i].type) && hides_ids(c)) return false;
+    return true;
+}
+
+/* Weft has a shortcut for a spawn that gives the same types as the one before, so most do. */
 bool choose_prefab_spawn(call *c, weft_entity focus) {
     enum { MOST_GIVEN = 3 };
     if (!ref.prefab_count) return false;
@@ -82,19 +89,21 @@ bool choose_prefab_spawn(call *c, weft_entity focus) {
         given->count = (int)pick(MOST_GIVEN + 1);
         for (int i = 0; i < given->count; i++) given->types[i] = choose_from(game.palette);
     }
-    type_set barred = hides_ids(c) && may_die_before_turn() ? CASCADES : 0;
-    for (int i = 0; i < given->count; i++)
-        if (!(barred & ONLY(given->types[i]))) c->values[c->value_count++] = choose_value(given->types[i], focus);
-    return true;
+    for (int i = 0; i < given->count; i++) c->values[c->value_count++] = choose_value(given->types[i], focus);
+    return may_lose_targets(c) || !targets_may_die();
 }
 
 /* ---- Performing ---- */
 
+static weft_prefab *prefab_from_save(const char *name) {
+    if (game.save_is_json) return weft_json_prefab_memory(game.w, name, (const char *)game.save.data, game.save.size);
+    return weft_prefab_from_save(game.w, name, game.save.data, game.save.size);
+}
+
 weft_result make_prefab(const call *c) {
     const char *name = prefab_names[c->index];
-    weft_prefab *made = c->kind == CALL_PREFAB_FROM_SAVE
-                            ? weft_prefab_from_save(game.w, name, game.save.data, game.save.size)
-                            : weft_prefab_from_entity(game.w, name, c->subject);
+    weft_prefab *made =
+        c->kind == CALL_PREFAB_FROM_SAVE ? prefab_from_save(name) : weft_prefab_from_entity(game.w, name, c->subject);
     if (!made) return game.last_error;
     REQUIRE(!game.prefabs[c->index] || game.prefabs[c->index] == made, "\"%s\" got another handle", name);
     game.prefabs[c->index] = made;

@@ -61,13 +61,39 @@ bool prepare_save(void) {
     return !game.is_lost;
 }
 
-/* The first spawn finds the archetypes and the second makes room in them, so a run is sure to meet the shortcut. */
+static weft_entity spawn_again(const call *first) {
+    call c = *first;
+    if (!game.is_lost) make_call(&c);
+    return c.made;
+}
+
+static void despawn(weft_entity e) {
+    if (!game.is_lost) make_call(&(call){.kind = CALL_DESPAWN, .subject = e});
+}
+
+static void spawn_as_target_dies(const call *first) {
+    const value *v = first->values, *end = v + first->value_count;
+    while (v < end && !v->target) v++;
+    if (v == end || !may_lose_targets(first) || game.is_lost) return;
+    make_call(&(call){.kind = CALL_DEFER});
+    despawn(v->target);
+    spawn_again(first);
+    if (!game.is_lost) make_call(&(call){.kind = CALL_COMMIT});
+}
+
+/* Weft remembers where a spawn went, and repeats that while it holds. Some runs end in a spawn for which it does not.
+ */
 void play_prefab_spawns(const call *first) {
-    enum { MOST_SPAWNS = 4 };
+    enum { MOST_SPAWNS = 4, LOSE_TARGET = 1, LOSE_ARCHETYPES, ENDINGS = 6 };
     uint64_t started = ref.time;
-    for (uint32_t spawns = 1 + pick(MOST_SPAWNS); spawns && !game.is_lost; spawns--) {
-        call c = *first;
-        make_call(&c);
+    uint32_t count = 1 + pick(MOST_SPAWNS), ending = is_staging() ? 0 : pick(ENDINGS);
+    weft_entity roots[MOST_SPAWNS];
+    for (uint32_t i = 0; i < count; i++) roots[i] = spawn_again(first);
+    if (ending == LOSE_TARGET) spawn_as_target_dies(first);
+    if (ending == LOSE_ARCHETYPES) {
+        for (uint32_t i = 0; i < count; i++) despawn(roots[i]);
+        if (!game.is_lost) make_call(&(call){.kind = CALL_COMPACT});
+        spawn_again(first);
     }
     EACH_ALIVE(e) {
         if (!game.is_lost && e->moved > started) compare_entity(e->id);
