@@ -56,7 +56,7 @@ static int64_t keep_draft(void) {
 
 int64_t spliced(int64_t number, uint32_t first, uint32_t removed, element added, uint32_t count) {
     element_list old = list_of(number);
-    for (uint32_t i = 0; i < first; i++) APPEND(draft, old.items[i]);
+    for (uint32_t i = 0; i < first && i < old.count; i++) APPEND(draft, old.items[i]);
     for (uint32_t i = 0; i < count; i++) APPEND(draft, added);
     for (uint32_t i = first + removed; i < old.count; i++) APPEND(draft, old.items[i]);
     return keep_draft();

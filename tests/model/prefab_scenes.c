@@ -24,7 +24,7 @@ static weft_entity grow_tree(void) {
         call c = {.kind = !tree.count || one_in(2) ? CALL_SPAWN : CALL_SET};
         choose_arguments(&c, WEFT_NONE);
         for (int i = 0; tree.count && i < c.value_count; i++) aim_into_tree(&c.values[i], &tree);
-        if (c.kind == CALL_SET)
+        if (tree.count && c.kind == CALL_SET)
             c.subject = choose_member(&tree);
         else if (tree.count)
             c.values[c.value_count++] = (value){.type = CHILD_OF, .given = true, .target = choose_member(&tree)};
