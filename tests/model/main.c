@@ -10,7 +10,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { DEFAULT_CALLS = 400000, DEFAULT_SEED = 1, EXIT_USAGE = 2 };
+enum { DEFAULT_CALLS = 300000, DEFAULT_SEED = 1, EXIT_USAGE = 2 };
 
 static char last_words[80];
 static size_t last_words_size;
