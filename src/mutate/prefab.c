@@ -35,22 +35,22 @@ weft_result wf_prefab_check(const weft_world *w, const char *call, const weft_pr
 
 /* ---- Ending a making ---- */
 
-static void retire(weft_world *w, wf_prefab_version *version) {
+static void retire_version(weft_world *w, wf_prefab_version *version) {
     if (!version) return;
     version->next_retired = w->mutations->prefabs.retired;
     w->mutations->prefabs.retired = version;
 }
 
 static void free_prefab(weft_world *w, weft_prefab *prefab) {
-    retire(w, prefab->version);
+    retire_version(w, prefab->version);
     wf_text_free(w->env.heap, prefab->name);
     wf_delete(w->env.heap, prefab);
 }
 
 static void settle_prefab(weft_world *w, weft_prefab *prefab, bool succeeded) {
     if (prefab->is_replaced && !succeeded) WF_SWAP(wf_prefab_version *, prefab->version, prefab->previous);
-    retire(w, prefab->draft);
-    retire(w, prefab->previous);
+    retire_version(w, prefab->draft);
+    retire_version(w, prefab->previous);
     *prefab = (weft_prefab){prefab->world, prefab->name, .version = prefab->version};
 }
 

@@ -204,16 +204,6 @@ weft_result weft_set_slow_(weft_world *w, weft_entity e, const weft_type *type, 
     return w->head.gate ? stage_set(w, e, type, value) : add_now(w, e, type, value, &wf_op_set);
 }
 
-static weft_result apply_supply(weft_world *w, wf_command *command) {
-    return weft_has_raw(w, command->entity, &command->type->handle) ? WEFT_OK : apply_add(w, command);
-}
-
-weft_result wf_supply(weft_world *w, weft_entity e, const weft_type *type, const void *value) {
-    static const wf_op op = {"weft_set", WF_LIVING_ENTITY, WF_VALUE, .apply_now = apply_supply,
-                             .apply_at_turn = apply_supply};
-    return submit_change(w, e, type, value, &op);
-}
-
 weft_result weft_buffer_set_raw(weft_world *w, weft_entity e, const weft_type *type, const void *items, size_t count) {
     static const wf_op op = {"weft_buffer_set", WF_LIVING_ENTITY, WF_VALUE, .apply_now = apply_add,
                              .apply_at_turn = apply_add};

@@ -6,7 +6,4 @@
 
 extern const wf_op wf_op_set, wf_op_remove, wf_op_remove_edge;
 
-/* Sets a component, unless the entity has it when the call's turn comes. */
-weft_result wf_supply(weft_world *w, weft_entity e, const weft_type *type, const void *value);
-
 #endif

@@ -34,7 +34,7 @@ static void free_bundle(weft_world *w, weft_bundle *bundle) {
 }
 
 /* `init` waits for each spawn, where it runs as it does on any given value. */
-static weft_result copy_part(weft_world *w, const char *call, weft_bundle *bundle, uint32_t index) {
+static weft_result copy_bundle_part(weft_world *w, const char *call, weft_bundle *bundle, uint32_t index) {
     weft_bundle_part *part = &bundle->desc.with[index];
     const wf_type *type = wf_type_of(part->type);
     const void *given = part->value;
@@ -74,7 +74,7 @@ static weft_result compile_bundle(weft_world *w, const char *call, weft_bundle *
                 return wf_refuse(&w->env, WEFT_ERROR_ARGUMENT, "%s: bundle \"%s\" lists %s twice; list it once", call,
                                  desc->name, type->handle.name);
     }
-    while (bundle->required + bundle->parts < count) WF_TRY(copy_part(w, call, bundle, bundle->parts++));
+    while (bundle->required + bundle->parts < count) WF_TRY(copy_bundle_part(w, call, bundle, bundle->parts++));
     return WEFT_OK;
 }
 
