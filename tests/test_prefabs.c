@@ -291,6 +291,22 @@ PATH_TEST(observer_may_despawn_any_part_as_it_hears_of_it) {
     }
 }
 
+static void despawn_other(weft_world *w, UNUSED weft_entity address, UNUSED const void *event, void *other) {
+    assert_ok(weft_despawn(w, *(weft_entity *)other));
+}
+
+TEST(calls_on_a_root_that_is_called_off_pass_quietly_though_its_parent_died) {
+    weft_prefab *tank = tank_prefab(w);
+    weft_entity parent = weft_spawn_empty(w);
+    weft_defer(w);
+    assert_ok(weft_despawn(w, parent));
+    weft_entity hull = weft_spawn_prefab(w, tank, WEFT_VALUE(weft_child_of, {parent}));
+    assert_ok(weft_set(w, hull, Position, {1, 2}));
+    OBSERVE(w, WEFT_WORLD, weft_on_spawn, .run = despawn_other, .ctx = &hull);
+    assert_ok(weft_commit(w));
+    assert_int_equal(weft_world_stats(w).entities, 0);
+}
+
 TEST(spawn_that_fails_spawns_nothing_and_takes_no_value) {
     w = fixture_reopen(f, &(weft_world_desc){.max_entities = 6});
     weft_prefab *tank = tank_prefab(w);

@@ -70,7 +70,8 @@ static weft_result copy_parts(wf_copier *copier, wf_command *command) {
     wf_prefab_cache_learn(w->store, &version->cache, command, root);
     command->entity = root->entity;
     if (!root->count) command->count = 0;
-    return doomed ? wf_teardown(w, copier->call, root->entity) : WEFT_OK;
+    /* A root that an observer has despawned was not placed, and goes at the turn of that despawn. */
+    return doomed && root->archetype ? wf_teardown(w, copier->call, root->entity) : WEFT_OK;
 }
 
 /* The command has an ID if it was staged. */

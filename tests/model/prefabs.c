@@ -115,15 +115,6 @@ static void lay_over_root(const call *c, entity *root, uint64_t linked) {
     }
 }
 
-/* An observer has despawned the root, which is never placed. A given parent that has died takes the tree all the same.
- */
-static void follow_lost_parents(const call *c, entity *root) {
-    for (int i = 0; i < c->value_count; i++) {
-        const value *v = &c->values[i];
-        if (CASCADES & ONLY(v->type) && !is_overridden(c, i) && !find(v->target)) put_or_lose(root, v, 0);
-    }
-}
-
 void place_prefab(const call *c) {
     const entity *staged_root = find(c->made);
     if (staged_root && staged_root->despawning) return;
@@ -135,7 +126,6 @@ void place_prefab(const call *c) {
         hear((notice){NOTICE_SPAWNED, 0, p.copies.items[i], 0});
     for (size_t i = 0; i < p.copies.count; i++) {
         entity *e = find(p.copies.items[i]);
-        if (e->despawning && !i) follow_lost_parents(c, e);
         if (e->despawning) continue;
         change before = begin_change(e);
         uint64_t linked = ++ref.time;
