@@ -12,8 +12,9 @@ weft_entity spawn_id(const call *c, uint32_t index) {
 
 bool is_overridden(const call *c, int index) {
     const value *v = &c->values[index];
-    for (int later = index + 1; later < c->value_count; later++)
-        if (c->values[later].type == v->type && roles[v->type].exclusive) return true;
+    for (const value *later = v + 1; later < c->values + c->value_count; later++)
+        if (later->type == v->type && (roles[v->type].exclusive || (v->target && later->target == v->target)))
+            return true;
     return false;
 }
 
