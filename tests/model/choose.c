@@ -138,9 +138,27 @@ static void favour_prefabs(void) {
     for (size_t i = 0; i < COUNT_OF(favoured); i++) game.weights[favoured[i]] = FACTOR * kinds[favoured[i]].weight;
 }
 
+/* The shortcut for repeated spawns is open only where nobody listens, and to values without hooks. */
+static void favour_repeated_spawns(void) {
+    favour_prefabs();
+    ref.hears_spawns = game.has_watchers = false;
+    game.palette = ONLY(CHILD_OF) | ONLY(CARGO) | ONLY(choose_from(AIMS));
+    for (uint32_t i = 1 + pick(2); i; i--) game.palette |= ONLY(choose_from(WRITABLE));
+}
+
 /* Some features show only when several kinds of call and type meet, which chance alone seldom brings about. */
 static void choose_theme(void) {
-    enum { PLACEHOLDERS = 1, TREES, STATES, SPARSE_TYPES, BUFFER_TYPES, PREFABS, ODDS = 10, FACTOR = 8 };
+    enum {
+        PLACEHOLDERS = 1,
+        TREES,
+        STATES,
+        SPARSE_TYPES,
+        BUFFER_TYPES,
+        PREFABS,
+        REPEATED_SPAWNS,
+        ODDS = 11,
+        FACTOR = 8
+    };
     switch (pick(ODDS)) {
     case PLACEHOLDERS:
         game.palette |= ONLY(choose_from(RELATIONSHIPS));
@@ -152,6 +170,7 @@ static void choose_theme(void) {
     case SPARSE_TYPES: favour_sparse_types(); break;
     case BUFFER_TYPES: favour_buffers(); break;
     case PREFABS: favour_prefabs(); break;
+    case REPEATED_SPAWNS: favour_repeated_spawns(); break;
     default: break;
     }
 }
