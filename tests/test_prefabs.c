@@ -307,6 +307,17 @@ TEST(calls_on_a_root_that_is_called_off_pass_quietly_though_its_parent_died) {
     assert_int_equal(weft_world_stats(w).entities, 0);
 }
 
+TEST(staged_spawn_that_fails_has_its_despawn_event_without_memory) {
+    weft_prefab *empty = weft_prefab_from_entity(w, "empty", weft_spawn_empty(w));
+    OBSERVE(w, WEFT_WORLD, weft_on_despawn, .run = count_events, .ctx = &f->calls);
+    weft_defer(w);
+    assert_non_null(weft_spawn_prefab(w, empty, WEFT_DEFAULT(Health)));
+    heap_fail_after(&f->heap, 0, true);
+    assert_refused(f, weft_commit(w), WEFT_ERROR_MEMORY, "weft_spawn_prefab", "memory");
+    heap_recover(&f->heap);
+    assert_int_equal(f->calls, 1);
+}
+
 TEST(spawn_that_fails_spawns_nothing_and_takes_no_value) {
     w = fixture_reopen(f, &(weft_world_desc){.max_entities = 6});
     weft_prefab *tank = tank_prefab(w);

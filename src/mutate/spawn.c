@@ -85,9 +85,10 @@ static weft_result take_staged_id(weft_world *w, wf_command *command) {
         if (!make_spawn_row(w, command, &row)) return wf_no_memory(&w->env, call);
         WF_TRY(wf_missing_find(w, call, &row, &missing));
     }
-    /* A spawn that is heard of and then fails needs a mark for its despawn event. */
+    /* A spawn that fails at its turn needs a mark for its despawn event. */
+    bool is_heard = w->observers->spawns || w->observers->despawns;
     bool ready = wf_taken_ids_reserve(w, missing.count + 1) &&
-                 (!w->observers->spawns || wf_vec_cover(w->env.heap, &w->stage->marks, w->store->index.capacity));
+                 (!is_heard || wf_vec_cover(w->env.heap, &w->stage->marks, w->store->index.capacity));
     if (!ready || (missing.count && !wf_missing_stage(w, command->op, &missing))) return wf_no_memory(&w->env, call);
     wf_chosen_take(w, command->entity);
     return WEFT_OK;
