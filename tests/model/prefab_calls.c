@@ -66,7 +66,10 @@ bool choose_making(call *c, weft_entity focus) {
     return size_of_tree(c->subject) <= MOST_PARTS;
 }
 
-static bool targets_may_die(void) {
+/* A target that is itself staged dies if its spawn fails. */
+static bool targets_may_die(const call *c) {
+    for (int i = 0; i < c->value_count; i++)
+        if (find(c->values[i].target) && !find_alive(c->values[i].target)) return true;
     for (size_t i = 0; i < ref.log.count; i++)
         if (ref.log.items[i].kind != CALL_SPAWN_PREFAB) return true;
     return trace.depth != 0;
@@ -90,7 +93,7 @@ bool choose_prefab_spawn(call *c, weft_entity focus) {
         for (int i = 0; i < given->count; i++) given->types[i] = choose_from(game.palette);
     }
     for (int i = 0; i < given->count; i++) c->values[c->value_count++] = choose_value(given->types[i], focus);
-    return may_lose_targets(c) || !targets_may_die();
+    return may_lose_targets(c) || !targets_may_die(c);
 }
 
 /* ---- Performing ---- */
