@@ -86,7 +86,7 @@ static weft_result emit_logged(weft_world *w, wf_command *command) {
     return weft_emit_raw(w, command->entity, &((logged_event *)command)->handle, command->value);
 }
 
-static const wf_op emit_op = {"weft_emit", WF_ANY_ENTITY, WF_VALUE, .merge = emit_logged};
+static const wf_op emit_op = {"weft_emit", WF_ANY_ENTITY, WF_EVENT, .merge = emit_logged};
 
 static weft_result log_emit(weft_world *w, weft_entity address, const weft_type *type, const void *event) {
     const wf_type *registered = wf_types_find(&w->store->types, type);

@@ -43,6 +43,7 @@ typedef enum wf_payload {
     WF_NO_PAYLOAD, /* that staging has to know of */
     WF_VALUE,
     WF_VALUES,
+    WF_EVENT,   /* in `value`: one struct, even if its type is a buffer's */
     WF_TARGET,  /* in `other` */
     WF_ORIGINAL /* in `other`: a living entity */
 } wf_payload;

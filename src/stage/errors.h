@@ -29,7 +29,7 @@
 
 #define wf_buffer_too_long(env, call, e, type)                                                                      \
     wf_fail(env, WEFT_ERROR_LIMIT, e, "%s: the %s of entity " WF_ID " would have over %u elements; split it", call, \
-            (type)->handle.name, e, WEFT_MAX_BUFFER)
+            (type)->handle.name, e, WEFT_MAX_BUFFER_ELEMENTS)
 
 #define wf_not_enableable(w, call, type)                                                                 \
     wf_refuse(&(w)->env, WEFT_ERROR_ARGUMENT, "%s: %s has no enable bit; %s", call, (type)->handle.name, \

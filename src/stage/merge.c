@@ -29,6 +29,8 @@ static void make_command_real(merging *job, wf_command *command) {
     if (op->subject == WF_LIVING_ENTITY || op->subject == WF_ANY_ENTITY) make_real(job, &command->entity);
     if (op->payload == WF_TARGET || op->payload == WF_ORIGINAL) make_real(job, &command->other);
     if (op->payload == WF_VALUE) make_fields_real(job, command->type, command->value);
+    if (op->payload == WF_EVENT && job->real.count && command->type && command->value)
+        wf_structs_visit(command->type, WEFT_SCALAR_ENTITY, command->value, 1, make_element_real, job);
     if (op->payload != WF_VALUES) return;
     for (uint32_t i = 0; i < command->count; i++)
         make_fields_real(job, wf_type_of(command->values[i].type), command->values[i].data);
