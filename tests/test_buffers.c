@@ -17,7 +17,9 @@ TEST(add_gives_an_empty_buffer_and_a_value_one_element) {
     assert_true(weft_has(w, bare, Step));
     assert_no_steps(w, bare);
     assert_no_steps(w, weft_spawn(w, WEFT_DEFAULT(Step)));
-    assert_steps(w, weft_spawn(w, WEFT_VALUE(Step, {1}), WEFT_VALUE(Step, {2})), 2);
+    assert_steps(w, weft_spawn(w, WEFT_VALUE(Step, {1})), 1);
+    assert_steps(
+        w, weft_spawn(w, WEFT_DEFAULT(Step), WEFT_VALUE(Step, {1}), WEFT_DEFAULT(Health), WEFT_VALUE(Step, {2})), 1, 2);
     assert_null(weft_buffer(w, dead_entity(w), Step, NULL));
 }
 
@@ -258,6 +260,36 @@ TEST(job_may_only_read_the_buffers_of_other_rows) {
     assert_error(f, WEFT_ERROR_STATE, "weft_buffer_mut", "Step");
 }
 
+static void load_cargo(weft_world *w, weft_entity address, const void *event, UNUSED void *ctx) {
+    assert_ok(weft_buffer_push_raw(w, address, WEFT_TYPE(Cargo), event));
+}
+
+static void spawn_owner_and_emit(weft_span *span, UNUSED void *ctx) {
+    weft_entity owner = weft_spawn(span->world, WEFT_VALUE(Health, {12}));
+    weft_emit(span->world, span->entities[0], Cargo, {owner, "ore", 3});
+}
+
+TEST(event_of_a_buffers_type_is_one_element_whose_ids_the_merge_replaces) {
+    weft_entity cart = weft_spawn(with_buffers(w), WEFT_DEFAULT(Cargo));
+    OBSERVE(w, cart, Cargo, .run = load_cargo);
+    assert_ok(weft_query_parallel(QUERY_OF(w, Cargo), spawn_owner_and_emit, NULL));
+    assert_int_equal(FIELD(w, weft_buffer(w, cart, Cargo, NULL)->owner, Health, points), 12);
+}
+
+static void spawn_owner_and_push(weft_span *span, UNUSED void *ctx) {
+    weft_entity cart = span->entities[0], owner = weft_spawn(span->world, WEFT_VALUE(Health, {12}));
+    weft_buffer_push(span->world, cart, Cargo, {cart, "hay", 1});
+    weft_buffer_push(span->world, cart, Cargo, {owner, "ore", 3});
+}
+
+TEST(job_cannot_push_an_id_that_would_stay_provisional) {
+    weft_entity cart = weft_spawn(with_buffers(w), WEFT_DEFAULT(Cargo));
+    assert_refused(f, weft_query_parallel(QUERY_OF(w, Cargo), spawn_owner_and_push, NULL), WEFT_ERROR_STATE,
+                   "weft_buffer_push", "use weft_buffer_set");
+    uint32_t count;
+    assert_true(weft_buffer(w, cart, Cargo, &count)->owner == cart && count == 1);
+}
+
 TEST(calls_for_one_value_refuse_a_buffer) {
     weft_entity e = spawn_steps(with_buffers(w), 1, 2);
     for (int staged = 0; staged < 2; staged++) {
@@ -289,8 +321,8 @@ TEST(buffer_calls_refuse_what_they_cannot_do) {
     assert_refused(f, weft_buffer_erase(w, e, Step, 3, 0), WEFT_ERROR_ARGUMENT, "weft_buffer_erase", "Step");
     assert_refused(f, weft_buffer_erase(w, e, Step, 1, SIZE_MAX), WEFT_ERROR_ARGUMENT, "weft_buffer_erase", "Step");
     assert_refused(f, weft_buffer_set(w, e, Step, NULL, 1), WEFT_ERROR_ARGUMENT, "weft_buffer_set", "NULL");
-    assert_refused(f, weft_buffer_resize(w, e, Step, WEFT_MAX_BUFFER + 1), WEFT_ERROR_LIMIT, "weft_buffer_resize",
-                   "Step");
+    assert_refused(f, weft_buffer_resize(w, e, Step, WEFT_MAX_BUFFER_ELEMENTS + 1), WEFT_ERROR_LIMIT,
+                   "weft_buffer_resize", "Step");
     assert_refused(f, weft_buffer_set(w, e, Step, &(Step){1}, SIZE_MAX), WEFT_ERROR_LIMIT, "weft_buffer_set", "Step");
     weft_type wider = {.name = "Step", .size = 8, .align = 4};
     assert_nothing(f, weft_buffer_raw(w, e, &wider, NULL), WEFT_ERROR_CONFLICT, "weft_buffer", "8 bytes");
@@ -305,7 +337,7 @@ TEST(longest_buffer_takes_no_more) {
     weft_type bytes = {.name = "Byte", .size = 1, .align = 1};
     assert_ok(weft_register_raw(w, &(weft_type_desc){.type = &bytes, .opaque = true, .buffer = true}));
     weft_entity e = weft_spawn(w, weft_make_value(&bytes, NULL));
-    assert_ok(weft_buffer_resize_raw(w, e, &bytes, WEFT_MAX_BUFFER - 1));
+    assert_ok(weft_buffer_resize_raw(w, e, &bytes, WEFT_MAX_BUFFER_ELEMENTS - 1));
     assert_ok(weft_buffer_push_raw(w, e, &bytes, "x"));
     assert_refused(f, weft_buffer_push_raw(w, e, &bytes, "y"), WEFT_ERROR_LIMIT, "weft_buffer_push", "16777216");
 }

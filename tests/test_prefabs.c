@@ -363,6 +363,49 @@ TEST(making_that_fails_leaves_the_prefab_as_it_was) {
     assert_int_equal(FIELD(w, weft_spawn_prefab_raw(w, unit, NULL, 0), Health, points), 1);
 }
 
+static void spawn_with_the_roots_aim(weft_world *w, UNUSED fixture *f) {
+    const weft_prefab *turret = weft_prefab_find(w, "turret");
+    for (int i = 0; i < 3; i++) {
+        Aim aim = *weft_prefab_get(turret, Aim);
+        assert_non_null(weft_spawn_prefab(w, turret, WEFT_REF(Aim, &aim)));
+    }
+}
+
+/* The later spawns are served by the cache. */
+PATH_TEST(value_that_is_taken_from_the_root_and_given_back_follows_the_copy) {
+    weft_entity root = weft_spawn(w, WEFT_VALUE(Health, {30}));
+    assert_ok(weft_set(w, root, Aim, {named_child(w, root, "barrel")}));
+    const weft_prefab *turret = prefab_of(w, "turret", root);
+    assert_int_equal(weft_prefab_get(turret, Health)->points, 30);
+    assert_true(!weft_prefab_get(turret, Position) && !weft_prefab_get(NULL, Health));
+    assert_ok(on_path(f, spawn_with_the_roots_aim));
+    assert_int_equal(weft_query_count(QUERY_OF(w, Aim)), 3);
+    WEFT_EACH_MATCH(span, w, {.include = {WEFT_TYPE(Aim)}})
+        WEFT_ROWS(i, span)
+            assert_int_equal(FIELD(w, weft_column(span, Aim)[i].at, weft_child_of, target), span->entities[i]);
+    assert_ok(register_buffers(w));
+    assert_nothing(f, weft_prefab_get(turret, Step), WEFT_ERROR_ARGUMENT, "weft_prefab_get", "is a buffer");
+    assert_nothing(f, weft_prefab_get(turret, Likes), WEFT_ERROR_ARGUMENT, "weft_prefab_get", "Likes");
+}
+
+TEST(prefab_that_could_never_be_spawned_is_refused) {
+    weft_type knows = {.name = "Knows"};
+    assert_ok(weft_register_raw(w, &(weft_type_desc){&knows, WEFT_KIND_RELATIONSHIP, .sparse = true}));
+    weft_entity root = weft_spawn_empty(w);
+    for (int i = 0; i <= WEFT_MAX_ENTITY_TYPES; i++) {
+        weft_entity child = named_child(w, root, "friend");
+        assert_ok(weft_set_raw(w, root, &knows, &child));
+    }
+    weft_bytes save;
+    assert_ok(weft_save_memory(w, &save, NULL));
+    weft_world *other = weft_world_create(&(weft_world_desc){.on_error = error_log_handler(&f->log)});
+    assert_ok(weft_register_raw(other, &(weft_type_desc){&knows, .kind = WEFT_KIND_RELATIONSHIP}));
+    assert_nothing(f, weft_prefab_from_save(other, "host", save.data, save.size), WEFT_ERROR_LIMIT,
+                   "weft_prefab_from_save", "the root has more than 255 types");
+    weft_world_destroy(other);
+    weft_bytes_free(w, &save);
+}
+
 TEST(prefab_has_a_limit_of_entities) {
     weft_entity root = weft_spawn_empty(w), last = root;
     for (uint32_t i = 1; i < WEFT_MAX_PREFAB_ENTITIES; i++)

@@ -16,9 +16,9 @@ static bool count_elements(wf_json_reader *r, const wf_json_entity *entity, uint
                               wf_json_noun(given));
     size_t listed = wf_json_item_count(given);
     *count = (uint32_t)listed;
-    return listed <= WEFT_MAX_BUFFER ||
+    return listed <= WEFT_MAX_BUFFER_ELEMENTS ||
            wf_json_fail(r->call, WEFT_ERROR_LIMIT, "the buffer has %llu elements; list at most %lu",
-                        (unsigned long long)listed, (unsigned long)WEFT_MAX_BUFFER);
+                        (unsigned long long)listed, (unsigned long)WEFT_MAX_BUFFER_ELEMENTS);
 }
 
 static bool read_starts(wf_json_reader *r, const wf_json_entity *entities, weft_document_column *column) {

@@ -1,7 +1,7 @@
 /* Buffers: components that hold any number of elements. A type that is registered with `buffer` describes one element.
  *
- * weft_add gives an entity an empty buffer. A value in a spawn, a bundle or weft_batch_set gives one element, and
- * WEFT_DEFAULT none. weft_get, weft_set, weft_column and their kin refuse the type.
+ * weft_add gives an entity an empty buffer. Each value in a spawn gives one element, as does one in a bundle or
+ * weft_batch_set, and WEFT_DEFAULT gives none. weft_get, weft_set, weft_column and their kin refuse the type.
  *
  * The elements are contiguous and aligned. A pointer to them is good until that buffer is set or changes size, and
  * otherwise for as long as a pointer from get is: no change to one buffer moves another.
@@ -15,7 +15,7 @@
 
 WEFT_BEGIN_
 
-#define WEFT_MAX_BUFFER (1u << 24) /**< Elements in one buffer. More is WEFT_ERROR_LIMIT. */
+#define WEFT_MAX_BUFFER_ELEMENTS (1u << 24) /**< Elements in one buffer. More is WEFT_ERROR_LIMIT. */
 
 /** The elements, on or off, and their number in `*count` unless that is NULL. NULL and 0 if `e` is dead or lacks the
  *  type; an empty buffer is not NULL. Refuses a type that is no buffer. */
@@ -29,7 +29,7 @@ WEFT_API weft_result weft_buffer_set_raw(weft_world *w, weft_entity e, const wef
                                          size_t count);
 
 /** Appends a copy of `item` (NULL: the defaults). This and the next two give WEFT_ERROR_MISSING if `e` lacks the
- *  buffer, as it does while the add or spawn that brings it is only staged. */
+ *  buffer, as it does while the add or spawn that brings it is only staged. A job cannot push a provisional ID. */
 WEFT_API weft_result weft_buffer_push_raw(weft_world *w, weft_entity e, const weft_type *type, const void *item);
 
 /** Removes `count` elements from `first` on, and keeps the order of the rest. Refuses a range past the end. */

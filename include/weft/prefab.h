@@ -34,6 +34,12 @@ WEFT_API weft_prefab *weft_prefab_at(const weft_world *w, uint32_t index);
 
 WEFT_API const char *weft_prefab_name(const weft_prefab *prefab);
 
+/** The root's value of a component, or NULL if it has none, until a prefab is next made. Refuses a buffer and a
+ *  relationship. An `entity` field that names a part holds a stand-in, which is of use only in a value that is given to
+ *  a spawn of this prefab: there it follows the copy. */
+WEFT_API const void *weft_prefab_get_raw(const weft_prefab *prefab, const weft_type *type);
+#define weft_prefab_get(prefab, T) ((const T *)weft_prefab_get_raw(prefab, WEFT_TYPE(T)))
+
 /** Spawns a copy of the tree, all or none, and gives the root. Each given value takes the place of the root's whole
  *  value of that type, or is added with what it needs. Edges and `entity` fields within the tree follow the copy, and
  *  an edge to an outside target that has died is left out. Each entity gets the top state's tag and a spawn event.
@@ -69,24 +75,24 @@ WEFT_API weft_result weft_prefab_export(weft_world *w, weft_scratch *scratch, co
 typedef struct weft_prefab_draft weft_prefab_draft;
 
 typedef struct weft_prefab_source {
-    /** Such as "json". Every prefab of a format is read with the `read` that was given last, so code can be reloaded.
-     */
+    /** Such as "json". A format's prefabs are read with the functions that were given last, so code can be reloaded. */
     const char *format WEFT_ZERO_;
     /** Ends in weft_prefab_draft_fill, or reports an error and returns its code. It must not change the world. */
     weft_result (*read)(weft_world *w, const struct weft_prefab_source *source, weft_prefab_draft *draft) WEFT_ZERO_;
     const void *data WEFT_ZERO_;
     size_t size WEFT_ZERO_;
     const char *call WEFT_ZERO_, *origin WEFT_ZERO_; /**< Errors start with these: the caller's name, and a file's. */
-    weft_bytes *owned
-        WEFT_ZERO_; /**< Optional: what holds `data`, for the call to free before any error is reported. */
+    /** Optional: a file that gives the data, and the origin unless that is set. `wanted` is as in weft_file_read_if. */
+    const char *path WEFT_ZERO_;
+    bool (*wanted)(const void *start, size_t size) WEFT_ZERO_;
 } weft_prefab_source;
 
 /** Makes a prefab by calling `read`. One that has bases keeps a copy of the source, and is read from that again
- *  whenever one of them is replaced. WEFT_ERROR_CONFLICT if it would come to be its own base. */
+ *  whenever one of them is replaced; if the copy then fails, from its file as that is now. WEFT_ERROR_CONFLICT if it
+ * would come to be its own base. */
 WEFT_API weft_prefab *weft_prefab_from_source(weft_world *w, const char *name, const weft_prefab_source *source);
 
-/** Whether `name` is that of the prefab which is being read, or of one that is made from it: neither can be its base.
- */
+/** Whether `name` is that of the prefab being read, or of one that is made from it: neither can be its base. */
 WEFT_API bool weft_prefab_draft_is_base_of(const weft_prefab_draft *draft, const char *name);
 
 /** Gives the prefab that is being read its content, which is checked and copied as weft_prefab_from_save would, but for

@@ -139,7 +139,7 @@ static bool validate_lengths(validator *v, const weft_document_type *type, const
     if (type->buffer != (column->starts != NULL) || wf_saved_start(column, 0))
         return invalid_type(v, type, "has lengths and is no buffer, or the reverse");
     for (uint32_t row = 0; type->buffer && row < column->count; row++)
-        if (column->starts[row + 1] < column->starts[row] || wf_saved_length(column, row) > WEFT_MAX_BUFFER)
+        if (column->starts[row + 1] < column->starts[row] || wf_saved_length(column, row) > WEFT_MAX_BUFFER_ELEMENTS)
             return invalid_type(v, type, "has a buffer whose length is over the limit");
     return true;
 }

@@ -26,8 +26,22 @@ weft_prefab *weft_prefab_at(const weft_world *w, uint32_t index) {
 
 const char *weft_prefab_name(const weft_prefab *prefab) { return prefab ? prefab->name : NULL; }
 
+const void *weft_prefab_get_raw(const weft_prefab *prefab, const weft_type *handle) {
+    const char *call = "weft_prefab_get";
+    wf_type *type;
+    if (!prefab || wf_resolve(prefab->world, call, handle, WF_COMPONENTS, &type)) return NULL;
+    if (wf_is_buffer(type) && wf_not_one_value(&prefab->world->env, call, type, "weft_buffer on a spawn")) return NULL;
+    const wf_spawn_row *root = prefab->version->parts.group.rows;
+    for (uint32_t i = 0; i < root->count; i++)
+        if (wf_spawn_row_type(root, i) == type) return root->values[i].data;
+    return NULL;
+}
+
 weft_result wf_prefab_check(const weft_world *w, const char *call, const weft_prefab *prefab) {
-    if (!prefab) return wf_null(&w->env, call, "the prefab");
+    if (!prefab)
+        return wf_refuse(&w->env, WEFT_ERROR_ARGUMENT,
+                         "%s: the prefab is NULL; check that it was made, and the name that weft_prefab_find was given",
+                         call);
     if (prefab->world == w->own) return WEFT_OK;
     return wf_refuse(&w->env, WEFT_ERROR_ARGUMENT, "%s: prefab \"%s\" belongs to another world; make it in this one",
                      call, prefab->name);
@@ -120,6 +134,14 @@ static weft_result read_source(weft_prefab_draft *draft, const void *ctx) {
     return result;
 }
 
+static weft_result read_file_of(weft_world *w, weft_prefab_source *source, weft_bytes *file) {
+    wf_file_test *wanted = find_format(w, source->format)->wanted;
+    WF_TRY(wf_file_read(&w->env, w->env.temporary, source->call, source->path, wanted, file));
+    source->data = file->data;
+    source->size = file->size;
+    return WEFT_OK;
+}
+
 bool weft_prefab_draft_is_base_of(const weft_prefab_draft *draft, const char *name) {
     const weft_prefab *named = draft ? weft_prefab_find(draft->world, name) : NULL;
     return named ? named->is_stale : draft && name && strcmp(name, draft->prefab->name) == 0;
@@ -146,18 +168,36 @@ static weft_result blame_base(wf_env *env, const weft_prefab *variant, const wef
     size_t used = strlen(env->message);
     if (env->held)
         (void)snprintf(env->message + used, sizeof env->message - used,
-                       " (\"%.60s\" was not replaced, as \"%.60s\" is made from it)", base->name, variant->name);
+                       " (\"%.60s\" was not replaced, as \"%.60s\" is made from it; %s)", base->name, variant->name,
+                       variant->version->source.path ? "edit that one's file to fit"
+                                                     : "first make that one from a text that fits both");
     return result;
 }
 
-static weft_result remake_variants(weft_world *w, const weft_prefab *base) {
+/* An edit may span the files of a base and its variant, as the renaming of a part does, and then neither could be read
+ * first. A file that the base itself is being read from has been reused, and no longer holds the variant. */
+static weft_result remake_variant(weft_world *w, weft_prefab *variant, const char *path_of_base) {
+    weft_prefab_source source = variant->version->source;
+    weft_prefab_draft draft = {w, variant, .call = source.call};
+    wf_env before = w->env;
+    weft_result result = make_version(draft, read_source, &source);
+    weft_bytes file;
+    if (!result || result == WEFT_ERROR_MEMORY || !source.path ||
+        (path_of_base && strcmp(source.path, path_of_base) == 0) || read_file_of(w, &source, &file))
+        return result;
+    w->env = before;
+    retire_version(w, variant->draft);
+    result = make_version(draft, read_source, &source);
+    wf_free(w->env.temporary, file.data, file.size, 1);
+    return result;
+}
+
+static weft_result remake_variants(weft_world *w, const weft_prefab *base, const char *path) {
     for (bool found = base->previous != NULL; found;) {
         found = false;
         EACH_PREFAB(prefab, w) {
             if (!prefab->is_stale || has_stale_base(prefab)) continue;
-            const weft_prefab_source *source = &prefab->version->source;
-            weft_result result =
-                make_version((weft_prefab_draft){w, prefab, .call = source->call}, read_source, source);
+            weft_result result = remake_variant(w, prefab, path);
             if (result) return blame_base(&w->env, prefab, base, result);
             found = true;
         }
@@ -192,7 +232,8 @@ static weft_result make_with_variants(weft_prefab_draft draft, wf_prefab_fill_fn
     w->busy++;
     mark_stale(w, draft.prefab);
     weft_result result = make_version(draft, fill, ctx);
-    if (!result) result = remake_variants(w, draft.prefab);
+    const char *path = fill == read_source ? ((const weft_prefab_source *)ctx)->path : NULL;
+    if (!result) result = remake_variants(w, draft.prefab, path);
     w->busy--;
     end_making(w, !result);
     if (wf_is_staging(w))
@@ -227,9 +268,9 @@ weft_prefab *weft_prefab_from_entity(weft_world *w, const char *name, weft_entit
 
 static weft_result note_format(weft_world *w, const weft_prefab_source *source) {
     wf_prefabs *prefabs = &w->mutations->prefabs;
-    wf_prefab_format *known = find_format(w, source->format), added = {NULL, source->read};
+    wf_prefab_format *known = find_format(w, source->format), added = {NULL, source->read, source->wanted};
     if (known)
-        known->read = source->read;
+        *known = (wf_prefab_format){known->name, source->read, source->wanted};
     else if (wf_vec_room(w->env.heap, &prefabs->formats) && wf_text_copy(w->env.heap, &added.name, source->format))
         wf_vec_put(&prefabs->formats, added);
     else
@@ -237,27 +278,20 @@ static weft_result note_format(weft_world *w, const weft_prefab_source *source) 
     return WEFT_OK;
 }
 
-static weft_prefab *make_from_source(weft_world *w, const char *name, const weft_prefab_source *source) {
-    if (check_making(w, source->call, name)) return NULL;
-    if (!source->format || !source->read || (source->size && !source->data)) {
-        (void)wf_null(&w->env, source->call, "the source, or its format, reader or data,");
-        return NULL;
-    }
-    return note_format(w, source) ? NULL : wf_prefab_make(w, source->call, name, read_source, source);
+static weft_result check_source(const weft_world *w, const char *name, const weft_prefab_source *source) {
+    WF_TRY(check_making(w, source->call, name));
+    if (source->format && source->read && (source->data || !source->size)) return WEFT_OK;
+    return wf_null(&w->env, source->call, "the source, or its format, reader or data,");
 }
 
 weft_prefab *weft_prefab_from_source(weft_world *w, const char *name, const weft_prefab_source *given) {
     weft_prefab_source source = given ? *given : (weft_prefab_source){0};
+    weft_bytes file = {0};
     if (!source.call) source.call = __func__;
-    if (!w || !source.owned) return make_from_source(w, name, &source);
-    /* A callback may never return, and weft_world_recover frees what is on the temporary heap. */
-    size_t size = source.data ? source.size : 0;
-    void *copy = wf_resize(w->env.temporary, NULL, 0, size + 1, 1);
-    if (copy && source.data) source.data = memcpy(copy, source.data, size);
-    weft_bytes_free(w, source.owned);
-    source.owned = NULL;
-    if (!copy) (void)wf_no_memory(&w->env, source.call);
-    weft_prefab *prefab = copy ? make_from_source(w, name, &source) : NULL;
-    wf_free(w->env.temporary, copy, size + 1, 1);
+    if (!source.origin) source.origin = source.path;
+    if (check_source(w, name, &source) || note_format(w, &source) || (source.path && read_file_of(w, &source, &file)))
+        return NULL;
+    weft_prefab *prefab = wf_prefab_make(w, source.call, name, read_source, &source);
+    wf_free(w->env.temporary, file.data, file.size, 1);
     return prefab;
 }

@@ -3,6 +3,7 @@
 #ifndef WF_MUTATE_PREFAB_H
 #define WF_MUTATE_PREFAB_H
 
+#include "base/file.h"
 #include "mutate/prefab_cache.h"
 
 typedef weft_result wf_prefab_read_fn(weft_world *w, const weft_prefab_source *source, weft_prefab_draft *draft);
@@ -10,6 +11,7 @@ typedef weft_result wf_prefab_read_fn(weft_world *w, const weft_prefab_source *s
 typedef struct wf_prefab_format {
     const char *name;
     wf_prefab_read_fn *read;
+    wf_file_test *wanted;
 } wf_prefab_format;
 
 /* What a prefab holds between two replacements. Once it is made, only its cache changes, which no job reads. */

@@ -60,12 +60,14 @@ bool wf_prefab_cache_init(wf_prefab_cache *cache, wf_copier *parts) {
 static bool learn_given(wf_prefab_cache *cache, const wf_command *command) {
     if (command->count > WF_MOST_CACHED_GIVEN) return false;
     cache->given_count = command->count;
-    cache->given_have_needs = false;
+    cache->given_have_needs = cache->given_have_ids = false;
     cache->state_tag = wf_given_state_tag(command);
     for (uint32_t i = 0; i < command->count; i++) {
         const wf_type *type = wf_type_of(cache->given[i] = command->values[i].type);
         if (type->traits & (type->traits & WF_ONE_EDGE ? WF_SPARSE_NEEDS : WF_KEPT | WF_SPARSE_NEEDS)) return false;
         cache->given_have_needs |= type->needs.count != 0;
+        for (uint32_t j = wf_is_relationship(type); j < type->info.field_count; j++)
+            cache->given_have_ids |= type->info.fields[j].scalar == WEFT_SCALAR_ENTITY;
     }
     return true;
 }
@@ -220,6 +222,8 @@ weft_result wf_prefab_cache_spawn(weft_world *w, wf_prefab_cache *cache, wf_comm
     for (const weft_value *value = command->values; value != command->values + command->count; value++) {
         const weft_column_ *column = wf_column_of(root->archetype, wf_type_of(value->type));
         wf_copy(wf_cell(column, root->row), value->data, column->size);
+        if (cache->given_have_ids)
+            wf_values_visit(column->type, WEFT_SCALAR_ENTITY, wf_cell(column, root->row), 1, follow_part, cache);
     }
     link_parts(w->store, cache);
     command->entity = root->entity;

@@ -30,7 +30,7 @@ typedef struct wf_prefab_cache {
     bool has_kept; /* buffers or sparse components */
 
     /* The types of the command that it was learnt from. It is good while the store's two counts are as they were. */
-    bool is_learnt, given_have_needs;
+    bool is_learnt, given_have_needs, given_have_ids;
     uint32_t given_count;
     const weft_type *given[WF_MOST_CACHED_GIVEN];
     const wf_type *state_tag;

@@ -44,7 +44,8 @@ static weft_result lay_over_root(wf_copier *copier, const wf_command *command) {
     for (const weft_value *value = given; value != end; value++) {
         const wf_type *type = wf_type_of(value->type);
         uint32_t own = wf_copier_find(copier, type);
-        if (!wf_copier_room(copier, type)) return wf_no_memory(&copier->world->env, copier->call);
+        if (!wf_copier_room(copier, type) || !wf_copier_redirect(copier, type, (void *)(uintptr_t)value->data))
+            return wf_no_memory(&copier->world->env, copier->call);
         bool on = own == WF_NOT_COPIED ? wf_starts_on(type) : copier->enabled.items[own];
         wf_copier_add(copier, type, (void *)(uintptr_t)value->data, on);
         copier->borrowed++;

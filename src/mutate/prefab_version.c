@@ -45,11 +45,34 @@ static weft_result keep_value(weft_world *w, const char *call, const wf_type *ty
     return wf_structs_intern(&w->env, &w->store->types, call, type, buffer->items, buffer->count);
 }
 
+/* No spawn could place a part that has more types than an archetype holds. */
+static weft_result check_part_fits(const weft_prefab_draft *draft, uint32_t number) {
+    const wf_prefab_version *version = draft->prefab->draft;
+    const wf_spawn_row *row = &version->parts.group.rows[number];
+    wf_signature signature;
+    wf_signature_clear(&signature);
+    for (uint32_t i = 0; i < row->count && !signature.overflow; i++) {
+        const wf_type *type = wf_spawn_row_type(row, i);
+        wf_signature_insert(&signature, type, wf_is_dense(type) ? wf_spawn_row_target(row, i) : WEFT_NONE);
+    }
+    if (!signature.overflow) return WEFT_OK;
+    const char *label = version->labels ? version->labels[number] : NULL;
+    return wf_refuse(&draft->world->env, WEFT_ERROR_LIMIT,
+                     "%s: %s%.100s%s has more than %d types, counting each dense edge as one; remove some, or make "
+                     "the relationship sparse",
+                     version->parts.call, label ? "entity \"" : "",
+                     label    ? label
+                     : number ? "a part"
+                              : "the root",
+                     label ? "\"" : "", WEFT_MAX_ENTITY_TYPES);
+}
+
 weft_result wf_prefab_finish(weft_prefab_draft *draft) {
     wf_copier *parts = &draft->prefab->draft->parts;
     wf_copier_finish(parts);
     for (wf_spawn_row *row = parts->group.rows; row != parts->group.rows + parts->group.count; row++) {
         remove_passing_state(row);
+        WF_TRY(check_part_fits(draft, (uint32_t)(row - parts->group.rows)));
         for (uint32_t i = 0; i < row->count; i++)
             WF_TRY(keep_value(draft->world, parts->call, wf_spawn_row_type(row, i),
                               (void *)(uintptr_t)row->values[i].data));

@@ -210,7 +210,7 @@ weft_result weft_buffer_set_raw(weft_world *w, weft_entity e, const weft_type *t
     wf_command *command;
     WF_TRY(wf_command_on_entity(w, &op, e, type, WF_COMPONENTS, &command));
     if (!wf_is_buffer(command->type)) return wf_not_a_buffer(&w->env, op.call, command->type);
-    if (count > WEFT_MAX_BUFFER) return wf_buffer_too_long(&w->env, op.call, e, command->type);
+    if (count > WEFT_MAX_BUFFER_ELEMENTS) return wf_buffer_too_long(&w->env, op.call, e, command->type);
     if (count && !items) return wf_null(&w->env, op.call, "the list of items");
     WF_TRY(wf_command_accept_items(w, &op, command->type, items, (uint32_t)count, &command->value));
     return wf_submit(w, command);

@@ -206,6 +206,21 @@ static weft_result accept_sparse_needs(weft_world *w, wf_command *command) {
     return WEFT_OK;
 }
 
+/* The first value is of a buffer. It and the others of its type give an element each, unless they are the defaults. */
+static weft_result accept_elements(weft_world *w, const wf_op *op, const wf_type *type, const weft_value *values,
+                                   size_t count, void **buffer) {
+    size_t size = type->handle.size, length = 0;
+    for (size_t i = 0; i < count; i++)
+        length += values[i].data && wf_types_find(&w->store->types, values[i].type) == type;
+    if (length > WEFT_MAX_BUFFER_ELEMENTS) return wf_buffer_too_long(&w->env, op->call, WEFT_NONE, type);
+    unsigned char *items = wf_log_take(w, wf_bytes(length, size), 1), *next = items;
+    if (!items) return wf_no_memory(&w->env, op->call);
+    for (size_t i = 0; i < count; i++)
+        if (values[i].data && wf_types_find(&w->store->types, values[i].type) == type)
+            next = (unsigned char *)memcpy(next, values[i].data, size) + size;
+    return wf_command_accept_items(w, op, type, items, (uint32_t)length, buffer);
+}
+
 weft_result wf_spawn_accept(weft_world *w, wf_command *command, const weft_value *values, size_t count) {
     const char *call = command->op->call;
     command->values = count < UINT32_MAX ? wf_log_take(w, wf_bytes(count + 1, sizeof *values), sizeof(void *)) : NULL;
@@ -214,7 +229,9 @@ weft_result wf_spawn_accept(weft_world *w, wf_command *command, const weft_value
         wf_type *type;
         void *value;
         WF_TRY(wf_resolve(w, call, values[i].type, WF_ON_ENTITIES, &type));
-        WF_TRY(wf_command_accept(w, command->op, type, values[i].data, &value));
+        if (wf_is_buffer(type) && has_value_of(command, type)) continue;
+        WF_TRY(wf_is_buffer(type) ? accept_elements(w, command->op, type, values + i, count - i, &value)
+                                  : wf_command_accept(w, command->op, type, values[i].data, &value));
         command->values[command->count++] = (weft_value){&type->handle, value};
     }
     return WEFT_OK;
@@ -223,7 +240,7 @@ weft_result wf_spawn_accept(weft_world *w, wf_command *command, const weft_value
 static weft_result accept_values(weft_world *w, wf_command *command, const weft_value *values, size_t count) {
     WF_TRY(wf_spawn_accept(w, command, values, count));
     uint32_t traits = 0;
-    for (size_t i = 0; i < count; i++) traits |= wf_type_of(command->values[i].type)->traits;
+    for (uint32_t i = 0; i < command->count; i++) traits |= wf_type_of(command->values[i].type)->traits;
     if (traits & WF_SPARSE_NEEDS) WF_TRY(accept_sparse_needs(w, command));
     if (w->mutations->spawn_tag)
         command->values[command->count++] = (weft_value){&w->mutations->spawn_tag->handle, command};

@@ -81,10 +81,11 @@ static bool keep_source(weft_prefab_draft *draft, const weft_prefab_content *con
                                            data,
                                            source->size,
                                            wf_prefab_text(draft, source->call),
-                                           .origin = source->origin ? wf_prefab_text(draft, source->origin) : NULL};
+                                           source->origin ? wf_prefab_text(draft, source->origin) : NULL,
+                                           .path = source->path ? wf_prefab_text(draft, source->path) : NULL};
     version->bases = wf_prefab_take(draft, wf_bytes(content->base_count, sizeof(void *)));
     if (!data || !version->bases || !version->source.format || !version->source.call ||
-        (source->origin && !version->source.origin))
+        (source->origin && !version->source.origin) || (source->path && !version->source.path))
         return false;
     if (source->size) memcpy(data, source->data, source->size);
     memcpy((void *)version->bases, (const void *)content->bases, content->base_count * sizeof(void *));

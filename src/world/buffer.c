@@ -63,8 +63,9 @@ static weft_result require_buffer(weft_world *w, const weft_type *handle, found_
 static weft_result make_room_for_items(weft_world *w, const found_buffer *found, size_t total) {
     uint32_t capacity = wf_class_capacity(found->buffer->size_class);
     if (total <= capacity) return WEFT_OK;
-    if (total > WEFT_MAX_BUFFER) return wf_buffer_too_long(&w->env, found->call, found->entity, found->type);
-    uint32_t size_class = wf_class_for(found->type, WF_MAX((uint32_t)total, WF_MIN(2 * capacity, WEFT_MAX_BUFFER)));
+    if (total > WEFT_MAX_BUFFER_ELEMENTS) return wf_buffer_too_long(&w->env, found->call, found->entity, found->type);
+    uint32_t size_class =
+        wf_class_for(found->type, WF_MAX((uint32_t)total, WF_MIN(2 * capacity, WEFT_MAX_BUFFER_ELEMENTS)));
     wf_lock_take(&w->store->buffers.lock);
     bool grown = wf_buffer_grow(w->env.heap, wf_buffer_heap_of(w->store, found->type), found->buffer, size_class);
     wf_lock_release(&w->store->buffers.lock);
@@ -82,12 +83,24 @@ static weft_result append_item(weft_world *w, const found_buffer *found, const v
     return mark_buffer(w, found);
 }
 
+static bool is_real_id(void *element, void *w) { return !wf_is_provisional(w, wf_target_of(element)); }
+
+/* The merge replaces provisional IDs only in what a job has logged. */
+static weft_result check_pushed_ids(weft_world *w, const found_buffer *found, const void *item) {
+    if (wf_structs_visit(found->type, WEFT_SCALAR_ENTITY, (void *)(uintptr_t)item, 1, is_real_id, w)) return WEFT_OK;
+    return wf_fail(&w->env, WEFT_ERROR_STATE, found->entity,
+                   "%s: this %s names an entity that the job has spawned, whose real ID is not chosen yet; use "
+                   "weft_buffer_set, which waits for it",
+                   found->call, found->type->handle.name);
+}
+
 weft_result weft_buffer_push_raw(weft_world *w, weft_entity e, const weft_type *handle, const void *item) {
     found_buffer found = {"weft_buffer_push", .entity = e};
     WF_TRY(require_buffer(w, handle, &found));
     const wf_type *type = found.type;
     size_t size = type->handle.size;
     if (!item) return append_item(w, &found, type->info.defaults);
+    if (w->detached && w->provisional_count) WF_TRY(check_pushed_ids(w, &found, item));
     bool is_its_own = (uintptr_t)item - (uintptr_t)found.buffer->items < found.buffer->count * size;
     if (!is_its_own && !(type->traits & WF_HAS_STRINGS)) return append_item(w, &found, item);
     void *copy = wf_resize(w->env.scratch, NULL, 0, size, WF_ALIGN);

@@ -44,7 +44,8 @@ bool choose_edit(call *c) {
     c->on = c->on && c->salt % 2;
     c->first = pick(length + 1);
     c->count = c->kind == CALL_RESIZE ? choose_length() : pick(length - c->first + 1);
-    if (one_in(RARE)) *(one_in(2) ? &c->first : &c->count) = c->kind == CALL_RESIZE ? WEFT_MAX_BUFFER + 1 : length + 1;
+    if (one_in(RARE))
+        *(one_in(2) ? &c->first : &c->count) = c->kind == CALL_RESIZE ? WEFT_MAX_BUFFER_ELEMENTS + 1 : length + 1;
     return true;
 }
 

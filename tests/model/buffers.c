@@ -22,7 +22,7 @@ static outcomes edit(const call *c, entity *e) {
         number = spliced(number, c->first, c->count, (element){0}, 0);
         break;
     case CALL_RESIZE:
-        if (c->count > WEFT_MAX_BUFFER) return OUTCOME(WEFT_ERROR_LIMIT);
+        if (c->count > WEFT_MAX_BUFFER_ELEMENTS) return OUTCOME(WEFT_ERROR_LIMIT);
         number =
             spliced(number, shared, old.count - shared, element_of(&(value){.type = v->type}, 0), c->count - shared);
         break;

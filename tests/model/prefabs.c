@@ -108,10 +108,10 @@ static void pair_with_ids(pairing *p, const call *c, bool root_is_heard) {
 /* The root's own edge gives way even to one whose target has died. */
 static void lay_over_root(const call *c, entity *root, uint64_t linked) {
     for (int i = 0; i < c->value_count; i++) {
-        const value *v = &c->values[i];
+        value v = spawned_value(c, i);
         if (is_overridden(c, i)) continue;
-        if (roles[v->type].exclusive) remove_type(root, v->type);
-        put_or_lose(root, v, linked);
+        if (roles[v.type].exclusive) remove_type(root, v.type);
+        put_or_lose(root, &v, linked);
     }
 }
 

@@ -213,6 +213,8 @@ weft_entity spawn_id(const call *c, uint32_t index);
 
 /** Whether a later value of a spawn takes this one's place. */
 bool is_overridden(const call *c, int index);
+/** One of a spawn's values. That of a buffer has an element for each value of its type. */
+value spawned_value(const call *c, int index);
 void add_state_tag(const call *c, entity *e);
 void place_spawns(const call *c, uint64_t linked);
 

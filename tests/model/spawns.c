@@ -18,6 +18,15 @@ bool is_overridden(const call *c, int index) {
     return false;
 }
 
+value spawned_value(const call *c, int index) {
+    value v = c->values[index];
+    if (!is_buffer(v.type)) return v;
+    for (const value *other = c->values; other < c->values + c->value_count; other++)
+        if (other->type == v.type && other->given)
+            v.own_elements = spliced(v.own_elements, list_of(v.own_elements).count, 0, element_of(other, 0), 1);
+    return v;
+}
+
 void add_state_tag(const call *c, entity *e) {
     if (c->state_tag) add_component(e, first_type(c->state_tag));
 }
@@ -52,8 +61,10 @@ static void place_placeholder(weft_entity id) {
 static void place(const call *c, weft_entity id, uint64_t linked) {
     change before = bring_to_life(id);
     if (!before.entity) return;
-    for (int i = 0; i < c->value_count; i++)
-        if (!is_overridden(c, i)) put_or_lose(before.entity, &c->values[i], linked);
+    for (int i = 0; i < c->value_count; i++) {
+        value v = spawned_value(c, i);
+        if (!is_overridden(c, i)) put_or_lose(before.entity, &v, linked);
+    }
     add_state_tag(c, before.entity);
     fill_row(c, before.entity);
     end_change(&before, true);

@@ -144,7 +144,7 @@ TEST(length_that_lies_is_refused_before_its_memory_is_taken) {
     const struct {
         uint32_t first, second;
         const char *cause;
-    } lies[] = {{WEFT_MAX_BUFFER, 5, "past the end"},
+    } lies[] = {{WEFT_MAX_BUFFER_ELEMENTS, 5, "past the end"},
                 {3, UINT32_MAX - 3, "past the end"},
                 {UINT32_MAX, 9, "over its limit"}, /* In 32 bits, these add up to the truth. */
                 {3, 6, "malformed"},
@@ -164,10 +164,10 @@ TEST(length_that_lies_is_refused_before_its_memory_is_taken) {
 TEST(length_past_the_limit_is_refused_although_its_bytes_are_there) {
     unsigned char *lengths;
     uint32_t count;
-    weft_bytes save = save_two_buffers(w, WEFT_MAX_BUFFER, 1, &lengths);
+    weft_bytes save = save_two_buffers(w, WEFT_MAX_BUFFER_ELEMENTS, 1, &lengths);
     assert_ok(LOAD(w, save, 0));
-    assert_true(weft_buffer_raw(w, 1, weft_type_find(w, "Bytes"), &count) && count == WEFT_MAX_BUFFER);
-    claim_lengths(save, lengths, WEFT_MAX_BUFFER + 1, 0);
+    assert_true(weft_buffer_raw(w, 1, weft_type_find(w, "Bytes"), &count) && count == WEFT_MAX_BUFFER_ELEMENTS);
+    claim_lengths(save, lengths, WEFT_MAX_BUFFER_ELEMENTS + 1, 0);
     assert_refused_in_little_memory(f, save, "type Bytes has a buffer whose length is over the limit");
 }
 

@@ -124,7 +124,8 @@ TEST(mistakes_in_a_buffer_name_the_element) {
 
 TEST(list_past_the_limit_of_a_buffer_is_refused) {
     register_steps(w, true);
-    const char *text = repeated("{\"entities\": [{\"components\": {\"Step\": [", "0,", WEFT_MAX_BUFFER, "0]}}]}");
+    const char *text =
+        repeated("{\"entities\": [{\"components\": {\"Step\": [", "0,", WEFT_MAX_BUFFER_ELEMENTS, "0]}}]}");
     assert_refused(f, weft_json_load_memory(w, text, strlen(text), NULL), WEFT_ERROR_LIMIT, "weft_json_load_memory",
                    "Step: the buffer has 16777217 elements");
 }

@@ -82,10 +82,37 @@ TEST(broken_edit_leaves_every_prefab_as_it_was) {
                    "heavy.json: entities[0]: prefab \"tank\" has no part \"gun\"; use one of: cannon");
     assert_nothing(f, try_file(w, "tank", "tank.json", ""), WEFT_ERROR_FORMAT, "weft_json_prefab_file",
                    "tank.json: the text is empty");
-    assert_nothing(f, weft_json_prefab_file(w, "tank", "tank.json"), WEFT_ERROR_IO, "weft_file_read", "tank.json");
+    assert_nothing(f, weft_json_prefab_file(w, "tank", "tank.json"), WEFT_ERROR_IO, "weft_json_prefab_file",
+                   "tank.json");
     assert_true(gun_of(w, "tank").range == 40 && gun_of(w, "heavy").range == 40);
     assert_non_null(try_file(w, "tank", "tank.json", SMALL_TANK("gun", "77")));
     assert_int_equal(gun_of(w, "heavy").range, 77);
+}
+
+static void write_heavy(weft_world *w, const char *text) {
+    weft_bytes json = double_quoted(text);
+    assert_ok(weft_file_write(w, "heavy.json", json.data, json.size));
+}
+
+TEST(variant_whose_kept_text_no_longer_fits_is_read_from_its_file) {
+    const char *call = "weft_json_prefab_file";
+    add_tank(w);
+    assert_non_null(try_file(w, "heavy", "heavy.json", heavy_text));
+    write_heavy(w, TANK("'parts': {'canon': {}}"));
+    assert_nothing(f, try_file(w, "tank", "tank.json", SMALL_TANK("cannon", "77")), WEFT_ERROR_FORMAT, call,
+                   "no part \"canon\"");
+    assert_nothing(f, try_file(w, "tank", "heavy.json", SMALL_TANK("cannon", "77")), WEFT_ERROR_FORMAT, call,
+                   "edit that one's file");
+    assert_nothing(f, weft_prefab_from_entity(w, "", 1), WEFT_ERROR_ARGUMENT, "weft_prefab_from_entity", "");
+
+    write_heavy(w, TANK("'parts': {'cannon': {'components': {'Gun': {'damage': 11}}}}"));
+    assert_non_null(try_file(w, "tank", "tank.json", SMALL_TANK("gun", "66")));
+    assert_int_equal(gun_of(w, "heavy").damage, 9);
+    assert_non_null(try_file(w, "tank", "tank.json", SMALL_TANK("cannon", "77")));
+    assert_int_equal(weft_last_error(w)->code, WEFT_ERROR_ARGUMENT);
+    assert_int_equal(remove("heavy.json"), 0);
+    assert_non_null(try_file(w, "tank", "tank.json", SMALL_TANK("cannon", "88")));
+    assert_true(gun_of(w, "heavy").damage == 11 && gun_of(w, "heavy").range == 88);
 }
 
 TEST(prefab_cannot_be_its_own_base) {
@@ -150,7 +177,7 @@ TEST(null_arguments_are_refused) {
     assert_nothing(f, try_file(w, NULL, "a.json", "{'entities': [{}]}"), WEFT_ERROR_ARGUMENT, "weft_json_prefab_file",
                    "name");
     assert_nothing(f, weft_json_prefab_memory(w, "a", NULL, 2), WEFT_ERROR_ARGUMENT, "weft_json_prefab_memory", "NULL");
-    assert_nothing(f, weft_json_prefab_file(w, "a", NULL), WEFT_ERROR_ARGUMENT, "weft_file_read", "NULL");
+    assert_nothing(f, weft_json_prefab_file(w, "a", NULL), WEFT_ERROR_ARGUMENT, "weft_json_prefab_file", "NULL");
 }
 
 TEST(prefab_ignores_the_sections_that_instantiate_does) {

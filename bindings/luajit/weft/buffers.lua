@@ -15,7 +15,7 @@ local cast, check, entity, fail = ffi.cast, errors.check, convert.entity, errors
 ---@field _elements table<weft.TypeInfo, table<integer, ffi.cdata*>> the pointers that were last given out, by slot
 local World = require("weft.world")
 
-local MAX_BUFFER, SLOTS = C.WEFT_MAX_BUFFER, C.WEFT_MAX_SLOTS
+local MAX_BUFFER, SLOTS = C.WEFT_MAX_BUFFER_ELEMENTS, C.WEFT_MAX_SLOTS
 local BYTES = ffi.typeof("uint8_t[?]")
 
 local length = ffi.new("uint32_t[1]")

@@ -134,7 +134,7 @@ weft_result weft_batch_add_raw(weft_query *query, const weft_type *type);
 weft_result weft_batch_fill_raw(weft_query *query, const weft_type *type, weft_fill fill);
 weft_result weft_batch_remove_raw(weft_query *query, const weft_type *type);
 weft_result weft_batch_set_enabled_raw(weft_query *query, const weft_type *type, bool enabled);
-enum { WEFT_MAX_BUFFER = (1 << 24) };
+enum { WEFT_MAX_BUFFER_ELEMENTS = (1 << 24) };
 const void *weft_buffer_raw(const weft_world *w, weft_entity e, const weft_type *type, uint32_t *count);
 void *weft_buffer_mut_raw(weft_world *w, weft_entity e, const weft_type *type, uint32_t *count);
 weft_result weft_buffer_set_raw(weft_world *w, weft_entity e, const weft_type *type, const void *items, size_t count);
@@ -297,6 +297,7 @@ weft_prefab *weft_prefab_from_save(weft_world *w, const char *name, const void *
 weft_prefab *weft_prefab_find(const weft_world *w, const char *name);
 weft_prefab *weft_prefab_at(const weft_world *w, uint32_t index);
 const char *weft_prefab_name(const weft_prefab *prefab);
+const void *weft_prefab_get_raw(const weft_prefab *prefab, const weft_type *type);
 weft_entity weft_spawn_prefab_raw(weft_world *w, const weft_prefab *prefab, const weft_value *values, size_t count);
 typedef struct weft_prefab_content { const weft_document *document; const char *const *labels; const char *const
     *entity_names; const weft_prefab *const *bases; size_t base_count; } weft_prefab_content;
@@ -305,7 +306,7 @@ weft_result weft_prefab_export(weft_world *w, weft_scratch *scratch, const weft_
 typedef struct weft_prefab_draft weft_prefab_draft;
 typedef struct weft_prefab_source { const char *format; weft_result (*read)(weft_world *w, const struct
     weft_prefab_source *source, weft_prefab_draft *draft); const void *data; size_t size; const char *call, *origin;
-    weft_bytes *owned ; } weft_prefab_source;
+    const char *path; bool (*wanted)(const void *start, size_t size); } weft_prefab_source;
 weft_prefab *weft_prefab_from_source(weft_world *w, const char *name, const weft_prefab_source *source);
 bool weft_prefab_draft_is_base_of(const weft_prefab_draft *draft, const char *name);
 weft_result weft_prefab_draft_fill(weft_prefab_draft *draft, const weft_prefab_content *content);

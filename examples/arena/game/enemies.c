@@ -6,13 +6,13 @@ static const float CROWD_PUSH = 130, STUN_SECONDS = 2.5f, STUN_PUSH = 260, STUN_
 static const float BURN_SECONDS = 3, BURN_DAMAGE_RATE = 1.6f, SPREAD_RADIUS = 12, SPREAD_CHANCE = 0.22f;
 static const Tint FLAME = {255, 120, 25, 255}, FROST = {110, 200, 255, 220};
 
-/* A designer's edit may have left the prefab without Enemy. */
+/* A designer's edit may have left the prefab without these. */
 void enemy_spawn(weft_world *w, const weft_prefab *breed, Vec at) {
-    weft_entity e = weft_spawn_prefab(w, breed, WEFT_VALUE(weft_transform, transform_at(at, 0)));
-    Enemy *enemy = weft_get_mut(w, e, Enemy);
-    if (!enemy) return;
-    enemy->speed *= random_between(w, 0.8f, 1.25f);
-    enemy->tint = *weft_get(w, e, Tint);
+    if (!weft_prefab_get(breed, Enemy) || !weft_prefab_get(breed, Tint)) return;
+    Enemy enemy = *weft_prefab_get(breed, Enemy);
+    enemy.speed *= random_between(w, 0.8f, 1.25f);
+    enemy.tint = *weft_prefab_get(breed, Tint);
+    weft_spawn_prefab(w, breed, WEFT_REF(Enemy, &enemy), WEFT_VALUE(weft_transform, transform_at(at, 0)));
 }
 
 void enemy_hurt(weft_world *w, weft_entity enemy, float damage) { weft_get_mut(w, enemy, Enemy)->health -= damage; }

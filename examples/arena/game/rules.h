@@ -33,7 +33,6 @@ void bullet_fire(weft_world *w, Vec from, float angle, Tint tint);
 void missile_launch(weft_world *w, Vec from, float angle);
 void turret_mount(weft_world *w, weft_entity parent, Vec offset);
 
-/** Not for use in a loop, where the spawn would be staged. */
 void enemy_spawn(weft_world *w, const weft_prefab *breed, Vec at);
 void enemy_hurt(weft_world *w, weft_entity enemy, float damage);
 void enemy_ignite(weft_world *w, weft_entity enemy);
