@@ -4,7 +4,13 @@ local support = require("spec.support")
 local Position, Health, Inventory = support.Position, support.Health, support.Inventory
 local children, countTables, fails = support.children, support.countTables, support.fails
 
-ffi.cdef("typedef struct { float x; } json_nested;")
+ffi.cdef([[
+    typedef struct { float x; } json_nested;
+    typedef struct { int16_t a, b; int32_t c; } json_mixed;
+    typedef union { float real; int32_t whole; } json_either;
+    typedef float json_pair[2];
+    typedef enum { JSON_IDLE, JSON_BUSY } json_mood;
+]])
 
 local TANK = [[{"entities": [
     {"id": "hull", "components": {"Position": {"x": 3}, "Health": {"value": 50}, "Frozen": {}}},
@@ -121,6 +127,45 @@ for _, module in ipairs({ "weft", "weft.tecs" }) do
             support.assertLeavesNothing(world)
         end)
 
+        it("cannot spell a nested struct, union or named array of floats, however it gives one", function()
+            for _, ctype in ipairs({ "json_nested", "json_nested[2]", "json_mixed", "json_either", "json_pair" }) do
+                local name = prefix .. ctype
+                struct(ctype, { { "at", ctype, formerly = "was" } }, { buffer = true, formerly = name .. " once" })
+                for key, value in pairs({ at = "[3, 4]", was = "3", ["at.x"] = "3", ["at[0].x"] = "3" }) do
+                    local field = ('{"%s": %s}'):format(key, value)
+                    local message = ("entities[0], %s.%s: JSON cannot spell a nested C type"):format(name, key)
+                    for _, given in ipairs({ '"%s": %s', '"%s": [{}, %s]', '"%s once" : %s' }) do
+                        local text = entity(given:format(name, field))
+                        fails(message, function() world:newPrefab("nested", { json = text }) end)
+                    end
+                end
+            end
+            assert.is_nil(world:getPrefab("nested"))
+        end)
+
+        it("keeps a nested field's default or its base's value, and spells an enum", function()
+            local Body = struct("Body", { { "at", "json_nested" }, { "mood", "json_mood" } }, { defaults = { { 2 } } })
+            local root = world:spawn(Body({ 7 }))
+            world:spawn(tecs.ChildOf(root), tecs.Name("arm"), Body)
+            world:newPrefab("base", { entity = root })
+            for x, base in pairs({ [2] = false, [7] = "base" }) do
+                local text = entity(('"%sBody": {"mood": 1}'):format(prefix), base)
+                local body = world:get(world:newPrefab("body", { json = text }):spawn(), Body)
+                assert.same({ x, 1 }, { body.at.x, tonumber(body.mood) })
+            end
+            local path = support.writeFile(([[{"comment": "\"{[\\", "entities": [{"id": "me", "prefab": "base",
+                "parts": {"arm": {"components": {"%sBody": {"\u0061t": 3}}}}}]}]]):format(prefix))
+            finally(function() os.remove(path) end)
+            fails(path .. ': entity "me", part "arm"', function() world:newPrefab("body", { jsonFile = path }) end)
+        end)
+
+        it("is refused by Weft wherever its text is cut short", function()
+            world:newPrefab("tank", { json = TANK })
+            for length = 1, #HEAVY - 1 do
+                fails("weft_json_prefab", function() world:newPrefab("cut", { json = HEAVY:sub(1, length) }) end)
+            end
+        end)
+
         it("has copies of its base's tables, whatever they hold, and follows when those change", function()
             local Tie = tecs.newRelationship({ name = prefix .. "Tie", container = {}, fields = { "knot" } })
             local Quad = struct("Quad", { { "n", "int" } }, { serialize = function(quad) return { n = quad.n } end })
@@ -168,8 +213,12 @@ for _, module in ipairs({ "weft", "weft.tecs" }) do
 
         it("has its NaNs made safe, also when it is read again", function()
             local Odd = struct("Odd", { { "wide", "double" }, { "nested", "json_nested" } }, { buffer = true })
-            local text = entity(([["%sOdd": [{}, {"wide": "nan:0xffffffffffffffff", "nested": 4294967295}],
-                "Position": {"x": "nan:0xffffffff"}]]):format(prefix), "base")
+            local text = ([[{"types": {"@Odd": {"buffer": true, "fields": [
+                    {"name": "wide", "type": "double"},
+                    {"name": "nested", "type": "uint32_t", "default": 4294967295}]}},
+                "entities": [{"prefab": "base", "components": {
+                    "@Odd": [{}, {"wide": "nan:0xffffffffffffffff"}], "Position": {"x": "nan:0xffffffff"}}}]}]])
+                :gsub("@", prefix)
             world:newPrefab("base", { json = entity("") })
             local odd = world:newPrefab("odd", { json = text })
             for _ = 1, 2 do

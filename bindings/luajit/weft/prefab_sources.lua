@@ -6,9 +6,10 @@ local C = require("weft.library")
 local calls = require("weft.calls")
 local convert = require("weft.convert")
 local errors = require("weft.errors")
+local jsonChecks = require("weft.json_checks")
 local jsonLibrary = require("weft.json_library")
-local keysOf = require("weft.json_keys")
 local loading = require("weft.loading")
+local outlineOf = require("weft.json_outline")
 local realsOf = require("weft.reals")
 local saving = require("weft.saving")
 local types = require("weft.types")
@@ -45,18 +46,27 @@ function readers.saveFile(world, name, path)
     return readers.save(world, name, readFile(world, path))
 end
 
--- Every type that a text names is among its keys. To take some other key for a type does no harm.
+---@param world weft.World
+---@param origin string what errors call the text
+---@param text string
+local function prepareForJson(world, origin, text)
+    local outline = outlineOf(text)
+    -- Every type that a text names is among its keys. To take some other key for a type does no harm.
+    types.useNamed(world, outline.keys)
+    jsonChecks.run(world, origin, outline)
+end
+
 function readers.json(world, name, text)
     convert.expect(text, "string", "the JSON of a prefab")
     local library = jsonLibrary()
-    types.useNamed(world, keysOf(text))
+    prepareForJson(world, ('prefab "%s"'):format(name), text)
     return calls.interpreted(library.weft_json_prefab_memory, world._c, name, text, #text)
 end
 
 -- Weft reads the file again, so that its errors name it, also those that come when a base is replaced.
 function readers.jsonFile(world, name, path)
     local library = jsonLibrary()
-    types.useNamed(world, keysOf(readFile(world, path, library.weft_json_may_be_save)))
+    prepareForJson(world, path, readFile(world, path, library.weft_json_may_be_save))
     return calls.interpreted(library.weft_json_prefab_file, world._c, name, path)
 end
 

@@ -15,6 +15,7 @@ local fail = require("weft.errors").fail
 ---@field size? integer
 ---@field formerly? string
 ---@field nested? ffi.ctype* its C type, if Weft knows it only as integers
+---@field isRaw? boolean it is nested, and those integers are not its values
 ---@field width? integer the size of each element, as Weft knows them
 ---@field reals? weft.Reals of a nested field, once a load has needed them
 
@@ -38,6 +39,18 @@ local function scalarOf(element)
     if ctype:find("%*[%s%a]*>$") then return "pointer", false end
     if NUMBERS[ctype] then return NUMBERS[ctype], true end
     return ("uint%d_t"):format(math.min(ffi.alignof(element), 8) * 8), false, true
+end
+
+local NOT_INTEGERS = { struct = true, union = true, float = true, double = true, complex = true }
+
+---False for such types as an enum, or a name for an array of integers.
+---@param element string
+---@return boolean
+local function holdsNonIntegers(element)
+    for word in tostring(ffi.typeof(element)):gmatch("[%w_]+") do
+        if NOT_INTEGERS[word] then return true end
+    end
+    return false
 end
 
 ---@param name string
@@ -95,6 +108,7 @@ local function parseField(owner, entry)
         size = size,
         width = size / length,
         nested = isNested and ffi.typeof(ctype .. bounds) or nil,
+        isRaw = isNested and holdsNonIntegers(element),
         formerly = entry.formerly and convert.text(entry.formerly, "the former name of " .. what),
     }
     return field, ("%s %s%s;"):format(ctype, field.member, bounds)
