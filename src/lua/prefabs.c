@@ -7,11 +7,29 @@
 
 static const wf_group *parts_of(const weft_prefab *prefab) { return &prefab->version->parts.group; }
 
-bool weft_lua_prefab_has_(const weft_prefab *prefab, const weft_type *type) {
+static const weft_value *value_on_part(const weft_prefab *prefab, uint32_t part, const weft_type *type) {
     const wf_type *wanted = wf_types_find(&prefab->world->store->types, type);
-    const wf_spawn_row *root = parts_of(prefab)->rows;
-    for (uint32_t i = 0; i < root->count; i++)
-        if (wf_spawn_row_type(root, i) == wanted) return true;
+    const wf_spawn_row *row = &parts_of(prefab)->rows[part];
+    for (uint32_t i = 0; i < row->count; i++)
+        if (wf_spawn_row_type(row, i) == wanted) return &row->values[i];
+    return NULL;
+}
+
+bool weft_lua_prefab_has_(const weft_prefab *prefab, const weft_type *type) {
+    return value_on_part(prefab, 0, type) != NULL;
+}
+
+static const char *label_for_lua(const weft_prefab *prefab, uint32_t part) {
+    if (prefab->version->labels) return prefab->version->labels[part];
+    const weft_value *name = value_on_part(prefab, part, WEFT_TYPE(weft_name));
+    return name ? ((const weft_name *)name->data)->text : NULL;
+}
+
+bool weft_lua_prefab_part_lacks_(const weft_prefab *prefab, const char *label, const weft_type *type) {
+    for (uint32_t part = 1; part < parts_of(prefab)->count; part++) {
+        const char *own = label_for_lua(prefab, part);
+        if (own && strcmp(own, label) == 0) return !value_on_part(prefab, part, type);
+    }
     return false;
 }
 

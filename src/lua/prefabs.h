@@ -9,6 +9,9 @@ WEFT_BEGIN_
 /* Whether the root has a value of a type, which need not be registered. */
 WEFT_API bool weft_lua_prefab_has_(const weft_prefab *prefab, const weft_type *type);
 
+/* Whether there is a part of this label, and it has no value of the type. */
+WEFT_API bool weft_lua_prefab_part_lacks_(const weft_prefab *prefab, const char *label, const weft_type *type);
+
 /* Whether a spawn now would emit events in the middle of its change, where they cannot be listed. */
 WEFT_API bool weft_lua_prefab_emits_midway_(const weft_prefab *prefab);
 

@@ -159,6 +159,41 @@ for _, module in ipairs({ "weft", "weft.tecs" }) do
             fails(path .. ': entity "me", part "arm"', function() world:newPrefab("body", { jsonFile = path }) end)
         end)
 
+        it("must give a type that has a value in requires, unless its base does", function()
+            local Unit = tecs.newTagComponent({ name = prefix .. "Unit", requires = { Health(50), Position } })
+            tecs.newTagComponent({ name = prefix .. "Boss", requires = { Unit } })
+            local function health(text)
+                local root = world:newPrefab("unit", { json = (text:gsub("@", prefix)) }):spawn()
+                return world:get(children(world, root)[1] or root, Health)
+            end
+            local function part(label, base)
+                return ('{"entities": [{"prefab": %q, "parts": {%q: {"components": {"@Unit": {}}}}}]}')
+                    :format(base, label)
+            end
+            local bare, stripped = world:spawn(), world:spawn(Unit)
+            world:spawn(tecs.ChildOf(bare), tecs.Name("gun"))
+            world:remove(stripped, Health)
+            world:newPrefab("bare", { entity = bare })
+            world:newPrefab("stripped", { entity = stripped })
+            world:newPrefab("hale", { entity = world:spawn(Health(7)) })
+            world:newPrefab("tank", { json = TANK })
+            for _, text in ipairs({
+                entity('"@Unit": {}'), entity('"@Boss": true'), entity('"@Unit": {}', "bare"), part("gun", "bare"),
+            }) do
+                fails('it requires a value of Health, which a text does not get from Lua; add "Health"', function()
+                    world:newPrefab("unit", { json = (text:gsub("@", prefix)) })
+                end)
+            end
+            fails('no part "gnu"', function()
+                world:newPrefab("unit", { json = (part("gnu", "bare"):gsub("@", prefix)) })
+            end)
+            assert.equal(60, health(entity('"@Boss": {}, "Health": {"value": 60}')))
+            assert.equal(100, health(entity('"@Unit": {}, "Health": {}')))
+            assert.equal(7, health(entity('"@Unit": {}', "hale")))
+            assert.equal(5, health(part("gun", "tank")))
+            assert.is_nil(health(entity('"@Unit": null', "stripped")))
+        end)
+
         it("is refused by Weft wherever its text is cut short", function()
             world:newPrefab("tank", { json = TANK })
             for length = 1, #HEAVY - 1 do

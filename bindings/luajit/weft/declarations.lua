@@ -463,6 +463,7 @@ bool weft_lua_view_holds_mut_(const weft_lua_view_ *view);
 const int32_t *weft_lua_count_place_(const weft_archetype *archetype);
 void *weft_lua_column_place_(const weft_archetype *archetype, const weft_type *type);
 bool weft_lua_prefab_has_(const weft_prefab *prefab, const weft_type *type);
+bool weft_lua_prefab_part_lacks_(const weft_prefab *prefab, const char *label, const weft_type *type);
 bool weft_lua_prefab_emits_midway_(const weft_prefab *prefab);
 weft_entity weft_lua_spawn_prefab_(weft_lua_mailbox_ *mailbox, const weft_prefab *prefab, const weft_value *values,
     int32_t count);

@@ -1,5 +1,6 @@
 -- Refuses what a prefab's text says that Weft would take, and that does not mean for a Lua type what it seems to.
 
+local C = require("weft.library")
 local fail = require("weft.errors").fail
 local types = require("weft.types")
 
@@ -7,6 +8,13 @@ local types = require("weft.types")
 ---@field world weft.World
 ---@field origin string what errors call the text
 ---@field infos table<string, weft.TypeInfo> the world's types, by their present and former names
+---@field described table<weft.TypeInfo, true> those that the text has under "types", which load as from a save
+
+---An entity of the text, or a part of its base.
+---@class weft.JsonUse
+---@field place string what errors call it
+---@field base weft.JsonNode? the name of the prefab that it starts from
+---@field label? string of the part
 
 local checks = {}
 
@@ -59,17 +67,50 @@ local function checkFields(check, place, info, value)
     end
 end
 
+---Whether an entity is known to start without a type. It is not where its base or its part is missing.
 ---@param check weft.JsonCheck
----@param place string
----@param entity weft.JsonNode an entity or a part
-local function checkEntity(check, place, entity)
-    for key, given in members(asTable(entity).components) do
+---@param use weft.JsonUse
+---@param info weft.TypeInfo
+---@return boolean
+local function startsWithout(check, use, info)
+    if use.base == nil then return use.label == nil end
+    local base = check.world._prefabs[use.base]
+    if not base then return false end
+    if use.label then return C.weft_lua_prefab_part_lacks_(base._c, use.label, info.handle) end
+    return not C.weft_lua_prefab_has_(base._c, info.handle)
+end
+
+---Weft would add a required type with its defaults, where a spawn gives it the value in `requires`.
+---@param check weft.JsonCheck
+---@param use weft.JsonUse
+---@param info weft.TypeInfo
+---@param named table<string, true> the types that the entity gives or removes
+local function checkSupplies(check, use, info, named)
+    for _, supply in ipairs(info.supplies or {}) do
+        local needed = supply.info
+        if supply.isGiven and not named[needed.name] and startsWithout(check, use, info)
+            and startsWithout(check, use, needed) then
+            fail('%s: %s, %s: it requires a value of %s, which a text does not get from Lua; add "%s" to these '
+                .. "components, or start from a prefab that has it", check.origin, use.place, info.name, needed.name,
+                needed.name)
+        end
+    end
+end
+
+---@param check weft.JsonCheck
+---@param use weft.JsonUse
+---@param components weft.JsonNode?
+local function checkEntity(check, use, components)
+    local named = {}
+    for key in members(components) do named[check.infos[key] and check.infos[key].name or key] = true end
+    for key, given in members(components) do
         local info = check.infos[key]
         if info and type(given) == "table" then
             for _, value in ipairs(given[1] == nil and { given } or given) do
-                checkFields(check, place, info, asTable(value))
+                checkFields(check, use.place, info, asTable(value))
             end
         end
+        if info and given and not check.described[info] then checkSupplies(check, use, info, named) end
     end
 end
 
@@ -78,13 +119,19 @@ end
 ---@param origin string
 ---@param outline weft.JsonOutline
 function checks.run(world, origin, outline)
-    local check = { world = world, origin = origin, infos = infosOf(world, outline.keys) }
+    local check = { world = world, origin = origin, infos = infosOf(world, outline.keys), described = {} }
+    for key in members(outline.root.types) do
+        if check.infos[key] then check.described[check.infos[key]] = true end
+    end
     for index, node in ipairs(asTable(outline.root.entities)) do
         local entity = asTable(node)
         local place = type(entity.id) == "string" and ('entity "%s"'):format(entity.id)
             or ("entities[%d]"):format(index - 1)
-        checkEntity(check, place, entity)
-        for label, part in members(entity.parts) do checkEntity(check, ('%s, part "%s"'):format(place, label), part) end
+        checkEntity(check, { place = place, base = entity.prefab }, entity.components)
+        for label, part in members(entity.parts) do
+            local use = { place = ('%s, part "%s"'):format(place, label), base = entity.prefab, label = label }
+            checkEntity(check, use, asTable(part).components)
+        end
     end
 end
 

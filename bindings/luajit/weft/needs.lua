@@ -7,6 +7,7 @@ local types = require("weft.types")
 ---@class weft.Supply
 ---@field info weft.TypeInfo
 ---@field make fun(): weft.Instance
+---@field isGiven boolean a `requires` lists the value, and not just its type
 
 local needs = {}
 
@@ -42,8 +43,9 @@ local function gather(info, deciders, supplies)
         if decider then
             deciders[needed] = nil
             gather(needed, deciders, supplies)
-            local make = decider.given[needed] or needed.makeDefault
-            if make then supplies[#supplies + 1] = { info = needed, make = make } end
+            local given = decider.given[needed]
+            local make = given or needed.makeDefault
+            if make then supplies[#supplies + 1] = { info = needed, make = make, isGiven = given ~= nil } end
         end
     end
 end
