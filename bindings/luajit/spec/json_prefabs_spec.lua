@@ -118,13 +118,34 @@ for _, module in ipairs({ "weft", "weft.tecs" }) do
             local crate = world:newPrefab("crate", { json = entity('"Inventory": {}') })
             table.insert(world:getMut(crate:spawn(), Inventory).items, "ore")
             assert.same({}, world:get(crate:spawn(), Inventory).items)
-            fails("Inventory.owner", function()
+            fails("Inventory.owner: JSON cannot hold a value of Inventory", function()
                 world:newPrefab("crate", { json = entity('"Inventory": {"owner": "a"}') })
             end)
             fails("JSON cannot hold a value of Inventory", function()
                 world:newPrefab("crate", { json = entity('"Inventory": {"bytes": "0102030405060708090a0b0c"}') })
             end)
+            fails("JSON cannot hold a value of Inventory", function()
+                world:newPrefab("crate", { json = [[{"entities": [{"components": {"Inventory": {"bytes": "ab"}}}],
+                    "types": {"Inventory": {"encoding": "hooks", "fields": [{"name": "bytes", "type": "string"}]}}}]] })
+            end)
             support.assertLeavesNothing(world)
+        end)
+
+        it("does the same for a type that has serializers, and for an edge but for its target", function()
+            struct("Packed", { { "n", "int" } }, { serialize = function() return {} end })
+            local Rope = tecs.newRelationship({ name = prefix .. "Rope", container = {}, fields = { "knot" } })
+            local function make(components)
+                local text = ('{"entities": [{"id": "me", "components": {%s}}]}'):format(components:gsub("@", prefix))
+                return (world:newPrefab("odd", { json = text }))
+            end
+            for field, components in pairs({
+                ["Packed.n"] = '"@Packed": {"n": 1}', ["Rope.knot"] = '"@Rope": [{"target": "me", "knot": 1}]',
+            }) do
+                local _, message = pcall(make, components)
+                assert.matches(field .. ": JSON cannot hold a value", message, 1, true)
+            end
+            local id = make('"@Packed": {}, "@Rope": {"target": "me"}'):spawn()
+            assert.equal(id, world:get(id, Rope).target)
         end)
 
         it("cannot spell a nested struct, union or named array of floats, however it gives one", function()

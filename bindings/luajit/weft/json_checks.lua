@@ -18,6 +18,14 @@ local types = require("weft.types")
 
 local checks = {}
 
+---What is wrong with a value of a type whose saved form Lua makes.
+---@param info weft.TypeInfo
+---@return string
+function checks.cannotHold(info)
+    return ("JSON cannot hold a value of %s, which Lua encodes; write {} for its defaults, or start from a prefab that "
+        .. "has the value"):format(info.name)
+end
+
 ---The members of an object, in a fixed order so that an error is always the same one. Any other value has none.
 ---@param object weft.JsonNode?
 ---@return fun(): string?, weft.JsonNode?
@@ -56,6 +64,12 @@ end
 ---@param info weft.TypeInfo
 ---@param value table one value, element or edge
 local function checkFields(check, place, info, value)
+    local isEncoded = (check.world._savedTypes or {})[info] and not check.described[info]
+    for key in members(isEncoded and value) do
+        if not (key == "target" and info.isRelationship) then
+            fail("%s: %s, %s.%s: %s", check.origin, place, info.name, key, checks.cannotHold(info))
+        end
+    end
     for _, field in ipairs(info.fields) do
         for key in members(field.isRaw and value) do
             if types.findSaved({ [key:match("^[^.[]*")] = true }, field.name, field.formerly) then

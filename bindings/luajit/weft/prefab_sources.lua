@@ -78,10 +78,7 @@ local function endLending(world, name)
         C.weft_lua_unlist_(saved.c)
         if saved.c.refused_text then
             errors.take()
-            errors.add({
-                message = ("prefab %q: JSON cannot hold a value of %s, which Lua encodes; write {} for its defaults, "
-                    .. "or start from a prefab that has the value"):format(name, info.name),
-            })
+            errors.add({ message = ("prefab %q: %s"):format(name, jsonChecks.cannotHold(info)) })
         end
         saved.c.refused_text = false
     end
