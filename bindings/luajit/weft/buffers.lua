@@ -92,6 +92,14 @@ local SHARED_BYTES = 2 ^ 16
 ---@type ffi.cdata*?
 local shared
 
+---@param info weft.TypeInfo
+---@param value any
+---@return boolean
+local function isInstance(info, value)
+    if info.scalar then return type(value) == "table" and value.componentType == info.container end
+    return ffi.istype(info.ctype, value)
+end
+
 ---The bytes of one of a list's elements, good until the next value is encoded.
 ---@param world weft.World
 ---@param info weft.TypeInfo
@@ -103,7 +111,7 @@ local function encode(world, info, list, index)
     local kind = type(element)
     if kind == info.scalar then return values.one(world, info, nil, element) end
     if kind == "table" and rawequal(element, info.container) then return info.defaults end
-    if kind ~= (info.scalar and "table" or "cdata") or element.componentType ~= info.container then
+    if not isInstance(info, element) then
         fail("element %d of the list must be %s, not %s", index,
             info.scalar and "a " .. info.scalar or ("an instance such as %s(...)"):format(info.name),
             convert.show(element))

@@ -159,7 +159,7 @@ function types.split(value)
     local kind = type(value)
     -- An instance is not used as a key, so that the compiler can do without allocating it.
     if kind == "table" and rawget(value, "componentType") and infos[value] then return infos[value], nil end
-    local info = (kind == "table" or kind == "cdata") and infos[value.componentType]
+    local info = (kind == "table" or kind == "cdata" and not tonumber(value)) and infos[value.componentType]
     if not info then errors.fail("expected a component or its type, not %s", convert.show(value)) end
     return info, value
 end
