@@ -114,6 +114,16 @@ for _, module in ipairs({ "weft", "weft.tecs" }) do
             assert.same({ 3, 0, 50, 5 }, summary(tank:spawn()))
         end)
 
+        it("is no save, and a load says what to do with it", function()
+            local path = support.writeFile(TANK)
+            finally(function() os.remove(path) end)
+            local advice = "give it to newPrefab as json or jsonFile, or convert it with the weft command"
+            fails(advice, function() world:load(TANK) end)
+            fails(advice, function() world:loadFile(path) end)
+            fails(advice, function() world:loadSnapshot(TANK) end)
+            fails(advice, function() world:newPrefab("tank", { save = TANK }) end)
+        end)
+
         it("gives a Lua-table type its defaults, and refuses any other value for it", function()
             local crate = world:newPrefab("crate", { json = entity('"Inventory": {}') })
             table.insert(world:getMut(crate:spawn(), Inventory).items, "ore")

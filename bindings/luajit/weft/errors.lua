@@ -54,12 +54,19 @@ local function momentOf(system, step)
     return ('system "%s", step %.0f: '):format(system, tonumber(step))
 end
 
+---Weft's message, without advice that is only for C.
+---@return string
+local function keptMessage()
+    return (ffi.string(kept.message):gsub(", or call weft_world_recover .*", "")
+        :gsub("read it as JSON", "give it to newPrefab as json or jsonFile, or convert it with the weft command"))
+end
+
 ---Removes the error that is waiting.
 ---@return weft.Failure?
 function errors.take()
     if kept.code == 0 then return nil end
     local failure = waiting or {
-        message = ffi.string(kept.message):gsub(", or call weft_world_recover .*", ""), -- which Lua never needs
+        message = keptMessage(),
         moment = kept.system[0] ~= 0 and momentOf(ffi.string(kept.system), kept.step) or nil,
     }
     kept.code, waiting = 0, nil
