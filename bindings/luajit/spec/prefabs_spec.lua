@@ -188,6 +188,8 @@ for _, module in ipairs({ "weft", "weft.tecs" }) do
             world:getPrefabs().dot = nil
             assert.equal(dot, world:getPrefabs().dot)
             fails('there is no prefab "dash"', function() world:spawnPrefab("dash") end)
+            fails("needs a colon", function() dot.spawn() end)
+            fails("needs a colon", function() dot.spawn(Position(1)) end)
             world:destroy()
             fails("destroyed", function() dot:spawn() end)
         end)

@@ -71,6 +71,7 @@ end
 ---@param ... weft.Instance each takes the place of the root's value of that type, or is added
 ---@return weft.Entity
 function Prefab:spawn(...)
+    if getmetatable(self) ~= Prefab then fail("spawn needs a colon, as in prefab:spawn(...)") end
     local world, pointer = self._world, self._c
     if world._hearsSpawns then calls.reserveStack() end
     local list, count, _, key = values.list(world, false, pointer, ...)
