@@ -262,6 +262,14 @@ for _, module in ipairs({ "weft", "weft.tecs" }) do
             world:save()
         end)
 
+        it("cannot keep its base's struct that has both serializers and an entity field", function()
+            local Lock = struct("Lock", { { "on", "entity" } }, { serialize = function() return {} end })
+            world:newPrefab("base", { entity = world:spawn(Lock) })
+            fails("cannot follow the copy", function() world:newPrefab("kept", { json = entity("", "base") }) end)
+            local freed = world:newPrefab("freed", { json = entity(('"%sLock": null'):format(prefix), "base") })
+            assert.is_false(world:has(freed:spawn(), Lock))
+        end)
+
         it("follows a base that is replaced from a save, whose parts go by their names", function()
             local function saved(owner)
                 local workshop = tecs.newWorld()
