@@ -72,6 +72,19 @@ for _, module in ipairs({ "weft", "weft.tecs" }) do
                 assert.same({ nil, 0 }, { world:buffer(nil, T) })
             end)
 
+            it("holds each value of a spawn, in order", function()
+                holds(world:spawn(make(2), Position, make(1), T, make(3)), { 2, 1, 3 })
+                holds(world:spawn(Needy, make(1), make(2)), { 1, 2 })
+                local prefab = world:newPrefab("listed", { entity = spawn(5, 6, 7) })
+                world:defer()
+                local many = world:spawn(make(1), make(2), make(3), make(4), make(5), make(6), make(7), make(8))
+                local copy = prefab:spawn(make(2), make(1))
+                world:commit()
+                holds(many, { 1, 2, 3, 4, 5, 6, 7, 8 })
+                holds(copy, { 2, 1 })
+                for _ = 1, 3 do holds(prefab:spawn(make(3), make(4)), { 3, 4 }) end
+            end)
+
             it("is set, pushed, erased, resized and written in place", function()
                 local id = spawn(1, 2, 3)
                 world:bufferPush(id, make(4))
