@@ -88,6 +88,24 @@ for _, module in ipairs({ "weft", "weft.tecs" }) do
                 assertTank(world, tank:spawn())
             end)
 
+            it("gives copies of the root's values, which a spawn takes with their references", function()
+                local position, inventory, aim = tank:get(Position), tank:get(Inventory), tank:get(Aim)
+                position.x, inventory.items[1] = 9, "gold"
+                assert.same({ 50, 1, { "ore" } }, { tank:get(Health), tank:get(Position).x, tank:get(Inventory).items })
+                assert.is_nil(tank:get(Velocity))
+                local hull = tank:spawn(position, inventory)
+                assert.same({ 9, 2, { "gold" } },
+                    { world:get(hull, Position).x, world:get(hull, Position).y, world:get(hull, Inventory).items })
+                for _ = 1, 3 do assertTank(world, tank:spawn(aim)) end
+                world:defer()
+                hull = tank:spawn(aim)
+                world:commit()
+                assertTank(world, hull)
+                fails("is a buffer", function() tank:get(Crew) end)
+                fails("is a relationship", function() tank:get(Feeds) end)
+                fails("needs a colon", function() tank.get(Position) end)
+            end)
+
             it("outlasts a clear, a load, a restore and compaction, and is in no hash or save", function()
                 world:load(tecs.newWorld():save())
                 assert.equal(tecs.newWorld():hash(), world:hash())
@@ -215,6 +233,14 @@ for _, module in ipairs({ "weft", "weft.tecs" }) do
             world:despawn(idol)
             assert.is_false(world:has(fan:spawn(), Likes))
             assert.equal(1, countTables(world))
+        end)
+
+        it("give the root's tag, string, sparse value and table of defaults", function()
+            local Mark = tecs.newScalarComponent({ name = prefix .. "Mark", kind = "number", sparse = true })
+            local dot = world:newPrefab("dot", { entity = world:spawn(Frozen, Name("dot"), Mark(3), Inventory) })
+            assert.equal(Frozen, dot:get(Frozen))
+            dot:get(Inventory).items[1] = "ore"
+            assert.same({ "dot", 3, {} }, { dot:get(Name), dot:get(Mark), dot:get(Inventory).items })
         end)
 
         it("are spawned under a parent", function()

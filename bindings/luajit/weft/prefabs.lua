@@ -1,11 +1,14 @@
 -- Prefabs: named trees of entities, to spawn copies of.
 
+local ffi = require("ffi")
 local C = require("weft.library")
+local boxes = require("weft.boxes")
 local calls = require("weft.calls")
 local convert = require("weft.convert")
 local errors = require("weft.errors")
 local handles = require("weft.handles")
 local sources = require("weft.prefab_sources")
+local types = require("weft.types")
 local values = require("weft.values")
 
 local check, fail = errors.check, errors.fail
@@ -81,6 +84,25 @@ function Prefab:spawn(...)
     if key then world:_noteSpawnedKey(tonumber(id)) end
     check()
     return tonumber(id) --[[@as weft.Entity]]
+end
+
+---A copy of the root's value of a component, as `world:get` shows it, to change and pass to `spawn`; nil if it has none.
+---@param container weft.Component neither a buffer nor a relationship
+---@return any
+function Prefab:get(container)
+    if getmetatable(self) ~= Prefab then fail("get needs a colon, as in prefab:get(T)") end
+    local world, info = self._world, types.expectOneValue(types.of(container), "world:buffer on a spawn")
+    if info.isRelationship then fail("%s is a relationship; use world:get on a spawn", info.name) end
+    local handle = types.known(world, info)
+    if not (handle and C.weft_lua_prefab_has_(self._c, handle)) then return nil end
+    if not info.ctype then return container end
+    local place = C.weft_prefab_get_raw(self._c, handle)
+    check()
+    if info.scalar then return (values.decode(world, info, place)) end
+    local value = ffi.cast(info.pointer, place)[0]
+    if not info.isBoxed then return ffi.new(info.ctype, value) end
+    local instance = world._boxes[value.box]
+    return instance and boxes.copy(instance) or boxes.defaults(world, info, value.box)
 end
 
 ---@param name string
