@@ -9,6 +9,7 @@ local types = require("weft.types")
 ---@field origin string what errors call the text
 ---@field infos table<string, weft.TypeInfo> the world's types, by their present and former names
 ---@field described table<weft.TypeInfo, true> those that the text has under "types", which load as from a save
+---@field bases table<string, weft.Prefab> those whose content is known
 
 ---An entity of the text, or a part of its base.
 ---@class weft.JsonUse
@@ -81,14 +82,14 @@ local function checkFields(check, place, info, value)
     end
 end
 
----Whether an entity is known to start without a type. It is not where its base or its part is missing.
+---Whether an entity is known to start without a type. That is not known of an unknown base or part.
 ---@param check weft.JsonCheck
 ---@param use weft.JsonUse
 ---@param info weft.TypeInfo
 ---@return boolean
 local function startsWithout(check, use, info)
     if use.base == nil then return use.label == nil end
-    local base = check.world._prefabs[use.base]
+    local base = check.bases[use.base]
     if not base then return false end
     if use.label then return C.weft_lua_prefab_part_lacks_(base._c, use.label, info.handle) end
     return not C.weft_lua_prefab_has_(base._c, info.handle)
@@ -132,8 +133,11 @@ end
 ---@param world weft.World which has the types that the text names
 ---@param origin string
 ---@param outline weft.JsonOutline
-function checks.run(world, origin, outline)
-    local check = { world = world, origin = origin, infos = infosOf(world, outline.keys), described = {} }
+---@param bases table<string, weft.Prefab> those that will be as they are now when the text is read
+---@return table<string, true> used the names of the prefabs that the text starts from
+function checks.run(world, origin, outline, bases)
+    local infos, used = infosOf(world, outline.keys), {}
+    local check = { world = world, origin = origin, infos = infos, described = {}, bases = bases }
     for key in members(outline.root.types) do
         if check.infos[key] then check.described[check.infos[key]] = true end
     end
@@ -141,12 +145,14 @@ function checks.run(world, origin, outline)
         local entity = asTable(node)
         local place = type(entity.id) == "string" and ('entity "%s"'):format(entity.id)
             or ("entities[%d]"):format(index - 1)
+        if type(entity.prefab) == "string" then used[entity.prefab] = true end
         checkEntity(check, { place = place, base = entity.prefab }, entity.components)
         for label, part in members(entity.parts) do
             local use = { place = ('%s, part "%s"'):format(place, label), base = entity.prefab, label = label }
             checkEntity(check, use, asTable(part).components)
         end
     end
+    return used
 end
 
 return checks

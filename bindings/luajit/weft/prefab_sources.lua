@@ -15,10 +15,15 @@ local saving = require("weft.saving")
 local types = require("weft.types")
 local EXACT = require("weft.saved_values").EXACT
 
+---What is known of a prefab from JSON, which Weft may read again when another is replaced.
+---@class weft.JsonSource
+---@field bases table<string, true> the names of the prefabs that it may start from
+---@field path? string
+
 local sources = {}
 
 ---Each leaves the errors of Weft's call waiting, and gives the prefab or NULL.
----@type table<string, fun(world: weft.World, name: string, source: any): ffi.cdata*?>
+---@type table<string, fun(world: weft.World, name: string, source: any): ffi.cdata*?, weft.JsonSource?>
 local readers = {}
 
 function readers.entity(world, name, id)
@@ -49,25 +54,57 @@ end
 ---@param world weft.World
 ---@param origin string what errors call the text
 ---@param text string
-local function prepareForJson(world, origin, text)
+---@param bases table<string, weft.Prefab> those that will be as they are now when it is read
+---@return table<string, true> used the names of its own bases
+local function prepareForJson(world, origin, text, bases)
     local outline = outlineOf(text)
     -- Every type that a text names is among its keys. To take some other key for a type does no harm.
     types.useNamed(world, outline.keys)
-    jsonChecks.run(world, origin, outline)
+    return (jsonChecks.run(world, origin, outline, bases))
 end
 
 function readers.json(world, name, text)
     convert.expect(text, "string", "the JSON of a prefab")
     local library = jsonLibrary()
-    prepareForJson(world, ('prefab "%s"'):format(name), text)
-    return calls.interpreted(library.weft_json_prefab_memory, world._c, name, text, #text)
+    local bases = prepareForJson(world, ('prefab "%s"'):format(name), text, world._prefabs)
+    return calls.interpreted(library.weft_json_prefab_memory, world._c, name, text, #text), { bases = bases }
 end
 
 -- Weft reads the file again, so that its errors name it, also those that come when a base is replaced.
 function readers.jsonFile(world, name, path)
     local library = jsonLibrary()
-    prepareForJson(world, path, readFile(world, path, library.weft_json_may_be_save))
-    return calls.interpreted(library.weft_json_prefab_file, world._c, name, path)
+    local bases = prepareForJson(world, path, readFile(world, path, library.weft_json_may_be_save), world._prefabs)
+    return calls.interpreted(library.weft_json_prefab_file, world._c, name, path), { bases = bases, path = path }
+end
+
+---The prefabs that are made from one, directly or not. Those of one base are in order of name.
+---@param world weft.World
+---@param name string
+---@return weft.JsonSource[]
+local function variantsOf(world, name)
+    local names, waiting, seen, variants = {}, { name }, { [name] = true }, {}
+    for other, prefab in pairs(world._prefabs) do names[#names + 1] = prefab._json and other end
+    table.sort(names)
+    for _, base in ipairs(waiting) do
+        for _, other in ipairs(names) do
+            local json = world._prefabs[other]._json
+            if json.bases[base] and not seen[other] then
+                seen[other], waiting[#waiting + 1], variants[#variants + 1] = true, other, json
+            end
+        end
+    end
+    return variants
+end
+
+---Weft turns to a variant's file if the text that it kept does not fit the new base, and Lua has no say by then.
+---@param world weft.World
+---@param name string of a prefab that is about to be replaced
+local function prepareVariants(world, name)
+    for _, json in ipairs(variantsOf(world, name)) do
+        local isRead, text = false, nil
+        if json.path then isRead, text = pcall(readFile, world, json.path, jsonLibrary().weft_json_may_be_save) end
+        for base in pairs(isRead and prepareForJson(world, json.path, text, {}) or {}) do json.bases[base] = true end
+    end
 end
 
 ---Lets go of the values that bases lent to their variants, and words the error for one that a text spelled out.
@@ -90,10 +127,12 @@ end
 ---@param kind string a key of weft.PrefabConfig
 ---@param source any
 ---@return ffi.cdata*? prefab nil if nothing has changed
+---@return weft.JsonSource? json
 function sources.read(world, name, kind, source)
-    local pointer = readers[kind](world, name, source)
+    if world._prefabs[name] then prepareVariants(world, name) end
+    local pointer, json = readers[kind](world, name, source)
     endLending(world, name)
-    return pointer ~= nil and pointer or nil
+    return pointer ~= nil and pointer or nil, json
 end
 
 ---A text can spell any NaN, and reaches no Lua on its way into a prefab. See nans.lua.

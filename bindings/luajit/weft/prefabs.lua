@@ -29,7 +29,7 @@ local World = require("weft.world")
 ---@field name string
 ---@field _c ffi.cdata*
 ---@field _world weft.World
----@field _isJson boolean Weft may read it again when another prefab is replaced
+---@field _json? weft.JsonSource
 local Prefab = {}
 Prefab.__index = Prefab
 
@@ -39,15 +39,15 @@ local checkConfig = convert.options("newPrefab", "entity save saveFile json json
 ---@param world weft.World
 ---@param name string
 ---@param pointer ffi.cdata*
----@param isJson boolean
+---@param json? weft.JsonSource
 ---@return weft.Prefab
-local function adopt(world, name, pointer, isJson)
+local function adopt(world, name, pointer, json)
     local replaced = world._prefabs[name]
     local prefab = replaced or handles.adopt(world, setmetatable({ name = name, _c = pointer, _world = world }, Prefab))
-    world._prefabs[name], prefab._isJson = prefab, isJson
+    world._prefabs[name], prefab._json = prefab, json
     local read = {}
     for _, other in pairs(replaced and world._prefabs or { prefab }) do
-        if other._isJson then read[#read + 1] = other._c end
+        if other._json then read[#read + 1] = other._c end
     end
     if #read > 0 then sources.mendJson(world, read) end
     return prefab
@@ -64,8 +64,8 @@ function World:newPrefab(name, config)
     if kind == nil or next(config, kind) ~= nil then
         fail("prefab %q needs one source; give exactly one of entity, save, saveFile, json and jsonFile", name)
     end
-    local pointer = sources.read(self, name, kind, source)
-    local prefab = pointer and adopt(self, name, pointer, kind == "json" or kind == "jsonFile")
+    local pointer, json = sources.read(self, name, kind, source)
+    local prefab = pointer and adopt(self, name, pointer, json)
     check()
     return prefab
 end
