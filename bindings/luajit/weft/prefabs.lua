@@ -86,7 +86,7 @@ function Prefab:spawn(...)
     return tonumber(id) --[[@as weft.Entity]]
 end
 
----A copy of the root's value of a component, as `world:get` shows it, to change and pass to `spawn`; nil if it has none.
+---A copy of the root's value of a component, to change and pass to `spawn`; nil if it has none. A scalar's is bare.
 ---@param container weft.Component neither a buffer nor a relationship
 ---@return any
 function Prefab:get(container)
