@@ -40,12 +40,29 @@ static uint32_t find_field(const weft_document_type *type, const wf_json_type *m
     return found;
 }
 
-static bool refuse_key(wf_json_call *call, const weft_document_type *type, const char *key, uint32_t found) {
+/* Why a schema that is the world's lacks one of the type's fields, or NULL. */
+static const char *why_withheld(const wf_json_type *mention, const char *key) {
+    const weft_type_info *info = mention->registered;
+    for (uint32_t i = 0; !mention->schema && !info->has_save_hooks && i < info->field_count; i++) {
+        if (strcmp(info->fields[i].name, key) != 0) continue;
+        return info->fields[i].scalar == WEFT_SCALAR_POINTER
+                   ? "only code can set a pointer; leave this out"
+                   : "the type has a drop hook, so only code can set its fields; leave this out, or give the type save "
+                     "and load hooks";
+    }
+    return NULL;
+}
+
+static bool refuse_key(wf_json_reader *r, uint32_t type_index, const char *key, uint32_t found) {
+    wf_json_call *call = r->call;
+    const weft_document_type *type = &r->types[type_index];
     call->at.field = key;
     if (found == SEVERAL_FIELDS)
         return wf_json_refuse(call, "several fields have this former name; give each under its present one");
     if (found != NO_FIELD)
         return wf_json_refuse(call, "a field is given under its name and its former name; keep one of the two");
+    const char *withheld = why_withheld(&r->mentions[type_index], key);
+    if (withheld) return wf_json_refuse(call, "%s", withheld);
     char list[FIELD_LIST_BYTES] = "";
     for (uint32_t i = 0; i < type->field_count; i++)
         if (!wf_json_append_choice(list, sizeof list, type->fields[i].name)) break;
@@ -60,7 +77,7 @@ static bool match_keys(wf_json_reader *r, uint32_t type_index, const wf_json_nod
     WF_JSON_EACH_CHILD(member, given) {
         uint32_t found = find_field(type, &r->mentions[type_index], wf_json_key(member), likely);
         if (found >= type->field_count || r->members[found])
-            return refuse_key(r->call, type, wf_json_key(member), found);
+            return refuse_key(r, type_index, wf_json_key(member), found);
         r->members[found] = member;
         likely = found + 1;
     }

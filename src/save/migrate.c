@@ -88,7 +88,13 @@ static bool match_payload(const wf_loader *loader, wf_migration *migration) {
         migration->flat = type->handle.size == target && saved->size == target && !type->hooks.copy;
         return true;
     }
-    if (type->hooks.drop && !type->hooks.load) return wf_refuse_unhooked(loader->codec, type);
+    if (type->hooks.drop && !type->hooks.load) {
+        if (!type->info.transient) return wf_refuse_unhooked(loader->codec, type);
+        /* A field may be the length of what a pointer owns, or a handle, so the hooks must not see a document's. */
+        migration->has_payload = false;
+        migration->is_preset = wf_can_duplicate(type);
+        return true;
+    }
     if (saved->encoding != encoding)
         return wf_codec_refuse(loader->codec,
                                "%.100s was saved %s and is now saved %s; register the old form under the old name, and "
@@ -123,6 +129,11 @@ static bool check_lost_bits(const wf_loader *loader, const weft_document_table *
     return true;
 }
 
+/* A load drops what is transient. A prefab drops only what no spawn could copy, as a clone does. */
+static bool is_left_out(const wf_loader *loader, const wf_type *type) {
+    return loader->is_for_prefab ? type->traits & WF_LOCAL && !wf_can_duplicate(type) : type->info.transient;
+}
+
 static bool plan_migration(const wf_loader *loader, wf_migration *migration) {
     const wf_type *type = migration->type;
     if (type->info.kind != migration->saved->kind)
@@ -135,6 +146,7 @@ static bool plan_migration(const wf_loader *loader, wf_migration *migration) {
     /* A need that the saved type had too was removed on purpose wherever it is absent. */
     for (uint32_t i = 0; i < type->needs.count; i++) {
         wf_type *need = type->needs.items[i];
+        if (loader->is_for_prefab && is_left_out(loader, need)) continue;
         if (need->info.transient || !was_needed(migration->saved, need))
             migration->new_needs[migration->new_need_count++] = need;
     }
@@ -151,8 +163,7 @@ bool wf_migrations_plan(wf_loader *loader, const weft_load_desc *desc) {
             return wf_codec_fail(loader->codec, WEFT_ERROR_MISSING, WEFT_NONE,
                                  "the save holds %.100s, which is not registered in this world; register it%s",
                                  migration->saved->name, loader->is_for_prefab ? "" : ", or set skip_unknown");
-        if (migration->ignored || (migration->type && migration->type->info.transient && !loader->is_for_prefab))
-            migration->type = NULL;
+        if (migration->ignored || (migration->type && is_left_out(loader, migration->type))) migration->type = NULL;
         if (migration->type && !plan_migration(loader, migration)) return false;
     }
     for (uint32_t t = 0; t < loader->document->table_count; t++)

@@ -156,12 +156,37 @@ bool wf_unpack_defaults(const wf_loader *loader, const wf_type *type, uint32_t c
            wf_codec_step(loader->codec, wf_copy_failed(env, loader->codec->call, type));
 }
 
+static bool is_saved_default(const weft_document *document, const weft_field_info *field, const unsigned char *value,
+                             const unsigned char *defaults) {
+    if (field->scalar != WEFT_SCALAR_STRING)
+        return memcmp(value + field->offset, defaults + field->offset, field->size) == 0;
+    for (uint32_t at = field->offset; at < field->offset + field->size; at += WF_SAVE_TEXT_BYTES) {
+        const weft_document_text *a = wf_saved_text(document, value + at), *b = wf_saved_text(document, defaults + at);
+        if (a && b ? a->size != b->size || (a->size && memcmp(a->data, b->data, a->size) != 0) : a != b) return false;
+    }
+    return true;
+}
+
+/* What a prefab cannot take is refused, since it would be lost without a word. */
+static bool check_presets(unpacker *u, const weft_document_type *saved, const unsigned char *packed, uint32_t count) {
+    for (uint32_t row = 0; row < count; row++, packed += saved->size)
+        for (uint32_t i = wf_is_relationship(u->type); i < saved->field_count; i++) {
+            if (is_saved_default(u->loader->document, &saved->fields[i], packed, saved->defaults)) continue;
+            u->owner = u->owners[row];
+            u->field = &saved->fields[i];
+            return refuse_saved_value(u, "the type has a drop hook, so only code can set its fields;",
+                                      "leave this out, or give the type save and load hooks");
+        }
+    return true;
+}
+
 /* `first` counts the column's packed values, and not its rows. */
 static bool unpack_structs(unpacker *u, const weft_document_column *column, uint32_t first, uint32_t count,
                            void *values) {
     const wf_migration *migration = &u->loader->migrations[column->type];
     const wf_type *type = migration->type;
     const unsigned char *packed = wf_saved_value(u->loader->document, column, first);
+    if (migration->is_preset && !check_presets(u, migration->saved, packed, count)) return false;
     if (migration->flat) {
         wf_copy(values, packed, (size_t)count * type->handle.size);
         if (wf_is_little_endian()) return true;
