@@ -189,6 +189,17 @@ TEST(prefab_ignores_the_sections_that_instantiate_does) {
     assert_int_equal(weft_resource(w, Score)->points, 5);
 }
 
+#define FOLLOWER(name)                                                     \
+    "{'id': '" name "', 'components': {'weft_name': {'text': '" name "'}," \
+    " 'weft_child_of': {'target': 'r'}, 'Follows': {'target': 'r'}}}"
+
+TEST(prefab_links_other_edges_in_the_order_of_its_tree) {
+    weft_entity root = spawn_text(w, "{'link_order': {'weft_child_of': {'r': ['b']}, 'Follows': {'r': ['a', 'b']}},"
+                                     " 'entities': [{'id': 'r'}, " FOLLOWER("a") ", " FOLLOWER("b") "]}");
+    assert_tree(w, root, "?(b a)");
+    assert_sources(w, root, Follows, part_of(w, root, "b"), part_of(w, root, "a"));
+}
+
 TEST(saved_text_of_a_tree_is_a_prefab) {
     add_tank(w);
     spawn_named(w, "tank");
