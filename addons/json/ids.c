@@ -107,7 +107,7 @@ static bool count_unused_slots(wf_json_reader *r) {
 }
 
 /* The author never saw the chosen IDs, so a load's errors must not use them. */
-static bool name_entities(wf_json_reader *r) {
+static bool keep_entity_names(wf_json_reader *r) {
     wf_json_call *call = r->call;
     if (!call->entity_name_count) return true;
     if (r->draft) call->entity_name_count = r->document.slots;
@@ -138,5 +138,9 @@ bool wf_json_read_ids(wf_json_reader *r, const wf_json_node *entities, const wf_
     }
     if (!wf_json_add_parts(r) || !read_allocator(r, taken, allocator) || !choose_ids(r, taken)) return false;
     wf_json_free(r->call, taken);
-    return wf_json_read_labels(r) && count_unused_slots(r) && name_entities(r);
+    return true;
+}
+
+bool wf_json_name_entities(wf_json_reader *r) {
+    return wf_json_read_labels(r) && count_unused_slots(r) && keep_entity_names(r);
 }

@@ -69,11 +69,13 @@ static bool check_sections(wf_json_call *call, const wf_json_node *root) {
            wf_json_expect_keys(call, root, WF_JSON_SECTIONS);
 }
 
-/* The order is that in which a save numbers its texts, so that a round trip gives the same bytes. */
+/* The order is that in which a save numbers its texts, so that a round trip gives the same bytes. Types
+ * are listed before a root is looked for, since a misspelt weft_child_of would pass for a second root. */
 static bool read_sections(wf_json_reader *r, const wf_json_node *root, bool keep_unknown) {
     const wf_json_node *resources = wf_json_member(root, "resources");
     return wf_json_read_ids(r, wf_json_member(root, "entities"), wf_json_member(root, "allocator")) &&
-           wf_json_read_types(r, wf_json_member(root, "types"), resources, keep_unknown) && wf_json_read_tables(r) &&
+           wf_json_list_types(r, wf_json_member(root, "types"), resources, keep_unknown) && wf_json_name_entities(r) &&
+           wf_json_describe_types(r) && wf_json_read_tables(r) &&
            wf_json_read_edges(r, wf_json_member(root, "link_order")) && read_resources(r, resources) &&
            read_blobs(r, wf_json_member(root, "blobs"));
 }

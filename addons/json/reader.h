@@ -80,6 +80,9 @@ static inline bool wf_json_is_unknown(const wf_json_reader *r, uint32_t type) {
 /* Lists the entities, gives each an ID, and settles the allocator's state. */
 bool wf_json_read_ids(wf_json_reader *r, const wf_json_node *entities, const wf_json_node *allocator);
 
+/* Lists their labels, and keeps what a load's errors are to call them. */
+bool wf_json_name_entities(wf_json_reader *r);
+
 /* Makes errors name this entity and, unless it is NULL, a type. */
 void wf_json_enter_entity(wf_json_reader *r, const wf_json_entity *entity, const char *type);
 
@@ -131,9 +134,12 @@ bool wf_json_list_kept_types(wf_json_reader *r, const wf_json_entity *entity);
 
 /* types.c */
 
-/* Describes every type that the text lists or uses. */
-bool wf_json_read_types(wf_json_reader *r, const wf_json_node *described, const wf_json_node *resources,
+/* Finds every type that the text lists or uses. */
+bool wf_json_list_types(wf_json_reader *r, const wf_json_node *described, const wf_json_node *resources,
                         bool keep_unknown);
+
+/* Gives each its schema, whose defaults may use labels. */
+bool wf_json_describe_types(wf_json_reader *r);
 
 uint32_t wf_json_find_type(const wf_json_reader *r, const char *name);
 

@@ -106,8 +106,10 @@ static bool mention_types_of_base(wf_json_reader *r, const wf_json_base *base) {
     return true;
 }
 
-static bool gather_types(wf_json_reader *r, const wf_json_node *described, const wf_json_node *resources,
-                         bool keep_unknown) {
+bool wf_json_list_types(wf_json_reader *r, const wf_json_node *described, const wf_json_node *resources,
+                        bool keep_unknown) {
+    r->mentions = wf_json_reserve(r->call, NULL, 0, sizeof *r->mentions);
+    if (!r->mentions) return false;
     wf_json_enter(r->call, "types", NULL);
     WF_JSON_EACH_CHILD(schema, described) {
         wf_json_type *type = mention_type(r, wf_json_key(schema), true);
@@ -170,10 +172,7 @@ static bool join_bases(wf_json_reader *r) {
     return r->kept != NULL;
 }
 
-bool wf_json_read_types(wf_json_reader *r, const wf_json_node *described, const wf_json_node *resources,
-                        bool keep_unknown) {
-    r->mentions = wf_json_reserve(r->call, NULL, 0, sizeof *r->mentions);
-    if (!r->mentions || !gather_types(r, described, resources, keep_unknown)) return false;
+bool wf_json_describe_types(wf_json_reader *r) {
     r->document.types = r->types = wf_json_alloc(r->call, r->document.type_count, sizeof *r->types);
     if (!r->types) return false;
     for (uint32_t i = 0; i < r->document.type_count; i++) {

@@ -22,7 +22,7 @@ if(TARGET weft_json)
     weft_add_test(test_save_json_buffers main.c json_text.c json_buffers.c)
     target_link_libraries(test_save_json_buffers PRIVATE weft_test_saves)
     weft_add_test(test_save_json_prefabs main.c json_text.c tanks.c json_prefabs.c json_overrides.c json_labels.c
-        json_hooks.c)
+        json_hooks.c json_advice.c)
     target_link_libraries(test_save_json_prefabs PRIVATE weft_test_saves)
     weft_add_test(test_save_sparse main.c json_text.c sparse.c)
     target_link_libraries(test_save_sparse PRIVATE weft_test_saves)
