@@ -139,6 +139,7 @@ static bool rank_sources(wf_json_reader *r, const edge_list *edges, uint32_t typ
     WF_JSON_EACH_CHILD(source, sources) {
         if (!wf_json_read_reference(r, source, true, &key.source)) return false;
         edge *found = edges->count ? bsearch(&key, edges->items, edges->count, sizeof key, order_by_ends) : NULL;
+        if (!found && !wf_json_check_type_name(r, r->call->at.type)) return false;
         if (!found || found->rank < UNLISTED)
             return wf_json_refuse(r->call, "the source at [%llu] %s; remove it from the list", (unsigned long long)i,
                                   found ? "is listed twice" : "has no edge to this target");

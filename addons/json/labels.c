@@ -1,5 +1,6 @@
 /* Labels: those of the text and of the parts that it uses, and the references that name entities. */
 #include "reader.h"
+#include "spelling.h"
 
 enum { NUMBER_BYTES = 24 };
 
@@ -96,7 +97,10 @@ bool wf_json_read_labels(wf_json_reader *r) {
 static bool refuse_missing_label(wf_json_reader *r, const char *text, uint32_t own_part) {
     if (own_part != WF_JSON_NO_ROW)
         return wf_json_refuse(r->call, "the part \"%.100s\" is removed; keep it, or name another entity", text);
-    return wf_json_refuse(r->call, "no entity has the \"id\" \"%.100s\"; check its spelling%s", text,
+    wf_json_spelling spelling = {.given = text};
+    for (uint32_t i = 0; i < r->label_count; i++) wf_json_spelling_offer(&spelling, r->labels[i].name);
+    return wf_json_refuse(r->call, "no entity has the \"id\" \"%.100s\"; %s%s", text,
+                          wf_json_spelling_advice(&spelling),
                           r->use_count ? ", and name a part that is not removed as \"id/part\"" : "");
 }
 

@@ -143,6 +143,9 @@ bool wf_json_describe_types(wf_json_reader *r);
 
 uint32_t wf_json_find_type(const wf_json_reader *r, const char *name);
 
+/* Refuses a key of "enabled" or "link_order" that is no type's name, in the text or the world. */
+bool wf_json_check_type_name(wf_json_reader *r, const char *name);
+
 /* Zeroed room for a type's values, within the limit on expansion. */
 unsigned char *wf_json_alloc_values(wf_json_reader *r, uint32_t type, size_t count);
 

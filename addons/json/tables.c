@@ -30,6 +30,7 @@ static bool check_enable_bits(wf_json_reader *r, const wf_json_entity *entity) {
     WF_JSON_EACH_CHILD(value, entity->enabled) {
         uint32_t type = wf_json_find_type(r, wf_json_key(value));
         r->call->at.type = wf_json_key(value);
+        if (type == WF_JSON_NO_TYPE && !wf_json_check_type_name(r, wf_json_key(value))) return false;
         if (!has_type(r, entity, type))
             return wf_json_refuse(r->call, "the entity lacks this type; add it, or remove it from \"enabled\"");
         if (!r->types[type].enableable && !wf_json_is_unknown(r, type))

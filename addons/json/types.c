@@ -1,5 +1,6 @@
 /* The types of a text: which there are, and whether the text, a base or the world describes each. */
 #include "reader.h"
+#include "spelling.h"
 
 uint32_t wf_json_find_type(const wf_json_reader *r, const char *name) {
     const wf_json_type *found =
@@ -56,6 +57,20 @@ static bool borrow_schema(wf_json_reader *r, weft_document_type *type, const wf_
 
 /* ---- Which types there are ---- */
 
+static bool refuse_unknown_type(wf_json_reader *r, weft_result code, const char *name, const char *other_way) {
+    const weft_world *w = r->call->world;
+    wf_json_spelling spelling = {.given = name};
+    for (uint32_t i = 0; weft_type_at(w, i); i++) wf_json_spelling_offer(&spelling, weft_type_at(w, i)->name);
+    for (uint32_t i = 0; i < r->document.type_count; i++)
+        if (r->mentions[i].schema) wf_json_spelling_offer(&spelling, r->mentions[i].name);
+    return wf_json_fail(r->call, code, "the type is unknown; %s, or %s", wf_json_spelling_advice(&spelling), other_way);
+}
+
+bool wf_json_check_type_name(wf_json_reader *r, const char *name) {
+    return wf_json_find_type(r, name) != WF_JSON_NO_TYPE || find_in_world(r->call->world, name) ||
+           refuse_unknown_type(r, WEFT_ERROR_FORMAT, name, "remove it");
+}
+
 /* Finds a type among those that the text has mentioned, which stay in order of name, or adds it. */
 static wf_json_type *mention_type(wf_json_reader *r, const char *name, bool may_be_unknown) {
     uint32_t at = wf_json_find_type(r, name);
@@ -65,8 +80,7 @@ static wf_json_type *mention_type(wf_json_reader *r, const char *name, bool may_
     if (r->document.type_count == WEFT_MAX_TYPES)
         wf_json_fail(r->call, WEFT_ERROR_LIMIT, "no world holds so many types; use at most %d", WEFT_MAX_TYPES);
     if (!may_be_unknown && !added.registered)
-        wf_json_fail(r->call, WEFT_ERROR_MISSING,
-                     "the type is unknown; check its spelling, register it, or describe it under \"types\"");
+        refuse_unknown_type(r, WEFT_ERROR_MISSING, name, "register it, or describe it under \"types\"");
     r->mentions = wf_json_reserve(r->call, r->mentions, r->document.type_count + 1, sizeof added);
     if (!r->mentions) return NULL;
     for (at = r->document.type_count++; at; at--) {

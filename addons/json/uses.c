@@ -1,7 +1,20 @@
 /* Uses of prefabs: reading "prefab" and "parts", and making an entity of each part that stays. */
 #include "reader.h"
+#include "spelling.h"
 
 enum { PART_LIST_BYTES = 200, NUMBER_BYTES = 16 };
+
+static bool refuse_missing_prefab(wf_json_reader *r, const char *name) {
+    const weft_world *w = r->call->world;
+    wf_json_spelling spelling = {.given = name};
+    for (uint32_t i = 0; weft_prefab_at(w, i); i++) {
+        const char *other = weft_prefab_name(weft_prefab_at(w, i));
+        if (!weft_prefab_draft_is_base_of(r->draft, other)) wf_json_spelling_offer(&spelling, other);
+    }
+    return wf_json_fail(r->call, WEFT_ERROR_MISSING,
+                        "the world has no prefab \"%.100s\"; %s, or make it before this text is read", name,
+                        wf_json_spelling_advice(&spelling));
+}
 
 static const wf_json_base *find_base(wf_json_reader *r, const char *name) {
     if (weft_prefab_draft_is_base_of(r->draft, name)) {
@@ -12,9 +25,7 @@ static const wf_json_base *find_base(wf_json_reader *r, const char *name) {
     }
     const weft_prefab *prefab = weft_prefab_find(r->call->world, name);
     if (!prefab) {
-        wf_json_fail(r->call, WEFT_ERROR_MISSING,
-                     "the world has no prefab \"%.100s\"; check its spelling, or make it before this text is read",
-                     name);
+        refuse_missing_prefab(r, name);
         return NULL;
     }
     for (uint32_t i = 0; i < r->base_count; i++)

@@ -7,3 +7,37 @@ TEST(misspelt_parent_is_an_unknown_type_and_no_second_root) {
     assert_bad_prefab(f, WITH_CHILD("'weft_childof': {'target': 'r'}"), WEFT_ERROR_MISSING,
                       "entity \"a\", weft_childof: the type is unknown");
 }
+
+TEST(unknown_type_gets_the_nearest_name) {
+    static const char *const cases[][2] = {{ONE("'health': {}"), "; use \"Health\" if you meant that"},
+                                           {ONE("'Helth': {}"), "; use \"Health\""},
+                                           {ONE("'Heatlh': {}"), "; use \"Health\""},
+                                           {ONE("'Pozitions': {}"), "; use \"Position\""},
+                                           {ONE("'ChildOf': {}"), "; use \"weft_child_of\""},
+                                           {ONE("'name': {}"), "; use \"weft_name\""},
+                                           {ONE("'Weft_Health': {}"), "; use \"Health\""},
+                                           {ONE("'Healthz': {}"), "; use \"Health\""},
+                                           {ONE("'healthyy': {}"), "; use \"Healthy\""},
+                                           {ONE("'Hat': {}"), "; check its spelling"},
+                                           {ONE("'_': {}"), "; check its spelling"},
+                                           {"{'entities': [], 'resources': {'score': {}}}", "; use \"Score\""}};
+    DEFINE(w, "Healthy", 0);
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        assert_bad_prefab(f, cases[i][0], WEFT_ERROR_MISSING, cases[i][1]);
+        assert_refused(f, load_text(w, cases[i][0], NULL), WEFT_ERROR_MISSING, "weft_json_load_memory", cases[i][1]);
+    }
+}
+
+TEST(other_unknown_names_get_the_nearest_too) {
+    add_tank(w);
+    assert_bad_prefab(f, "{'entities': [{'prefab': 'Tnak'}]}", WEFT_ERROR_MISSING, "; use \"tank\" if you meant that");
+    assert_nothing(f, try_prefab(w, "tank", "{'entities': [{'prefab': 'tnak'}]}"), WEFT_ERROR_MISSING,
+                   "weft_json_prefab_memory", "; check its spelling");
+    static const char *const cases[][2] = {
+        {"{'entities': [{'components': {'Burning': {}}, 'enabled': {'burning': false}}]}", "; use \"Burning\""},
+        {"{'entities': [{'id': 1}], 'link_order': {'child_of': {'1': [1]}}}", "; use \"weft_child_of\""},
+        {TANK("'components': {'Aim': {'at': 'barell'}}"), "; use \"barrel\""}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) assert_bad_prefab(f, cases[i][0], WEFT_ERROR_FORMAT, cases[i][1]);
+    assert_bad_prefab(f, repeated("{'entities': [{'id': 'a', 'components': {'Aim': {'at': 'a", "_", 200, "'}}}]}"),
+                      WEFT_ERROR_FORMAT, "; check its spelling");
+}
