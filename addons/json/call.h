@@ -108,9 +108,9 @@ weft_result wf_json_end(wf_json_call *call);
 /* Writes a checked document as text. */
 bool wf_json_write(wf_json_call *call, const weft_document *document, weft_bytes *json);
 
-/* Reads text into a binary save. With `keep_unknown`, a type that nothing describes becomes a tag, for a load to
- * refuse or drop. */
-bool wf_json_read(wf_json_call *call, const void *json, size_t size, bool keep_unknown, weft_bytes *save);
+/* Reads text into a binary save, for that load or, with NULL, for a conversion. With `skip_unknown`, a type that
+ * nothing describes becomes a tag, for the load to drop. */
+bool wf_json_read(wf_json_call *call, const void *json, size_t size, const weft_load_desc *load, weft_bytes *save);
 
 /* Reads text into the prefab that is being made. */
 bool wf_json_read_prefab(wf_json_call *call, const void *json, size_t size, weft_prefab_draft *draft);

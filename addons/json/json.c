@@ -58,9 +58,9 @@ static weft_result write_world(wf_json_call *call, weft_bytes *json, const weft_
 
 static weft_result read_world(wf_json_call *call, const void *json, size_t size, const weft_load_desc *desc) {
     weft_bytes save;
-    if (has_output(call, &save)) wf_json_read(call, json, size, desc && desc->skip_unknown, &save);
-    if (call->result != WEFT_OK) return wf_json_end(call);
     weft_load_desc named = desc ? *desc : (weft_load_desc){0};
+    if (has_output(call, &save)) wf_json_read(call, json, size, &named, &save);
+    if (call->result != WEFT_OK) return wf_json_end(call);
     if (!named.entity_names) {
         named.entity_names = call->entity_names;
         named.entity_name_count = call->entity_name_count;
@@ -108,6 +108,6 @@ weft_result weft_json_from_save(weft_world *w, const void *save, size_t size, we
 
 weft_result weft_json_to_save(weft_world *w, const void *json, size_t size, weft_bytes *save) {
     wf_json_call call = {.world = w, .name = "weft_json_to_save"};
-    if (has_output(&call, save)) wf_json_read(&call, json, size, false, save);
+    if (has_output(&call, save)) wf_json_read(&call, json, size, NULL, save);
     return wf_json_end(&call);
 }

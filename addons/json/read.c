@@ -80,11 +80,11 @@ static bool read_sections(wf_json_reader *r, const wf_json_node *root, bool keep
            read_blobs(r, wf_json_member(root, "blobs"));
 }
 
-bool wf_json_read(wf_json_call *call, const void *json, size_t size, bool keep_unknown, weft_bytes *save) {
+bool wf_json_read(wf_json_call *call, const void *json, size_t size, const weft_load_desc *load, weft_bytes *save) {
     call->input_size = size;
     wf_json_node *root = wf_json_parse(call, json, size);
-    wf_json_reader r = {.call = call};
-    if (!root || !check_sections(call, root) || !read_sections(&r, root, keep_unknown)) return false;
+    wf_json_reader r = {.call = call, .is_conversion = !load};
+    if (!root || !check_sections(call, root) || !read_sections(&r, root, load && load->skip_unknown)) return false;
     /* The largest parts go as soon as they can, to keep the peak low. */
     wf_json_free(call, r.entities);
     wf_json_free(call, r.by_slot);

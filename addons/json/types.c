@@ -71,6 +71,12 @@ bool wf_json_check_type_name(wf_json_reader *r, const char *name) {
            refuse_unknown_type(r, WEFT_ERROR_FORMAT, name, "remove it");
 }
 
+/* A schema in the text does not let a world hold the type. */
+static const char *way_to_a_type(const wf_json_reader *r) {
+    if (r->is_conversion) return "describe it under \"types\"";
+    return r->draft ? "register it" : "register it, or set skip_unknown";
+}
+
 /* Finds a type among those that the text has mentioned, which stay in order of name, or adds it. */
 static wf_json_type *mention_type(wf_json_reader *r, const char *name, bool may_be_unknown) {
     uint32_t at = wf_json_find_type(r, name);
@@ -79,8 +85,7 @@ static wf_json_type *mention_type(wf_json_reader *r, const char *name, bool may_
     r->call->at.type = name;
     if (r->document.type_count == WEFT_MAX_TYPES)
         wf_json_fail(r->call, WEFT_ERROR_LIMIT, "no world holds so many types; use at most %d", WEFT_MAX_TYPES);
-    if (!may_be_unknown && !added.registered)
-        refuse_unknown_type(r, WEFT_ERROR_MISSING, name, "register it, or describe it under \"types\"");
+    if (!may_be_unknown && !added.registered) refuse_unknown_type(r, WEFT_ERROR_MISSING, name, way_to_a_type(r));
     r->mentions = wf_json_reserve(r->call, r->mentions, r->document.type_count + 1, sizeof added);
     if (!r->mentions) return NULL;
     for (at = r->document.type_count++; at; at--) {

@@ -161,8 +161,9 @@ bool wf_migrations_plan(wf_loader *loader, const weft_load_desc *desc) {
         migration->ignored = desc->instantiate && migration->saved->kind == WEFT_KIND_RESOURCE;
         if (!migration->type && !migration->ignored && !desc->skip_unknown)
             return wf_codec_fail(loader->codec, WEFT_ERROR_MISSING, WEFT_NONE,
-                                 "the save holds %.100s, which is not registered in this world; register it%s",
-                                 migration->saved->name, loader->is_for_prefab ? "" : ", or set skip_unknown");
+                                 "%s holds %.100s, which is not registered in this world; register it%s",
+                                 loader->is_for_prefab ? "it" : "the save", migration->saved->name,
+                                 loader->is_for_prefab ? "" : ", or set skip_unknown");
         if (migration->ignored || (migration->type && is_left_out(loader, migration->type))) migration->type = NULL;
         if (migration->type && !plan_migration(loader, migration)) return false;
     }

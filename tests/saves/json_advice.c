@@ -41,3 +41,20 @@ TEST(other_unknown_names_get_the_nearest_too) {
     assert_bad_prefab(f, repeated("{'entities': [{'id': 'a', 'components': {'Aim': {'at': 'a", "_", 200, "'}}}]}"),
                       WEFT_ERROR_FORMAT, "; check its spelling");
 }
+
+static void assert_advice(fixture *f, const char *call, const char *advice) {
+    assert_string_equal(strrchr(f->log.errors[0].message, ';'), advice);
+    assert_error(f, WEFT_ERROR_MISSING, call, "");
+}
+
+TEST(only_a_conversion_is_told_to_describe_a_type) {
+    weft_bytes json = double_quoted(ONE("'Quux': {}")), save;
+    assert_null(weft_json_prefab_memory(w, "a", json.data, json.size));
+    assert_advice(f, "weft_json_prefab_memory", "; check its spelling, or register it");
+    weft_json_load_memory(w, json.data, json.size, NULL);
+    assert_advice(f, "weft_json_load_memory", "; check its spelling, or register it, or set skip_unknown");
+    weft_json_to_save(w, json.data, json.size, &save);
+    assert_advice(f, "weft_json_to_save", "; check its spelling, or describe it under \"types\"");
+    assert_bad_prefab(f, "{'types': {'Quux': {}}, 'entities': [{'components': {'Quux': {}}}]}", WEFT_ERROR_MISSING,
+                      "it holds Quux, which is not registered in this world; register it");
+}
