@@ -6,6 +6,12 @@ enum { PART_LIST_BYTES = 200, NUMBER_BYTES = 16 };
 
 static bool refuse_missing_prefab(wf_json_reader *r, const char *name) {
     const weft_world *w = r->call->world;
+    /* Such as the weft command, whose user cannot make one. */
+    if (r->is_conversion && !weft_prefab_at(w, 0))
+        return wf_json_fail(r->call, WEFT_ERROR_MISSING,
+                            "it uses prefab \"%.100s\", and there are no prefabs here; only the game that makes them "
+                            "can read such a text",
+                            name);
     wf_json_spelling spelling = {.given = name};
     for (uint32_t i = 0; weft_prefab_at(w, i); i++) {
         const char *other = weft_prefab_name(weft_prefab_at(w, i));

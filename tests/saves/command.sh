@@ -66,7 +66,8 @@ expect 1 'entity 6, Stop: 2 elements != 1' diff d.weft edited.json
 sed 's/"cell\[34\].y": -107/"cell[34].y": 0/' c.json >edited.json
 expect 1 'entity 13, wide_grid.cell[34].y: -107 != 0' diff d.weft edited.json
 echo '{"entities": [{"prefab": "tank"}]}' >uses.json
-expect 2 'entities[0]: the world has no prefab "tank"' info uses.json
+expect 2 'entities[0]: it uses prefab "tank"' info uses.json
+expect 2 'only the game that makes them can read such a text' convert uses.json uses.weft
 
 head -c 100 b.weft >short.weft
 expect 2 'weft: short.weft: the save is truncated' diff b.weft short.weft
