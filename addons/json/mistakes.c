@@ -96,6 +96,8 @@ static const char *advice_for_place(const wf_json_source *s, size_t start, bool 
         return "write a number such as -0.5, a string in double quotes, true, false or null";
     if (follows_digit && start == s->accepted + 1 && has_any_at(s, start, DIGITS))
         return "write a number with a decimal point and no comma, such as 1000.5";
+    if (has_any_at(s, start, "{["))
+        return s->separator ? "look for a missing } before it, or give it a key" : "give it a key, or remove it";
     return "put each key in double quotes";
 }
 

@@ -58,3 +58,11 @@ TEST(only_a_conversion_is_told_to_describe_a_type) {
     assert_bad_prefab(f, "{'types': {'Quux': {}}, 'entities': [{'components': {'Quux': {}}}]}", WEFT_ERROR_MISSING,
                       "it holds Quux, which is not registered in this world; register it");
 }
+
+TEST(entity_that_is_left_open_is_not_blamed_on_quotes) {
+    assert_bad_prefab(f, "{'entities': [{'id': 'r', 'components': {},\n{'id': 'a'}]}", WEFT_ERROR_FORMAT,
+                      "line 2, column 1: unexpected token near '{'; look for a missing } before it");
+    assert_bad_prefab(f, "{'entities': [{'id': 'r', 'components': {}]}", WEFT_ERROR_FORMAT, "missing comma or brace");
+    assert_bad_prefab(f, "{'entities': [{{'id': 'r'}]}", WEFT_ERROR_FORMAT, "give it a key, or remove it");
+    assert_bad_prefab(f, "{[{'id': 'r'}]}", WEFT_ERROR_FORMAT, "give it a key, or remove it");
+}
