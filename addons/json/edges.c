@@ -43,11 +43,16 @@ static bool add_edge(wf_json_reader *r, edge_list *edges, edge found) {
     return true;
 }
 
+const wf_json_node *wf_json_target(wf_json_call *call, const wf_json_node *given) {
+    const wf_json_node *target = wf_json_member(given, "target");
+    call->at.field = NULL;
+    if (!target) wf_json_refuse(call, "the edge has no target; write {\"target\": ...} with an entity's \"id\"");
+    return target;
+}
+
 static bool read_target(wf_json_reader *r, edge *found) {
-    const wf_json_node *target = wf_json_member(found->value, "target");
-    r->call->at.field = NULL;
-    if (!target)
-        return wf_json_refuse(r->call, "the edge has no target; write {\"target\": ...} with an entity's \"id\"");
+    const wf_json_node *target = wf_json_target(r->call, found->value);
+    if (!target) return false;
     r->call->at.field = "target";
     return wf_json_read_reference(r, target, true, &found->target);
 }
@@ -109,13 +114,25 @@ static bool add_untouched_edges(wf_json_reader *r, edge_list *edges, const wf_js
     return true;
 }
 
+/* Of one source and relationship. The core would refuse it too, but by IDs that the author never saw. */
+static bool refuse_stray_edge(wf_json_reader *r, const edge_list *edges, size_t first) {
+    r->call->at.field = NULL;
+    for (size_t i = first; edges->count - first > 1 && i < edges->count; i++)
+        if (!edges->items[i].target)
+            return wf_json_refuse(r->call, "one of several edges has no target; give it one, or remove it");
+    return true;
+}
+
 static bool gather_edges(wf_json_reader *r, edge_list *edges, const wf_json_entity *entity) {
     WF_JSON_EACH_CHILD(value, entity->components) {
         uint32_t type = wf_json_find_type(r, wf_json_key(value));
         if (r->types[type].kind != WEFT_KIND_RELATIONSHIP || (entity->use && wf_json_is(value, WF_JSON_NULL))) continue;
         wf_json_enter_entity(r, entity, r->types[type].name);
         bool changes_one = entity->use && wf_json_is(value, WF_JSON_OBJECT);
-        if (!(changes_one ? change_edge : add_given_edges)(r, edges, entity, type, value)) return false;
+        size_t first = edges->count;
+        if (!(changes_one ? change_edge : add_given_edges)(r, edges, entity, type, value) ||
+            !refuse_stray_edge(r, edges, first))
+            return false;
     }
     return !entity->use || add_untouched_edges(r, edges, entity);
 }

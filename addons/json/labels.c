@@ -12,16 +12,35 @@ static bool add_label(wf_json_reader *r, wf_json_label label) {
     return r->labels != NULL;
 }
 
-static bool has_parent(const wf_json_entity *entity) {
-    const wf_json_node *edge = wf_json_first_item(wf_json_member(entity->components, WEFT_TYPE(weft_child_of)->name));
-    return edge && !wf_json_is(edge, WF_JSON_NULL) && !wf_json_is(wf_json_member(edge, "target"), WF_JSON_NULL);
+/* ID 0 is the same as null. */
+static bool names_no_entity(const wf_json_node *target) {
+    /* A call that has failed already reports nothing more. */
+    wf_json_call silent = {.result = WEFT_ERROR_FORMAT};
+    return wf_json_is(target, WF_JSON_NULL) || wf_json_read_whole(&silent, target, 0, 0, &(uint64_t){0});
+}
+
+/* `*has` tells whether it has one. An edge that is malformed would only be miscounted, so it is refused here. */
+static bool find_parent(wf_json_reader *r, const wf_json_entity *entity, bool *has) {
+    const char *name = WEFT_TYPE(weft_child_of)->name;
+    const wf_json_node *given = wf_json_member(entity->components, name);
+    *has = false;
+    if (wf_json_is(given, WF_JSON_NULL)) return true;
+    wf_json_enter_entity(r, entity, name);
+    WF_JSON_EACH_ITEM(edge, given) {
+        const wf_json_node *target = wf_json_target(r->call, edge);
+        if (!target) return false;
+        *has |= !names_no_entity(target);
+    }
+    return true;
 }
 
 /* Of a prefab's text. The core would refuse a second root too, but by then their parts' labels have clashed. */
 static bool find_root(wf_json_reader *r, const wf_json_entity **root) {
     char first[WF_JSON_OWNER_BYTES] = "";
     for (const wf_json_entity *entity = r->entities; entity != r->entities + r->entity_count; entity++) {
-        if (entity->row || has_parent(entity)) continue;
+        bool has_parent = entity->row != 0;
+        if (!has_parent && !find_parent(r, entity, &has_parent)) return false;
+        if (has_parent) continue;
         wf_json_enter_entity(r, entity, NULL);
         if (*root)
             return wf_json_refuse(

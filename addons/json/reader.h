@@ -198,6 +198,9 @@ bool wf_json_read_tables(wf_json_reader *r);
 /* Fills in the starts and values of a column, whose rows are those of `entities`. */
 bool wf_json_read_buffers(wf_json_reader *r, const wf_json_entity *entities, weft_document_column *column);
 
+/* The "target" of an edge, or NULL after an error. */
+const wf_json_node *wf_json_target(wf_json_call *call, const wf_json_node *given);
+
 bool wf_json_read_edges(wf_json_reader *r, const wf_json_node *link_order);
 
 #endif

@@ -13,6 +13,7 @@ typedef struct wf_codec {
     weft_scratch scratch;
     const char *const *entity_names; /* as in weft_load_desc */
     size_t entity_name_count;
+    bool is_authored; /* the document is a prefab's source, and not a save that may have been damaged */
 } wf_codec;
 
 /* A part of a message, cut off where it does not fit. */

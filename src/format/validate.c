@@ -7,23 +7,24 @@ typedef struct validator {
     uint64_t *slots_seen, *texts_seen;
 } validator;
 
-#define refuse_invalid(v, entity, format, ...)                                                               \
-    wf_codec_fail((v)->codec, WEFT_ERROR_FORMAT, entity, "the save is invalid: " format " use another copy", \
-                  __VA_ARGS__)
+#define refuse_invalid(v, entity, advice, format, ...)                                 \
+    wf_codec_fail((v)->codec, WEFT_ERROR_FORMAT, entity, "%s" format "; %s",           \
+                  (v)->codec->is_authored ? "" : "the save is invalid: ", __VA_ARGS__, \
+                  (v)->codec->is_authored ? "correct it" : advice "use another copy")
 
-static bool invalid(validator *v, const char *what) { return refuse_invalid(v, WEFT_NONE, "%s;", what); }
+static bool invalid(validator *v, const char *what) { return refuse_invalid(v, WEFT_NONE, "", "%s", what); }
 
 static bool invalid_type(validator *v, const weft_document_type *type, const char *what) {
-    return refuse_invalid(v, WEFT_NONE, "type %.100s %s; correct it or", type->name, what);
+    return refuse_invalid(v, WEFT_NONE, "correct it or ", "type %.100s %s", type->name, what);
 }
 
 static bool invalid_id(validator *v, weft_entity e, const char *what) {
-    return refuse_invalid(v, e, "ID " WF_ID " %s; correct it or", e, what);
+    return refuse_invalid(v, e, "correct it or ", "ID " WF_ID " %s", e, what);
 }
 
 static bool invalid_edge(validator *v, const weft_document_column *edges, uint32_t index, const char *what) {
     weft_entity source = edges->sources[index], target = wf_saved_target(v->document, edges, index);
-    return refuse_invalid(v, source, "the %.100s edge from entity " WF_ID " to " WF_ID " %s; correct it or",
+    return refuse_invalid(v, source, "correct it or ", "the %.100s edge from entity " WF_ID " to " WF_ID " %s",
                           v->document->types[edges->type].name, source, target, what);
 }
 

@@ -154,7 +154,8 @@ weft_result weft_prefab_draft_fill(weft_prefab_draft *draft, const weft_prefab_c
                       draft->call,
                       draft->source->origin,
                       .entity_names = content->entity_names,
-                      .entity_name_count = content->document->slot_count};
+                      .entity_name_count = content->document->slot_count,
+                      .is_authored = true};
     if (check_bases(draft, &codec, content) && wf_document_check(&codec, content->document))
         copy_document(draft, &codec, content);
     return wf_codec_end(&codec);

@@ -66,3 +66,23 @@ TEST(entity_that_is_left_open_is_not_blamed_on_quotes) {
     assert_bad_prefab(f, "{'entities': [{{'id': 'r'}]}", WEFT_ERROR_FORMAT, "give it a key, or remove it");
     assert_bad_prefab(f, "{[{'id': 'r'}]}", WEFT_ERROR_FORMAT, "give it a key, or remove it");
 }
+
+TEST(edge_to_no_entity_is_no_parent) {
+    assert_tree(w, spawn_text(w, ONE("'weft_child_of': {'target': 0}")), "?");
+    assert_tree(w, spawn_text(w, ONE("'weft_child_of': [{'target': '0'}]")), "?");
+    assert_bad_prefab(f, WITH_CHILD("'weft_child_of': {'target': 0}"), WEFT_ERROR_FORMAT,
+                      "entity \"a\": it has no parent, nor has entity \"r\"");
+    assert_bad_prefab(f, ONE("'weft_child_of': {}"), WEFT_ERROR_FORMAT, "weft_child_of: the edge has no target");
+}
+
+TEST(author_is_not_told_of_saves_or_chosen_ids) {
+    static const char stray[] = WITH_CHILD("'weft_child_of': [{'target': null}, {'target': 'r'}]");
+    static const char told[] = "entity \"a\", weft_child_of: one of several edges has no target; give it one";
+    assert_bad_prefab(f, stray, WEFT_ERROR_FORMAT, told);
+    assert_refused(f, load_text(w, stray, NULL), WEFT_ERROR_FORMAT, "weft_json_load_memory", told);
+    make_prefab(w, "tank", "{'entities': [{'id': 'r', 'components': {'Owes': {'target': 'r'}}}]}");
+    assert_bad_prefab(f, TANK("'components': {'Owes': {'target': null}}"), WEFT_ERROR_FORMAT,
+                      "entities[0], Owes: one of several edges");
+    assert_bad_prefab(f, "{'types': {'Frozen': {'starts_off': true}}, 'entities': [{}]}", WEFT_ERROR_FORMAT,
+                      "\"bad\": type Frozen cannot be switched on and off; correct it");
+}
