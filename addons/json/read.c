@@ -103,7 +103,8 @@ static const char *const *labels_by_slot(wf_json_reader *r) {
 bool wf_json_read_prefab(wf_json_call *call, const void *json, size_t size, weft_prefab_draft *draft) {
     call->input_size = size;
     wf_json_node *root = wf_json_parse(call, json, size);
-    wf_json_reader r = {.call = call, .draft = draft};
+    /* A text that Weft wrote has "types", and its fields may name entities that had died or were filtered out. */
+    wf_json_reader r = {.call = call, .draft = draft, .refuses_dead_ids = !wf_json_member(root, "types")};
     if (!root || !check_sections(call, root) || !read_sections(&r, root, false)) return false;
     wf_json_enter(call, NULL, NULL);
     const char *const *labels = labels_by_slot(&r);

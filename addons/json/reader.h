@@ -67,6 +67,7 @@ typedef struct wf_json_reader {
     uint32_t entity_count, label_count, base_count, use_count, alias_count;
     weft_prefab_draft *draft;     /* where the text is a prefab's */
     bool is_conversion;           /* the world is not to hold what is read */
+    bool refuses_dead_ids;        /* in `entity` fields too */
     uint32_t *kept, kept_count;   /* types, with room for all that the text has */
     const wf_json_node **members; /* by field, what the object in hand gives */
 } wf_json_reader;

@@ -143,7 +143,7 @@ static bool read_element(wf_json_reader *r, const weft_document_type *type, weft
     case WEFT_SCALAR_FLOAT:
     case WEFT_SCALAR_DOUBLE: return read_real(r->call, value, scalar, bits);
     case WEFT_SCALAR_STRING: return read_string(r, type, value, bits);
-    case WEFT_SCALAR_ENTITY: return wf_json_read_reference(r, value, false, bits);
+    case WEFT_SCALAR_ENTITY: return wf_json_read_reference(r, value, r->refuses_dead_ids, bits);
     default:
         return wf_json_is_signed(scalar) ? wf_json_read_whole(r->call, value, most / 2 + 1, most / 2, bits)
                                          : wf_json_read_whole(r->call, value, 0, most, bits);

@@ -86,3 +86,14 @@ TEST(author_is_not_told_of_saves_or_chosen_ids) {
     assert_bad_prefab(f, "{'types': {'Frozen': {'starts_off': true}}, 'entities': [{}]}", WEFT_ERROR_FORMAT,
                       "\"bad\": type Frozen cannot be switched on and off; correct it");
 }
+
+TEST(only_a_saved_prefab_may_name_an_entity_that_it_lacks) {
+    assert_bad_prefab(f, ONE("'Aim': {'at': 77}"), WEFT_ERROR_FORMAT, "Aim.at: no entity has the \"id\" 77");
+    assert_bad_prefab(f, "{'entities': [{'id': 1, 'components': {'Aim': {'at': 77}}}]}", WEFT_ERROR_FORMAT,
+                      "Aim.at: no entity has the \"id\" 77");
+    weft_spawn(w, WEFT_VALUE(Aim, {77}));
+    weft_bytes text = assert_round_trip(w, SAVE(w, 0));
+    assert_non_null(weft_json_prefab_memory(w, "saved", text.data, text.size));
+    assert_int_equal(FIELD(w, spawn_named(w, "saved"), Aim, at), WEFT_NONE);
+    assert_int_equal(FIELD(w, spawn_text(w, ONE("'Aim': {'at': 0}")), Aim, at), WEFT_NONE);
+}

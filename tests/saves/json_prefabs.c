@@ -184,8 +184,8 @@ TEST(prefab_ignores_the_sections_that_instantiate_does) {
     weft_resource_set(w, Score, {5});
     weft_entity e = spawn_text(
         w, "{'resources': {'Score': {'points': 1}}, 'blobs': {'a': 'b'}, 'allocator': {'slots': 90, 'free': [3]},"
-           " 'entities': [{'id': 40, 'components': {'Aim': {'at': 41}, 'weft_key': {'text': 'k'}}}]}");
-    assert_true(e == 1 && FIELD(w, e, Aim, at) == WEFT_NONE && !weft_has(w, e, weft_key));
+           " 'entities': [{'id': 40, 'components': {'weft_key': {'text': 'k'}}}]}");
+    assert_true(e == 1 && !weft_has(w, e, weft_key));
     assert_int_equal(weft_resource(w, Score)->points, 5);
 }
 
