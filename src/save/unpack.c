@@ -172,7 +172,7 @@ static bool check_presets(unpacker *u, const weft_document_type *saved, const un
     for (uint32_t row = 0; row < count; row++, packed += saved->size)
         for (uint32_t i = wf_is_relationship(u->type); i < saved->field_count; i++) {
             if (is_saved_default(u->loader->document, &saved->fields[i], packed, saved->defaults)) continue;
-            u->owner = u->owners[row];
+            if (u->owners) u->owner = u->owners[row];
             u->field = &saved->fields[i];
             return refuse_saved_value(u, "the type has a drop hook, so only code can set its fields;",
                                       "leave this out, or give the type save and load hooks");
