@@ -130,7 +130,7 @@ static bool check_lost_bits(const wf_loader *loader, const weft_document_table *
 }
 
 /* A load drops what is transient. A prefab drops only what no spawn could copy, as a clone does. */
-static bool is_left_out(const wf_loader *loader, const wf_type *type) {
+static bool is_lost_type(const wf_loader *loader, const wf_type *type) {
     return loader->is_for_prefab ? type->traits & WF_LOCAL && !wf_can_duplicate(type) : type->info.transient;
 }
 
@@ -146,7 +146,7 @@ static bool plan_migration(const wf_loader *loader, wf_migration *migration) {
     /* A need that the saved type had too was removed on purpose wherever it is absent. */
     for (uint32_t i = 0; i < type->needs.count; i++) {
         wf_type *need = type->needs.items[i];
-        if (loader->is_for_prefab && is_left_out(loader, need)) continue;
+        if (loader->is_for_prefab && is_lost_type(loader, need)) continue;
         if (need->info.transient || !was_needed(migration->saved, need))
             migration->new_needs[migration->new_need_count++] = need;
     }
@@ -164,7 +164,7 @@ bool wf_migrations_plan(wf_loader *loader, const weft_load_desc *desc) {
                                  "%s holds %.100s, which is not registered in this world; register it%s",
                                  loader->is_for_prefab ? "it" : "the save", migration->saved->name,
                                  loader->is_for_prefab ? "" : ", or set skip_unknown");
-        if (migration->ignored || (migration->type && is_left_out(loader, migration->type))) migration->type = NULL;
+        if (migration->ignored || (migration->type && is_lost_type(loader, migration->type))) migration->type = NULL;
         if (migration->type && !plan_migration(loader, migration)) return false;
     }
     for (uint32_t t = 0; t < loader->document->table_count; t++)
