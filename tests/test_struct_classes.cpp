@@ -143,4 +143,36 @@ TEST(template_is_refused_by_its_whole_name) {
     assert_advice(weft_register_component(w, Paired), "has the type Pair<Pair<char, 1>, (2 > 1)>, which");
 }
 
+template <class Tag, size_t Bits> struct Id { std::uint32_t value; };
+template <class T> struct Box { T content; };
+typedef float Lanes __attribute__((vector_size(16), may_alias));
+typedef float Spaced __attribute__((aligned(16)));
+struct Sprite {
+    Lanes tint[2];
+    Spaced depth;
+    Id<struct TextureTag, 24> texture;
+    Id<void, 1> plain;
+    Id<Box<struct Unseen>, 1> boxed;
+    Id<int &, 1> referring;
+    Id<void(), 1> calling;
+    Box<struct Unseen> *box;
+    const volatile Team teams[2];
+};
+WEFT_DECLARE(Sprite);
+struct __attribute__((packed)) Wire {
+    char kind;
+    volatile std::int32_t words[2];
+};
+WEFT_DECLARE(Wire);
+
+TEST(field_compiles_whatever_the_type_of_its_member) {
+    assert_ok(weft_register_component(
+        w, Sprite,
+        .fields = {F(Sprite, tint, "float[8]"), F(Sprite, depth, "float"), F(Sprite, texture, "uint32_t"),
+                   F(Sprite, plain, "uint32_t"), F(Sprite, boxed, "uint32_t"), F(Sprite, referring, "uint32_t"),
+                   F(Sprite, calling, "uint32_t"), F(Sprite, box, "pointer"), F(Sprite, teams, "uint8_t[2]")}));
+    assert_ok(weft_register_component(
+        w, Wire, .fields = {F(Wire, kind, "char"), F(Wire, words[0], "int"), F(Wire, words[1], "int")}));
+}
+
 int main(int argc, char **argv) { return run_suite(argc, argv); }

@@ -271,22 +271,35 @@ constexpr uint64_t weft_last_word_(const char *text, uint64_t hash = 0) {
 template <class T, size_t N> const T *weft_first_(const T (&items)[N]) { return items; }
 template <class T, size_t N> char (&weft_length_(const T (&items)[N]))[N];
 
-#define WEFT_HOLDER_(E, holds) \
-    constexpr uint32_t weft_held_by_(E const volatile *) { return holds; }
-WEFT_HOLDERS_(WEFT_HOLDER_)
-template <class E> constexpr uint32_t weft_held_by_(const volatile E *) {
-    return static_cast<uint32_t>(__is_enum(E) ? WEFT_HOLDS_INTEGER_ + sizeof(E) : size_t{WEFT_HOLDS_OTHER_});
-}
-template <class E> struct weft_holds_ { static constexpr uint32_t value = weft_held_by_(static_cast<E *>(nullptr)); };
-template <class E> struct weft_holds_<E &> : weft_holds_<E> {};
-template <class E, size_t N> struct weft_holds_<E[N]> : weft_holds_<E> {};
-/* For std::array. */
-template <template <class, size_t> class Array, class E, size_t N> struct weft_holds_<Array<E, N>> {
-    static constexpr uint32_t value =
-        sizeof(Array<E, N>) == N * sizeof(E) ? weft_holds_<E>::value : uint32_t{WEFT_HOLDS_OTHER_};
+/* `bytes` is 0 for all but scalars and arrays of them, so that nothing asks the size of what may be incomplete. */
+template <uint32_t Holds, size_t Bytes> struct weft_held_ {
+    static constexpr uint32_t holds = Holds;
+    static constexpr size_t bytes = Bytes;
 };
+template <class E, bool IsEnum = __is_enum(E)> struct weft_holds_ : weft_held_<WEFT_HOLDS_OTHER_, 0> {};
+template <class E> struct weft_holds_<E, true> : weft_held_<WEFT_HOLDS_INTEGER_ + sizeof(E), sizeof(E)> {};
+#define WEFT_HOLDER_(E, holds) \
+    template <> struct weft_holds_<E> : weft_held_<holds, sizeof(E)> {};
+WEFT_HOLDERS_(WEFT_HOLDER_)
+template <class E, size_t N> using weft_holds_each_ = weft_held_<weft_holds_<E>::holds, N * weft_holds_<E>::bytes>;
+template <class E, size_t N> struct weft_holds_<E[N], false> : weft_holds_each_<E, N> {};
+/* For std::array, which its size tells from other templates of this shape. */
+template <template <class, size_t> class Array, class E, size_t N>
+struct weft_holds_<Array<E, N>, false> : weft_holds_each_<E, N> {};
+template <template <class, size_t> class Array, class E, size_t N>
+struct weft_holds_<Array<const E, N>, false> : weft_holds_each_<E, N> {};
+template <class E> struct weft_holder_ {
+    static constexpr uint32_t holds =
+        weft_holds_<E>::bytes == sizeof(E) ? weft_holds_<E>::holds : uint32_t{WEFT_HOLDS_OTHER_};
+};
+template <class E> weft_holder_<E> weft_unqualified_(const volatile E *);
+/* The type is deduced, since GCC warns of a template argument that has attributes, and from a function's result, since
+ * no reference binds to a packed member. */
+template <class E> decltype((weft_unqualified_)(static_cast<E *>(nullptr))) weft_holder_of_(E &(*)());
 }
-#define WEFT_HOLDS_(T, member) weft_holds_<decltype(((T *)0)->member)>::value
+/* The brackets around the name stop a lookup by argument, which would instantiate the templates that a type names. */
+#define WEFT_HOLDS_(T, member) \
+    decltype((weft_holder_of_)(static_cast<decltype(((T *)0)->member) &(*)()>(nullptr)))::holds
 #define WEFT_TYPEDEF_(T)
 #define WEFT_HANDLE_(T, name, size, align, text)                                                             \
     extern "C++" {                                                                                           \
