@@ -32,7 +32,8 @@ WEFT_STRUCT(Mover, {
 TEST(namespaces_and_initialisers_are_understood) {
     using game::Mover;
     assert_ok(weft_register_component(w, math::Vec));
-    assert_ok(weft_register_component(w, game::Mover));
+    assert_advice(weft_register_component(w, game::Mover), "add WEFT_FIELD(Mover, at, \"Vec\")");
+    assert_ok(weft_register_component(w, game::Mover, .fields = {F(Mover, at, "Vec"), F(Mover, way, "Vec")}));
     assert_fields(w, Mover, F(Mover, at.x, "float"), F(Mover, at.y, "float"), F(Mover, way[0].x, "float"),
                   F(Mover, way[0].y, "float"), F(Mover, gear, "int16_t"), F(Mover, brake, "int16_t"),
                   F(Mover, mark, "char"), F(Mover, name, "string"), F(Mover, next, "pointer"),
@@ -131,6 +132,7 @@ TEST(structs_of_one_name_in_two_namespaces_are_told_apart) {
     using physics::Crate;
     assert_ok(weft_register_component(w, physics::Body, .fields = {F(physics::Body, mass, "float")}));
     assert_advice(weft_register_component(w, Prop), "has the type render::Body, which this world lacks");
+    assert_advice(weft_register_component(w, Crate), "add WEFT_FIELD(Crate, body, \"physics::Body\")");
     assert_ok(weft_register_component(w, render::Body, .fields = {F(render::Body, mesh, "int32_t")}));
     assert_ok(weft_register_component(w, Prop));
     assert_fields(w, Prop, F(Prop, body.mesh, "int32_t"));
@@ -173,6 +175,54 @@ TEST(field_compiles_whatever_the_type_of_its_member) {
                    F(Sprite, calling, "uint32_t"), F(Sprite, box, "pointer"), F(Sprite, teams, "uint8_t[2]")}));
     assert_ok(weft_register_component(
         w, Wire, .fields = {F(Wire, kind, "char"), F(Wire, words[0], "int"), F(Wire, words[1], "int")}));
+}
+
+WEFT_STRUCT(Point, { float x, y; });
+WEFT_STRUCT(State, { float timer; });
+namespace grid {
+struct Point {
+    std::int32_t x, y;
+};
+enum class State : std::int32_t { Idle, Run };
+WEFT_STRUCT(Pawn, {
+    Point cell;
+    State state;
+});
+} // namespace grid
+WEFT_DECLARE(grid::Point);
+WEFT_STRUCT(Unit, {
+    grid::Point cell;
+    grid::State state;
+    ::Point at;
+});
+
+TEST(qualified_name_is_not_taken_for_a_type_with_the_same_last_word) {
+    assert_ok(weft_register_component(w, Point));
+    assert_ok(weft_register_component(w, State));
+    assert_advice(weft_register_component(w, Unit), "has the type grid::Point, which no registered type is spelled as");
+    weft_type_desc desc = {.type = WEFT_TYPE(Unit), .fields = {F(Unit, cell.x, "int"), F(Unit, cell.y, "int")}};
+    assert_advice(weft_register_raw(w, &desc), "has the type grid::State");
+    desc.fields[2] = F(Unit, state, "State");
+    assert_advice(weft_register_raw(w, &desc), "use int32_t");
+    desc.fields[2].type = "int";
+    assert_ok(weft_register_raw(w, &desc));
+    assert_fields(w, Unit, desc.fields[0], desc.fields[1], desc.fields[2], F(Unit, at.x, "float"),
+                  F(Unit, at.y, "float"));
+}
+
+TEST(entry_wins_over_a_type_of_the_same_spelling) {
+    using grid::Pawn;
+    assert_ok(weft_register_component(w, Point));
+    assert_ok(weft_register_component(w, State));
+    const weft_field x = F(Pawn, cell.x, "int"), y = F(Pawn, cell.y, "int"), state = F(Pawn, state, "int");
+    assert_ok(weft_register_component(w, Pawn, .fields = {x, y, state}));
+    assert_fields(w, Pawn, x, y, state);
+
+    w = fixture_reopen(f, NULL);
+    assert_ok(weft_register_component(w, Point));
+    assert_ok(weft_register_component(w, grid::Point, .fields = {F(grid::Point, x, "int"), F(grid::Point, y, "int")}));
+    assert_ok(weft_register_component(w, Pawn, .fields = {F(Pawn, cell, "grid::Point"), state}));
+    assert_fields(w, Pawn, x, y, state);
 }
 
 int main(int argc, char **argv) { return run_suite(argc, argv); }

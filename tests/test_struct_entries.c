@@ -240,7 +240,7 @@ TEST(alias_of_a_registered_struct_is_named_by_an_entry) {
     assert_ok(weft_register_component(w, Point));
     assert_advice(weft_register_component(w, Steered, .fields = {F(Steered, to, "Health")}), "is 8 bytes, but 4");
     assert_advice(weft_register_component(w, Steered, .fields = {F(Steered, to, "Frozen")}), "which has no fields");
-    assert_advice(weft_register_component(w, Pointed, .fields = {F(Pointed, at, "Position")}), "use \"struct\"");
+    assert_advice(weft_register_component(w, Pointed, .fields = {F(Pointed, at, "Nowhere")}), "use \"struct\"");
     assert_advice(weft_register_component(w, Pointed, .fields = {F(Pointed, at, "float[2]")}), "use \"struct\"");
     assert_ok(weft_register_component(w, Steered, .fields = {F(Steered, to, "Point")}));
     assert_fields(w, Steered, F(Steered, to.x, "float"), F(Steered, to.y, "float"));

@@ -43,6 +43,35 @@ static bool compiler_agrees(uint32_t holds, weft_scalar scalar) {
     }
 }
 
+bool wf_entry_is_confirmed(const weft_field *entry) {
+    weft_scalar scalar;
+    uint32_t length;
+    return entry->size && weft_field_parse(entry->type, &scalar, &length) &&
+           compiler_agrees(entry->private_holds, scalar);
+}
+
+/* Whether the type could have the part that an entry is for. `part` is its path from there. */
+static bool could_have_part(const wf_type *type, const char *part, const weft_field *entry) {
+    const weft_field_info *field = wf_field_find(type, part);
+    if (field)
+        return field->size == entry->size &&
+               (entry->private_holds == WEFT_HOLDS_OTHER_ || compiler_agrees(entry->private_holds, field->scalar));
+    size_t length = entry->private_holds == WEFT_HOLDS_OTHER_ || strpbrk(part, ".[") ? strcspn(part, ".[") : 0;
+    for (uint32_t i = 0; length && i < type->info.field_count; i++)
+        if (wf_is_within(type->info.fields[i].name, part, length)) return true;
+    return false;
+}
+
+bool wf_entries_rule_out(const wf_outline *o, const wf_type *type) {
+    for (uint32_t i = 0; i < o->entry_count; i++) {
+        const weft_field *entry = &o->desc->fields[i];
+        if (!entry->private_holds || !wf_is_within(entry->name, o->path, o->path_length)) continue;
+        const char *dot = strchr(entry->name + o->path_length, '.');
+        if (dot && !could_have_part(type, dot + 1, entry)) return true;
+    }
+    return false;
+}
+
 /* The scalar that suits what the compiler saw. */
 static const char *advice_for_holder(uint32_t holds) {
     switch (holds) {

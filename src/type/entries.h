@@ -10,6 +10,12 @@ weft_result wf_entries_open(wf_outline *o);
 /* Whether its type is "struct" or a type's name, and not a scalar. */
 bool wf_entry_is_of_struct(const weft_field *entry);
 
+/* Whether the compiler has confirmed that its member is of the scalar type that it gives. */
+bool wf_entry_is_confirmed(const weft_field *entry);
+
+/* Whether the entries for the parts of the member at the outline's path show that it is not of this type. */
+bool wf_entries_rule_out(const wf_outline *o, const wf_type *type);
+
 /* The field that an entry describes, where the text cannot. The compiler must agree with its type. */
 weft_result wf_entry_field(wf_outline *o, const weft_field *entry, weft_field_info *field);
 

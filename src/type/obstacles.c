@@ -40,23 +40,28 @@ static const wf_type *type_named_by(const wf_outline *o, const weft_field *entry
     return wf_types_find_name(o->types, name);
 }
 
+/* A name may stand for another type in the namespace of the text, so whatever the entries say comes first. */
+static const wf_type *type_spelled_by(const wf_outline *o, const wf_member *member, const weft_field *entry) {
+    if (member->form != WF_FORM_NAMED) return NULL;
+    if (entry && entry->private_holds && (entry->private_holds != WEFT_HOLDS_OTHER_ || wf_entry_is_confirmed(entry)))
+        return NULL;
+    const wf_type *type = wf_spelling_find(o->types, member->type).same;
+    return type && can_nest(o, type) && !wf_entries_rule_out(o, type) ? type : NULL;
+}
+
 weft_result wf_nested_type(wf_outline *o, const wf_member *member, const weft_field *entry, const wf_type **type) {
-    bool ambiguous;
-    const wf_type *spelled =
-        member->form == WF_FORM_NAMED ? wf_spelling_find(o->types, member->type, &ambiguous) : NULL;
-    *type = spelled && can_nest(o, spelled) ? spelled : NULL;
+    *type = type_spelled_by(o, member, entry);
     if (!entry || !entry->type || strcmp(entry->type, "struct") == 0 || !wf_entry_is_of_struct(entry)) return WEFT_OK;
 
     const wf_type *named = type_named_by(o, entry);
     if (named && named == *type) return WEFT_OK;
-    bool is_alias = !spelled && (member->form == WF_FORM_NAMED || member->form == WF_FORM_OBSCURE);
-    if (named && is_alias && entry->size && entry->private_holds == WEFT_HOLDS_OTHER_) {
+    bool may_be_alias = member->form == WF_FORM_NAMED || member->form == WF_FORM_OBSCURE;
+    if (named && may_be_alias && entry->size && entry->private_holds == WEFT_HOLDS_OTHER_) {
         *type = named;
         return can_nest(o, named) ? WEFT_OK : refuse_nested(o, named);
     }
-    if (*type || member->form == WF_FORM_STRUCT)
-        return wf_outline_refuse(o, o->path, "is not of the type \"%.60s\"; use \"struct\"", entry->type);
-    return spelled ? refuse_nested(o, spelled) : WEFT_OK;
+    if (!*type && member->form != WF_FORM_STRUCT) return WEFT_OK;
+    return wf_outline_refuse(o, o->path, "is not of the type \"%.60s\"; use \"struct\"", entry->type);
 }
 
 bool wf_may_own_text(const wf_outline *o, const wf_member *member) {
@@ -66,7 +71,7 @@ bool wf_may_own_text(const wf_outline *o, const wf_member *member) {
 /* Ends with an entry that the user can copy. */
 static weft_result advise_entry(wf_outline *o, const char *problem, const char *type) {
     wf_token outer = wf_spelling_of(o->desc->type);
-    return wf_outline_refuse(o, o->path, "%s add WEFT_FIELD(%.*s, %.60s, \"%s\") to .fields", problem, QUOTED(outer),
+    return wf_outline_refuse(o, o->path, "%s add WEFT_FIELD(%.*s, %.60s, \"%.60s\") to .fields", problem, QUOTED(outer),
                              o->path, type);
 }
 
@@ -82,11 +87,24 @@ static weft_result refuse_unplaced(wf_outline *o, const wf_member *member) {
     return advise_entry(o, "has a length that Weft cannot work out; write it with numbers and macros, or", type);
 }
 
+static weft_result refuse_guess(wf_outline *o, const wf_member *member, const wf_type *candidate) {
+    char text[WEFT_MAX_MESSAGE];
+    (void)snprintf(text, sizeof text,
+                   "has the type %.*s, which no registered type is spelled as; register it or give its own type, or if "
+                   "it is this one,",
+                   QUOTED(member->type));
+    return advise_entry(o, text, candidate->handle.name);
+}
+
 static weft_result refuse_named(wf_outline *o, const wf_member *member) {
-    bool ambiguous;
-    const wf_type *type = wf_spelling_find(o->types, member->type, &ambiguous);
-    if (type) return can_nest(o, type) ? refuse_unplaced(o, member) : refuse_nested(o, type);
-    if (ambiguous)
+    wf_match match = wf_spelling_find(o->types, member->type);
+    if (match.same && !can_nest(o, match.same)) return refuse_nested(o, match.same);
+    if (match.same && type_spelled_by(o, member, wf_outline_entry(o, o->path, o->path_length)))
+        return refuse_unplaced(o, member);
+    if (match.same)
+        return refuse_unknown_type(o, member, "which its entries show not to be this world's; with its own type,");
+    if (match.candidates == 1) return refuse_guess(o, member, match.candidate);
+    if (match.candidates)
         return refuse_unknown_type(o, member, "which several of this world's types could be; with the name of one,");
     return refuse_unknown_type(o, member,
                                "which this world lacks; if it is a struct, register it first; if it is an enum or a "

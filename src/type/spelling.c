@@ -37,30 +37,33 @@ static char take_last_character(wf_token *text) {
     return '\0';
 }
 
-typedef enum likeness { UNLIKE, ALIKE, SAME_WITH_NAMESPACE } likeness;
+typedef enum likeness { UNLIKE, ALIKE, SAME_SPELLING } likeness;
+
+/* The parser drops a leading "::" from a member's type. */
+static wf_token without_root(wf_token spelling) {
+    size_t colons = WF_MIN(strspn(spelling.start, ":"), spelling.length);
+    return (wf_token){spelling.start + colons, spelling.length - colons};
+}
 
 static likeness compare_spellings(wf_token a, wf_token b) {
-    for (bool qualified = false;;) {
+    for (;;) {
         char x = take_last_character(&a), y = take_last_character(&b);
-        if (!x && !y) return qualified ? SAME_WITH_NAMESPACE : ALIKE;
+        if (!x && !y) return SAME_SPELLING;
         if (!x || !y) return x == ':' || y == ':' ? ALIKE : UNLIKE;
         if (x != y) return UNLIKE;
-        qualified |= x == ':';
     }
 }
 
-const wf_type *wf_spelling_find(const wf_types *types, wf_token spelling, bool *ambiguous) {
-    const wf_type *best = NULL;
-    likeness closest = UNLIKE;
+wf_match wf_spelling_find(const wf_types *types, wf_token spelling) {
+    wf_match match = {0};
     uint64_t key = spelling_key(spelling);
-    *ambiguous = false;
-    for (uint32_t probe = 0;;) {
+    for (uint32_t probe = 0, same = 0;;) {
         const wf_type *type = wf_to_pointer(wf_map_next(&types->by_spelling, key, &probe));
-        if (!type) return *ambiguous ? NULL : best;
-        likeness found = compare_spellings(spelling, wf_spelling_of(&type->handle));
-        if (found == UNLIKE || found < closest) continue;
-        *ambiguous = found == closest;
-        closest = found;
-        best = type;
+        if (!type) return match;
+        likeness found = compare_spellings(spelling, without_root(wf_spelling_of(&type->handle)));
+        if (found == UNLIKE) continue;
+        if (found == SAME_SPELLING) match.same = same++ ? NULL : type;
+        match.candidate = type;
+        match.candidates++;
     }
 }

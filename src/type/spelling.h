@@ -13,8 +13,15 @@ const char *wf_declared_members(const weft_type *handle);
 /* `by_spelling` has room. */
 void wf_spelling_add(wf_types *types, wf_type *type);
 
-/* The type that a member's text may mean: either may have namespaces that the other leaves out. NULL if there is none,
- * or more than one, which sets `*ambiguous`. */
-const wf_type *wf_spelling_find(const wf_types *types, wf_token spelling, bool *ambiguous);
+/* What the world has for the type that a member's text names. */
+typedef struct wf_match {
+    const wf_type *same; /* the only type that is spelled exactly so, or NULL */
+    /* The types that it may mean. The text does not tell which namespace it stands in, so a spelling that differs only
+     * by namespaces that one of the two leaves out may or may not be of the same type. */
+    uint32_t candidates;
+    const wf_type *candidate; /* one of them */
+} wf_match;
+
+wf_match wf_spelling_find(const wf_types *types, wf_token spelling);
 
 #endif
