@@ -301,11 +301,53 @@ TEST(transient_type_has_fields_where_it_can_and_opaque_one_never) {
     assert_int_equal(weft_type_describe(w, WEFT_TYPE(Point))->field_count, 0);
 }
 
+WEFT_STRUCT(Pocket, { Slot slot; });
+
 TEST(type_that_went_without_fields_can_be_registered_again) {
-    assert_ok(weft_register_component(w, Bag, .transient = true));
+    assert_ok(weft_register_component(w, Pocket, .transient = true));
     assert_ok(weft_register_component(w, Slot));
-    assert_ok(weft_register_component(w, Bag, .transient = true));
-    assert_int_equal(weft_type_describe(w, WEFT_TYPE(Bag))->field_count, 0);
+    assert_ok(weft_register_component(w, Pocket, .transient = true));
+    assert_int_equal(weft_type_describe(w, WEFT_TYPE(Pocket))->field_count, 0);
+}
+
+WEFT_STRUCT(Caption, {
+    enum Side { LEFT, RIGHT } side;
+    const char *text;
+});
+
+TEST(type_with_a_string_or_an_entity_never_goes_without_fields) {
+    assert_ok(weft_register_component(w, Slot));
+    const char *texts[] = {"{ enum E e; weft_entity owner; }",
+                           "{ struct { const char *text[2]; } in; int bit : 1; }",
+                           "{ union { weft_entity owner; float wait; }; }",
+                           "{ enum E e; Slot slot; }",
+                           "{ items::Slot slot; }",
+                           "{ std::array<Slot, 2> slots; }",
+                           "{ std::optional<const char *> text; }",
+                           "{ _Atomic(weft_entity) owner; }",
+                           "{ int (odd); weft_entity owner; }"};
+    for (size_t i = 0; i < COUNT_OF(texts); i++) {
+        weft_type type = {"Odd", 32, 8, .declaration = texts[i]};
+        const weft_type_desc descs[] = {{&type, .transient = true},
+                                        {&type, .save = save_nothing, .load = load_nothing}};
+        for (size_t k = 0; k < COUNT_OF(descs); k++) {
+            assert_refused(f, weft_register_raw(w, &descs[k]), WEFT_ERROR_ARGUMENT, "weft_register", "; ");
+            assert_null(strstr(weft_last_error(w)->message, "transient"));
+        }
+    }
+    assert_refused(f, weft_register_component(w, Caption, .transient = true), WEFT_ERROR_ARGUMENT, "weft_register",
+                   "add WEFT_FIELD(Caption, side, \"int32_t\")");
+    assert_ok(weft_register_component(w, Caption, .transient = true, .fields = {F(Caption, side, "int32_t")}));
+    char text[] = "kept";
+    weft_entity e = weft_spawn(w, WEFT_VALUE(Caption, {LEFT, text}));
+    text[0] = 'w';
+    assert_string_equal(weft_get(w, e, Caption)->text, "kept");
+}
+
+TEST(target_and_pointers_do_not_make_a_type_need_fields) {
+    assert_ok(weft_register_component(w, Slot));
+    weft_type type = {"Odd", 32, 8, .declaration = "{ weft_entity target; enum E e; Slot *slot; Box<Slot *> box; }"};
+    assert_ok(weft_register_raw(w, &(weft_type_desc){&type, .kind = WEFT_KIND_RELATIONSHIP, .transient = true}));
 }
 
 WEFT_STRUCT(Widest, { Point at[WEFT_MAX_STRUCT_FIELDS / 2]; });

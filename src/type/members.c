@@ -16,6 +16,7 @@ typedef struct member_parser {
     wf_token at;
     const char *declaration; /* the start of the latest one */
     wf_map local_types;      /* those that the text defines, as members, by the hash of the name */
+    const wf_member *latest;
     uint32_t depth;
     bool out_of_memory;
 } member_parser;
@@ -334,7 +335,8 @@ static bool parse_declarator(member_parser *p, specifiers *s, wf_member *member)
 static bool append_member(member_parser *p, const wf_member *member, const wf_member ***end) {
     wf_member *kept = keep_member(p, member);
     if (!kept) return false;
-    **end = kept;
+    kept->earlier = p->latest;
+    p->latest = **end = kept;
     *end = &kept->next;
     return true;
 }
@@ -375,13 +377,13 @@ static bool parse_body(member_parser *p, wf_token name, const wf_member **first)
     return true;
 }
 
-weft_result wf_members_parse(wf_heap *heap, wf_arena *arena, wf_token name, const char *text, const wf_member **first,
-                             const char **stop) {
+weft_result wf_members_parse(wf_heap *heap, wf_arena *arena, wf_token name, const char *text, wf_members *members) {
     member_parser p = {.heap = heap, .arena = arena, .at = wf_token_at(text), .declaration = text};
-    *first = NULL;
-    bool parsed = parse_body(&p, name, first);
+    members->first = NULL;
+    bool parsed = parse_body(&p, name, &members->first);
     wf_map_free(heap, &p.local_types);
-    *stop = parsed ? p.at.start : p.declaration;
+    members->latest = p.latest;
+    members->unread = parsed ? p.at.start : p.declaration;
     if (p.out_of_memory) return WEFT_ERROR_MEMORY;
     return parsed && !p.at.length ? WEFT_OK : WEFT_ERROR_ARGUMENT;
 }

@@ -26,11 +26,16 @@ typedef struct wf_member {
     bool attributed; /* it has an attribute, or an _Alignas of unknown value, that may have moved it */
     uint32_t rank, lengths[WF_MAX_RANK]; /* 0 for one that is not known */
     const struct wf_member *inner, *next;
+    const struct wf_member *earlier; /* the one that was read before it, at any depth */
 } wf_member;
 
+typedef struct wf_members {
+    const wf_member *first, *latest; /* the list by `next`, and that by `earlier` */
+    const char *unread;              /* the declaration that could not be read, or the end of the text */
+} wf_members;
+
 /* Parses "{ ... }" for the struct that is spelled `name`. The members, which are taken from the arena, point into the
- * text. On WEFT_ERROR_ARGUMENT, `*stop` is the declaration that could not be read, and `*first` has those before it. */
-weft_result wf_members_parse(wf_heap *heap, wf_arena *arena, wf_token name, const char *text, const wf_member **first,
-                             const char **stop);
+ * text. On WEFT_ERROR_ARGUMENT they are those that could be read. */
+weft_result wf_members_parse(wf_heap *heap, wf_arena *arena, wf_token name, const char *text, wf_members *members);
 
 #endif

@@ -9,7 +9,6 @@
 enum { MAX_QUOTED = 60 };
 
 #define QUOTED(token) (int)WF_MIN((token).length, MAX_QUOTED), (token).start
-#define OR_NO_FIELDS "register the type as opaque, transient or with save hooks"
 
 /* A hook of a nested type that the outer one lacks, or NULL. Only the outer type's are called. */
 static const char *missing_hook(const wf_outline *o, const wf_type *nested) {
@@ -68,6 +67,52 @@ bool wf_may_own_text(const wf_outline *o, const wf_member *member) {
     return member->form == WF_FORM_SCALAR && member->scalar == WEFT_SCALAR_STRING && o->desc->drop;
 }
 
+static bool is_reference_scalar(weft_scalar scalar) {
+    return scalar == WEFT_SCALAR_STRING || scalar == WEFT_SCALAR_ENTITY;
+}
+
+static bool spells_reference_holder(const wf_outline *o, wf_token spelling) {
+    wf_match match = wf_spelling_find(o->types, spelling);
+    if (!match.same && match.candidates > 1) return true;
+    const wf_type *type = match.same ? match.same : match.candidate;
+    for (uint32_t i = 0; type && i < type->info.field_count; i++)
+        if (is_reference_scalar(type->info.fields[i].scalar)) return true;
+    return false;
+}
+
+/* For what the parser does not see into, such as a template's arguments. */
+static bool mentions_reference(const wf_outline *o, const char *start, const char *end) {
+    for (wf_token at = wf_token_at(start); at.length && at.start < end; at = wf_token_after(at)) {
+        wf_token second = wf_token_after(at);
+        bool is_text =
+            wf_token_is(wf_token_after(second), "*") && ((wf_token_is(at, "const") && wf_token_is(second, "char")) ||
+                                                         (wf_token_is(at, "char") && wf_token_is(second, "const")));
+        if (wf_token_is(at, "weft_entity") || (is_text && !o->desc->drop)) return true;
+        if (wf_token_is_word(at) && !wf_token_among(second, "* ::") && spells_reference_holder(o, at)) return true;
+    }
+    return false;
+}
+
+static bool member_shows_reference(const wf_outline *o, const wf_member *member) {
+    if (member->form == WF_FORM_SCALAR) return is_reference_scalar(member->scalar) && !wf_may_own_text(o, member);
+    if (member->form != WF_FORM_NAMED && member->form != WF_FORM_OBSCURE) return false;
+    wf_token type = member->type;
+    if (member->form == WF_FORM_NAMED && spells_reference_holder(o, type)) return true;
+    const char *unseen = member->form == WF_FORM_NAMED ? memchr(type.start, '<', type.length) : type.start;
+    return unseen && mentions_reference(o, unseen, member->name.length ? member->name.start : unseen);
+}
+
+bool wf_shows_references(const wf_outline *o, const wf_members *members) {
+    const wf_member *target = o->desc->kind == WEFT_KIND_RELATIONSHIP ? members->first : NULL;
+    for (const wf_member *member = members->latest; member; member = member->earlier)
+        if (member != target && member_shows_reference(o, member)) return true;
+    return mentions_reference(o, members->unread, members->unread + strlen(members->unread));
+}
+
+static const char *or_without_fields(const wf_outline *o) {
+    return o->has_references ? "" : ", or register the type as opaque, transient or with save hooks";
+}
+
 /* Ends with an entry that the user can copy. */
 static weft_result advise_entry(wf_outline *o, const char *problem, const char *type) {
     wf_token outer = wf_spelling_of(o->desc->type);
@@ -117,10 +162,11 @@ static wf_token first_name_in(const wf_member *member) {
 }
 
 static weft_result refuse_union(wf_outline *o, const wf_member *member) {
-    const char *way_out = "add a WEFT_FIELD to .fields for the union's largest member, or " OR_NO_FIELDS;
-    if (member->name.length || !member->inner) return wf_outline_refuse(o, o->path, "is a union; %s", way_out);
-    return wf_outline_refuse(o, o->path, "has \"%.*s\" in an anonymous union; %s", QUOTED(first_name_in(member)),
-                             way_out);
+    const char *way_out = "add a WEFT_FIELD to .fields for the union's largest member";
+    if (member->name.length || !member->inner)
+        return wf_outline_refuse(o, o->path, "is a union; %s%s", way_out, or_without_fields(o));
+    return wf_outline_refuse(o, o->path, "has \"%.*s\" in an anonymous union; %s%s", QUOTED(first_name_in(member)),
+                             way_out, or_without_fields(o));
 }
 
 weft_result wf_refuse_member(wf_outline *o, const wf_member *member) {
@@ -136,8 +182,9 @@ weft_result wf_refuse_member(wf_outline *o, const wf_member *member) {
         return refuse_unknown_type(o, member, "which Weft cannot see into; for it or for each of its members,");
     case WF_FORM_UNION: return refuse_union(o, member);
     case WF_FORM_BIT_FIELD:
-        return wf_outline_refuse(o, o->path, "%s; use a whole integer or a bool, or " OR_NO_FIELDS,
-                                 member->name.length ? "is a bit-field" : "has a bit-field without a name");
+        return wf_outline_refuse(o, o->path, "%s; use a whole integer or a bool%s",
+                                 member->name.length ? "is a bit-field" : "has a bit-field without a name",
+                                 or_without_fields(o));
     case WF_FORM_FLEXIBLE:
         return wf_outline_refuse(o, o->path, "is an array without a length; give it one, or use a buffer");
     default:

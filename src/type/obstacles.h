@@ -11,6 +11,9 @@ weft_result wf_nested_type(wf_outline *o, const wf_member *member, const weft_fi
 /* Whether the type's drop hook may own the text that a member points at, so that it must not be interned unasked. */
 bool wf_may_own_text(const wf_outline *o, const wf_member *member);
 
+/* Whether the text shows a member that is or may hold a string or an entity, other than a relationship's target. */
+bool wf_shows_references(const wf_outline *o, const wf_members *members);
+
 /* Says what is in the way of the member at the outline's path, and how to get past it. */
 weft_result wf_refuse_member(wf_outline *o, const wf_member *member);
 

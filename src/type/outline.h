@@ -19,6 +19,7 @@ typedef struct wf_outline {
     const wf_types *types;
     const weft_type_desc *desc;
     uint32_t entry_count; /* in the desc's `fields` */
+    bool has_references;  /* strings or IDs, which the world could not look after without fields */
     wf_heap *heap;
     wf_arena *arena;
     WF_VEC(wf_outline_field) fields;

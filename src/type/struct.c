@@ -4,6 +4,7 @@
 #include "type/entries.h"
 #include "type/flatten.h"
 #include "type/former_names.h"
+#include "type/obstacles.h"
 #include "type/spelling.h"
 
 /* A field after something of unknown size is where it was put only if the padding up to the next offset that the
@@ -73,16 +74,16 @@ static weft_result outline_members(wf_outline *o, const wf_member *members, wf_l
     return hand_over_fields(o, layout);
 }
 
-static weft_result parse_members(wf_outline *o, const wf_member **members) {
-    const char *text = wf_declared_members(o->desc->type), *stop;
+static weft_result parse_members(wf_outline *o, wf_members *members) {
+    const char *text = wf_declared_members(o->desc->type);
     if (*text == '!')
         return wf_outline_refuse(
             o, "", "is packed, yet has a member that is aligned beyond that; drop one, or " WF_OR_DECLARE);
-    weft_result result = wf_members_parse(o->heap, o->arena, wf_spelling_of(o->desc->type), text, members, &stop);
+    weft_result result = wf_members_parse(o->heap, o->arena, wf_spelling_of(o->desc->type), text, members);
     if (result != WEFT_ERROR_ARGUMENT) return result;
     return wf_outline_refuse(o, "",
                              "has text that Weft cannot read, \"%.*s\"; write it more plainly, or " WF_OR_DECLARE,
-                             (int)WF_MIN(strcspn(stop, ";"), WF_MAX_PATH / 2), stop);
+                             (int)WF_MIN(strcspn(members->unread, ";"), WF_MAX_PATH / 2), members->unread);
 }
 
 static bool is_target_member(const wf_member *member) {
@@ -118,17 +119,19 @@ static bool can_go_without_fields(const weft_type_desc *desc) {
 
 static weft_result describe_struct(wf_outline *o, wf_layout *layout) {
     const weft_type_desc *desc = o->desc;
-    const wf_member *members = NULL;
+    wf_members members = {.unread = ""};
     weft_result result = parse_members(o, &members);
-    if (desc->kind == WEFT_KIND_RELATIONSHIP && members && !is_target_member(members))
+    if (desc->kind == WEFT_KIND_RELATIONSHIP && members.first && !is_target_member(members.first))
         return wf_outline_refuse(o, "", "is a relationship; make weft_entity target its first member");
-    if (!result) result = outline_members(o, members, layout);
-    if (result == WEFT_ERROR_MEMORY || (result && !can_go_without_fields(desc))) return result;
-    if (!result && desc->opaque) WF_TRY(check_opaque(o, layout));
+    o->has_references = wf_shows_references(o, &members);
+    if (!result) result = outline_members(o, members.first, layout);
 
     /* The world may have gained the types that it lacked the first time, which must not make this one differ. */
     const wf_type *old = wf_types_find(o->types, desc->type);
     bool went_without = old && !wf_has_fields(old) && can_go_without_fields(desc);
+    bool is_forgiven = went_without || (can_go_without_fields(desc) && (desc->opaque || !o->has_references));
+    if (result == WEFT_ERROR_MEMORY || (result && !is_forgiven)) return result;
+    if (!result && desc->opaque) WF_TRY(check_opaque(o, layout));
     if (result || desc->opaque || went_without) drop_fields(o, layout);
     return WEFT_OK;
 }
