@@ -225,4 +225,22 @@ TEST(entry_wins_over_a_type_of_the_same_spelling) {
     assert_fields(w, Pawn, x, y, state);
 }
 
+WEFT_STRUCT(Outline, {
+    std::array<Point, 2> corners;
+    std::array<Point, 1> pivot;
+});
+struct PlainOutline {
+    Point corners[2], pivot[1];
+};
+
+TEST(std_array_of_structs_takes_its_length_from_the_entry) {
+    assert_ok(weft_register_component(w, Point));
+    assert_advice(weft_register_component(w, Outline), "the registered struct that it holds");
+    assert_ok(
+        weft_register_component(w, Outline, .fields = {F(Outline, corners, "Point"), F(Outline, pivot, "Point[1]")}));
+    assert_fields(w, Outline, F(PlainOutline, corners[0].x, "float"), F(PlainOutline, corners[0].y, "float"),
+                  F(PlainOutline, corners[1].x, "float"), F(PlainOutline, corners[1].y, "float"),
+                  F(PlainOutline, pivot[0].x, "float"), F(PlainOutline, pivot[0].y, "float"));
+}
+
 int main(int argc, char **argv) { return run_suite(argc, argv); }

@@ -381,4 +381,53 @@ TEST(depth_and_length_are_bounded) {
                  "bytes of former names");
 }
 
+typedef float cube[2][2][2];
+WEFT_STRUCT(Deep, {
+    matrix bones[2];
+    enum Mood grid[2][2][2];
+    matrix poses[MOODS];
+    cube cells;
+});
+
+TEST(array_of_any_depth_is_one_field_by_an_entry_for_its_first_element) {
+    assert_advice(weft_register_component(w, Deep), "add WEFT_FIELD(Deep, bones[0], \"...\")");
+    weft_type_desc desc = {WEFT_TYPE(Deep), .fields = {F(Deep, bones[0], "int32_t")}};
+    assert_advice(weft_register_raw(w, &desc), "use float");
+    desc.fields[0] = (weft_field)WEFT_RENAMED_FIELD(Deep, bones[0], "float[4]", "joints");
+    assert_advice(weft_register_raw(w, &desc), "add WEFT_FIELD(Deep, grid[0][0][0], \"int32_t\")");
+    desc.fields[1] = (weft_field)F(Deep, grid[0][0][0], "int32_t");
+    assert_advice(weft_register_raw(w, &desc), "add WEFT_FIELD(Deep, poses, \"...\")");
+    desc.fields[2] = (weft_field)F(Deep, poses, "float");
+    assert_advice(weft_register_raw(w, &desc), "add one for its first scalar");
+    desc.fields[3] = (weft_field)F(Deep, poses[0][0][0], "float");
+    desc.fields[4] = (weft_field)F(Deep, cells[0], "float");
+    desc.fields[5] = (weft_field)F(Deep, cells, "int32_t");
+    assert_advice(weft_register_raw(w, &desc), "use float");
+    desc.fields[5].type = "float[8]";
+    assert_ok(weft_register_raw(w, &desc));
+    assert_fields(w, Deep, WEFT_RENAMED_FIELD(Deep, bones, "float[8]", "joints"), F(Deep, grid, "int32_t[8]"),
+                  F(Deep, poses, "float[8]"), F(Deep, cells, "float[8]"));
+}
+
+TEST(pointer_is_offered_only_for_a_member_of_that_size) {
+    assert_advice(weft_register_component(w, Deep, .fields = {F(Deep, bones, "float")}), "its first scalar");
+    assert_null(strstr(weft_last_error(w)->message, "pointer"));
+    assert_advice(
+        weft_register_component(
+            w, Aliases, .fields = {F(Aliases, on, "bool"), F(Aliases, name, "string"), F(Aliases, call, "float")}),
+        "use pointer");
+}
+
+typedef Point Segment[2];
+WEFT_STRUCT(Wall, { Segment ends; });
+
+TEST(typedef_of_an_array_of_structs_says_so_in_its_entry) {
+    assert_ok(weft_register_component(w, Point));
+    assert_advice(weft_register_component(w, Wall, .fields = {F(Wall, ends, "Point")}), "add [] to the entry's type");
+    assert_advice(weft_register_component(w, Wall, .fields = {F(Wall, ends, "Point[3]")}), "is 16 bytes");
+    assert_ok(weft_register_component(w, Wall, .fields = {F(Wall, ends, "Point[]")}));
+    assert_fields(w, Wall, F(Wall, ends[0].x, "float"), F(Wall, ends[0].y, "float"), F(Wall, ends[1].x, "float"),
+                  F(Wall, ends[1].y, "float"));
+}
+
 int main(int argc, char **argv) { return run_suite(argc, argv); }

@@ -4,8 +4,11 @@
 #include "type/layout.h"
 
 weft_result wf_entries_open(wf_outline *o) {
+    o->entries = wf_arena_take(o->heap, o->arena, sizeof o->desc->fields, WF_ALIGN);
+    if (!o->entries) return WEFT_ERROR_MEMORY;
+    memcpy(o->entries, o->desc->fields, sizeof o->desc->fields);
     for (; o->entry_count < WEFT_MAX_FIELDS; o->entry_count++) {
-        const weft_field *entry = &o->desc->fields[o->entry_count];
+        const weft_field *entry = &o->entries[o->entry_count];
         if (!entry->name && !entry->type) break;
         if (!entry->name || !wf_is_field_name(entry->name))
             return wf_outline_refuse(o, "", "has an entry \"%.60s\" in .fields; name a member, as x or slot[0].item",
@@ -64,7 +67,7 @@ static bool could_have_part(const wf_type *type, const char *part, const weft_fi
 
 bool wf_entries_rule_out(const wf_outline *o, const wf_type *type) {
     for (uint32_t i = 0; i < o->entry_count; i++) {
-        const weft_field *entry = &o->desc->fields[i];
+        const weft_field *entry = &o->entries[i];
         if (!entry->private_holds || !wf_is_within(entry->name, o->path, o->path_length)) continue;
         const char *dot = strchr(entry->name + o->path_length, '.');
         if (dot && !could_have_part(type, dot + 1, entry)) return true;
@@ -72,9 +75,12 @@ bool wf_entries_rule_out(const wf_outline *o, const wf_type *type) {
     return false;
 }
 
+#define FOR_ITS_PARTS \
+    "give each of its members an entry, or add one for its first scalar, as m[0][0], or use uint8_t for its bytes"
+
 /* The scalar that suits what the compiler saw. */
-static const char *advice_for_holder(uint32_t holds) {
-    switch (holds) {
+static const char *advice_for_holder(const weft_field *entry) {
+    switch (entry->private_holds) {
     case WEFT_HOLDS_BOOL_: return "use bool";
     case WEFT_HOLDS_TEXT_: return "use string or pointer";
     case WEFT_HOLDS_REAL_ + 4: return "use float";
@@ -83,7 +89,9 @@ static const char *advice_for_holder(uint32_t holds) {
     case WEFT_HOLDS_INTEGER_ + 2: return "use int16_t or uint16_t";
     case WEFT_HOLDS_INTEGER_ + 4: return "use int32_t or uint32_t";
     case WEFT_HOLDS_INTEGER_ + 8: return "use int64_t, uint64_t or entity";
-    default: return "give each of its members or elements an entry, or use pointer, or uint8_t for its bytes";
+    default:
+        return entry->size == wf_scalar_size(WEFT_SCALAR_POINTER) ? "use pointer if it is one; otherwise " FOR_ITS_PARTS
+                                                                  : FOR_ITS_PARTS;
     }
 }
 
@@ -100,11 +108,45 @@ weft_result wf_entry_field(wf_outline *o, const weft_field *entry, weft_field_in
     uint32_t stated;
     if (!weft_field_parse(entry->type, &field->scalar, &stated) ||
         !compiler_agrees(entry->private_holds, field->scalar))
-        return refuse_entry_type(o, entry, advice_for_holder(entry->private_holds));
+        return refuse_entry_type(o, entry, advice_for_holder(entry));
     field->length = entry->size / wf_scalar_size(field->scalar);
     if (entry->size % wf_scalar_size(field->scalar) || (stated > 1 && stated != field->length))
         return wf_outline_refuse(o, entry->name, "is %" PRIu32 " bytes, which \"%.60s\" is not; name its own type",
                                  entry->size, entry->type);
+    return WEFT_OK;
+}
+
+/* The entry of a scalar type whose name is the path and then only "[0]", as many times as `*rank` says. */
+static weft_field *find_first_element(const wf_outline *o, uint32_t *rank) {
+    for (uint32_t i = 0; i < o->entry_count; i++) {
+        weft_field *entry = &o->entries[i];
+        if (!wf_is_within(entry->name, o->path, o->path_length) || wf_entry_is_of_struct(entry)) continue;
+        const char *rest = entry->name + o->path_length;
+        for (*rank = 0; strncmp(rest, "[0]", strlen("[0]")) == 0; rest += strlen("[0]")) ++*rank;
+        if (*rank && !*rest) return entry;
+    }
+    return NULL;
+}
+
+weft_result wf_entries_widen(wf_outline *o, const wf_member *member) {
+    uint32_t rank;
+    weft_field *element = find_first_element(o, &rank);
+    if (!element) return WEFT_OK;
+    const weft_field *whole = wf_outline_entry(o, o->path, o->path_length);
+    uint64_t size = rank <= member->rank ? element->size : 0;
+    for (uint32_t i = 0; size && i < rank; i++) size = WF_MIN(size * member->lengths[i], WEFT_MAX_SIZE + 1);
+    if (whole && whole->size) size = whole->size;
+    if (!size) return WEFT_OK;
+
+    weft_field_info field;
+    WF_TRY(wf_entry_field(o, element, &field));
+    element->name = wf_outline_keep(o, o->path, o->path_length);
+    if (!element->name) return WEFT_ERROR_MEMORY;
+    element->size = (uint32_t)size;
+    element->type = whole && !wf_entry_is_of_struct(whole) ? whole->type : weft_scalar_name(field.scalar);
+    if (!whole) return WEFT_OK;
+    if (whole->formerly) element->formerly = whole->formerly;
+    o->entries[whole - o->entries] = o->entries[--o->entry_count];
     return WEFT_OK;
 }
 
@@ -174,6 +216,6 @@ static weft_result apply_entry(wf_outline *o, const weft_field *entry) {
 }
 
 weft_result wf_entries_apply(wf_outline *o) {
-    for (uint32_t i = 0; i < o->entry_count; i++) WF_TRY(apply_entry(o, &o->desc->fields[i]));
+    for (uint32_t i = 0; i < o->entry_count; i++) WF_TRY(apply_entry(o, &o->entries[i]));
     return WEFT_OK;
 }

@@ -4,7 +4,7 @@
 
 #include "type/outline.h"
 
-/* Counts the entries, and checks their names. */
+/* Copies the entries, and checks their names. */
 weft_result wf_entries_open(wf_outline *o);
 
 /* Whether its type is "struct" or a type's name, and not a scalar. */
@@ -18,6 +18,10 @@ bool wf_entries_rule_out(const wf_outline *o, const wf_type *type);
 
 /* The field that an entry describes, where the text cannot. The compiler must agree with its type. */
 weft_result wf_entry_field(wf_outline *o, const weft_field *entry, weft_field_info *field);
+
+/* Turns an entry for the first element of the array at the outline's path into one for all of it. C can tell what an
+ * array holds only to two dimensions, and a field must not depend on the language that registered it. */
+weft_result wf_entries_widen(wf_outline *o, const wf_member *member);
 
 /* Checks every entry against the finished fields, and gives those its type. */
 weft_result wf_entries_apply(wf_outline *o);

@@ -3,10 +3,12 @@
  */
 #include "type/flatten.h"
 
+#include "type/constant.h"
 #include "type/entries.h"
 #include "type/layout.h"
 #include "type/listed.h"
 #include "type/obstacles.h"
+#include "type/spelling.h"
 
 #include <stdio.h>
 
@@ -126,10 +128,38 @@ static weft_result flatten_structs(wf_outline *o, wf_member member, const wf_typ
     if (unknown_lengths(&member)) WF_TRY(solve_length(o, &member, size, extent));
     WF_TRY(repeat_element(o, &member, first, extent));
     if (!size || extent->may_be_larger || size == extent->size) return WEFT_OK;
-    return wf_outline_refuse(o, o->path,
-                             "is %" PRIu32 " bytes, but %" PRIu64 " by its type; register that as it is defined, or "
-                             "give each of its members an entry",
-                             size, extent->size);
+    return wf_outline_refuse(
+        o, o->path,
+        "is %" PRIu32 " bytes, but %" PRIu64 " by its type; register that as it is defined, "
+        "give each of its members an entry, or for a typedef of an array add [] to the entry's type",
+        size, extent->size);
+}
+
+/* Whether the member's type is itself an array of the type that its entry names. Size alone does not show that, since
+ * the entry may name the wrong type. */
+static bool hides_array(const wf_member *member, const wf_type *type, const weft_field *entry) {
+    if (!entry || !entry->type || member->rank == WF_MAX_RANK) return false;
+    if (wf_is_std_array(member->type) && !wf_is_std_array(wf_spelling_of(&type->handle))) return true;
+    return strchr(entry->type, '[') && !unknown_lengths(member) &&
+           entry->size > known_elements(member) * type->handle.size;
+}
+
+/* The product of the lengths in an entry's type, or 0 if one is left out. */
+static uint64_t stated_elements(const char *type) {
+    const char *at = strchr(type, '[');
+    uint64_t count = at != NULL;
+    for (; at; at = strchr(at + 1, '[')) count = WF_MIN(count * wf_constant_in(wf_token_at(at)), WEFT_MAX_SIZE + 1);
+    return count;
+}
+
+static weft_result flatten_hidden_array(wf_outline *o, wf_member member, const wf_type *type, const weft_field *entry,
+                                        uint32_t depth, wf_extent *extent) {
+    uint64_t stated = stated_elements(entry->type);
+    if (stated && stated * type->handle.size != entry->size)
+        return wf_outline_refuse(o, o->path, "is %" PRIu32 " bytes, which \"%.60s\" is not; name its own type",
+                                 entry->size, entry->type);
+    member.lengths[member.rank++] = 0;
+    return flatten_structs(o, member, type, entry, depth, extent);
 }
 
 /* The entries for the first element of an array stand for every element. */
@@ -147,6 +177,7 @@ static weft_result flatten_listed(wf_outline *o, const wf_member *member, wf_ext
 
 static weft_result flatten_member(wf_outline *o, const wf_member *member, uint32_t depth, wf_extent *extent) {
     if (member->form == WF_FORM_BIT_FIELD || member->form == WF_FORM_FLEXIBLE) return wf_refuse_member(o, member);
+    if (member->name.length) WF_TRY(wf_entries_widen(o, member));
     const weft_field *entry = member->name.length ? wf_outline_entry(o, o->path, o->path_length) : NULL;
     if (member->form == WF_FORM_SCALAR) {
         if (!member->attributed && !unknown_lengths(member) && !wf_may_own_text(o, member))
@@ -155,6 +186,7 @@ static weft_result flatten_member(wf_outline *o, const wf_member *member, uint32
     }
     const wf_type *type;
     WF_TRY(wf_nested_type(o, member, entry, &type));
+    if (type && hides_array(member, type, entry)) return flatten_hidden_array(o, *member, type, entry, depth, extent);
     if (type || member->form == WF_FORM_STRUCT) return flatten_structs(o, *member, type, entry, depth, extent);
     if (entry && entry->type && strcmp(entry->type, "struct") != 0) return flatten_by_entry(o, member, entry, extent);
     return flatten_listed(o, member, extent);

@@ -23,7 +23,7 @@ static bool is_entry_for_part(const wf_outline *o, const wf_member *member, cons
 
 bool wf_is_listed(const wf_outline *o, const wf_member *member) {
     for (uint32_t i = 0; i < o->entry_count; i++)
-        if (is_entry_for_part(o, member, &o->desc->fields[i])) return true;
+        if (is_entry_for_part(o, member, &o->entries[i])) return true;
     return false;
 }
 
@@ -48,7 +48,7 @@ weft_result wf_listed_add(wf_outline *o, const wf_member *member, wf_extent *ext
     const weft_field *parts[WEFT_MAX_FIELDS];
     uint32_t count = 0;
     for (uint32_t i = 0; i < o->entry_count; i++)
-        if (is_entry_for_part(o, member, &o->desc->fields[i])) parts[count++] = &o->desc->fields[i];
+        if (is_entry_for_part(o, member, &o->entries[i])) parts[count++] = &o->entries[i];
     wf_sort(parts, 0, count, sizeof(void *), entry_starts_earlier);
 
     /* A part may have been left out, or padding may follow the last. */

@@ -113,17 +113,29 @@ static const char *or_without_fields(const wf_outline *o) {
     return o->has_references ? "" : ", or register the type as opaque, transient or with save hooks";
 }
 
-/* Ends with an entry that the user can copy. */
-static weft_result advise_entry(wf_outline *o, const char *problem, const char *type) {
+/* Ends with an entry that the user can copy: for the member, or for its first element `rank` dimensions down. */
+static weft_result advise_entry_at(wf_outline *o, const char *problem, uint32_t rank, const char *type) {
+    static const char zeros[] = "[0][0][0][0][0][0][0][0]";
     wf_token outer = wf_spelling_of(o->desc->type);
-    return wf_outline_refuse(o, o->path, "%s add WEFT_FIELD(%.*s, %.60s, \"%.60s\") to .fields", problem, QUOTED(outer),
-                             o->path, type);
+    return wf_outline_refuse(o, o->path, "%s add WEFT_FIELD(%.*s, %.60s%.*s, \"%.60s\") to .fields", problem,
+                             QUOTED(outer), o->path, (int)(rank * strlen("[0]")), zeros, type);
 }
 
-static weft_result refuse_unknown_type(wf_outline *o, const wf_member *member, const char *problem) {
+static weft_result advise_entry(wf_outline *o, const char *problem, const char *type) {
+    return advise_entry_at(o, problem, 0, type);
+}
+
+/* An entry for the first element works however many dimensions a typedef adds, but does not tell the lengths. */
+static uint32_t rank_to_advise(const wf_member *member) {
+    for (uint32_t i = 0; i < member->rank; i++)
+        if (!member->lengths[i]) return 0;
+    return member->rank;
+}
+
+static weft_result refuse_unknown_type(wf_outline *o, const wf_member *member, uint32_t rank, const char *problem) {
     char text[WEFT_MAX_MESSAGE];
     (void)snprintf(text, sizeof text, "has the type %.*s, %s", QUOTED(member->type), problem);
-    return advise_entry(o, text, "...");
+    return advise_entry_at(o, text, rank, "...");
 }
 
 static weft_result refuse_unplaced(wf_outline *o, const wf_member *member) {
@@ -147,11 +159,14 @@ static weft_result refuse_named(wf_outline *o, const wf_member *member) {
     if (match.same && type_spelled_by(o, member, wf_outline_entry(o, o->path, o->path_length)))
         return refuse_unplaced(o, member);
     if (match.same)
-        return refuse_unknown_type(o, member, "which its entries show not to be this world's; with its own type,");
+        return refuse_unknown_type(o, member, 0, "which its entries show not to be this world's; with its own type,");
     if (match.candidates == 1) return refuse_guess(o, member, match.candidate);
     if (match.candidates)
-        return refuse_unknown_type(o, member, "which several of this world's types could be; with the name of one,");
-    return refuse_unknown_type(o, member,
+        return refuse_unknown_type(o, member, 0, "which several of this world's types could be; with the name of one,");
+    if (wf_is_std_array(member->type))
+        return refuse_unknown_type(
+            o, member, 0, "which Weft cannot see into; with the scalar or the registered struct that it holds,");
+    return refuse_unknown_type(o, member, rank_to_advise(member),
                                "which this world lacks; if it is a struct, register it first; if it is an enum or a "
                                "typedef, then with a type such as int32_t or float,");
 }
@@ -172,14 +187,16 @@ static weft_result refuse_union(wf_outline *o, const wf_member *member) {
 weft_result wf_refuse_member(wf_outline *o, const wf_member *member) {
     switch (member->form) {
     case WF_FORM_NAMED: return refuse_named(o, member);
-    case WF_FORM_ENUM: return advise_entry(o, "is an enum, whose size the text does not tell;", "int32_t");
+    case WF_FORM_ENUM:
+        return advise_entry_at(o, "is an enum, whose size the text does not tell;", rank_to_advise(member), "int32_t");
     case WF_FORM_VARYING:
         return wf_outline_refuse(o, o->path,
                                  "has the type %.*s, whose size differs between platforms; use one of a fixed size, "
                                  "such as int64_t, uint32_t or double",
                                  QUOTED(member->type));
     case WF_FORM_OBSCURE:
-        return refuse_unknown_type(o, member, "which Weft cannot see into; for it or for each of its members,");
+        return refuse_unknown_type(o, member, rank_to_advise(member),
+                                   "which Weft cannot see into; for it or for each of its members,");
     case WF_FORM_UNION: return refuse_union(o, member);
     case WF_FORM_BIT_FIELD:
         return wf_outline_refuse(o, o->path, "%s; use a whole integer or a bool%s",
@@ -189,7 +206,7 @@ weft_result wf_refuse_member(wf_outline *o, const wf_member *member) {
         return wf_outline_refuse(o, o->path, "is an array without a length; give it one, or use a buffer");
     default:
         if (!wf_may_own_text(o, member)) return refuse_unplaced(o, member);
-        return advise_entry(o, "is text that the drop hook might free; with \"string\" instead if it does not,",
-                            "pointer");
+        return advise_entry_at(o, "is text that the drop hook might free; with \"string\" instead if it does not,",
+                               rank_to_advise(member), "pointer");
     }
 }

@@ -50,7 +50,7 @@ weft_result wf_outline_add(wf_outline *o, const char *rest, wf_outline_field fie
 
 const weft_field *wf_outline_entry(const wf_outline *o, const char *name, size_t length) {
     for (uint32_t i = 0; i < o->entry_count; i++) {
-        const weft_field *entry = &o->desc->fields[i];
+        const weft_field *entry = &o->entries[i];
         if (strncmp(entry->name, name, length) == 0 && !entry->name[length]) return entry;
     }
     return NULL;

@@ -18,8 +18,9 @@ typedef struct wf_outline_field {
 typedef struct wf_outline {
     const wf_types *types;
     const weft_type_desc *desc;
-    uint32_t entry_count; /* in the desc's `fields` */
-    bool has_references;  /* strings or IDs, which the world could not look after without fields */
+    weft_field *entries; /* a copy of the desc's `fields`, which flattening may rewrite */
+    uint32_t entry_count;
+    bool has_references; /* strings or IDs, which the world could not look after without fields */
     wf_heap *heap;
     wf_arena *arena;
     WF_VEC(wf_outline_field) fields;
@@ -53,7 +54,7 @@ weft_result wf_outline_add(wf_outline *o, const char *rest, wf_outline_field fie
 /* A copy in the arena. NULL if memory ran out. */
 const char *wf_outline_keep(wf_outline *o, const char *text, size_t length);
 
-/* The desc's entry of that name, or NULL. */
+/* The entry of that name, or NULL. */
 const weft_field *wf_outline_entry(const wf_outline *o, const char *name, size_t length);
 
 /* Whether `name` is the path of `length` bytes, or that of something inside it. */

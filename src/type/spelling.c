@@ -14,6 +14,14 @@ const char *wf_declared_members(const weft_type *handle) {
     return handle->declaration ? strpbrk(handle->declaration, SPELLING_ENDS) : NULL;
 }
 
+bool wf_is_std_array(wf_token spelling) {
+    if (!spelling.length) return false;
+    wf_token word = wf_token_at(spelling.start);
+    if (wf_token_is(word, "std") && wf_token_is(wf_token_after(word), "::"))
+        word = wf_token_after(wf_token_after(word));
+    return wf_token_is(word, "array") && wf_token_is(wf_token_after(word), "<");
+}
+
 /* Namespaces, spaces and a template's arguments leave it the same. */
 static uint64_t spelling_key(wf_token spelling) {
     uint64_t key = 0;

@@ -10,6 +10,8 @@ wf_token wf_spelling_of(const weft_type *handle);
 /* What follows the spelling in a handle's declaration. NULL unless it is that of a WEFT_STRUCT. */
 const char *wf_declared_members(const weft_type *handle);
 
+bool wf_is_std_array(wf_token spelling);
+
 /* `by_spelling` has room. */
 void wf_spelling_add(wf_types *types, wf_type *type);
 
