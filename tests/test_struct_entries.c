@@ -189,10 +189,118 @@ TEST(union_is_described_by_its_largest_member_or_as_bytes) {
     assert_advice(weft_register_component(
                       w, Either,
                       .fields = {F(Either, named, "uint8_t"), F(Either, whole, "int32_t"), F(Either, high, "int16_t")}),
-                  "overlaps \"whole\"");
+                  "entries for \"whole\" and for \"low\"");
     assert_ok(weft_register_component(
         w, Either, .fields = {F(Either, named, "uint8_t"), F(Either, high, "int16_t"), F(Either, low, "int16_t")}));
     assert_fields(w, Either, F(Either, named, "uint8_t[8]"), F(Either, low, "int16_t"), F(Either, high, "int16_t"));
+}
+
+WEFT_STRUCT(Order, {
+    char tag;
+    struct {
+        char step;
+        union {
+            struct {
+                uint8_t kind;
+                int32_t amount;
+            } cast;
+            float wait;
+        } as;
+    } now;
+});
+
+TEST(union_is_refused_where_one_member_uses_the_padding_of_the_listed_one) {
+    assert_advice(
+        weft_register_component(
+            w, Order, .fields = {F(Order, now.as.cast.kind, "uint8_t"), F(Order, now.as.cast.amount, "int32_t")}),
+        "leave out part of \"wait\"");
+    assert_advice(weft_register_component(w, Order, .fields = {F(Order, now.as.wait, "float")}),
+                  "one entry of \"uint8_t\" for its bytes");
+    assert_ok(weft_register_component(w, Order, .fields = {F(Order, now.as, "uint8_t")}));
+    weft_entity e = weft_spawn(w, WEFT_VALUE(Order, {.now.as.wait = 2.5f}));
+    weft_bytes save = {0};
+    assert_ok(weft_save_memory(w, &save, NULL));
+    assert_ok(weft_load_memory(w, save.data, save.size, NULL));
+    weft_bytes_free(w, &save);
+    assert_true(weft_get(w, e, Order)->now.as.wait == 2.5f);
+}
+
+WEFT_STRUCT(Goal, {
+    char tag;
+    union {
+        int32_t count;
+        Point at;
+    } as[2];
+    char last;
+});
+
+TEST(union_may_be_described_by_a_registered_struct_in_it) {
+    const char *types[] = {"Point", "struct"};
+    assert_ok(weft_register_component(w, Point));
+    assert_advice(weft_register_component(w, Goal, .fields = {F(Goal, as[0].count, "int")}), "part of \"at\"");
+    for (size_t i = 0; i < COUNT_OF(types); i++) {
+        assert_ok(weft_register_component(w, Goal, .fields = {F(Goal, as[0].at, types[i])}));
+        assert_fields(w, Goal, F(Goal, tag, "char"), F(Goal, as[0].at.x, "float"), F(Goal, as[0].at.y, "float"),
+                      F(Goal, as[1].at.x, "float"), F(Goal, as[1].at.y, "float"), F(Goal, last, "char"));
+    }
+}
+
+WEFT_STRUCT(Variant, {
+    union {
+        void *data;
+        const char *text;
+        weft_entity who;
+        bool flags[8];
+        uint64_t number;
+    } as;
+});
+WEFT_STRUCT(Rivalry, {
+    union {
+        weft_entity foe, ally;
+    };
+});
+
+TEST(field_that_the_world_rewrites_or_skips_covers_only_its_like) {
+    const weft_field lossy[] = {F(Variant, as.data, "pointer"), F(Variant, as.text, "string"),
+                                F(Variant, as.who, "entity"), F(Variant, as.flags, "bool"),
+                                F(Variant, as.number, "entity")};
+    for (size_t i = 0; i < COUNT_OF(lossy); i++)
+        assert_advice(weft_register_component(w, Variant, .fields = {lossy[i]}), "would not keep it as it is");
+    assert_ok(weft_register_component(w, Variant, .fields = {F(Variant, as.number, "uint64_t")}));
+    assert_ok(weft_register_component(w, Rivalry, .fields = {F(Rivalry, foe, "entity")}));
+}
+
+union Elsewhere {
+    int32_t count;
+    Foreign at;
+};
+WEFT_STRUCT(Unseen, {
+    int64_t id;
+    union {
+        int32_t count;
+        Foreign at;
+        float pair[2];
+    } as;
+});
+WEFT_STRUCT(Vague, {
+    int64_t id;
+    union {
+        int32_t count;
+        Foreign at;
+    } as;
+});
+WEFT_STRUCT(Borrowed, {
+    int64_t id;
+    union Elsewhere as;
+});
+
+TEST(union_with_a_member_of_unknown_size_may_leave_no_byte_out) {
+    assert_advice(weft_register_component(w, Vague, .fields = {F(Vague, as.count, "int")}), "might not keep all");
+    assert_advice(weft_register_component(w, Borrowed, .fields = {F(Borrowed, as.count, "int")}), "might not keep all");
+    assert_ok(weft_register_component(w, Unseen, .fields = {F(Unseen, as.pair, "float")}));
+    assert_ok(weft_register_component(w, Vague, .fields = {F(Vague, as.at.x, "float"), F(Vague, as.at.y, "float")}));
+    assert_ok(
+        weft_register_component(w, Borrowed, .fields = {F(Borrowed, as.at.x, "float"), F(Borrowed, as.at.y, "float")}));
 }
 
 WEFT_STRUCT(Route, {

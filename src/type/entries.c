@@ -172,6 +172,15 @@ static weft_result retype_field(wf_outline *o, const weft_field *entry, weft_fie
     return WEFT_OK;
 }
 
+weft_result wf_entries_retype(wf_outline *o, uint32_t first) {
+    for (uint32_t i = first; i < o->fields.count; i++) {
+        weft_field_info *field = &o->fields.items[i].info;
+        const weft_field *entry = wf_outline_entry(o, field->name, strlen(field->name));
+        if (entry && entry->type) WF_TRY(retype_field(o, entry, field));
+    }
+    return WEFT_OK;
+}
+
 /* The fields that an entry names, and the bytes that they span. */
 typedef struct entry_reach {
     wf_outline_field *lowest;

@@ -23,6 +23,9 @@ weft_result wf_entry_field(wf_outline *o, const weft_field *entry, weft_field_in
  * array holds only to two dimensions, and a field must not depend on the language that registered it. */
 weft_result wf_entries_widen(wf_outline *o, const wf_member *member);
 
+/* Gives the fields from `first` on the types of their entries, ahead of wf_entries_apply. */
+weft_result wf_entries_retype(wf_outline *o, uint32_t first);
+
 /* Checks every entry against the finished fields, and gives those its type. */
 weft_result wf_entries_apply(wf_outline *o);
 

@@ -9,6 +9,7 @@
 #include "type/listed.h"
 #include "type/obstacles.h"
 #include "type/spelling.h"
+#include "type/unions.h"
 
 #include <stdio.h>
 
@@ -26,6 +27,11 @@ static uint32_t unknown_lengths(const wf_member *member) {
     uint32_t count = 0;
     for (uint32_t i = 0; i < member->rank; i++) count += !member->lengths[i];
     return count;
+}
+
+/* Under `#pragma pack`, the struct's alignment is the limit that the pragma set. */
+static uint32_t strictest_align(const wf_outline *o) {
+    return o->desc->type->align ? o->desc->type->align : WEFT_MAX_ALIGN;
 }
 
 static weft_result check_extent(wf_outline *o, uint64_t size) {
@@ -114,14 +120,25 @@ static weft_result solve_length(wf_outline *o, wf_member *array, uint32_t size, 
     return WEFT_OK;
 }
 
-/* A struct or an array of them. `type` is NULL for one that the text defines. */
+static weft_result flatten_in_place(wf_outline *o, const wf_member *member, uint32_t depth, wf_extent *extent) {
+    if (depth == WF_MAX_STRUCT_DEPTH)
+        return wf_outline_limit(o, o->path, "is over %d structs deep; nest fewer", WF_MAX_STRUCT_DEPTH);
+    if (member->form == WF_FORM_STRUCT) return flatten_struct(o, member->inner, depth, extent);
+    WF_TRY(wf_union_flatten(o, member, depth, extent));
+    extent->align = WF_MIN(extent->align, strictest_align(o));
+    return WEFT_OK;
+}
+
+/* A struct or union, or an array of them. `type` is NULL for one that the text defines. */
 static weft_result flatten_structs(wf_outline *o, wf_member member, const wf_type *type, const weft_field *entry,
                                    uint32_t depth, wf_extent *extent) {
     uint32_t size = entry ? entry->size : 0, first = o->fields.count;
     size_t path_length = o->path_length;
-    if (!size && (member.attributed || unknown_lengths(&member))) return wf_refuse_member(o, &member);
+    /* The entries for a union's member tell where it is. */
+    bool is_unplaced = member.attributed && member.form != WF_FORM_UNION;
+    if (!size && (is_unplaced || unknown_lengths(&member))) return wf_refuse_member(o, &member);
     WF_TRY(enter_element(o, &member, 0));
-    WF_TRY(type ? flatten_registered(o, type, extent) : flatten_struct(o, member.inner, depth + 1, extent));
+    WF_TRY(type ? flatten_registered(o, type, extent) : flatten_in_place(o, &member, depth + 1, extent));
     wf_outline_leave(o, path_length);
     extent->size = wf_round_up((size_t)extent->size, extent->align);
     extent->may_be_larger |= extent->may_be_stricter;
@@ -171,6 +188,7 @@ static weft_result flatten_listed(wf_outline *o, const wf_member *member, wf_ext
     WF_TRY(enter_element(o, &array, 0));
     bool is_listed = wf_is_listed(o, member);
     if (is_listed) WF_TRY(wf_listed_add(o, member, extent));
+    if (member->is_union) WF_TRY(wf_union_distrust(o, first));
     wf_outline_leave(o, path_length);
     return is_listed ? repeat_element(o, &array, first, extent) : wf_refuse_member(o, member);
 }
@@ -188,8 +206,28 @@ static weft_result flatten_member(wf_outline *o, const wf_member *member, uint32
     WF_TRY(wf_nested_type(o, member, entry, &type));
     if (type && hides_array(member, type, entry)) return flatten_hidden_array(o, *member, type, entry, depth, extent);
     if (type || member->form == WF_FORM_STRUCT) return flatten_structs(o, *member, type, entry, depth, extent);
-    if (entry && entry->type && strcmp(entry->type, "struct") != 0) return flatten_by_entry(o, member, entry, extent);
-    return flatten_listed(o, member, extent);
+    bool is_scalar_entry = entry && entry->type && strcmp(entry->type, "struct") != 0;
+    if (member->form != WF_FORM_UNION)
+        return is_scalar_entry ? flatten_by_entry(o, member, entry, extent) : flatten_listed(o, member, extent);
+    if (!is_scalar_entry) return flatten_structs(o, *member, NULL, entry, depth, extent);
+    WF_TRY(flatten_by_entry(o, member, entry, extent));
+    return depth + 1 < WF_MAX_STRUCT_DEPTH ? wf_union_align(o, member, depth + 1, extent) : WEFT_OK;
+}
+
+static weft_result enter_and_flatten(wf_outline *o, const wf_member *member, uint32_t depth, wf_extent *extent) {
+    if (member->name.length && o->path_length) WF_TRY(wf_outline_enter(o, ".", 1));
+    if (member->name.length) WF_TRY(wf_outline_enter(o, member->name.start, member->name.length));
+    WF_TRY(flatten_member(o, member, depth, extent));
+    extent->align = WF_MAX(extent->align, member->align);
+    extent->may_be_stricter |= member->attributed;
+    return WEFT_OK;
+}
+
+weft_result wf_flatten_member(wf_outline *o, const wf_member *member, uint32_t depth, wf_extent *extent) {
+    size_t path_length = o->path_length;
+    WF_TRY(enter_and_flatten(o, member, depth, extent));
+    wf_outline_leave(o, path_length);
+    return WEFT_OK;
 }
 
 /* Where the entries put the outermost member whose fields start at `first`. False if none has an offset. */
@@ -199,11 +237,16 @@ static bool find_given_start(const wf_outline *o, uint32_t first, int64_t *start
         *start = whole->offset;
         return true;
     }
-    for (uint32_t i = first; i < o->fields.count; i++) {
-        const weft_field_info *field = &o->fields.items[i].info;
-        const weft_field *entry = wf_outline_entry(o, field->name, strlen(field->name));
-        if (!entry || !entry->size) continue;
-        *start = (int64_t)entry->offset - field->offset;
+    for (uint32_t k = 0; k < o->entry_count; k++) {
+        const weft_field *entry = &o->entries[k];
+        size_t length = strlen(entry->name);
+        uint32_t lowest = UINT32_MAX;
+        for (uint32_t i = first; entry->size && i < o->fields.count; i++) {
+            const weft_field_info *field = &o->fields.items[i].info;
+            if (wf_is_within(field->name, entry->name, length)) lowest = WF_MIN(lowest, field->offset);
+        }
+        if (lowest == UINT32_MAX) continue;
+        *start = (int64_t)entry->offset - lowest;
         return true;
     }
     return false;
@@ -212,8 +255,7 @@ static bool find_given_start(const wf_outline *o, uint32_t first, int64_t *start
 /* Puts the member whose fields start at `first` after those that `whole` has so far. */
 static weft_result place_member(wf_outline *o, uint32_t first, const wf_extent *own, bool is_outermost,
                                 wf_extent *whole) {
-    /* Under `#pragma pack`, the struct's alignment is the limit that the pragma set. */
-    uint32_t most_align = o->desc->type->align ? o->desc->type->align : WEFT_MAX_ALIGN;
+    uint32_t most_align = strictest_align(o);
     uint32_t align = WF_MIN(own->align, most_align), end = (uint32_t)whole->size;
     int64_t start = (int64_t)wf_round_up(end, align);
     if (is_outermost && (whole->may_be_larger || own->may_be_stricter) && find_given_start(o, first, &start)) {
@@ -236,18 +278,12 @@ static weft_result place_member(wf_outline *o, uint32_t first, const wf_extent *
 
 static weft_result flatten_struct(wf_outline *o, const wf_member *members, uint32_t depth, wf_extent *extent) {
     if (!members) return wf_outline_refuse(o, o->path, "has no members; give it some, or use WEFT_DECLARE_TAG");
-    if (depth == WF_MAX_STRUCT_DEPTH)
-        return wf_outline_limit(o, o->path, "is over %d structs deep; nest fewer", WF_MAX_STRUCT_DEPTH);
     *extent = (wf_extent){.align = 1};
     size_t path_length = o->path_length;
     for (const wf_member *member = members; member; member = member->next) {
-        if (member->name.length && path_length) WF_TRY(wf_outline_enter(o, ".", 1));
-        if (member->name.length) WF_TRY(wf_outline_enter(o, member->name.start, member->name.length));
         uint32_t first = o->fields.count;
         wf_extent own = {0};
-        WF_TRY(flatten_member(o, member, depth, &own));
-        own.align = WF_MAX(own.align, member->align);
-        own.may_be_stricter |= member->attributed;
+        WF_TRY(enter_and_flatten(o, member, depth, &own));
         WF_TRY(place_member(o, first, &own, depth == 0, extent));
         wf_outline_leave(o, path_length);
     }

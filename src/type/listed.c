@@ -5,20 +5,23 @@
 #include "type/layout.h"
 
 /* The members of an anonymous struct or union go by their own names. */
-static bool names_inner_member(const char *name, const wf_member *anonymous) {
-    for (const wf_member *inner = anonymous->inner; inner; inner = inner->next)
-        if (inner->name.length ? wf_is_within(name, inner->name.start, inner->name.length)
-                               : names_inner_member(name, inner))
-            return true;
+static bool path_leads_into(const char *path, const wf_member *member) {
+    if (member->name.length) return wf_is_within(path, member->name.start, member->name.length);
+    for (const wf_member *inner = member->inner; inner; inner = inner->next)
+        if (path_leads_into(path, inner)) return true;
     return false;
 }
 
-static bool is_entry_for_part(const wf_outline *o, const wf_member *member, const weft_field *entry) {
+bool wf_entry_is_for(const wf_outline *o, const weft_field *entry, const wf_member *inner) {
     if (o->path_length && !wf_is_within(entry->name, o->path, o->path_length)) return false;
-    if (wf_entry_is_of_struct(entry) && !entry->name[o->path_length]) return false;
-    if (member->name.length) return true;
     const char *rest = entry->name + o->path_length;
-    return names_inner_member(rest + (*rest == '.'), member);
+    return path_leads_into(rest + (*rest == '.'), inner);
+}
+
+static bool is_entry_for_part(const wf_outline *o, const wf_member *member, const weft_field *entry) {
+    if (!member->name.length) return wf_entry_is_for(o, entry, member);
+    return wf_is_within(entry->name, o->path, o->path_length) &&
+           (entry->name[o->path_length] || !wf_entry_is_of_struct(entry));
 }
 
 bool wf_is_listed(const wf_outline *o, const wf_member *member) {
@@ -29,19 +32,6 @@ bool wf_is_listed(const wf_outline *o, const wf_member *member) {
 
 static bool entry_starts_earlier(const void *a, const void *b) {
     return (*(const weft_field *const *)a)->offset < (*(const weft_field *const *)b)->offset;
-}
-
-/* A union is at least as large as each member whose size the text tells. */
-static weft_result check_union_size(wf_outline *o, const wf_member *member, uint64_t listed) {
-    for (const wf_member *inner = member->inner; inner; inner = inner->next) {
-        uint64_t size = inner->form == WF_FORM_SCALAR ? wf_scalar_size(inner->scalar) : 0;
-        for (uint32_t i = 0; i < inner->rank; i++) size = WF_MIN(size * inner->lengths[i], WEFT_MAX_SIZE);
-        if (size > listed)
-            return wf_outline_refuse(o, o->path,
-                                     "has a union whose entries leave out part of \"%.*s\"; list that instead",
-                                     (int)WF_MIN(inner->name.length, WF_MAX_PATH), inner->name.start);
-    }
-    return WEFT_OK;
 }
 
 weft_result wf_listed_add(wf_outline *o, const wf_member *member, wf_extent *extent) {
@@ -69,5 +59,5 @@ weft_result wf_listed_add(wf_outline *o, const wf_member *member, wf_extent *ext
         extent->size = field.info.offset + field.info.size;
         extent->align = WF_MAX(extent->align, align);
     }
-    return member->form == WF_FORM_UNION ? check_union_size(o, member, extent->size) : WEFT_OK;
+    return WEFT_OK;
 }

@@ -120,6 +120,7 @@ static void classify_type_name(const member_parser *p, wf_token name, wf_member 
         member->form = word.length == name.length ? local->form : WF_FORM_OBSCURE;
         member->scalar = local->scalar;
         member->inner = local->inner;
+        member->is_union |= local->is_union && word.length == name.length;
         return;
     }
     if (wf_token_is(word, "std") && wf_token_is(wf_token_after(word), "::"))
@@ -159,6 +160,7 @@ static bool parse_tagged_type(member_parser *p, specifiers *s) {
     if (s->has_tag) member->type = tag;
     bool has_base = wf_token_is(p->at, ":") && !strchr("0123456789", *wf_token_after(p->at).start);
     member->form = form;
+    member->is_union = form == WF_FORM_UNION;
     if (has_base && form == WF_FORM_ENUM) take_enum_base(p, member);
     while (has_base && p->at.length && !wf_token_among(p->at, "{ ;")) next_token(p);
     if (!wf_token_is(p->at, "{")) {
@@ -170,7 +172,7 @@ static bool parse_tagged_type(member_parser *p, specifiers *s) {
     else if (!parse_body(p, tag, &member->inner))
         return false;
     if (wf_token_among(p->at, "__attribute__ __attribute")) take_attributes(p, &head);
-    if (form == WF_FORM_STRUCT && (has_base || head.attributed || head.align)) member->form = WF_FORM_OBSCURE;
+    if (form != WF_FORM_ENUM && (has_base || head.attributed || head.align)) member->form = WF_FORM_OBSCURE;
     return !s->has_tag || define_local_type(p, tag, member);
 }
 

@@ -24,6 +24,7 @@ typedef struct wf_member {
     weft_scalar scalar;
     uint32_t align;  /* what _Alignas asks for, or 0 */
     bool attributed; /* it has an attribute, or an _Alignas of unknown value, that may have moved it */
+    bool is_union;   /* the text says so, even if it does not define it */
     uint32_t rank, lengths[WF_MAX_RANK]; /* 0 for one that is not known */
     const struct wf_member *inner, *next;
     const struct wf_member *earlier; /* the one that was read before it, at any depth */

@@ -171,16 +171,17 @@ static weft_result refuse_named(wf_outline *o, const wf_member *member) {
                                "typedef, then with a type such as int32_t or float,");
 }
 
-static wf_token first_name_in(const wf_member *member) {
+wf_token wf_first_name_in(const wf_member *member) {
     while (!member->name.length && member->inner) member = member->inner;
     return member->name.length ? member->name : (wf_token){"", 0};
 }
 
-static weft_result refuse_union(wf_outline *o, const wf_member *member) {
-    const char *way_out = "add a WEFT_FIELD to .fields for the union's largest member";
+weft_result wf_refuse_union(wf_outline *o, const wf_member *member) {
+    const char *way_out = "add a WEFT_FIELD to .fields for a member that covers all the others, or one of \"uint8_t\" "
+                          "for a named union's bytes";
     if (member->name.length || !member->inner)
         return wf_outline_refuse(o, o->path, "is a union; %s%s", way_out, or_without_fields(o));
-    return wf_outline_refuse(o, o->path, "has \"%.*s\" in an anonymous union; %s%s", QUOTED(first_name_in(member)),
+    return wf_outline_refuse(o, o->path, "has \"%.*s\" in an anonymous union; %s%s", QUOTED(wf_first_name_in(member)),
                              way_out, or_without_fields(o));
 }
 
@@ -197,7 +198,8 @@ weft_result wf_refuse_member(wf_outline *o, const wf_member *member) {
     case WF_FORM_OBSCURE:
         return refuse_unknown_type(o, member, rank_to_advise(member),
                                    "which Weft cannot see into; for it or for each of its members,");
-    case WF_FORM_UNION: return refuse_union(o, member);
+    case WF_FORM_UNION:
+        return advise_entry(o, "is an array of unions with a length that Weft cannot work out;", "uint8_t");
     case WF_FORM_BIT_FIELD:
         return wf_outline_refuse(o, o->path, "%s; use a whole integer or a bool%s",
                                  member->name.length ? "is a bit-field" : "has a bit-field without a name",

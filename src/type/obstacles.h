@@ -17,4 +17,10 @@ bool wf_shows_references(const wf_outline *o, const wf_members *members);
 /* Says what is in the way of the member at the outline's path, and how to get past it. */
 weft_result wf_refuse_member(wf_outline *o, const wf_member *member);
 
+/* The same, for a union that no entry is for. */
+weft_result wf_refuse_union(wf_outline *o, const wf_member *member);
+
+/* Its name, or for an anonymous one that of its first member. */
+wf_token wf_first_name_in(const wf_member *member);
+
 #endif

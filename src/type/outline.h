@@ -12,7 +12,8 @@ typedef struct wf_outline_field {
     const weft_field_info *origin; /* the field of a registered type that it repeats, or NULL */
     /* Not 0 if it follows something of unknown size, and so may really be later by a multiple of this. */
     uint32_t doubt;
-    bool is_pinned; /* the compiler has given its offset */
+    bool allows_no_gap; /* it is in a union, another member of which may use the bytes after it */
+    bool is_pinned;     /* the compiler has given its offset */
 } wf_outline_field;
 
 typedef struct wf_outline {

@@ -6,6 +6,7 @@
 #include "type/former_names.h"
 #include "type/obstacles.h"
 #include "type/spelling.h"
+#include "type/unions.h"
 
 /* A field after something of unknown size is where it was put only if the padding up to the next offset that the
  * compiler gave leaves it no room to be later. */
@@ -70,6 +71,7 @@ static weft_result outline_members(wf_outline *o, const wf_member *members, wf_l
     WF_TRY(check_distinct_names(o));
     WF_TRY(wf_entries_apply(o));
     WF_TRY(check_struct_size(o, &extent, layout));
+    WF_TRY(wf_unions_check(o, layout->size));
     WF_TRY(wf_former_names_gather(o));
     return hand_over_fields(o, layout);
 }

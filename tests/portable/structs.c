@@ -58,6 +58,25 @@ WEFT_STRUCT(Torn, {
 });
 #pragma pack(pop)
 
+#pragma pack(push, 2)
+WEFT_STRUCT(PackedChoice, {
+    char first;
+    union {
+        double size;
+        char text[9];
+    } as;
+    char last;
+});
+#pragma pack(pop)
+WEFT_STRUCT(Choice, {
+    char first;
+    union {
+        double size;
+        char text[9];
+    } as;
+    char last;
+});
+
 WEFT_STRUCT(Long, { long count; });
 WEFT_STRUCT(Sized, { size_t count; });
 
@@ -85,6 +104,16 @@ static void fields_are_where_the_compiler_put_them(void) {
     expect_fields(w, Packed, F(Packed, first, "char"), F(Packed, slot.grade, "char"), F(Packed, slot.weight, "double"),
                   F(Packed, slot.count, "int16_t"), F(Packed, inner.mark, "char"), F(Packed, inner.size, "double"),
                   F(Packed, last, "int32_t"));
+    weft_world_destroy(w);
+}
+
+static void unions_are_where_the_compiler_put_them(void) {
+    weft_world *w = open_world();
+    EXPECT(weft_register_component(w, Choice, .fields = {F(Choice, as.text, "char")}) == WEFT_OK);
+    expect_fields(w, Choice, F(Choice, first, "char"), F(Choice, as.text, "char[9]"), F(Choice, last, "char"));
+    EXPECT(weft_register_component(w, PackedChoice, .fields = {F(PackedChoice, as.text, "char")}) == WEFT_OK);
+    expect_fields(w, PackedChoice, F(PackedChoice, first, "char"), F(PackedChoice, as.text, "char[9]"),
+                  F(PackedChoice, last, "char"));
     weft_world_destroy(w);
 }
 
@@ -123,6 +152,7 @@ static void hash_is_the_golden_one(void) {
 
 int main(void) {
     RUN(fields_are_where_the_compiler_put_them);
+    RUN(unions_are_where_the_compiler_put_them);
     RUN(packing_that_an_alignment_hides_is_refused);
     RUN(types_of_varying_size_are_refused_everywhere);
     RUN(hash_is_the_golden_one);
