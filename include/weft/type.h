@@ -50,7 +50,8 @@ typedef struct weft_field {
 } weft_field;
 
 /** Describes a member of a struct. For a member of a WEFT_STRUCT, `type` may leave out an array's length, and for one
- *  that is a struct it is "struct" or a registered type's name. */
+ *  that is a struct it is "struct" or a registered type's name. An entry for an array's first scalar stands for the
+ *  whole array. */
 #define WEFT_FIELD(T, member, type) WEFT_RENAMED_FIELD(T, member, type, NULL)
 /** Describes a member that older saves know by another name. */
 #define WEFT_RENAMED_FIELD(T, member, type, formerly) \
