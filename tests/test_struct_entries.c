@@ -289,6 +289,13 @@ WEFT_STRUCT(Vague, {
         Foreign at;
     } as;
 });
+WEFT_STRUCT(Followed, {
+    union {
+        int32_t count;
+        Foreign at[2];
+    } as;
+    int32_t next;
+});
 WEFT_STRUCT(Borrowed, {
     int64_t id;
     union Elsewhere as;
@@ -297,6 +304,8 @@ WEFT_STRUCT(Borrowed, {
 TEST(union_with_a_member_of_unknown_size_may_leave_no_byte_out) {
     assert_advice(weft_register_component(w, Vague, .fields = {F(Vague, as.count, "int")}), "might not keep all");
     assert_advice(weft_register_component(w, Borrowed, .fields = {F(Borrowed, as.count, "int")}), "might not keep all");
+    weft_type_desc desc = {WEFT_TYPE(Followed), .fields = {F(Followed, as.count, "int"), F(Followed, next, "int")}};
+    assert_advice(weft_register_raw(w, &desc), "might not keep all");
     assert_ok(weft_register_component(w, Unseen, .fields = {F(Unseen, as.pair, "float")}));
     assert_ok(weft_register_component(w, Vague, .fields = {F(Vague, as.at.x, "float"), F(Vague, as.at.y, "float")}));
     assert_ok(

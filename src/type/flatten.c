@@ -261,6 +261,8 @@ static weft_result place_member(wf_outline *o, uint32_t first, const wf_extent *
     if (is_outermost && (whole->may_be_larger || own->may_be_stricter) && find_given_start(o, first, &start)) {
         if (start < end)
             return wf_outline_refuse(o, o->path, "starts inside the member before it; correct the entries of both");
+        if (start > end && first && o->fields.items[first - 1].allows_no_gap)
+            return wf_union_refuse_field(o, &o->fields.items[first - 1].info);
         if (!wf_is_padding(end, (uint32_t)start, 1, most_align))
             return wf_outline_refuse(o, o->path, "follows %" PRId64 " bytes that are no field; list every member",
                                      start - end);

@@ -28,7 +28,9 @@ static weft_result check_struct_size(wf_outline *o, const wf_extent *extent, wf_
     const weft_type *handle = o->desc->type;
     uint32_t align = handle->align ? handle->align : extent->align;
     uint32_t size = (uint32_t)wf_round_up((size_t)extent->size, align);
-    WF_TRY(check_doubts(o, wf_handle_is_sized(handle) ? handle->size : size));
+    uint32_t end = wf_handle_is_sized(handle) ? handle->size : size;
+    WF_TRY(wf_unions_check(o, end));
+    WF_TRY(check_doubts(o, end));
     if (wf_handle_is_sized(handle) && (size != handle->size || (align != extent->align && !extent->may_be_stricter)))
         return wf_outline_refuse(o, "",
                                  "is %" PRIu32 " bytes aligned to %" PRIu32 ", but its members make %" PRIu32
@@ -71,7 +73,6 @@ static weft_result outline_members(wf_outline *o, const wf_member *members, wf_l
     WF_TRY(check_distinct_names(o));
     WF_TRY(wf_entries_apply(o));
     WF_TRY(check_struct_size(o, &extent, layout));
-    WF_TRY(wf_unions_check(o, layout->size));
     WF_TRY(wf_former_names_gather(o));
     return hand_over_fields(o, layout);
 }

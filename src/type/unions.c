@@ -110,7 +110,7 @@ weft_result wf_union_align(const wf_outline *o, const wf_member *member, uint32_
     return WEFT_OK;
 }
 
-static weft_result refuse_unseen_rival(wf_outline *o, const weft_field_info *field) {
+weft_result wf_union_refuse_field(wf_outline *o, const weft_field_info *field) {
     return wf_outline_refuse(o, field->name,
                              "is in a union with a member that Weft cannot see into, and might not keep all of "
                              "that; " UNION_AS_BYTES);
@@ -118,7 +118,7 @@ static weft_result refuse_unseen_rival(wf_outline *o, const weft_field_info *fie
 
 weft_result wf_union_distrust(wf_outline *o, uint32_t first) {
     for (uint32_t i = first; i < o->fields.count; i++) {
-        if (!keeps_any_bits(o->fields.items[i].info.scalar)) return refuse_unseen_rival(o, &o->fields.items[i].info);
+        if (!keeps_any_bits(o->fields.items[i].info.scalar)) return wf_union_refuse_field(o, &o->fields.items[i].info);
         o->fields.items[i].allows_no_gap = true;
     }
     return WEFT_OK;
@@ -135,6 +135,6 @@ static bool is_followed_at_once(const wf_outline *o, uint32_t index, uint32_t si
 weft_result wf_unions_check(wf_outline *o, uint32_t size) {
     for (uint32_t i = 0; i < o->fields.count; i++)
         if (o->fields.items[i].allows_no_gap && !is_followed_at_once(o, i, size))
-            return refuse_unseen_rival(o, &o->fields.items[i].info);
+            return wf_union_refuse_field(o, &o->fields.items[i].info);
     return WEFT_OK;
 }

@@ -13,6 +13,9 @@ weft_result wf_union_align(const wf_outline *o, const wf_member *member, uint32_
 /* For a union that has members of unknown extent, and whose fields start at `first`: any byte may be in use. */
 weft_result wf_union_distrust(wf_outline *o, uint32_t first);
 
+/* Refuses a field of such a union. */
+weft_result wf_union_refuse_field(wf_outline *o, const weft_field_info *field);
+
 /* Checks, once every field has its place, that those of such unions leave no byte out. */
 weft_result wf_unions_check(wf_outline *o, uint32_t size);
 
