@@ -1,8 +1,9 @@
 /* Prefabs: named trees of entities, to spawn copies of.
  *
  * A prefab is no part of the world's state: it is not hashed, saved, rolled back, matched or cleared. So peers and
- * replays need the same prefabs, as they need the same code. It has one root, and leaves out keys, the tags of states
- * and weft_placeholder. Its handle is good until the world is destroyed.
+ * replays need the same prefabs, as they need the same code. It has one root, and leaves out keys, weft_placeholder,
+ * the tags of states and a pause or disable that WEFT_STATE_RESTORE would undo. Its handle is good until the world is
+ * destroyed.
  *
  * Making a prefab under a name that is taken replaces that one's content and gives the same handle. Its variants are
  * made again, and spawns that are already staged keep the old content. A call that fails, for a variant's sake too,

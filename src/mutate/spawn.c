@@ -207,8 +207,8 @@ static weft_result accept_sparse_needs(weft_world *w, wf_command *command) {
 }
 
 /* The first value is of a buffer. It and the others of its type give an element each, unless they are the defaults. */
-static weft_result accept_elements(weft_world *w, const wf_op *op, const wf_type *type, const weft_value *values,
-                                   size_t count, void **buffer) {
+static WF_NOINLINE weft_result accept_elements(weft_world *w, const wf_op *op, const wf_type *type,
+                                               const weft_value *values, size_t count, void **buffer) {
     size_t size = type->handle.size, length = 0;
     for (size_t i = 0; i < count; i++)
         length += values[i].data && wf_types_find(&w->store->types, values[i].type) == type;
@@ -221,7 +221,8 @@ static weft_result accept_elements(weft_world *w, const wf_op *op, const wf_type
     return wf_command_accept_items(w, op, type, items, (uint32_t)length, buffer);
 }
 
-weft_result wf_spawn_accept(weft_world *w, wf_command *command, const weft_value *values, size_t count) {
+WEFT_FAST_ weft_result accept_given(weft_world *w, wf_command *command, const weft_value *values, size_t count,
+                                    uint32_t *traits) {
     const char *call = command->op->call;
     command->values = count < UINT32_MAX ? wf_log_take(w, wf_bytes(count + 1, sizeof *values), sizeof(void *)) : NULL;
     if (!command->values) return wf_no_memory(&w->env, call);
@@ -233,14 +234,18 @@ weft_result wf_spawn_accept(weft_world *w, wf_command *command, const weft_value
         WF_TRY(wf_is_buffer(type) ? accept_elements(w, command->op, type, values + i, count - i, &value)
                                   : wf_command_accept(w, command->op, type, values[i].data, &value));
         command->values[command->count++] = (weft_value){&type->handle, value};
+        *traits |= type->traits;
     }
     return WEFT_OK;
 }
 
+weft_result wf_spawn_accept(weft_world *w, wf_command *command, const weft_value *values, size_t count) {
+    return accept_given(w, command, values, count, &(uint32_t){0});
+}
+
 static weft_result accept_values(weft_world *w, wf_command *command, const weft_value *values, size_t count) {
-    WF_TRY(wf_spawn_accept(w, command, values, count));
     uint32_t traits = 0;
-    for (uint32_t i = 0; i < command->count; i++) traits |= wf_type_of(command->values[i].type)->traits;
+    WF_TRY(accept_given(w, command, values, count, &traits));
     if (traits & WF_SPARSE_NEEDS) WF_TRY(accept_sparse_needs(w, command));
     if (w->mutations->spawn_tag)
         command->values[command->count++] = (weft_value){&w->mutations->spawn_tag->handle, command};
