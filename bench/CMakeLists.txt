@@ -7,6 +7,8 @@ file(GLOB sources CONFIGURE_DEPENDS *.c weft/*.c raw/*.c)
 add_executable(weft_bench ${sources})
 target_compile_definitions(weft_bench PRIVATE _DEFAULT_SOURCE)
 target_link_libraries(weft_bench PRIVATE weft::static weft::deterministic Threads::Threads m)
+# On some processors a short loop is a third slower where it crosses a cache line, which any edit could bring about.
+target_compile_options(weft_bench PRIVATE -falign-loops=64)
 weft_warnings(weft_bench)
 
 if(WEFT_PEERS)
