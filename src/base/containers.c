@@ -203,3 +203,14 @@ void wf_sort(void *items, size_t sorted, size_t count, size_t size, wf_less_fn *
     }
     sort_in_parts(bytes, count, size, less, MOST_SPLITS);
 }
+
+bool wf_name_before(const void *a, const void *b) {
+    return strcmp(*(const char *const *)a, *(const char *const *)b) < 0;
+}
+
+const char *wf_repeated_name(const char **names, size_t count) {
+    wf_sort((void *)names, 0, count, sizeof *names, wf_name_before);
+    for (size_t i = 1; i < count; i++)
+        if (strcmp(names[i - 1], names[i]) == 0) return names[i];
+    return NULL;
+}

@@ -112,6 +112,12 @@ enum { WF_SORT_ITEM = 32 };
 typedef bool wf_less_fn(const void *a, const void *b);
 void wf_sort(void *items, size_t sorted, size_t count, size_t size, wf_less_fn *less);
 
+/* The order of items that start with their names. */
+bool wf_name_before(const void *a, const void *b);
+
+/* Sorts the names, and gives the first that is there twice, or NULL. */
+const char *wf_repeated_name(const char **names, size_t count);
+
 /* Moves the item at `at` down a binary heap, whose top is its greatest item, to where it belongs. */
 void wf_sift_down(void *items, size_t at, size_t count, size_t size, wf_less_fn *less);
 

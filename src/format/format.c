@@ -17,10 +17,6 @@ uint32_t weft_document_version(const weft_document *document) {
     return 1;
 }
 
-bool wf_name_before(const void *a, const void *b) {
-    return strcmp(*(const char *const *)a, *(const char *const *)b) < 0;
-}
-
 /* Whole words are copied at once where both ranges start at one. */
 static uint32_t rows_in_whole_words(uint32_t to_row, uint32_t from_row, uint32_t count) {
     return (to_row | from_row) % 64 ? 0 : count / 64 * 64;

@@ -74,9 +74,6 @@ static inline weft_document_text wf_used_chars(const void *chars, size_t size) {
     return (weft_document_text){chars, size};
 }
 
-/* For sorting names, or records that start with theirs. */
-bool wf_name_before(const void *a, const void *b);
-
 /* Copy a range of enable bits from a column's words to a save's zeroed bytes, and back. */
 void wf_bits_export(unsigned char *to, uint32_t to_row, const uint64_t *from, uint32_t from_row, uint32_t count);
 void wf_bits_import(uint64_t *to, uint32_t to_row, const unsigned char *from, uint32_t from_row, uint32_t count);

@@ -60,10 +60,7 @@ static bool has_distinct_names(validator *v, const weft_document_type *type) {
     const char **names = wf_codec_take(v->codec, type->field_count, sizeof *names);
     if (!names) return false;
     for (uint32_t f = 0; f < type->field_count; f++) names[f] = type->fields[f].name;
-    wf_sort(names, 0, type->field_count, sizeof *names, wf_name_before);
-    for (uint32_t f = 1; f < type->field_count; f++)
-        if (!name_follows(names[f - 1], names[f])) return invalid_type(v, type, "has two fields of one name");
-    return true;
+    return !wf_repeated_name(names, type->field_count) || invalid_type(v, type, "has two fields of one name");
 }
 
 static bool validate_fields(validator *v, const weft_document_type *type) {

@@ -7,28 +7,14 @@
 
 static const wf_group *parts_of(const weft_prefab *prefab) { return &prefab->version->parts.group; }
 
-static const weft_value *value_on_part(const weft_prefab *prefab, uint32_t part, const weft_type *type) {
-    const wf_type *wanted = wf_types_find(&prefab->world->store->types, type);
-    const wf_spawn_row *row = &parts_of(prefab)->rows[part];
-    for (uint32_t i = 0; i < row->count; i++)
-        if (wf_spawn_row_type(row, i) == wanted) return &row->values[i];
-    return NULL;
-}
-
 bool weft_lua_prefab_has_(const weft_prefab *prefab, const weft_type *type) {
-    return value_on_part(prefab, 0, type) != NULL;
-}
-
-static const char *label_for_lua(const weft_prefab *prefab, uint32_t part) {
-    if (prefab->version->labels) return prefab->version->labels[part];
-    const weft_value *name = value_on_part(prefab, part, WEFT_TYPE(weft_name));
-    return name ? ((const weft_name *)name->data)->text : NULL;
+    return wf_part_value(prefab, 0, type) != NULL;
 }
 
 bool weft_lua_prefab_part_lacks_(const weft_prefab *prefab, const char *label, const weft_type *type) {
     for (uint32_t part = 1; part < parts_of(prefab)->count; part++) {
-        const char *own = label_for_lua(prefab, part);
-        if (own && strcmp(own, label) == 0) return !value_on_part(prefab, part, type);
+        const char *own = wf_part_label(prefab, part);
+        if (own && strcmp(own, label) == 0) return !wf_part_value(prefab, part, type);
     }
     return false;
 }
@@ -65,7 +51,7 @@ void weft_lua_prefab_mend_fields_(weft_prefab *prefab) {
 }
 
 static void mend_structs(const wf_type *type, void *value, uint32_t offset, uint32_t size) {
-    weft_buffer_ structs = wf_is_buffer(type) ? *(const weft_buffer_ *)value : wf_buffer_view(value, 1);
+    weft_buffer_ structs = wf_structs_of(type, value);
     for (size_t i = 0; i < structs.count; i++) wf_lua_mend_real(structs.items + i * type->handle.size + offset, size);
 }
 

@@ -31,10 +31,7 @@ const void *weft_prefab_get_raw(const weft_prefab *prefab, const weft_type *hand
     wf_type *type;
     if (!prefab || wf_resolve(prefab->world, call, handle, WF_COMPONENTS, &type)) return NULL;
     if (wf_is_buffer(type) && wf_not_one_value(&prefab->world->env, call, type, "weft_buffer on a spawn")) return NULL;
-    const wf_spawn_row *root = prefab->version->parts.group.rows;
-    for (uint32_t i = 0; i < root->count; i++)
-        if (wf_spawn_row_type(root, i) == type) return root->values[i].data;
-    return NULL;
+    return wf_part_value(prefab, 0, handle);
 }
 
 weft_result wf_prefab_check(const weft_world *w, const char *call, const weft_prefab *prefab) {
@@ -232,8 +229,7 @@ static weft_result make_with_variants(weft_prefab_draft draft, wf_prefab_fill_fn
     w->busy++;
     mark_stale(w, draft.prefab);
     weft_result result = make_version(draft, fill, ctx);
-    const char *path = fill == read_source ? ((const weft_prefab_source *)ctx)->path : NULL;
-    if (!result) result = remake_variants(w, draft.prefab, path);
+    if (!result) result = remake_variants(w, draft.prefab, draft.path);
     w->busy--;
     end_making(w, !result);
     if (wf_is_staging(w))
@@ -243,15 +239,19 @@ static weft_result make_with_variants(weft_prefab_draft draft, wf_prefab_fill_fn
     return result;
 }
 
+/* The draft has no prefab yet, and check_making has passed. */
+static weft_prefab *make_named(weft_prefab_draft draft, const char *name, wf_prefab_fill_fn *fill, const void *ctx) {
+    weft_world *w = draft.world;
+    draft.prefab = weft_prefab_find(w, name);
+    if (!draft.prefab) draft.prefab = add_prefab(w, name);
+    wf_errors_hold(&w->env);
+    weft_result result = draft.prefab ? make_with_variants(draft, fill, ctx) : wf_no_memory(&w->env, draft.call);
+    return wf_errors_release(&w->env, result) ? NULL : draft.prefab;
+}
+
 weft_prefab *wf_prefab_make(weft_world *w, const char *call, const char *name, wf_prefab_fill_fn *fill,
                             const void *ctx) {
-    if (check_making(w, call, name)) return NULL;
-    weft_prefab *prefab = weft_prefab_find(w, name);
-    if (!prefab) prefab = add_prefab(w, name);
-    wf_errors_hold(&w->env);
-    weft_result result = prefab ? make_with_variants((weft_prefab_draft){w, prefab, .call = call}, fill, ctx)
-                                : wf_no_memory(&w->env, call);
-    return wf_errors_release(&w->env, result) ? NULL : prefab;
+    return check_making(w, call, name) ? NULL : make_named((weft_prefab_draft){w, .call = call}, name, fill, ctx);
 }
 
 static weft_result copy_living_tree(weft_prefab_draft *draft, const void *root) {
@@ -291,7 +291,8 @@ weft_prefab *weft_prefab_from_source(weft_world *w, const char *name, const weft
     if (!source.origin) source.origin = source.path;
     if (check_source(w, name, &source) || note_format(w, &source) || (source.path && read_file_of(w, &source, &file)))
         return NULL;
-    weft_prefab *prefab = wf_prefab_make(w, source.call, name, read_source, &source);
+    weft_prefab *prefab =
+        make_named((weft_prefab_draft){w, .call = source.call, .path = source.path}, name, read_source, &source);
     wf_free(w->env.temporary, file.data, file.size, 1);
     return prefab;
 }

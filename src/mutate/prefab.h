@@ -40,6 +40,7 @@ struct weft_prefab_draft {
     weft_world *world;
     weft_prefab *prefab;
     const char *call;
+    const char *path;                 /* of the file that the call has read, or NULL */
     const weft_prefab_source *source; /* or NULL */
     bool is_filled;
 };
@@ -61,6 +62,12 @@ const char *wf_prefab_text(weft_prefab_draft *draft, const char *text);
 static inline uint32_t wf_part_number(const wf_prefab_version *version, weft_entity e) {
     return e - WF_FIRST_PART < version->parts.group.count ? (uint32_t)(e - WF_FIRST_PART) : WF_NOT_COPIED;
 }
+
+/* A part's first value of a type, or NULL. */
+const void *wf_part_value(const weft_prefab *prefab, uint32_t part, const weft_type *type);
+
+/* What variants call a part: its label in the source, or without a source the text of its weft_name. May be NULL. */
+const char *wf_part_label(const weft_prefab *prefab, uint32_t part);
 
 /* Refuses NULL, and a prefab of another world. */
 weft_result wf_prefab_check(const weft_world *w, const char *call, const weft_prefab *prefab);

@@ -11,12 +11,6 @@ static bool has_died(const weft_world *w, const wf_prefab_version *version, weft
     return target && wf_part_number(version, target) == WF_NOT_COPIED && !wf_is_alive(w, target);
 }
 
-static bool is_given(const wf_command *command, const wf_type *type) {
-    for (uint32_t i = 0; i < command->count; i++)
-        if (command->values[i].type == &type->handle) return true;
-    return false;
-}
-
 /* As in a set, a given edge takes the place of one that has no target. */
 static weft_result copy_part(wf_copier *copier, const wf_command *command) {
     const wf_prefab_version *version = command->source;
@@ -27,7 +21,7 @@ static weft_result copy_part(wf_copier *copier, const wf_command *command) {
         const wf_type *type = wf_spawn_row_type(part, i);
         weft_entity target = wf_spawn_row_target(part, i);
         if (has_died(copier->world, version, target)) continue;
-        if (!target && wf_is_relationship(type) && !copier->current && is_given(command, type)) continue;
+        if (!target && wf_is_relationship(type) && !copier->current && wf_command_has_value(command, type)) continue;
         WF_TRY(wf_copier_duplicate(copier, type, part->values[i].data, part->enabled[i]));
     }
     return wf_copier_supply(copier, wf_given_state_tag(command));

@@ -1,4 +1,4 @@
-/* One version of a prefab: what it leaves out, and its memory. */
+/* One version of a prefab: its parts, what it leaves out, and its memory. */
 #include "mutate/prefab.h"
 
 void *wf_prefab_take(weft_prefab_draft *draft, size_t size) {
@@ -9,6 +9,20 @@ void *wf_prefab_take(weft_prefab_draft *draft, size_t size) {
 const char *wf_prefab_text(weft_prefab_draft *draft, const char *text) {
     char *copy = wf_prefab_take(draft, strlen(text) + 1);
     return copy ? memcpy(copy, text, strlen(text) + 1) : NULL;
+}
+
+const void *wf_part_value(const weft_prefab *prefab, uint32_t part, const weft_type *type) {
+    const wf_type *wanted = wf_types_find(&prefab->world->store->types, type);
+    const wf_spawn_row *row = &prefab->version->parts.group.rows[part];
+    for (uint32_t i = 0; i < row->count; i++)
+        if (wf_spawn_row_type(row, i) == wanted) return row->values[i].data;
+    return NULL;
+}
+
+const char *wf_part_label(const weft_prefab *prefab, uint32_t part) {
+    if (prefab->version->labels) return prefab->version->labels[part];
+    const weft_name *name = wf_part_value(prefab, part, WEFT_TYPE(weft_name));
+    return name ? name->text : NULL;
 }
 
 /* A state's mark that is on says that the state gave the entity what the mark needs, and would have taken it back. */
@@ -40,9 +54,8 @@ static void remove_passing_state(wf_spawn_row *row) {
 /* A string that was written through a pointer is the program's own, and may not last as long as the prefab. */
 static weft_result keep_value(weft_world *w, const char *call, const wf_type *type, void *value) {
     if (!wf_can_duplicate(type) && !(type->traits & WF_LOCAL)) return wf_cannot_duplicate(&w->env, call, type);
-    if (!wf_is_buffer(type)) return wf_structs_intern(&w->env, &w->store->types, call, type, value, 1);
-    const weft_buffer_ *buffer = value;
-    return wf_structs_intern(&w->env, &w->store->types, call, type, buffer->items, buffer->count);
+    weft_buffer_ structs = wf_structs_of(type, value);
+    return wf_structs_intern(&w->env, &w->store->types, call, type, structs.items, structs.count);
 }
 
 /* No spawn could place a part that has more types than an archetype holds. */

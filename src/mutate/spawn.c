@@ -181,12 +181,6 @@ static const wf_op spawn_at_op = {SPAWN_OP("weft_spawn_at", WF_CHOSEN_ENTITY)};
 const wf_op wf_op_spawn_bundle = {SPAWN_OP("weft_spawn_bundle", WF_NEW_ENTITY)};
 const wf_op wf_op_spawn_marked = {SPAWN_OP("weft_spawn", WF_NEW_ENTITY), .takes_markers = true};
 
-static bool has_value_of(const wf_command *command, const wf_type *type) {
-    for (uint32_t i = 0; i < command->count; i++)
-        if (command->values[i].type == &type->handle) return true;
-    return false;
-}
-
 /* A sparse need has no column to be given defaults, so it gets a value of its own. The list keeps room for one more. */
 static weft_result accept_sparse_needs(weft_world *w, wf_command *command) {
     size_t given = command->count, most = given + w->store->sets.all.count + 1;
@@ -198,7 +192,7 @@ static weft_result accept_sparse_needs(weft_world *w, wf_command *command) {
         for (uint32_t j = 0; j < type->needs.count; j++) {
             const wf_type *need = type->needs.items[j];
             void *value;
-            if (!(need->traits & WF_SPARSE) || has_value_of(command, need)) continue;
+            if (!(need->traits & WF_SPARSE) || wf_command_has_value(command, need)) continue;
             WF_TRY(wf_command_accept(w, command->op, need, NULL, &value));
             values[command->count++] = (weft_value){&need->handle, value};
         }
@@ -214,11 +208,10 @@ static WF_NOINLINE weft_result accept_elements(weft_world *w, const wf_op *op, c
         length += values[i].data && wf_types_find(&w->store->types, values[i].type) == type;
     if (length > WEFT_MAX_BUFFER_ELEMENTS) return wf_buffer_too_long(&w->env, op->call, WEFT_NONE, type);
     unsigned char *items = wf_log_take(w, wf_bytes(length, size), 1), *next = items;
-    if (!items) return wf_no_memory(&w->env, op->call);
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; items && i < count; i++)
         if (values[i].data && wf_types_find(&w->store->types, values[i].type) == type)
             next = (unsigned char *)memcpy(next, values[i].data, size) + size;
-    return wf_command_accept_items(w, op, type, items, (uint32_t)length, buffer);
+    return wf_command_keep_items(w, op, type, items, (uint32_t)length, buffer);
 }
 
 WEFT_FAST_ weft_result accept_given(weft_world *w, wf_command *command, const weft_value *values, size_t count,
@@ -230,7 +223,7 @@ WEFT_FAST_ weft_result accept_given(weft_world *w, wf_command *command, const we
         wf_type *type;
         void *value;
         WF_TRY(wf_resolve(w, call, values[i].type, WF_ON_ENTITIES, &type));
-        if (wf_is_buffer(type) && has_value_of(command, type)) continue;
+        if (wf_is_buffer(type) && wf_command_has_value(command, type)) continue;
         WF_TRY(wf_is_buffer(type) ? accept_elements(w, command->op, type, values + i, count - i, &value)
                                   : wf_command_accept(w, command->op, type, values[i].data, &value));
         command->values[command->count++] = (weft_value){&type->handle, value};

@@ -159,16 +159,7 @@ static bool export_edges(exporter *x, const exported_value *edges) {
     return true;
 }
 
-static const char *label_of_part(const exporter *x, uint32_t part) {
-    if (x->version->labels) return x->version->labels[part];
-    const wf_type *name = wf_types_find(&x->codec->world->store->types, WEFT_TYPE(weft_name));
-    for (uint32_t i = 0; i < part_at(x, part)->count; i++)
-        if (wf_spawn_row_type(part_at(x, part), i) == name)
-            return ((const weft_name *)part_at(x, part)->values[i].data)->text;
-    return NULL;
-}
-
-static void export_version(exporter *x, weft_prefab_content *content) {
+static void export_version(exporter *x, const weft_prefab *prefab, weft_prefab_content *content) {
     uint32_t count = x->version->parts.group.count;
     const char **labels = wf_codec_alloc(x->codec, count + 1, sizeof *labels);
     x->document = wf_codec_alloc(x->codec, 1, sizeof *x->document);
@@ -178,7 +169,7 @@ static void export_version(exporter *x, weft_prefab_content *content) {
     if (!edges || !export_edges(x, edges)) return;
     x->document->texts = x->packing.texts;
     x->document->text_count = x->packing.text_count;
-    for (uint32_t part = 0; part < count; part++) labels[part + 1] = label_of_part(x, part);
+    for (uint32_t part = 0; part < count; part++) labels[part + 1] = wf_part_label(prefab, part);
     *content = (weft_prefab_content){x->document, labels, NULL, x->version->bases, x->version->base_count};
 }
 
@@ -196,7 +187,7 @@ weft_result weft_prefab_export(weft_world *w, weft_scratch *scratch, const weft_
     /* A handler that throws may have the caller's scratch freed on the way out, so it is given back first. */
     bool was_holding = w->env.holding;
     wf_errors_hold(&w->env);
-    export_version(&(exporter){&codec, prefab->version, .packing.codec = &codec}, content);
+    export_version(&(exporter){&codec, prefab->version, .packing.codec = &codec}, prefab, content);
     *scratch = codec.scratch;
     return was_holding ? codec.result : wf_errors_release(&w->env, codec.result);
 }

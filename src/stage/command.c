@@ -10,15 +10,20 @@ weft_result wf_command_on_entity(weft_world *w, const wf_op *op, weft_entity e, 
     return *command ? WEFT_OK : WEFT_ERROR_MEMORY;
 }
 
+weft_result wf_command_keep_items(weft_world *w, const wf_op *op, const wf_type *type, void *items, uint32_t count,
+                                  void **value) {
+    weft_buffer_ *buffer = *value = items ? wf_log_take(w, sizeof *buffer, _Alignof(weft_buffer_)) : NULL;
+    if (!buffer) return wf_no_memory(&w->env, op->call);
+    *buffer = wf_buffer_view(items, count);
+    return wf_structs_intern(&w->env, &w->store->types, op->call, type, items, count);
+}
+
 weft_result wf_command_accept_items(weft_world *w, const wf_op *op, const wf_type *type, const void *items,
                                     uint32_t count, void **value) {
     size_t size = wf_bytes(count, type->handle.size);
-    weft_buffer_ *buffer = *value = wf_log_take(w, sizeof *buffer, _Alignof(weft_buffer_));
-    void *copies = buffer ? wf_log_take(w, size, 1) : NULL;
-    if (!copies) return wf_no_memory(&w->env, op->call);
-    if (count) memcpy(copies, items, size);
-    *buffer = wf_buffer_view(copies, count);
-    return wf_structs_intern(&w->env, &w->store->types, op->call, type, copies, count);
+    void *copies = wf_log_take(w, size, 1);
+    if (copies && count) memcpy(copies, items, size);
+    return wf_command_keep_items(w, op, type, copies, count, value);
 }
 
 weft_result wf_command_accept(weft_world *w, const wf_op *op, const wf_type *type, const void *given, void **value) {

@@ -69,6 +69,13 @@ static inline weft_entity wf_batch_id(const wf_command *command, uint32_t index)
     return command->list ? command->list[index] : command->entity + index;
 }
 
+/* Of a command whose payload is WF_VALUES. */
+static inline bool wf_command_has_value(const wf_command *command, const wf_type *type) {
+    for (uint32_t i = 0; i < command->count; i++)
+        if (command->values[i].type == &type->handle) return true;
+    return false;
+}
+
 /* Memory that lasts until the log has drained. NULL if it ran out. */
 static inline void *wf_log_take(weft_world *w, size_t size, size_t align) {
     return wf_arena_take(w->env.heap, &w->log.arena, size, align);
@@ -133,11 +140,15 @@ static inline void wf_fetch_for_next(const weft_world *w, const wf_command *comm
 weft_result wf_command_on_entity(weft_world *w, const wf_op *op, weft_entity e, const weft_type *handle, unsigned kinds,
                                  wf_command **command);
 
-/* Makes the command's own copy of some elements, as the value of a buffer. */
+/* Makes the value of a buffer from elements that are in the log's memory. NULL for those means that it ran out. */
+weft_result wf_command_keep_items(weft_world *w, const wf_op *op, const wf_type *type, void *items, uint32_t count,
+                                  void **value);
+
+/* The same from a copy of the caller's elements. */
 weft_result wf_command_accept_items(weft_world *w, const wf_op *op, const wf_type *type, const void *items,
                                     uint32_t count, void **value);
 
-/* The same for any value that it was given, which for a buffer is one element. */
+/* Makes the command's own copy of any value that it was given, which for a buffer is one element. */
 weft_result wf_command_accept(weft_world *w, const wf_op *op, const wf_type *type, const void *given, void **value);
 
 /* Checks a command's entities, then applies or logs it. If that fails, the caller keeps what it handed over. */

@@ -29,11 +29,6 @@ static uint32_t unknown_lengths(const wf_member *member) {
     return count;
 }
 
-/* Under `#pragma pack`, the struct's alignment is the limit that the pragma set. */
-static uint32_t strictest_align(const wf_outline *o) {
-    return o->desc->type->align ? o->desc->type->align : WEFT_MAX_ALIGN;
-}
-
 static weft_result check_extent(wf_outline *o, uint64_t size) {
     if (size <= WEFT_MAX_SIZE) return WEFT_OK;
     return wf_outline_limit(o, o->path, "takes it past %u bytes; make it smaller", WEFT_MAX_SIZE);
@@ -125,7 +120,7 @@ static weft_result flatten_in_place(wf_outline *o, const wf_member *member, uint
         return wf_outline_limit(o, o->path, "is over %d structs deep; nest fewer", WF_MAX_STRUCT_DEPTH);
     if (member->form == WF_FORM_STRUCT) return flatten_struct(o, member->inner, depth, extent);
     WF_TRY(wf_union_flatten(o, member, depth, extent));
-    extent->align = WF_MIN(extent->align, strictest_align(o));
+    extent->align = WF_MIN(extent->align, wf_strictest_align(o));
     return WEFT_OK;
 }
 
@@ -255,7 +250,7 @@ static bool find_given_start(const wf_outline *o, uint32_t first, int64_t *start
 /* Puts the member whose fields start at `first` after those that `whole` has so far. */
 static weft_result place_member(wf_outline *o, uint32_t first, const wf_extent *own, bool is_outermost,
                                 wf_extent *whole) {
-    uint32_t most_align = strictest_align(o);
+    uint32_t most_align = wf_strictest_align(o);
     uint32_t align = WF_MIN(own->align, most_align), end = (uint32_t)whole->size;
     int64_t start = (int64_t)wf_round_up(end, align);
     if (is_outermost && (whole->may_be_larger || own->may_be_stricter) && find_given_start(o, first, &start)) {

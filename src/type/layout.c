@@ -1,6 +1,8 @@
 /* Field schemas: parsing them, laying them out and checking them against a struct. */
 #include "type/layout.h"
 
+#include "type/tokens.h"
+
 /* A member's alignment can be smaller than _Alignof says: 32-bit x86 packs 8-byte scalars at 4. */
 #define MEMBER_ALIGN(T) \
     (sizeof(struct {    \
@@ -38,17 +40,14 @@ const char *weft_scalar_name(weft_scalar scalar) {
 uint32_t wf_scalar_size(weft_scalar scalar) { return scalars[scalar].size; }
 uint32_t wf_scalar_align(weft_scalar scalar) { return scalars[scalar].align; }
 
-static bool is_digit(char c) { return c >= '0' && c <= '9'; }
-static bool is_letter(char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_'; }
-
 static const char *skip_spaces(const char *text) {
     while (*text == ' ') text++;
     return text;
 }
 
 static const char *skip_identifier(const char *text) {
-    if (is_digit(*text)) return text;
-    while (is_letter(*text) || is_digit(*text)) text++;
+    if (wf_is_digit(*text)) return text;
+    while (wf_is_letter(*text) || wf_is_digit(*text)) text++;
     return text;
 }
 
@@ -70,7 +69,7 @@ bool weft_field_parse(const char *type, weft_scalar *scalar, uint32_t *length) {
         uint64_t extent = 0;
         at = skip_spaces(at + 1);
         if (*at == '0') return false;
-        for (; is_digit(*at); at++) extent = WF_MIN(extent * 10 + (uint64_t)(*at - '0'), WEFT_MAX_SIZE + 1);
+        for (; wf_is_digit(*at); at++) extent = WF_MIN(extent * 10 + (uint64_t)(*at - '0'), WEFT_MAX_SIZE + 1);
         at = skip_spaces(at);
         elements *= extent;
         if (*at != ']' || !elements || elements * scalars[found].size > WEFT_MAX_SIZE) return false;
@@ -85,7 +84,7 @@ bool weft_field_parse(const char *type, weft_scalar *scalar, uint32_t *length) {
 static const char *skip_indices(const char *text) {
     while (*text == '[') {
         const char *end = text + 1;
-        while (is_letter(*end) || is_digit(*end)) end++;
+        while (wf_is_letter(*end) || wf_is_digit(*end)) end++;
         if (end == text + 1 || *end != ']') break;
         text = end + 1;
     }

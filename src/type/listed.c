@@ -43,7 +43,7 @@ weft_result wf_listed_add(wf_outline *o, const wf_member *member, wf_extent *ext
 
     /* A part may have been left out, or padding may follow the last. */
     *extent = (wf_extent){.align = 1, .may_be_larger = true, .may_be_stricter = true};
-    uint32_t most_align = o->desc->type->align ? o->desc->type->align : WEFT_MAX_ALIGN;
+    uint32_t most_align = wf_strictest_align(o);
     for (uint32_t i = 0; i < count; i++) {
         wf_outline_field field = {0};
         WF_TRY(wf_entry_field(o, parts[i], &field.info));

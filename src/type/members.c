@@ -123,8 +123,7 @@ static void classify_type_name(const member_parser *p, wf_token name, wf_member 
         member->is_union |= local->is_union && word.length == name.length;
         return;
     }
-    if (wf_token_is(word, "std") && wf_token_is(wf_token_after(word), "::"))
-        word = wf_token_after(wf_token_after(word));
+    word = wf_token_past_std(word);
     bool is_one_word = word.start + word.length == name.start + name.length;
     if (is_one_word && find_scalar_word(word, &member->scalar))
         member->form = WF_FORM_SCALAR;

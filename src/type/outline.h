@@ -58,6 +58,11 @@ const char *wf_outline_keep(wf_outline *o, const char *text, size_t length);
 /* The entry of that name, or NULL. */
 const weft_field *wf_outline_entry(const wf_outline *o, const char *name, size_t length);
 
+/* Under `#pragma pack`, the struct's alignment is the limit that the pragma set. */
+static inline uint32_t wf_strictest_align(const wf_outline *o) {
+    return o->desc->type->align ? o->desc->type->align : WEFT_MAX_ALIGN;
+}
+
 /* Whether `name` is the path of `length` bytes, or that of something inside it. */
 static inline bool wf_is_within(const char *name, const char *path, size_t length) {
     return strncmp(name, path, length) == 0 && (!name[length] || name[length] == '.' || name[length] == '[');

@@ -16,9 +16,7 @@ const char *wf_declared_members(const weft_type *handle) {
 
 bool wf_is_std_array(wf_token spelling) {
     if (!spelling.length) return false;
-    wf_token word = wf_token_at(spelling.start);
-    if (wf_token_is(word, "std") && wf_token_is(wf_token_after(word), "::"))
-        word = wf_token_after(wf_token_after(word));
+    wf_token word = wf_token_past_std(wf_token_at(spelling.start));
     return wf_token_is(word, "array") && wf_token_is(wf_token_after(word), "<");
 }
 

@@ -43,19 +43,13 @@ static weft_result check_struct_size(wf_outline *o, const wf_extent *extent, wf_
     return WEFT_OK;
 }
 
-static bool is_named_earlier(const void *a, const void *b) {
-    return strcmp(*(const char *const *)a, *(const char *const *)b) < 0;
-}
-
 /* Only text that no compiler has seen can fail this. */
 static weft_result check_distinct_names(wf_outline *o) {
     const char **names = wf_arena_take(o->heap, o->arena, o->fields.count * sizeof *names, WF_ALIGN);
     if (!names) return WEFT_ERROR_MEMORY;
     for (uint32_t i = 0; i < o->fields.count; i++) names[i] = o->fields.items[i].info.name;
-    wf_sort((void *)names, 0, o->fields.count, sizeof *names, is_named_earlier);
-    for (uint32_t i = 1; i < o->fields.count; i++)
-        if (strcmp(names[i - 1], names[i]) == 0) return wf_outline_refuse(o, names[i], "is declared twice; remove one");
-    return WEFT_OK;
+    const char *repeated = wf_repeated_name(names, o->fields.count);
+    return repeated ? wf_outline_refuse(o, repeated, "is declared twice; remove one") : WEFT_OK;
 }
 
 static weft_result hand_over_fields(wf_outline *o, wf_layout *layout) {

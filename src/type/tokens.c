@@ -1,11 +1,8 @@
 /* Cutting preprocessed C and C++ into tokens. */
 #include "type/tokens.h"
 
-static bool starts_number(char c) { return c >= '0' && c <= '9'; }
-static bool starts_word(char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_'; }
-
 static const char *end_of_word(const char *at) {
-    while (starts_word(*at) || starts_number(*at)) at++;
+    while (wf_is_letter(*at) || wf_is_digit(*at)) at++;
     return at;
 }
 
@@ -32,9 +29,9 @@ static const char *end_of_raw_quote(const char *at) {
 
 static const char *end_of_token(const char *at) {
     if (!*at) return at;
-    if (starts_number(*at)) return end_of_number(at);
+    if (wf_is_digit(*at)) return end_of_number(at);
     if (*at == '"' || *at == '\'') return end_of_quote(at);
-    if (!starts_word(*at))
+    if (!wf_is_letter(*at))
         return at + (at[1] && wf_token_among((wf_token){at, 2}, ":: << >> <= >= == != && || ->") ? 2 : 1);
     const char *end = end_of_word(at);
     bool is_raw = *end == '"' && wf_token_among((wf_token){at, (size_t)(end - at)}, "R LR uR UR u8R");
@@ -57,7 +54,7 @@ bool wf_token_among(wf_token token, const char *choices) {
 }
 
 bool wf_token_is_word(wf_token token) {
-    return token.length && starts_word(*token.start) && token.start[token.length - 1] != '"';
+    return token.length && wf_is_letter(*token.start) && token.start[token.length - 1] != '"';
 }
 
 wf_token wf_token_closing(wf_token token) {

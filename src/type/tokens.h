@@ -4,6 +4,10 @@
 
 #include "base/containers.h"
 
+/* Those of <ctype.h> depend on the locale. An underscore counts as a letter. */
+static inline bool wf_is_digit(char c) { return c >= '0' && c <= '9'; }
+static inline bool wf_is_letter(char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_'; }
+
 /* A stretch of the text. The token at its end has no length. */
 typedef struct wf_token {
     const char *start;
@@ -28,5 +32,11 @@ wf_token wf_token_closing(wf_token token);
 
 /* The token after this one and all that it brackets. */
 static inline wf_token wf_token_past(wf_token token) { return wf_token_after(wf_token_closing(token)); }
+
+/* The token after "std::", or this one if that does not start here. */
+static inline wf_token wf_token_past_std(wf_token token) {
+    return wf_token_is(token, "std") && wf_token_is(wf_token_after(token), "::") ? wf_token_after(wf_token_after(token))
+                                                                                 : token;
+}
 
 #endif

@@ -11,6 +11,11 @@ static inline weft_buffer_ wf_buffer_view(void *items, uint32_t count) {
     return count ? (weft_buffer_){.items = items, .count = count} : wf_empty_buffer;
 }
 
+/* The structs that a value has: a buffer's elements, or else itself. */
+static inline weft_buffer_ wf_structs_of(const wf_type *type, void *value) {
+    return wf_is_buffer(type) ? *(const weft_buffer_ *)value : wf_buffer_view(value, 1);
+}
+
 /* Makes in `to` the value that a set or spawn was given: copied, normalised by `init`, its strings interned.
  * A NULL `from` is the defaults. Of a buffer, it takes and makes one element. */
 weft_result wf_value_accept(const wf_env *env, const wf_types *types, const char *call, const wf_type *type, void *to,
