@@ -2,18 +2,6 @@
 #include "support/buffers.h"
 #include "support/support.h"
 
-static weft_checkpoint *saved_now(weft_world *w) {
-    weft_checkpoint *checkpoint = weft_checkpoint_create(w);
-    assert_ok(weft_checkpoint_save(checkpoint));
-    return checkpoint;
-}
-
-static void assert_restores(weft_world *w, weft_checkpoint *checkpoint, uint64_t hash) {
-    assert_ok(weft_checkpoint_restore(checkpoint));
-    assert_ok(weft_world_check(w));
-    assert_int_equal(hash_of(w), hash);
-}
-
 TEST(hash_goes_by_the_elements_and_not_their_past) {
     assert_ok(register_buffers(w));
     weft_entity a = spawn_steps(w, 1, 2), b = spawn_steps(w, 3, 1);

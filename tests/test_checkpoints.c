@@ -1,18 +1,6 @@
 /* Checkpoints: taking a world back. */
 #include "support/support.h"
 
-static weft_checkpoint *saved(weft_world *w) {
-    weft_checkpoint *checkpoint = weft_checkpoint_create(w);
-    assert_ok(weft_checkpoint_save(checkpoint));
-    return checkpoint;
-}
-
-static void restore(weft_world *w, weft_checkpoint *checkpoint, uint64_t hash) {
-    assert_ok(weft_checkpoint_restore(checkpoint));
-    assert_ok(weft_world_check(w));
-    assert_int_equal(hash_of(w), hash);
-}
-
 /* A few calls of every kind, chosen by the world's own generator and `input`. */
 static void play(weft_world *w, uint32_t input) {
     weft_random *random = weft_resource_mut(w, weft_random);
@@ -59,7 +47,7 @@ TEST(world_that_mispredicts_compacts_and_rolls_back_matches_one_that_ran_straigh
         }
         if (frame % 3 == 0) assert_ok(weft_compact(w, NULL, NULL));
         if (frame % 17 == 0) assert_ok(weft_clear_entities(w));
-        restore(w, ring[frame % RING], straight[frame]);
+        assert_restores(w, ring[frame % RING], straight[frame]);
         play(w, 0);
     }
 }
@@ -69,16 +57,16 @@ TEST(checkpoints_can_be_restored_in_any_order_and_as_often_as_needed) {
     weft_checkpoint *checkpoints[COUNT];
     uint64_t hashes[COUNT];
     for (int i = 0; i < COUNT; i++) {
-        checkpoints[i] = saved(w);
+        checkpoints[i] = saved_now(w);
         hashes[i] = hash_of(w);
         play(w, 0);
     }
     for (int i = 0; i < COUNT * COUNT; i++) {
-        restore(w, checkpoints[i / COUNT], hashes[i / COUNT]);
-        restore(w, checkpoints[i % COUNT], hashes[i % COUNT]);
+        assert_restores(w, checkpoints[i / COUNT], hashes[i / COUNT]);
+        assert_restores(w, checkpoints[i % COUNT], hashes[i % COUNT]);
     }
     for (int i = 0; i < COUNT; i += 2) weft_checkpoint_destroy(checkpoints[i]);
-    restore(w, checkpoints[1], hashes[1]);
+    assert_restores(w, checkpoints[1], hashes[1]);
 }
 
 TEST(used_checkpoint_notices_a_lone_write_of_any_kind) {
@@ -86,7 +74,7 @@ TEST(used_checkpoint_notices_a_lone_write_of_any_kind) {
     weft_entity e = weft_spawn(w, WEFT_DEFAULT(Burning), WEFT_VALUE(Owes, {a, 0}), WEFT_VALUE(Owes, {b, 0}));
     assert_ok(weft_resource_set(w, Score, {0}));
     Score *score = weft_resource_mut(w, Score);
-    weft_checkpoint *before = saved(w), *after = saved(w);
+    weft_checkpoint *before = saved_now(w), *after = saved_now(w);
     for (int way = 0; way < 7; way++) {
         uint64_t old_hash = hash_of(w);
         assert_ok(weft_checkpoint_save(before));
@@ -102,14 +90,14 @@ TEST(used_checkpoint_notices_a_lone_write_of_any_kind) {
         uint64_t new_hash = hash_of(w);
         assert_int_not_equal(new_hash, old_hash);
         assert_ok(weft_checkpoint_save(after));
-        restore(w, before, old_hash);
-        restore(w, after, new_hash);
+        assert_restores(w, before, old_hash);
+        assert_restores(w, after, new_hash);
     }
 }
 
 TEST(ids_repeat_after_a_restore_and_later_ones_are_dead) {
     dead_entity(w);
-    weft_checkpoint *checkpoint = saved(w);
+    weft_checkpoint *checkpoint = saved_now(w);
     weft_entity recycled = weft_spawn_empty(w), first = BATCH(w, 5000, WEFT_TYPE(Health)).first;
     assert_ok(weft_checkpoint_restore(checkpoint));
     assert_false(weft_is_alive(w, recycled) || weft_has(w, first + 4999, Health));
@@ -123,7 +111,7 @@ TEST(iteration_order_is_that_of_a_run_that_never_saw_the_new_archetypes) {
     for (int detour = 0; detour < 2; detour++) {
         w = fixture_reopen(f, NULL);
         weft_query *query = QUERY_OF(w, Position);
-        weft_checkpoint *checkpoint = saved(w);
+        weft_checkpoint *checkpoint = saved_now(w);
         for (int i = 3; detour && i >= 0; i--) BATCH(w, 1, WEFT_TYPE(Position), tags[i]);
         assert_ok(weft_checkpoint_restore(checkpoint));
         for (int i = 0; i < 4; i++) BATCH(w, 1, WEFT_TYPE(Position), tags[i]);
@@ -142,7 +130,7 @@ TEST(transient_components_and_clocks_go_back_but_transient_resources_stay) {
     assert_ok(weft_resource_set(w, Setting, {1}));
     assert_ok(weft_update(w, 0.025));
     weft_time then = weft_world_time(w);
-    weft_checkpoint *checkpoint = saved(w);
+    weft_checkpoint *checkpoint = saved_now(w);
     assert_ok(weft_set(w, e, Hit, {2}));
     assert_ok(weft_resource_set(w, Setting, {2}));
     assert_ok(weft_update(w, 1));
@@ -158,7 +146,7 @@ TEST(entity_observers_go_back_and_world_observers_stay) {
     weft_entity e = weft_spawn_empty(w), other = weft_spawn_empty(w);
     OBSERVE(w, e, Ping, .run = observer_says, .ctx = SAYS(f, "once"), .once = true, .name = "named");
     OBSERVE(w, e, Ping, .run = observer_says, .ctx = SAYS(f, "always"));
-    weft_checkpoint *checkpoint = saved(w);
+    weft_checkpoint *checkpoint = saved_now(w);
     assert_ok(weft_signal(w, e, Ping));
     assert_ok(weft_despawn(w, e));
     assert_ok(weft_compact(w, NULL, NULL));
@@ -177,18 +165,18 @@ TEST(entity_observers_go_back_and_world_observers_stay) {
 TEST(types_registered_after_the_save_are_emptied) {
     weft_entity e = weft_spawn_empty(w);
     uint64_t hash = hash_of(w);
-    weft_checkpoint *checkpoint = saved(w);
+    weft_checkpoint *checkpoint = saved_now(w);
     assert_ok(weft_register_component(w, Hit, .opaque = true));
     assert_ok(weft_register_resource(w, Setting, .opaque = true));
     assert_ok(weft_set(w, e, Hit, {1}));
     assert_ok(weft_resource_set(w, Setting, {1}));
-    restore(w, checkpoint, hash);
+    assert_restores(w, checkpoint, hash);
     assert_true(!weft_has(w, e, Hit) && !weft_resource(w, Setting));
 }
 
 TEST(used_checkpoint_copies_only_changed_columns_and_allocates_nothing) {
     weft_entity e = BATCH(w, 100, WEFT_TYPE(Tracked), WEFT_TYPE(Position)).first;
-    weft_checkpoint *checkpoint = saved(w);
+    weft_checkpoint *checkpoint = saved_now(w);
     assert_live(f, 200);
     assert_ok(weft_checkpoint_restore(checkpoint));
     int64_t copies = f->ledger.copies;
@@ -221,7 +209,7 @@ TEST(empty_checkpoint_cannot_be_restored_and_a_failed_copy_empties_it) {
 
 TEST(refused_save_keeps_what_the_checkpoint_held) {
     uint64_t hash = hash_of(w);
-    weft_checkpoint *checkpoint = saved(w);
+    weft_checkpoint *checkpoint = saved_now(w);
     weft_entity e = weft_spawn(w, WEFT_VALUE(Owned, owned_make(&f->ledger, 1)));
     assert_refused(f, weft_checkpoint_save(checkpoint), WEFT_ERROR_ARGUMENT, "weft_checkpoint_save", "Owned");
     assert_ok(weft_despawn(w, e));
@@ -229,7 +217,7 @@ TEST(refused_save_keeps_what_the_checkpoint_held) {
     heap_fail_after(&f->heap, 0, false);
     assert_refused(f, weft_checkpoint_save(checkpoint), WEFT_ERROR_MEMORY, "weft_checkpoint_save", "memory");
     weft_spawn(w, WEFT_VALUE(Owned, owned_make(&f->ledger, 1)));
-    restore(w, checkpoint, hash);
+    assert_restores(w, checkpoint, hash);
     assert_live(f, 0);
 }
 
@@ -238,7 +226,7 @@ TEST(restore_that_fails_midway_marks_the_world_until_a_restore_or_clear) {
         w = fixture_reopen(f, NULL);
         weft_entity e = BATCH(w, 4, WEFT_TYPE(Tracked)).first;
         uint64_t hash = hash_of(w);
-        weft_checkpoint *checkpoint = saved(w);
+        weft_checkpoint *checkpoint = saved_now(w);
         assert_ok(weft_despawn(w, e));
         f->ledger.fail_copy_at = f->ledger.copies + 3;
         assert_refused(f, weft_checkpoint_restore(checkpoint), WEFT_ERROR_MEMORY, "weft_checkpoint_restore", "Tracked");
@@ -251,7 +239,7 @@ TEST(restore_that_fails_midway_marks_the_world_until_a_restore_or_clear) {
         if (cure)
             assert_ok(weft_clear_entities(w));
         else
-            restore(w, checkpoint, hash);
+            assert_restores(w, checkpoint, hash);
         assert_false(weft_world_failed(w));
         assert_true(weft_is_alive(w, weft_spawn_empty(w)));
     }
@@ -264,7 +252,7 @@ static void roll_back(weft_world *w, UNUSED double dt, void *ctx) {
 }
 
 TEST(system_outside_the_fixed_group_may_roll_back) {
-    SYSTEM(w, .phase = WEFT_PHASE_PRE_UPDATE, .run = roll_back, .ctx = saved(w), .run_if = weft_if_cooldown(0));
+    SYSTEM(w, .phase = WEFT_PHASE_PRE_UPDATE, .run = roll_back, .ctx = saved_now(w), .run_if = weft_if_cooldown(0));
     weft_entity e = weft_spawn_empty(w);
     for (int frame = 0; frame < 3; frame++) assert_ok(weft_update(w, 1.0 / 60));
     assert_false(weft_is_alive(w, e));
@@ -281,24 +269,24 @@ TEST(copy_that_fails_in_any_column_loses_and_repeats_no_value) {
         desc.type = WEFT_TYPE(Spare);
         assert_ok(weft_register_raw(w, &desc));
         weft_entity e = BATCH(w, 4, WEFT_TYPE(Tracked), WEFT_TYPE(Spare)).first;
-        weft_checkpoint *earlier = saved(w), *later = saved(w);
+        weft_checkpoint *earlier = saved_now(w), *later = saved_now(w);
         uint64_t hash = hash_of(w);
         assert_ok(weft_despawn(w, e));
         f->ledger.fail_copy_at = f->ledger.copies + copy;
         const char *call = copy <= 6 ? "weft_checkpoint_save" : "weft_checkpoint_restore";
         weft_result result = weft_checkpoint_save(later);
         assert_refused(f, result ? result : weft_checkpoint_restore(earlier), WEFT_ERROR_MEMORY, call, "copy");
-        restore(w, earlier, hash);
+        assert_restores(w, earlier, hash);
     }
 }
 
 TEST(restore_takes_back_an_id_that_came_and_went_in_an_empty_archetype) {
     assert_ok(weft_despawn(w, weft_spawn_empty(w)));
-    weft_checkpoint *checkpoint = saved(w);
+    weft_checkpoint *checkpoint = saved_now(w);
     uint64_t hash = hash_of(w);
     weft_entity e = weft_spawn_empty(w);
     assert_ok(weft_despawn(w, e));
-    restore(w, checkpoint, hash);
+    assert_restores(w, checkpoint, hash);
     assert_int_equal(weft_spawn_empty(w), e);
 }
 

@@ -123,3 +123,15 @@ bool count_visits(UNUSED weft_entity e, UNUSED uint32_t depth, void *ctx) {
     ++*(int *)ctx;
     return true;
 }
+
+weft_checkpoint *saved_now(weft_world *w) {
+    weft_checkpoint *checkpoint = weft_checkpoint_create(w);
+    assert_ok(weft_checkpoint_save(checkpoint));
+    return checkpoint;
+}
+
+void assert_restores(weft_world *w, weft_checkpoint *checkpoint, uint64_t hash) {
+    assert_ok(weft_checkpoint_restore(checkpoint));
+    assert_ok(weft_world_check(w));
+    assert_int_equal(hash_of(w), hash);
+}

@@ -81,6 +81,11 @@ void count_runs(weft_world *w, double dt, void *ctx);
 void count_rows(weft_span *span, void *ctx);
 bool count_visits(weft_entity e, uint32_t depth, void *ctx);
 
+weft_checkpoint *saved_now(weft_world *w);
+
+/** Restores the checkpoint, which must leave a sound world with this hash. */
+void assert_restores(weft_world *w, weft_checkpoint *checkpoint, uint64_t hash);
+
 #ifdef __cplusplus
 }
 #endif

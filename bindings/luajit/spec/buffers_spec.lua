@@ -437,17 +437,10 @@ for _, module in ipairs({ "weft", "weft.tecs" }) do
                     end
                 end,
             })
-            -- The compiler's own work allocates, until it has settled.
-            local garbage
-            collectgarbage("stop")
-            finally(function() collectgarbage("restart") end)
-            for _ = 1, 100 do
-                local before = collectgarbage("count")
+            local garbage = support.garbageOf(function()
                 sum = 0
                 for _ = 1, 100 do world:update(0) end
-                garbage = collectgarbage("count") - before
-                if garbage == 0 then break end
-            end
+            end)
             assert.same({ 0, 100 * 100 * 36 }, { garbage, sum })
         end)
 

@@ -138,17 +138,10 @@ describe("a hot loop", function()
                     end
                 end,
             })
-            -- The compiler's own work allocates, until it has settled.
-            local garbage
-            collectgarbage("stop")
-            finally(function() collectgarbage("restart") end)
-            for _ = 1, 100 do
-                local before = collectgarbage("count")
+            local garbage = support.garbageOf(function()
                 rows = 0
                 for _ = 1, 1000 do world:update(1 / 60) end
-                garbage = collectgarbage("count") - before
-                if garbage == 0 then break end
-            end
+            end)
             assert.same({ 0, 200000 }, { garbage, rows })
         end)
     end

@@ -172,4 +172,22 @@ function support.collectAll()
     for _ = 1, 4 do collectgarbage() end
 end
 
+---The kilobytes that `run` allocates. The compiler's own work allocates until it has settled, so it gets many tries.
+function support.garbageOf(run)
+    collectgarbage("stop")
+    local finished, garbage = pcall(function()
+        local made
+        for _ = 1, 100 do
+            local before = collectgarbage("count")
+            run()
+            made = collectgarbage("count") - before
+            if made == 0 then break end
+        end
+        return made
+    end)
+    collectgarbage("restart")
+    if not finished then error(garbage, 0) end
+    return garbage
+end
+
 return support

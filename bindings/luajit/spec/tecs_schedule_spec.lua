@@ -1,4 +1,5 @@
 local tecs = require("weft.tecs")
+local support = require("spec.support")
 
 local phases, runif = tecs.phases, tecs.runif
 
@@ -278,20 +279,14 @@ describe("the schedule of weft.tecs", function()
     end)
 
     it("makes no garbage in a steady frame", function()
-        local runs, garbage = 0, nil
+        local runs = 0
         for _, phase in ipairs({ phases.First, phases.FixedUpdate, phases.Render }) do
             world:addSystem({ phase = phase, runIf = runif.every(1), run = function() runs = runs + 1 end })
         end
-        collectgarbage("stop")
-        finally(function() collectgarbage("restart") end)
-        -- The compiler's own work allocates, until it has settled.
-        for _ = 1, 100 do
-            local before = collectgarbage("count")
+        local garbage = support.garbageOf(function()
             runs = 0
             for _ = 1, 1000 do world:update(1) end
-            garbage = collectgarbage("count") - before
-            if garbage == 0 then break end
-        end
+        end)
         assert.same({ 0, 3000 }, { garbage, runs })
     end)
 
