@@ -30,8 +30,8 @@ WEFT_API weft_result weft_json_load_file(weft_world *w, const char *path, const 
  *  its own base, and WEFT_ERROR_LIMIT for more than WEFT_MAX_PREFAB_ENTITIES. */
 WEFT_API weft_prefab *weft_json_prefab_memory(weft_world *w, const char *name, const char *text, size_t size);
 
-/** weft_file_read_if with weft_json_may_be_save, then weft_json_prefab_memory. Only this call reads the file: make it
- *  again to take in an edit. */
+/** weft_file_read_if with weft_json_may_be_save, then weft_json_prefab_memory. Call it again to take in an edit. Weft
+ *  itself reads the file again only when a base is replaced and the text that it kept no longer fits. */
 WEFT_API weft_prefab *weft_json_prefab_file(weft_world *w, const char *name, const char *path);
 
 /** False if no text that starts with these bytes is a save. Reading just these bytes as JSON then reports why. */

@@ -90,14 +90,13 @@ typedef struct weft_prefab_source {
 
 /** Makes a prefab by calling `read`. One that has bases keeps a copy of the source, and is read from that again
  *  whenever one of them is replaced; if the copy then fails, from its file as that is now. WEFT_ERROR_CONFLICT if it
- * would come to be its own base. */
+ *  would come to be its own base. */
 WEFT_API weft_prefab *weft_prefab_from_source(weft_world *w, const char *name, const weft_prefab_source *source);
 
 /** Whether `name` is that of the prefab being read, or of one that is made from it: neither can be its base. */
 WEFT_API bool weft_prefab_draft_is_base_of(const weft_prefab_draft *draft, const char *name);
 
-/** Gives the prefab that is being read its content, which is checked and copied as weft_prefab_from_save would, but for
- *  keeping transient components. */
+/** Gives the prefab that is being read its content, which is checked and copied as weft_prefab_from_save would. */
 WEFT_API weft_result weft_prefab_draft_fill(weft_prefab_draft *draft, const weft_prefab_content *content);
 
 WEFT_END_
