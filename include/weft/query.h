@@ -17,6 +17,18 @@ typedef struct weft_pair {
     weft_entity target WEFT_ZERO_;
 } weft_pair;
 
+#define WEFT_MAX_VIA 8  /**< `via` terms in a query. The list ends at the first that has no path. */
+#define WEFT_MAX_PATH 8 /**< Relationships in a path. */
+
+/** Matches a row whose entity reaches, along the path, one that has all of `include` and none of `exclude`. */
+typedef struct weft_via {
+    const weft_type *path[WEFT_MAX_PATH] WEFT_ZERO_;
+    const weft_type *include[WEFT_MAX_TERMS] WEFT_ZERO_; /**< Has each, switched on. */
+    const weft_type *exclude[WEFT_MAX_TERMS] WEFT_ZERO_; /**< Lacks each, or has it switched off. */
+    bool repeat WEFT_ZERO_;                              /**< Follows the path again until one matches. */
+    bool negate WEFT_ZERO_;                              /**< Matches the rows that reach none. */
+} weft_via;
+
 typedef void weft_archetype_fn(const weft_archetype *archetype, void *ctx);
 
 /** Every type must be registered. Naming a relationship matches any target. */
@@ -46,6 +58,7 @@ typedef struct weft_query_desc {
     weft_archetype_fn *on_activated WEFT_ZERO_, *on_deactivated WEFT_ZERO_;
     weft_pair not_targeting[WEFT_MAX_TERMS] WEFT_ZERO_; /**< Has none of these dense edges. */
     bool with_disabled WEFT_ZERO_; /**< weft_disabled entities match too, as they do once a list names that tag. */
+    weft_via via[WEFT_MAX_VIA] WEFT_ZERO_;
 } weft_query_desc;
 
 /** Creates a query, which the world owns; the desc is copied. */
@@ -76,6 +89,10 @@ WEFT_API int64_t weft_span_group(const weft_span *span);
 /** Whether `type` is in the query's `changed` list and is one of the reasons that this span is visited. */
 WEFT_API bool weft_span_changed_raw(const weft_span *span, const weft_type *type);
 #define weft_span_changed(span, T) weft_span_changed_raw(span, WEFT_TYPE(T))
+
+/** The entity that a `via` term reaches from the span's row `row`: of several, the lowest among the nearest. WEFT_NONE
+ *  where it reaches none, as a negated term does. */
+WEFT_API weft_entity weft_span_via(const weft_span *span, uint32_t term, uint32_t row);
 
 /* What selects the rows of one archetype: see src/query/filter.h. */
 typedef struct weft_filter_ {

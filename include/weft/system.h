@@ -20,6 +20,15 @@ typedef struct weft_system_desc {
     void *ctx WEFT_ZERO_;
     weft_condition run_if WEFT_ZERO_;
     bool replace WEFT_ZERO_; /**< Takes the place and the timers of the system of this name, if there is one. */
+    /** Events at the world's address that wait for its next run: see weft_inbox. It must have a name. */
+    const weft_type *receives[WEFT_MAX_TERMS] WEFT_ZERO_;
+    /** Components and resources. With either list it is **declared**: it runs as a job, beside the declared systems
+     *  next to it, and may use no other type. It may read what it writes, and what its query names. */
+    const weft_type *reads[WEFT_MAX_TERMS] WEFT_ZERO_, *writes[WEFT_MAX_TERMS] WEFT_ZERO_;
+    bool structural
+        WEFT_ZERO_; /**< Lets a declared system make the calls that wait for the merge. It ends its group. */
+    /** Of a parallel system, the rows in each job, as long as that makes no more than 65. 0: 512 or more. */
+    uint32_t rows_per_job WEFT_ZERO_;
 } weft_system_desc;
 
 /** Adds a system; the desc is copied. One added to a phase that is running waits for that phase's next run. */

@@ -1,5 +1,6 @@
 /* Making and freeing queries. */
 #include "query/matches.h"
+#include "query/sorted.h"
 #include "query/tree.h"
 
 static size_t query_size(uint32_t terms) { return sizeof(weft_query) + terms * sizeof(wf_term); }
@@ -64,6 +65,7 @@ void wf_query_free(weft_query *query) {
         *(query->next ? &query->next->previous : &queries->last) = query->previous;
     }
     wf_tree_free(query);
+    wf_sorted_free(query);
     wf_query_drop_matches(query);
     wf_text_free(query->heap, query->desc.name);
     wf_free(query->heap, query, query_size(query->term_room), WF_ALIGN);

@@ -21,7 +21,8 @@ typedef struct wf_queries {
     wf_archetypes awake;          /* in no order */
     int64_t credit;               /* matches that walks may pass before the next look for empty ones */
     uint64_t serial;              /* of the newest */
-    bool unsettled;               /* some query's matches are out of order */
+    weft_tracker *trackers;
+    bool unsettled; /* some query's matches are out of order */
     /* What is half made while a `group_by` runs, which may never return. */
     weft_query *unfinished;
     weft_archetype *offered;
@@ -44,9 +45,10 @@ struct weft_query {
     uint64_t anchor;             /* the hash of a bucket that has all its matches */
     weft_query *previous, *next; /* among all */
     weft_query *previous_anchored, *next_anchored;
-    wf_map groups;        /* by archetype ID, asleep or not; none for group 0 */
-    struct wf_tree *tree; /* the cached parent-first order */
-    weft_query_desc desc; /* with the world's own handles */
+    wf_map groups;            /* by archetype ID, asleep or not; none for group 0 */
+    struct wf_tree *tree;     /* the cached parent-first order */
+    struct wf_sorted *by_key; /* the cached order of weft_query_sorted */
+    weft_query_desc desc;     /* with the world's own handles */
     uint32_t term_room;
     wf_term term_items[];
 };

@@ -15,6 +15,9 @@ typedef struct wf_system {
     wf_each_fn *each;
     weft_query *query;
     bool parallel;
+    uint32_t rows_per_job;
+    struct wf_declaration *declared; /* NULL unless it says what it reads or writes */
+    struct wf_receiver *receiver;    /* NULL unless it has inboxes */
     const char *name;
     struct wf_node *node;                     /* of its name */
     WF_VEC(struct wf_constraint) constraints; /* linked into the graph, so they do not move */

@@ -90,17 +90,21 @@ bool weft_archetype_has_raw(const weft_archetype *archetype, const weft_type *ty
 weft_result weft_archetype_set_raw(weft_archetype *archetype, uint32_t row, const weft_type *type, const void *value);
 weft_result weft_archetypes_each(weft_world *w, weft_span_fn *visit, void *ctx);
 weft_result weft_archetypes_with_raw(weft_world *w, const weft_type *type, weft_span_fn *visit, void *ctx);
+enum { WEFT_MAX_VIA = 8 };
+enum { WEFT_MAX_PATH = 8 };
 typedef int weft_query_kind;
 enum { WEFT_QUERY_PLAIN, WEFT_QUERY_LOGIC, WEFT_QUERY_RENDER };
 typedef struct weft_pair { const weft_type *relationship; weft_entity target; } weft_pair;
+typedef struct weft_via { const weft_type *path[WEFT_MAX_PATH]; const weft_type *include[WEFT_MAX_TERMS]; const
+    weft_type *exclude[WEFT_MAX_TERMS]; bool repeat; bool negate; } weft_via;
 typedef void weft_archetype_fn(const weft_archetype *archetype, void *ctx);
 typedef struct weft_query_desc { const char *name; const weft_type *include[WEFT_MAX_TERMS]; const weft_type
     *include_any[WEFT_MAX_TERMS]; const weft_type *exclude[WEFT_MAX_TERMS]; const weft_type *disabled[WEFT_MAX_TERMS];
     const weft_type *present[WEFT_MAX_TERMS]; const weft_type *absent[WEFT_MAX_TERMS]; const weft_type
     *changed[WEFT_MAX_TERMS]; weft_pair targeting[WEFT_MAX_TERMS]; weft_query_kind kind; bool temp; bool masked; int64_t
     (*group_by)(const weft_archetype *archetype, void *ctx); weft_span_fn *on_added, *on_removed; void *ctx;
-    weft_archetype_fn *on_activated, *on_deactivated; weft_pair not_targeting[WEFT_MAX_TERMS]; bool with_disabled; }
-    weft_query_desc;
+    weft_archetype_fn *on_activated, *on_deactivated; weft_pair not_targeting[WEFT_MAX_TERMS]; bool with_disabled;
+    weft_via via[WEFT_MAX_VIA]; } weft_query_desc;
 weft_query *weft_query_create(weft_world *w, const weft_query_desc *desc);
 void weft_query_destroy(weft_query *query);
 const weft_query_desc *weft_query_describe(const weft_query *query);
@@ -110,6 +114,7 @@ uint32_t weft_query_groups(const weft_query *query, int64_t *groups, uint32_t ca
 bool weft_query_group_of(const weft_query *query, const weft_archetype *archetype, int64_t *group);
 int64_t weft_span_group(const weft_span *span);
 bool weft_span_changed_raw(const weft_span *span, const weft_type *type);
+weft_entity weft_span_via(const weft_span *span, uint32_t term, uint32_t row);
 typedef struct weft_filter_ { uint32_t all, any; bool asks_rows; const uint64_t *summary; struct weft_test_ { const
     uint64_t *bits; uint64_t invert; } tests[16]; } weft_filter_;
 typedef struct weft_cursor { weft_span private_span; const struct weft_match_ *private_fast_end, *private_end; uint64_t
@@ -276,6 +281,9 @@ weft_result weft_clear_observers(weft_world *w, weft_entity address);
 typedef struct weft_on_spawn { weft_entity entity; } weft_on_spawn;
 typedef struct weft_on_despawn { weft_entity entity; } weft_on_despawn;
 typedef struct weft_on_archetype_created { const weft_archetype *archetype; } weft_on_archetype_created;
+enum { WEFT_MAX_INBOX = (1 << 20) };
+const void *weft_inbox_raw(const weft_world *w, const weft_type *type, uint32_t *count);
+uint32_t weft_inbox_count_raw(const weft_world *w, const weft_type *type);
 typedef uint32_t weft_phase;
 enum { WEFT_PHASE_STARTUP = 1, WEFT_PHASE_FIXED_UPDATE, WEFT_PHASE_UPDATE, WEFT_PHASE_RENDER, WEFT_PHASE_LAST,
     WEFT_PHASE_PRE_STARTUP, WEFT_PHASE_POST_STARTUP, WEFT_PHASE_FIRST, WEFT_PHASE_PRE_UPDATE, WEFT_PHASE_FIXED_FIRST,
@@ -347,6 +355,9 @@ void weft_checkpoint_destroy(weft_checkpoint *checkpoint);
 typedef struct weft_sync_desc { uint32_t steps; void (*before_step)(weft_world *w, uint32_t index, void *ctx); void
     *ctx; } weft_sync_desc;
 weft_result weft_sync_test(weft_world *w, const weft_sync_desc *desc);
+typedef struct weft_sort_desc { const weft_type *by; const char *field; double (*key)(const void *value, void *ctx);
+    void *ctx; bool descending; } weft_sort_desc;
+weft_ids weft_query_sorted(weft_query *query, const weft_sort_desc *desc);
 typedef int weft_state_action;
 enum { WEFT_STATE_DEFAULT, WEFT_STATE_KEEP, WEFT_STATE_PAUSE, WEFT_STATE_RESUME, WEFT_STATE_DISABLE, WEFT_STATE_ENABLE,
     WEFT_STATE_DESPAWN, WEFT_STATE_RESTORE = 8 };
@@ -364,7 +375,9 @@ typedef struct weft_on_state_blur { const char *state, *other; } weft_on_state_b
 typedef struct weft_on_state_focus { const char *state, *other; } weft_on_state_focus;
 typedef struct weft_system_desc { const char *name; weft_phase phase; void (*run)(weft_world *w, double dt, void *ctx);
     weft_query *query; void (*each)(weft_span *span, double dt, void *ctx); bool parallel; const char
-    *before[WEFT_MAX_TERMS], *after[WEFT_MAX_TERMS]; void *ctx; weft_condition run_if; bool replace; } weft_system_desc;
+    *before[WEFT_MAX_TERMS], *after[WEFT_MAX_TERMS]; void *ctx; weft_condition run_if; bool replace; const weft_type
+    *receives[WEFT_MAX_TERMS]; const weft_type *reads[WEFT_MAX_TERMS], *writes[WEFT_MAX_TERMS]; bool structural;
+    uint32_t rows_per_job; } weft_system_desc;
 weft_result weft_system_add(weft_world *w, const weft_system_desc *desc);
 weft_result weft_system_remove(weft_world *w, const char *name);
 weft_result weft_schedule_check(weft_world *w);
@@ -387,6 +400,12 @@ typedef struct weft_profiler { void (*begin)(const char *system, void *ctx); voi
 weft_result weft_profiler_set(weft_world *w, const weft_profiler *profiler);
 weft_result weft_trace_start(weft_world *w, uint32_t capacity);
 weft_result weft_trace_stop(weft_world *w, weft_bytes *json);
+typedef struct weft_tracker weft_tracker;
+typedef struct weft_change { weft_entity entity; const void *before, *now; uint32_t before_count, now_count; }
+    weft_change;
+weft_tracker *weft_tracker_create_raw(weft_query *query, const weft_type *type);
+const weft_change *weft_tracker_poll(weft_tracker *tracker, uint32_t *count);
+void weft_tracker_destroy(weft_tracker *tracker);
 enum { WEFT_MAX_WORKERS = 256 };
 typedef void weft_task_fn(void *task, uint32_t index);
 typedef struct weft_task_system { void *(*enqueue)(weft_task_fn *run, void *task, uint32_t count, void *ctx); void
