@@ -1,1 +1,2 @@
-weft_add_test(test_sweeps archetypes.c buffers.c changes.c main.c running.c scenes.c snapshots.c sparse.c sweep.c)
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+weft_add_test(test_sweeps ${sources})
