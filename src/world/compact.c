@@ -1,6 +1,7 @@
 /* Compaction: all at once on request, or a little after each update and step. */
 #include "mutate/prefab.h"
 #include "query/matches.h"
+#include "query/tracker.h"
 #include "stage/jobs.h"
 #include "store/columns.h"
 #include "store/kinds.h"
@@ -54,6 +55,7 @@ static void mark_all_strings(weft_world *w) {
     wf_store_mark_strings(w->store);
     wf_bundles_mark_strings(w);
     wf_prefabs_mark_strings(w);
+    wf_trackers_mark_strings(w->queries);
     w->later->mark_strings(w);
 }
 
@@ -79,6 +81,7 @@ weft_result weft_compact(weft_world *w, uint32_t *pruned, uint32_t *shrunk) {
     wf_archetypes_prune(store);
     wf_queries_renumber(w->queries);
     wf_store_shrink(store);
+    wf_trackers_shrink(w->queries);
 
     wf_strings_begin(&w->store->strings, NULL);
     mark_all_strings(w);

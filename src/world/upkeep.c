@@ -1,6 +1,7 @@
 /* Clearing and freeing a world. */
 #include "mutate/prefab.h"
 #include "notify/watch.h"
+#include "query/tracker.h"
 #include "stage/stranded.h"
 #include "store/pool.h"
 #include "world/bundle.h"
@@ -30,6 +31,7 @@ void wf_world_drop_values(weft_world *w) {
     wf_log_discard(w);
     wf_store_forget(w->store);
     if (w->head.records) wf_world_empty(w);
+    while (w->queries->trackers) wf_trackers_remove(w->queries->trackers);
     wf_bundles_free(w);
     wf_prefabs_free(w);
     for (uint32_t i = w->store->types.all.count; i-- > 0;)
