@@ -45,6 +45,13 @@ GROUPS = {
         Line("iterate_sparse_churn", 10_000, "Move them as holders and rows change", "the changes included"),
         Line("buffer_iterate", 100_000, "Sum buffers of up to 16 elements", "EnTT: a vector member"),
     ],
+    "Edges and order": [
+        Line("query_via", 100_000, "Move the children of tagged parents", "500 of 1,000; flecs: `up`"),
+        Line("query_via_churn", 100_000, "Move them as 1% of the parents change", "the changes included"),
+        Line("query_via_scattered", 100_000, "Move them, spawned in random order", "along `weft_child_of`"),
+        Line("query_sorted", 100_000, "Sort again, with 1% out of place", "by up to 20 places"),
+        Line("query_sorted_walk", 100_000, "Sort again, and read in that order"),
+    ],
     "One entity, by ID": [
         Line("get", 10_000, "Get a component", "EnTT: `registry.get`"),
         Line("get_lookup", 10_000, "Get it through a lookup", "EnTT: its storage, unchecked"),

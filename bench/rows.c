@@ -14,6 +14,7 @@
 #define EIGHT_MORE .cargo = {8, 8, 8, 8, 8, 8, 8, 8}
 #define MIXED .cargo = {1, 4, 12, 64}
 #define FOUR_OF(bytes) .sizes = {{2000, 20}}, .scene = {.cargo = {bytes, bytes, bytes, bytes}}
+#define TRIVIAL(count) .sizes = {{1, 20}}, .scene = {.declared = true, .workers = (count)}, .per = "system"
 #define NO_LIMIT .without = {[LIMIT] = true}
 #define NO_PEERS .without = {[FLECS] = true, [ENTT] = true}
 #define WEFT_ALONE .without = {[FLECS] = true, [ENTT] = true, [LIMIT] = true}
@@ -110,6 +111,44 @@ static const row footprint[] = {
      .scene = {.workers = 1}},
     {"two_workers", "the same on two threads", WORK_PARALLEL, .sizes = {{50000, 4}},
      .bars = {.base = 1 / 1.8}, .scene = {.workers = 2}, .base_row = "one_worker", NO_LIMIT},
+    {0},
+};
+
+static const row following[] = {
+    {"query_via", "move the children, 100 each, of the half of the parents that have a tag (flecs: up)", WORK_VIA,
+     MEDIUM(3), .bars = {.flecs = 1.0}, .scene = {.children = 100, .sparse = true}},
+    {"query_via_churn", "add or remove the tag on 1% of the parents, and then the same", WORK_VIA,
+     MEDIUM(3), .bars = {.flecs = 1.0}, .scene = {.children = 100, .sparse = true, .churn = true}},
+    {"query_via_scattered", "query_via, where siblings were not spawned together", WORK_VIA,
+     MEDIUM(3), .scene = {.children = 100, .sparse = true, .scattered = true}},
+    {"query_via_dense", "the same along a dense relationship, in place of weft_child_of", WORK_VIA,
+     MEDIUM(3), .scene = {.children = 100, .scattered = true}},
+    {"query_sorted", "every key changed, 1% by up to 20 places (flecs: order_by; EnTT: sort)", WORK_SORT_NEAR,
+     FIRST_HALF, MEDIUM(10), .bars = {.flecs = 0.5, .entt = 0.5}, .scene = {.reach = 20}},
+    {"query_sorted_walk", "the same, and then read each value in that order", WORK_SORT_NEAR, MEDIUM(10),
+     .scene = {.reach = 20}},
+    {"query_sorted_far", "query_sorted, where the 1% go anywhere", WORK_SORT_FAR, FIRST_HALF, MEDIUM(5),
+     .scene = {.reach = UINT32_MAX}},
+    {"tracker_poll", "all rows written, 1% different (raw: memcmp of the values)", WORK_TRACKER_POLL, MEDIUM(20),
+     .bars = {.limit = 4}},
+    {0},
+};
+
+static const row declared[] = {
+    {"declared_heavy", "8 heavy systems, each writing n rows of its own type, on one worker", WORK_APART_HEAVY,
+     .sizes = {{200, 10}}, .scene = {.declared = true, .workers = 1}, .per = "system"},
+    {"declared_heavy_two", "the same on two (raw: one thread)", WORK_APART_HEAVY, .sizes = {{200, 10}},
+     .bars = {.base = 0.6}, .scene = {.declared = true, .workers = 2}, .base_row = "declared_heavy", .per = "system"},
+    {"declared_chain", "system_query on one worker: all write Position, so no two share a group", WORK_SYSTEM_QUERY,
+     TRIVIAL(1), .bars = {.base = 1.3}, .base_row = "system_query", .without = {[FLECS] = true}},
+    {"declared_chain_two", "the same on two workers", WORK_SYSTEM_QUERY,
+     TRIVIAL(2), .bars = {.base = 1.3}, .base_row = "system_query", .without = {[FLECS] = true}},
+    {"undeclared_apart", "100 systems that declare nothing, each writing n rows of its own type", WORK_APART_LIGHT,
+     .sizes = {{1, 20}}, .per = "system"},
+    {"declared_apart", "the same declared, so that they can share a group, on one worker", WORK_APART_LIGHT,
+     TRIVIAL(1), .bars = {.base = 1.3}, .base_row = "undeclared_apart"},
+    {"declared_apart_two", "the same on two workers", WORK_APART_LIGHT,
+     TRIVIAL(2), .bars = {.base = 1.3}, .base_row = "undeclared_apart"},
     {0},
 };
 
@@ -293,6 +332,8 @@ static const row statuses[] = {
 const section sections[] = {
     {"Core operations", core},
     {"Memory and workers", footprint},
+    {"Via, sorting and trackers", following},
+    {"Declared systems", declared},
     {"Rollback and saves", snapshots},
     {"Real programs", real_programs},
     {"Sizes of values", value_sizes},

@@ -16,7 +16,9 @@ enum {
     SURVIVORS = 16,      /* entities that a despawn or flip must leave, so that its checksum says something */
     EMITS = 10000,
     SYSTEMS = 100,
+    HEAVY_SYSTEMS = 8,
     SYSTEM_FRAMES = 100,
+    HEAVY_FRAMES = 5,
     NEW_QUERIES = 100,
     EMPTY_WORLDS = 50
 };
@@ -62,11 +64,14 @@ typedef struct scene {
     status_form status;
     uint32_t children; /* of each node of a tree */
     uint32_t steps;    /* replayed after a restore */
+    uint32_t reach;    /* how many places a key that is out of order has moved, at most */
     uint32_t workers;
-    bool unmasked; /* Weft loops over runs of enabled rows, with no mask */
-    bool churn;    /* the world changes between one loop or step and the next */
-    bool sparse;   /* the component or edge under test is stored outside the archetype, where a library can do that */
-    bool bare;     /* a library may go below its usual call for the work, and give up what that call does besides */
+    bool declared;  /* Weft's systems say what they write */
+    bool scattered; /* siblings are spawned in no order, rather than one after another */
+    bool unmasked;  /* Weft loops over runs of enabled rows, with no mask */
+    bool churn;     /* the world changes between one loop or step and the next */
+    bool sparse;    /* the component or edge under test is stored outside the archetype, where a library can do that */
+    bool bare;      /* a library may go below its usual call for the work, and give up what that call does besides */
 } scene;
 
 /* How many entities a shuffled despawn or flip takes. */

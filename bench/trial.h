@@ -97,6 +97,8 @@ typedef enum work {
     WORK_SYSTEM,
     WORK_SYSTEM_QUERY,
     WORK_PARALLEL,
+    WORK_APART_LIGHT,
+    WORK_APART_HEAVY,
     WORK_EMPTY_WORLD,
     WORK_CHECKPOINT,
     WORK_CHECKPOINT_PARTIAL,
@@ -104,7 +106,11 @@ typedef enum work {
     WORK_HASH,
     WORK_BUFFER_ITERATE,
     WORK_BUFFER_CHECKPOINT,
-    WORK_PREFAB_SPAWN
+    WORK_PREFAB_SPAWN,
+    WORK_VIA,
+    WORK_SORT_NEAR,
+    WORK_SORT_FAR,
+    WORK_TRACKER_POLL
 } work;
 
 /* One library's code for one kind of work. Where it has several ways, all are run and the fastest counts. */

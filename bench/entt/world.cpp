@@ -1,7 +1,8 @@
 // Building and checking a scene in EnTT.
 #include "world.hpp"
 
-const workload *const with_entt[] = {bench::entities, bench::loops, bench::snapshots, bench::buffers, nullptr};
+const workload *const with_entt[] = {bench::entities, bench::loops,   bench::snapshots,
+                                     bench::buffers,  bench::sorting, nullptr};
 
 namespace bench {
 

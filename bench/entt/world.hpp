@@ -12,7 +12,7 @@
 
 namespace bench {
 
-extern const workload entities[], loops[], snapshots[], buffers[];
+extern const workload entities[], loops[], snapshots[], buffers[], sorting[];
 
 // The ways to walk Position and Velocity together. An owning group makes loops faster and changes slower.
 enum { VIEW, GROUP };

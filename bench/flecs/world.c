@@ -5,7 +5,8 @@ ECS_COMPONENT_DECLARE(Position);
 ECS_COMPONENT_DECLARE(Velocity);
 ECS_COMPONENT_DECLARE(Health);
 
-const workload *const with_flecs[] = {flecs_entities, flecs_queries, flecs_links, flecs_pipeline, flecs_prefabs, NULL};
+const workload *const with_flecs[] = {flecs_entities, flecs_queries, flecs_links, flecs_pipeline,
+                                      flecs_prefabs,  flecs_follow,  NULL};
 
 ecs_entity_t realm_register(ecs_world_t *world, size_t size, size_t align) {
     ecs_entity_t id = ecs_new_low_id(world);

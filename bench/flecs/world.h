@@ -12,7 +12,8 @@ extern ECS_COMPONENT_DECLARE(Position);
 extern ECS_COMPONENT_DECLARE(Velocity);
 extern ECS_COMPONENT_DECLARE(Health);
 
-extern const workload flecs_entities[], flecs_queries[], flecs_links[], flecs_pipeline[], flecs_prefabs[];
+extern const workload flecs_entities[], flecs_queries[], flecs_links[], flecs_pipeline[], flecs_prefabs[],
+    flecs_follow[];
 
 /* A world, with the IDs and tables that a program would look up once and keep. */
 typedef struct realm {

@@ -12,11 +12,15 @@ static void iterate(trial *t) {
     table_check(t, &rows);
 }
 
+static void move_slowly(const table *rows) {
+    for (uint32_t i = 0; i < rows->count; i++) advance_slowly(&rows->position[i], &rows->velocity[i]);
+}
+
 static void iterate_slowly(trial *t) {
     const table rows = table_filled(t);
     while (trial_next(t)) {
         trial_start(t, WHOLE);
-        for (uint32_t i = 0; i < rows.count; i++) advance_slowly(&rows.position[i], &rows.velocity[i]);
+        move_slowly(&rows);
         trial_stop(t);
     }
     table_check(t, &rows);
@@ -189,6 +193,28 @@ static void frame(trial *t) {
     trial_check(t, m.rules.seen);
 }
 
+/* A table for each system, and one thread whatever the scene's workers. */
+static void systems_apart(trial *t, uint32_t systems, uint32_t frames, void (*move)(const table *)) {
+    table tables[SYSTEMS];
+    for (uint32_t k = 0; k < systems; k++) {
+        tables[k] = table_filled(t);
+        for (uint32_t i = 0; i < tables[k].count; i++) tables[k].velocity[i] = velocity_of(k);
+    }
+    t->operations = systems * frames;
+    while (trial_next(t)) {
+        trial_start(t, WHOLE);
+        for (uint32_t frame = 0; frame < frames; frame++)
+            for (uint32_t k = 0; k < systems; k++) move(&tables[k]);
+        trial_stop(t);
+    }
+    for (uint32_t k = 0; k < systems; k++)
+        for (uint32_t i = 0; i < tables[k].count; i++) trial_check(t, bits_of(&tables[k].position[i]));
+}
+
+static void apart_light(trial *t) { systems_apart(t, SYSTEMS, SYSTEM_FRAMES, table_move); }
+
+static void apart_heavy(trial *t) { systems_apart(t, HEAVY_SYSTEMS, HEAVY_FRAMES, move_slowly); }
+
 const workload raw_loops[] = {
     {WORK_ITERATE, .run = iterate},
     {WORK_PARALLEL, .run = iterate_slowly},
@@ -200,5 +226,7 @@ const workload raw_loops[] = {
     {WORK_SYSTEM, .run = empty_systems},
     {WORK_SYSTEM_QUERY, .run = query_systems},
     {WORK_FRAME, .run = frame},
+    {WORK_APART_LIGHT, .run = apart_light},
+    {WORK_APART_HEAVY, .run = apart_heavy},
     {0},
 };

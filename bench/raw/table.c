@@ -1,7 +1,7 @@
 /* Building and checking a scene in raw arrays. */
 #include "table.h"
 
-const workload *const with_raw[] = {raw_entities, raw_loops, raw_copies, raw_buffers, NULL};
+const workload *const with_raw[] = {raw_entities, raw_loops, raw_copies, raw_buffers, raw_follow, NULL};
 
 table table_create(trial *t) {
     uint32_t n = t->scene.entities;

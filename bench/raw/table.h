@@ -9,7 +9,7 @@
 
 enum { WORD_BITS = 64 };
 
-extern const workload raw_entities[], raw_loops[], raw_copies[], raw_buffers[];
+extern const workload raw_entities[], raw_loops[], raw_copies[], raw_buffers[], raw_follow[];
 
 typedef struct table {
     uint32_t count, cargo_count;

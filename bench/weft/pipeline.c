@@ -110,11 +110,11 @@ static void count_call(weft_world *w, double dt, void *ctx) {
     ++*(uint64_t *)ctx;
 }
 
-static void time_frames(trial *t, weft_world *w) {
-    t->operations = SYSTEMS * SYSTEM_FRAMES;
+static void time_frames(trial *t, weft_world *w, uint32_t systems, uint32_t frames) {
+    t->operations = systems * frames;
     while (trial_next(t)) {
         trial_start(t, WHOLE);
-        for (uint32_t i = 0; i < SYSTEM_FRAMES; i++) weft_update(w, (double)FRAME_SECONDS);
+        for (uint32_t i = 0; i < frames; i++) weft_update(w, (double)FRAME_SECONDS);
         trial_stop(t);
     }
 }
@@ -124,7 +124,7 @@ static void empty_systems(trial *t) {
     uint64_t calls = 0;
     for (uint32_t i = 0; i < SYSTEMS; i++)
         weft_system_add(w, &(weft_system_desc){.phase = WEFT_PHASE_UPDATE, .run = count_call, .ctx = &calls});
-    time_frames(t, w);
+    time_frames(t, w, SYSTEMS, SYSTEM_FRAMES);
     trial_check(t, calls);
     weft_world_destroy(w);
 }
@@ -132,10 +132,13 @@ static void empty_systems(trial *t) {
 static void query_systems(trial *t) {
     weft_world *w = open_world(&t->scene);
     populate(w, &t->scene, 0, NULL);
-    for (uint32_t i = 0; i < SYSTEMS; i++)
-        weft_system_add(w,
-                        &(weft_system_desc){.phase = WEFT_PHASE_UPDATE, .query = movers_query(w), .each = move_system});
-    time_frames(t, w);
+    weft_system_desc desc = {
+        .phase = WEFT_PHASE_UPDATE, .each = move_system, .writes = {t->scene.declared ? WEFT_TYPE(Position) : NULL}};
+    for (uint32_t i = 0; i < SYSTEMS; i++) {
+        desc.query = movers_query(w);
+        weft_system_add(w, &desc);
+    }
+    time_frames(t, w, SYSTEMS, SYSTEM_FRAMES);
     check_scene(t, w);
     weft_world_destroy(w);
 }
@@ -162,10 +165,56 @@ static void parallel(trial *t) {
     weft_world_destroy(w);
 }
 
+static void move_own(weft_span *span, double dt, void *type) {
+    (void)dt;
+    Position *position = weft_column_mut_raw(span, *(const weft_type **)type);
+    const Velocity *velocity = weft_column(span, Velocity);
+    for (uint32_t i = 0; i < span->count; i++) advance(&position[i], &velocity[i]);
+}
+
+static void move_own_slowly(weft_span *span, double dt, void *type) {
+    (void)dt;
+    Position *position = weft_column_mut_raw(span, *(const weft_type **)type);
+    const Velocity *velocity = weft_column(span, Velocity);
+    for (uint32_t i = 0; i < span->count; i++) advance_slowly(&position[i], &velocity[i]);
+}
+
+/* Each system writes a type of its own, laid out as a Position, in entities of its own. All read Velocity. */
+static void systems_apart(trial *t, uint32_t systems, uint32_t frames, void (*each)(weft_span *, double, void *)) {
+    weft_world *w = open_world(&t->scene);
+    const weft_type *types[SYSTEMS];
+    for (uint32_t k = 0; k < systems; k++) {
+        types[k] = register_numbered(w, "Own", k, sizeof(Position));
+        for (uint32_t i = 0; i < t->scene.entities; i++) {
+            Position position = position_of(i);
+            weft_spawn(w, weft_make_value(types[k], &position), WEFT_VALUE(Velocity, velocity_of(k)));
+        }
+        weft_query *query = weft_query_create(w, &(weft_query_desc){.include = {types[k], WEFT_TYPE(Velocity)}});
+        weft_system_add(w, &(weft_system_desc){.phase = WEFT_PHASE_UPDATE,
+                                               .query = query,
+                                               .each = each,
+                                               .ctx = (void *)&types[k],
+                                               .writes = {t->scene.declared ? types[k] : NULL}});
+    }
+    time_frames(t, w, systems, frames);
+    for (uint32_t k = 0; k < systems; k++)
+        WEFT_EACH_MATCH(span, w, {.include = {types[k]}}) {
+            const Position *position = weft_column_raw(span, types[k]);
+            for (uint32_t i = 0; i < span->count; i++) trial_check(t, bits_of(&position[i]));
+        }
+    weft_world_destroy(w);
+}
+
+static void apart_light(trial *t) { systems_apart(t, SYSTEMS, SYSTEM_FRAMES, move_own); }
+
+static void apart_heavy(trial *t) { systems_apart(t, HEAVY_SYSTEMS, HEAVY_FRAMES, move_own_slowly); }
+
 const workload weft_pipeline[] = {
     {WORK_FRAME, .run = frame},
     {WORK_SYSTEM, .run = empty_systems},
     {WORK_SYSTEM_QUERY, .run = query_systems},
     {WORK_PARALLEL, .run = parallel},
+    {WORK_APART_LIGHT, .run = apart_light},
+    {WORK_APART_HEAVY, .run = apart_heavy},
     {0},
 };
