@@ -54,6 +54,7 @@ enum {
     WEFT_GATE_SEALED_ = 8,  /* a hook that may only read is running */
     WEFT_GATE_SHARED_ = 16, /* jobs are running, and this is the world's own context */
     WEFT_GATE_FAILED_ = 32,
+    WEFT_GATE_DECLARED_ = 256, /* declared systems are running: see src/stage/access.h */
     WEFT_GATE_FROZEN_ = WEFT_GATE_SEALED_ | WEFT_GATE_SHARED_ | WEFT_GATE_FAILED_,
 
     WEFT_CURSOR_OPEN_ = 1,
@@ -66,6 +67,9 @@ enum {
 
 /* A buffer's column has this bit of its key flipped, so that no call which takes a value finds it. */
 #define WEFT_BUFFER_KEY_ ((uint64_t)1 << 63)
+
+/* A declared system's column indices have a key with this bit flipped for each type whose columns it may write. */
+#define WEFT_WRITE_KEY_ ((uint64_t)1 << 5)
 
 /* What a buffer's column holds. Outside a column, it only points at elements that something else owns. */
 typedef struct weft_buffer_ {
@@ -159,7 +163,8 @@ WEFT_API weft_result weft_set_enabled_slow_(weft_world *w, weft_entity e, const 
 WEFT_API bool weft_is_enabled_slow_(const weft_world *w, weft_entity e, const weft_type *type);
 WEFT_API const void *weft_column_slow_(const weft_span *span, const weft_type *type);
 WEFT_API void *weft_column_mut_slow_(weft_span *span, const weft_type *type);
-WEFT_API const weft_type *weft_lookup_bind_(const weft_world *w, const weft_type *type);
+/* In a job, `*w` becomes its context. */
+WEFT_API const weft_type *weft_lookup_bind_(const weft_world **w, const weft_type *type);
 WEFT_API bool weft_lookup_check_(const weft_world *w, const weft_type *bound, const weft_type *type);
 WEFT_API weft_cursor *weft_cursor_open_guarded_(weft_cursor *cursor, weft_query *query);
 WEFT_API weft_cursor *weft_cursor_guard_(weft_cursor *cursor);
@@ -193,14 +198,22 @@ WEFT_FAST_ bool weft_place_(const weft_head_ *head, weft_entity e, uint64_t *ind
 }
 
 /* A key's entry, or an unused one. It does not depend on the entity, so it is found while the record is loading. */
-WEFT_FAST_ weft_column_index_ *weft_column_index_of_(const weft_head_ *head, uint64_t key) {
-    weft_column_index_ *entry =
-        (weft_column_index_ *)(void *)((char *)head->column_indices + (key & head->column_index_mask));
+WEFT_FAST_ weft_column_index_ *weft_column_index_in_(weft_column_index_ *table, size_t mask, uint64_t key) {
+    weft_column_index_ *entry = (weft_column_index_ *)(void *)((char *)table + (key & mask));
     while (!WEFT_LIKELY_(entry->key == key)) {
         if (!WEFT_LOAD_(entry->key)) break; /* a load of its own, or GCC tests for 0 first */
         entry++;
     }
     return entry;
+}
+
+WEFT_FAST_ weft_column_index_ *weft_column_index_of_(const weft_head_ *head, uint64_t key) {
+    return weft_column_index_in_(head->column_indices, head->column_index_mask, key);
+}
+
+/* On a declared system's context. */
+WEFT_FAST_ bool weft_declares_(const weft_world *w, uint64_t key) {
+    return weft_column_index_of_(weft_head_of_(w), key)->key == key;
 }
 
 /* The column that a table of numbers leads to. `index` is what weft_place_ gave for the entity. */
@@ -272,17 +285,22 @@ WEFT_FAST_ const void *weft_lookup_get_sized_(const weft_lookup *lookup, weft_en
     return row ? lookup->private_set->columns[1].data + (row - 1) * size : NULL;
 }
 
-WEFT_FAST_ bool weft_may_write_(const weft_world *w, weft_column_ *column) {
-    if (!WEFT_LIKELY_(!(weft_head_of_(w)->gate & WEFT_GATE_FROZEN_) && !(column->flags & WEFT_COLUMN_GUARDED_)))
+WEFT_FAST_ bool weft_may_write_unless_(const weft_world *w, weft_column_ *column, uint32_t also_forbidden) {
+    if (!WEFT_LIKELY_(!(weft_head_of_(w)->gate & (WEFT_GATE_FROZEN_ | also_forbidden)) &&
+                      !(column->flags & WEFT_COLUMN_GUARDED_)))
         return false;
     WEFT_STORE_(column->stamp, weft_head_of_(w)->tick);
     return true;
 }
 
+WEFT_FAST_ bool weft_may_write_(const weft_world *w, weft_column_ *column) {
+    return weft_may_write_unless_(w, column, 0);
+}
+
 WEFT_FAST_ void *weft_get_mut_sized_(weft_world *w, weft_entity e, const weft_type *type, size_t size) {
     weft_column_ *column;
     size_t row;
-    if (WEFT_LIKELY_(weft_locate_(w, e, type, &column, &row) && weft_may_write_(w, column)))
+    if (WEFT_LIKELY_(weft_locate_(w, e, type, &column, &row) && weft_may_write_unless_(w, column, WEFT_GATE_DECLARED_)))
         return column->data + row * size;
     return weft_get_mut_slow_(w, e, type);
 }
@@ -315,11 +333,16 @@ WEFT_FAST_ weft_result weft_set_sized_(weft_world *w, weft_entity e, const weft_
 }
 
 /* A loop will ask its next archetypes for the same type. So the values of the first, and the column of the second, can
- * be on their way from memory by then. */
-WEFT_FAST_ weft_column_ *weft_span_probe_(const weft_span *span, uint64_t key) {
+ * be on their way from memory by then. A declared system's span uses the same branch: it has no second, and gives the
+ * column of IDs, which has no handle's key, for a type whose `use` is not declared. */
+WEFT_FAST_ weft_column_ *weft_span_probe_(const weft_span *span, uint64_t key, uint64_t use) {
     if (!WEFT_LIKELY_(!span->private_ahead[0])) {
-        WEFT_PREFETCH_(weft_probe_(span->private_ahead[0], key)->data);
-        WEFT_PREFETCH_(weft_probe_(span->private_ahead[1], key));
+        if (span->private_ahead[1]) {
+            WEFT_PREFETCH_(weft_probe_(span->private_ahead[0], key)->data);
+            WEFT_PREFETCH_(weft_probe_(span->private_ahead[1], key));
+        } else if (!weft_declares_(span->world, key ^ use)) {
+            return weft_columns_(span->archetype);
+        }
     }
     return weft_probe_(span->archetype, key);
 }
@@ -327,7 +350,7 @@ WEFT_FAST_ weft_column_ *weft_span_probe_(const weft_span *span, uint64_t key) {
 WEFT_FAST_ const void *weft_column_sized_(const weft_span *span, const weft_type *type, size_t size) {
     if (WEFT_LIKELY_(span && type)) {
         uint64_t key = WEFT_LOAD_(type->private_key);
-        const weft_column_ *column = weft_span_probe_(span, key);
+        const weft_column_ *column = weft_span_probe_(span, key, 0);
         if (WEFT_LIKELY_(column->key == key)) return column->data + span->first_row * size;
     }
     return weft_column_slow_(span, type);
@@ -336,7 +359,7 @@ WEFT_FAST_ const void *weft_column_sized_(const weft_span *span, const weft_type
 WEFT_FAST_ void *weft_column_mut_sized_(weft_span *span, const weft_type *type, size_t size) {
     if (WEFT_LIKELY_(span && type)) {
         uint64_t key = WEFT_LOAD_(type->private_key);
-        weft_column_ *column = weft_span_probe_(span, key);
+        weft_column_ *column = weft_span_probe_(span, key, WEFT_WRITE_KEY_);
         if (WEFT_LIKELY_(column->key == key && weft_may_write_(span->world, column)))
             return column->data + span->first_row * size;
     }
@@ -344,6 +367,11 @@ WEFT_FAST_ void *weft_column_mut_sized_(weft_span *span, const weft_type *type, 
 }
 
 WEFT_FAST_ bool weft_bit_(const uint64_t *bits, size_t row) { return (bits[row / 64] >> (row % 64) & 1) != 0; }
+
+/* Another job may be flipping other bits of the word. */
+WEFT_FAST_ bool weft_is_on_(const weft_column_ *column, size_t row) {
+    return !column->bits || (WEFT_LOAD_(column->bits[row / 64]) >> (row % 64) & 1) != 0;
+}
 
 WEFT_FAST_ void weft_put_bit_(uint64_t *bits, size_t row, bool on) {
     bits[row / 64] = (bits[row / 64] & ~((uint64_t)1 << (row % 64))) | (uint64_t)on << (row % 64);
@@ -415,7 +443,8 @@ WEFT_INLINE void *weft_get_mut_raw(weft_world *w, weft_entity e, const weft_type
 }
 
 WEFT_INLINE weft_lookup weft_lookup_of_raw(const weft_world *w, const weft_type *type) {
-    weft_lookup lookup = {w, type, weft_lookup_bind_(w, type), 0, 0, 0, NULL, NULL, NULL};
+    const weft_type *bound = weft_lookup_bind_(&w, type);
+    weft_lookup lookup = {w, type, bound, 0, 0, 0, NULL, NULL, NULL};
     if (!lookup.private_type) return lookup;
     lookup.private_key = lookup.private_type->private_key;
     const weft_column_index_ *entry = weft_column_index_of_(weft_head_of_(w), lookup.private_key);
@@ -459,7 +488,7 @@ WEFT_INLINE void *weft_buffer_mut_raw(weft_world *w, weft_entity e, const weft_t
     weft_column_ *column;
     size_t row;
     if (WEFT_LIKELY_(weft_locate_by_key_(w, e, type, WEFT_BUFFER_KEY_, &column, &row) &&
-                     !(weft_head_of_(w)->gate & WEFT_GATE_JOB_) && weft_may_write_(w, column)))
+                     weft_may_write_unless_(w, column, WEFT_GATE_JOB_)))
         return weft_buffer_items_((const weft_buffer_ *)(void *)column->data + row, count);
     return weft_buffer_items_(weft_buffer_mut_slow_(w, e, type), count);
 }
@@ -483,7 +512,7 @@ WEFT_INLINE weft_result weft_set_enabled_raw(weft_world *w, weft_entity e, const
 WEFT_INLINE bool weft_is_enabled_raw(const weft_world *w, weft_entity e, const weft_type *type) {
     weft_column_ *column;
     size_t row;
-    if (WEFT_LIKELY_(weft_locate_(w, e, type, &column, &row))) return !column->bits || weft_bit_(column->bits, row);
+    if (WEFT_LIKELY_(weft_locate_(w, e, type, &column, &row))) return weft_is_on_(column, row);
     return weft_is_enabled_slow_(w, e, type);
 }
 

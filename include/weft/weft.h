@@ -21,6 +21,7 @@
 #include "resource.h"
 #include "rollback.h"
 #include "save.h"
+#include "schedule.h"
 #include "scratch.h"
 #include "sorted.h"
 #include "state.h"

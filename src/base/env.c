@@ -4,7 +4,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-static void print_error(const weft_error *error) {
+void wf_error_print(const weft_error *error) {
     if (error->system)
         (void)fprintf(stderr, "%s (system \"%s\", step %" PRIu64 ")\n", error->message, error->system, error->step);
     else
@@ -18,7 +18,7 @@ static void call_handler(wf_env *env) {
     if (env->handler.report)
         env->handler.report(&env->reported, env->handler.ctx);
     else
-        print_error(&env->reported);
+        wf_error_print(&env->reported);
     wf_unseal(env, sealed);
     env->last = env->reported;
     env->reporting = false;

@@ -49,6 +49,9 @@ typedef struct wf_env {
 WEFT_COLD_ WF_PRINTF(4, 5) void wf_report(const wf_env *env, weft_result code, weft_entity entity, const char *format,
                                           ...);
 
+/* What a world without a handler does with one. */
+void wf_error_print(const weft_error *error);
+
 /* Reports an error and evaluates to its code. */
 #define wf_fail(env, code, entity, ...) (wf_report(env, code, entity, __VA_ARGS__), (weft_result)(code))
 #define wf_refuse(env, code, ...) wf_fail(env, code, WEFT_NONE, __VA_ARGS__)

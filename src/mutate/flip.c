@@ -1,13 +1,24 @@
 /* Switching a component on or off, past the inline path. A staged flip shows at once, and is made again at its turn. */
 #include "stage/jobs.h"
 
+static void put_shared_bit(const weft_world *w, uint64_t *bits, uint32_t row, bool on) {
+    wf_lock_take(&w->stage->flip_lock);
+    uint64_t word = WEFT_LOAD_(bits[row / 64]);
+    weft_put_bit_(&word, row % 64, on);
+    WEFT_STORE_(bits[row / 64], word);
+    wf_lock_release(&w->stage->flip_lock);
+}
+
 /* False if the entity lacks the type. A logged flip that showed at once is no new change at its turn. */
 static bool flip_row(weft_world *w, const wf_command *command, const weft_archetype *archetype, uint32_t row) {
     weft_column_ *column = archetype ? wf_column_of(archetype, command->type) : NULL;
     if (!column) return false;
     if (command->shown && weft_bit_(column->bits, row) == command->on) return true;
     WEFT_STORE_(column->stamp, w->head.tick);
-    weft_put_bit_(column->bits, row, command->on);
+    if (wf_job_of(w) && wf_job_of(w)->shares_words)
+        put_shared_bit(w, column->bits, row, command->on);
+    else
+        weft_put_bit_(column->bits, row, command->on);
     return true;
 }
 
@@ -28,12 +39,19 @@ static weft_result stage_flip(weft_world *w, wf_command *command) {
     return WEFT_OK;
 }
 
+/* Whether a job's flip is of one of its own rows, and no other job of its loop depends on that bit. */
+static bool shows_in_job(const weft_world *w, const wf_command *command) {
+    uint32_t row;
+    const wf_job *job = wf_job_of(w);
+    const weft_archetype *archetype = wf_index_find(w->store, command->entity, &row);
+    return job && wf_job_owns(job, archetype, row);
+}
+
 /* A job logs even its own flips, so that they merge in row order with those that other jobs make on its rows. */
 static weft_result stage_detached_flip(weft_world *w, wf_command *command) {
     uint32_t row;
     const weft_archetype *archetype = wf_index_find(w->store, command->entity, &row);
-    const wf_job *job = wf_job_of(w);
-    if (job && wf_job_owns(job, archetype, row)) command->shown = flip_row(w, command, archetype, row);
+    if (shows_in_job(w, command)) command->shown = flip_row(w, command, archetype, row);
     wf_log_append(w, command);
     return WEFT_OK;
 }
@@ -41,10 +59,21 @@ static weft_result stage_detached_flip(weft_world *w, wf_command *command) {
 static const wf_op flip_op = {"weft_set_enabled",          WF_LIVING_ENTITY,    .apply_now = apply_flip,
                               .apply_at_turn = apply_flip, .stage = stage_flip, .stage_detached = stage_detached_flip};
 
-weft_result weft_set_enabled_slow_(weft_world *w, weft_entity e, const weft_type *type, bool enabled) {
-    wf_command *command;
-    WF_TRY(wf_command_on_entity(w, &flip_op, e, type, WF_COMPONENTS, &command));
-    if (!command->type->info.enableable) return wf_not_enableable(w, flip_op.call, command->type);
+weft_result weft_set_enabled_slow_(weft_world *w, weft_entity e, const weft_type *handle, bool enabled) {
+    const char *call = flip_op.call;
+    wf_type *type;
+    WF_TRY(wf_require(w, call, WF_FORBID_WRITING));
+    WF_TRY(wf_resolve(w, call, handle, WF_COMPONENTS, &type));
+    if (!type->info.enableable) return wf_not_enableable(w, call, type);
+    wf_command flip = {.op = &flip_op, .on = enabled, .entity = e, .type = type};
+    if (wf_may_be_declared(w) && shows_in_job(w, &flip)) {
+        WF_TRY(wf_check_write(w, call, type));
+        /* None of the jobs of a system that is not structural logs a flip, so there is no order to keep. */
+        if (w->head.gate & WF_FORBID_STAGING) return apply_flip(w, &flip);
+    }
+    WF_TRY(wf_require(w, call, WF_FORBID_FROZEN));
+    wf_command *command = wf_command_new(w, &flip_op, e, type);
+    if (!command) return WEFT_ERROR_MEMORY;
     command->on = enabled;
     return wf_submit(w, command);
 }

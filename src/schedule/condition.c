@@ -169,6 +169,12 @@ bool wf_condition_holds(weft_world *w, const wf_system *system, double dt) {
     return clause_holds(w, system, system->clauses, 0, dt);
 }
 
+bool wf_condition_calls_back(const wf_system *system) {
+    for (uint32_t i = 0; system->clauses && i < system->clauses->length; i++)
+        if (system->clauses[i].kind == IF_TEST) return true;
+    return false;
+}
+
 /* Removes the timers of a system, and those that name none. */
 static void remove_timers(wf_pool *pool, const char *system) {
     uint32_t kept = 0;

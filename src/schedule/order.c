@@ -75,5 +75,5 @@ void wf_order_phase(wf_phase *phase) {
         }
     }
     wf_vec_copy(&phase->members, &phase->order);
-    phase->stale = false;
+    phase->stale = phase->is_grouped = false;
 }

@@ -1,5 +1,6 @@
 /* Setting a schedule up, with the resources that hold its state, and taking it down. */
 #include "schedule/state.h"
+#include "stage/jobs.h"
 
 static weft_result register_private(weft_world *w, weft_type_desc *desc, uint32_t traits, const wf_type **registered) {
     desc->kind = WEFT_KIND_RESOURCE;
@@ -74,9 +75,15 @@ const char *wf_schedule_why_refused(const weft_world *w, uint32_t forbidden) {
     return NULL;
 }
 
+const wf_system *wf_system_here(const weft_world *w) {
+    const wf_owner *owner = wf_owner_here(w);
+    return owner && owner->system ? owner->system : w->schedule->running_system;
+}
+
 void wf_schedule_locate(const weft_world *w, weft_error *error) {
     if (!w->schedule || !w->schedule->step_clock) return;
-    if (w->schedule->running_system) error->system = w->schedule->running_system->name;
+    const wf_system *system = w->stage->blamed ? w->stage->blamed : wf_system_here(w);
+    if (system) error->system = system->name;
     error->step = wf_steps(w)->step;
 }
 

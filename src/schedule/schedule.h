@@ -14,6 +14,7 @@ typedef struct wf_system {
     weft_clause_ *clauses; /* NULL: it always runs */
     wf_each_fn *each;
     weft_query *query;
+    bool is_bare; /* it has no condition, declaration or inbox */
     bool parallel;
     uint32_t rows_per_job;
     struct wf_declaration *declared; /* NULL unless it says what it reads or writes */
@@ -41,8 +42,9 @@ typedef struct wf_phase {
     const char *name;
     weft_phase parent, first_child, last_child, previous, next;
     bool off, running;
-    bool is_last; /* Weft's own, which stays last in its group and sees all that the others deferred */
-    bool stale;   /* `members` is sorted into `order`, which has room for it, when the phase next starts */
+    bool is_last;    /* Weft's own, which stays last in its group and sees all that the others deferred */
+    bool stale;      /* `members` is sorted into `order`, which has room for it, when the phase next starts */
+    bool is_grouped; /* its declared systems know their groups in `order` */
     wf_systems order, members;
     uint32_t place; /* in the order of running, while weft_schedule_check needs it */
     weft_phase top; /* likewise, the highest phase above it whose order Weft decides */
@@ -82,6 +84,7 @@ typedef struct wf_schedule {
     uint32_t entering; /* enters and focuses in progress */
     const wf_type *step_clock, *frame_clock, *step_timers, *frame_timers, *stack;
     wf_thread_pool *threads;
+    uint64_t indices_replaced; /* column indices, when the declarations last copied them */
 
     bool observed; /* by timing, a profiler or a trace */
     bool timing;
@@ -98,6 +101,13 @@ void wf_schedule_free(weft_world *w);
 
 /* Forgets the runs and changes of state that were in progress. */
 void wf_schedule_unwind(weft_world *w);
+
+static inline bool wf_has_workers(const wf_schedule *schedule) {
+    return schedule->threads || schedule->desc.tasks.enqueue;
+}
+
+/* The running system that a call on any context comes from, or NULL. */
+const wf_system *wf_system_here(const weft_world *w);
 
 /* Tells an error the system and the step. The schedule may be half made. */
 void wf_schedule_locate(const weft_world *w, weft_error *error);
@@ -145,6 +155,7 @@ void wf_systems_free(weft_world *w);
 weft_result wf_condition_copy(weft_world *w, const char *call, wf_system *system, const weft_condition *condition);
 void wf_condition_free(weft_world *w, wf_system *system);
 bool wf_condition_holds(weft_world *w, const wf_system *system, double dt);
+bool wf_condition_calls_back(const wf_system *system);
 
 /* Tests a clause that heads no others, as the one at place `at` of a system's condition. */
 bool wf_clause_holds(weft_world *w, const wf_system *system, const weft_clause_ *clause, uint32_t at, double dt);
@@ -153,10 +164,23 @@ void wf_timers_remove(weft_world *w, const char *system);
 /* Sorts a list of timers that may hold anything, and drops those that name no system. */
 void wf_timers_repair(wf_pool *pool);
 
-/* Runs a system's `each` over its query as jobs. */
-weft_result wf_parallel_run(const wf_system *system, double dt);
+/* Runs a system whose condition holds, with its inboxes, and measures it. */
+void wf_system_call(weft_world *w, wf_system *system, double dt);
 
+/* The middle of that, for one that is parallel or declared. */
+weft_result wf_system_run_as_jobs(weft_world *w, const wf_system *system, double dt);
+
+static inline void wf_system_add_time(wf_system *system, uint64_t nanoseconds) {
+    system->runs++;
+    system->total_nanoseconds += system->last_nanoseconds = nanoseconds;
+}
+
+/* Follows a change to the timing, the profiler or the trace. */
+void wf_schedule_note_observers(wf_schedule *schedule);
+
+/* These do nothing without a trace. `job` counts a system's from 1, and is 0 if it has only one. */
 void wf_trace_record(weft_world *w, const char *name, uint64_t start, uint64_t end);
+void wf_trace_record_job(weft_world *w, const char *name, uint32_t job, uint64_t thread, uint64_t start, uint64_t end);
 void wf_trace_free(weft_world *w);
 
 #endif

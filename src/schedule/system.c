@@ -1,5 +1,6 @@
 /* Adding, replacing and removing systems. */
 #include "schedule/constraint.h"
+#include "schedule/declaration.h"
 
 #include <stdio.h>
 
@@ -20,6 +21,7 @@ void wf_systems_free_retired(weft_world *w) {
         if (system->query) wf_query_release(system->query);
         wf_condition_free(w, system);
         wf_constraints_free(w, system);
+        wf_declaration_free(w, system);
         wf_text_free(w->env.heap, system->name);
         wf_delete(w->env.heap, system);
     }
@@ -43,6 +45,7 @@ static void join_phase(const wf_schedule *schedule, wf_system *system) {
     system->position = phase->members.count;
     wf_vec_put(&phase->members, system);
     phase->stale = true;
+    phase->is_grouped = false;
 }
 
 static void leave_phase(const wf_schedule *schedule, weft_phase id, uint32_t position) {
@@ -51,6 +54,7 @@ static void leave_phase(const wf_schedule *schedule, weft_phase id, uint32_t pos
     phase->members.items[position] = last;
     last->position = position;
     phase->stale = true;
+    phase->is_grouped = false;
 }
 
 static const char *system_problem(const weft_world *w, const weft_system_desc *desc, bool hosted) {
@@ -68,12 +72,16 @@ static weft_result fill_system(weft_world *w, const char *call, wf_system *syste
                           .ctx = desc->ctx,
                           .each = desc->each,
                           .query = desc->query,
-                          .parallel = desc->parallel};
+                          .parallel = desc->parallel,
+                          .rows_per_job = desc->rows_per_job};
     if (system->query) wf_query_retain(system->query);
     if (!wf_text_copy(w->env.heap, &system->name, name) || !wf_constraints_copy(w, system, desc) ||
         !reserve_member(w, desc->phase))
         return wf_no_memory(&w->env, call);
-    return wf_condition_copy(w, call, system, &desc->run_if);
+    WF_TRY(wf_condition_copy(w, call, system, &desc->run_if));
+    WF_TRY(wf_declaration_create(w, call, system, desc));
+    system->is_bare = !system->clauses && !system->declared && !system->receiver;
+    return WEFT_OK;
 }
 
 /* Exchanges contents, so that a running phase finds the new system in the old one's place. */

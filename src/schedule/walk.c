@@ -2,12 +2,14 @@
 #include "schedule/walk.h"
 
 #include "schedule/constraint.h"
+#include "schedule/declaration.h"
+#include "schedule/inbox.h"
 
 /* Past this many steps, a double cannot count them. */
 #define COUNTLESS_STEPS 1e15
 
 static inline bool is_bare(const wf_schedule *schedule, const wf_system *system) {
-    return !system->clauses && !schedule->observed;
+    return system->is_bare && !schedule->observed;
 }
 
 static inline bool loops_plainly(const wf_system *system) {
@@ -38,10 +40,10 @@ static WF_NOINLINE uint32_t run_plain_loops(weft_world *w, weft_phase id, const 
 }
 
 static void call_system(weft_world *w, const wf_system *system, double dt) {
-    if (system->run) {
+    if (system->parallel || system->declared) {
+        wf_note(w, wf_system_run_as_jobs(w, system, dt));
+    } else if (system->run) {
         system->run(w, dt, system->ctx);
-    } else if (system->parallel) {
-        wf_note(w, wf_parallel_run(system, dt));
     } else {
         wf_each_fn *each = system->each;
         void *ctx = system->ctx;
@@ -52,22 +54,29 @@ static void call_system(weft_world *w, const wf_system *system, double dt) {
     }
 }
 
-static WF_NOINLINE void run_system(weft_world *w, wf_system *system, double dt) {
-    wf_schedule *schedule = w->schedule;
-    weft_phase phase = system->phase;
-    if (system->clauses && (!wf_condition_holds(w, system, dt) || system->phase != phase)) return;
+void wf_system_call(weft_world *w, wf_system *system, double dt) {
+    const wf_schedule *schedule = w->schedule;
     weft_profiler profiler = schedule->profiler;
     bool timing = schedule->timing, timed = timing || schedule->trace;
     const char *name = system->name;
     if (profiler.begin) profiler.begin(name, profiler.ctx);
     uint64_t start = timed ? wf_os_now() : 0;
+    if (system->receiver) wf_inboxes_begin(w, system);
     call_system(w, system, dt);
+    if (system->receiver) wf_inboxes_end(w, system);
     uint64_t end = timed ? wf_os_now() : 0;
     if (profiler.end) profiler.end(name, profiler.ctx);
     if (timed) wf_trace_record(w, name, start, end);
-    if (!timing) return;
-    system->runs++;
-    system->total_nanoseconds += system->last_nanoseconds = end - start;
+    if (timing) wf_system_add_time(system, end - start);
+}
+
+/* Runs the system at a place in a phase's order, and perhaps some declared ones after it. Gives the place of the last.
+ * Its condition may remove or replace it. */
+static WF_NOINLINE uint32_t run_system(weft_world *w, weft_phase id, wf_system *system, uint32_t at, double dt) {
+    if (system->clauses && (!wf_condition_holds(w, system, dt) || system->phase != id)) return at;
+    if (system->declared) return wf_groups_run(w, id, at, dt);
+    wf_system_call(w, system, dt);
+    return at;
 }
 
 /* Gives true if it stopped at a hosted system. */
@@ -92,7 +101,8 @@ static bool run_systems(weft_world *w, wf_walk *walk, weft_phase id, const wf_ph
             schedule->running_system = outer;
             return true;
         } else {
-            run_system(w, system, dt);
+            i = run_system(w, id, system, i, dt);
+            system = phase->order.items[i];
         }
         if (WEFT_LIKELY_(w->loop_serial == scope)) continue;
         wf_loops_reap(w, scope, "system", system->name);
@@ -144,8 +154,8 @@ static bool begin_step(weft_world *w, wf_walk *walk, uint32_t steps) {
 static void end_step(weft_world *w, wf_walk *walk) {
     if (w->defers) wf_commit_all(w);
     w->schedule->stepping = false;
-    wf_steps(w)->step++;
     if (walk->step_start) wf_trace_record(w, "weft_step", walk->step_start, wf_os_now());
+    wf_steps(w)->step++;
     walk->dt = walk->root_dt;
 }
 
@@ -213,7 +223,7 @@ static WF_NOINLINE bool start_rendering(weft_world *w, wf_walk *walk) {
         wf_system *system = group->order.items[walk->next];
         if (!is_due(walk, system)) continue;
         if (wf_is_hosted(system)) return true;
-        run_system(w, system, walk->dt);
+        if (!system->clauses || wf_condition_holds(w, system, walk->dt)) wf_system_call(w, system, walk->dt);
     }
     group->running = false;
     walk->starts_rendering = false;

@@ -84,9 +84,10 @@ typedef struct wf_stage {
     /* Jobs. */
     WF_VEC(struct wf_job *) jobs;
     uint32_t jobs_running;
-    uint32_t jobs_in_log;  /* whose arenas hold commands of the world's own log */
-    const char *job_owner; /* describes the system or query whose jobs are running */
-    wf_lock stray_lock;
+    uint32_t jobs_in_log;           /* whose arenas hold commands of the world's own log */
+    const struct wf_system *blamed; /* for the error of a job that is being reported */
+    weft_head_ whole_head;          /* the store's, while that of the world's own context hides every type */
+    wf_lock stray_lock, flip_lock;
 
     /* Stranded loops. */
     WF_VEC(wf_loop) stranded;

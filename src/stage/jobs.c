@@ -2,13 +2,21 @@
 #include "stage/jobs.h"
 
 #include <errno.h>
+#include <stdio.h>
 
 enum { JOB_BITS = 7 };
 
 /* ---- Errors, which wait in the log like any other call ---- */
 
+static void print_nothing(const weft_error *error, void *ctx) { (void)error, (void)ctx; }
+
 static weft_result report_logged_error(weft_world *w, wf_command *command) {
-    return wf_fail(&w->env, (weft_result)command->count, command->entity, "%s", (const char *)command->value);
+    w->stage->blamed = command->source;
+    if (command->shown) w->env.handler.report = print_nothing;
+    wf_report(&w->env, (weft_result)command->count, command->entity, "%s", (const char *)command->value);
+    if (command->shown) w->env.handler.report = NULL;
+    w->stage->blamed = NULL;
+    return (weft_result)command->count;
 }
 
 static const wf_op error_op = {"weft_world_report", .merge = report_logged_error};
@@ -17,11 +25,16 @@ const wf_op wf_op_stray_error = {"weft_world_report", .merge = report_logged_err
 static void log_error(const weft_error *error, void *ctx) {
     wf_job *job = ctx;
     if (!job->error_op) return;
+    /* A declared system may well crash on the NULL that it is given, and then there is no merge. */
+    bool shows = wf_may_be_declared(&job->context) && !job->context.own->env.handler.report;
+    if (shows) wf_error_print(error);
     size_t size = strlen(error->message) + 1;
     wf_command *command = wf_command_new(&job->context, job->error_op, error->entity, NULL);
     void *message = command ? wf_log_take(&job->context, size, 1) : NULL;
     job->lost_error |= !message;
     if (!message) return;
+    command->shown = shows;
+    command->source = job->context.stage->jobs_running ? (void *)(uintptr_t)job->owner->system : NULL;
     command->count = error->code;
     command->value = memcpy(message, error->message, size);
     wf_log_append(&job->context, command);
@@ -30,10 +43,10 @@ static void log_error(const weft_error *error, void *ctx) {
 /* ---- Threads ---- */
 
 /* C gives each thread an errno of its own, and so an address that no other has. */
-static uint64_t this_thread(void) { return wf_from_pointer(&errno); }
+uint64_t wf_this_thread(void) { return wf_from_pointer(&errno); }
 
 static wf_job *job_here(const wf_stage *stage) {
-    uint64_t thread = this_thread();
+    uint64_t thread = wf_this_thread();
     for (uint32_t i = 0; i < stage->jobs_running; i++)
         if (WEFT_LOAD_(stage->jobs.items[i]->thread) == thread) return stage->jobs.items[i];
     return NULL;
@@ -45,9 +58,18 @@ weft_world *wf_context_here(const weft_world *w) {
 }
 
 /* Threads that run no job share the context after the last job's. */
+static wf_job *job_or_spare(const wf_stage *stage) {
+    wf_job *job = job_here(stage);
+    return job ? job : stage->jobs.items[stage->jobs_running];
+}
+
+const wf_owner *wf_owner_here(const weft_world *w) {
+    if (!w->stage->jobs_running) return NULL;
+    return (w != w->own ? wf_job_of(w) : job_or_spare(w->stage))->owner;
+}
+
 void wf_jobs_take_error(weft_world *w, const weft_error *error) {
-    wf_job *job = job_here(w->stage);
-    if (!job) job = w->stage->jobs.items[w->stage->jobs_running];
+    wf_job *job = job_or_spare(w->stage);
     wf_lock_take(&w->stage->stray_lock);
     job->error_op = job->has_strayed ? NULL : &wf_op_stray_error;
     wf_report(&job->context.env, error->code, error->entity, "%s", error->message);
@@ -60,15 +82,17 @@ void wf_jobs_take_error(weft_world *w, const weft_error *error) {
 wf_job *wf_job_begin(wf_job *job) {
     wf_job *interrupted = job_here(job->context.stage);
     if (interrupted) WEFT_STORE_(interrupted->thread, 0);
-    WEFT_STORE_(job->thread, this_thread());
+    WEFT_STORE_(job->thread, wf_this_thread());
     return interrupted;
 }
 
 void wf_job_end(wf_job *job, wf_job *interrupted) {
-    wf_loops_reap(&job->context, 0, "a job of", job->context.stage->job_owner);
+    char kind[sizeof "a job of system"];
+    if (job->context.loops.count && snprintf(kind, sizeof kind, "a job of %s", job->owner->kind) > 0)
+        wf_loops_reap(&job->context, 0, kind, job->owner->name);
     job->context.head.gate |= WEFT_GATE_SEALED_;
     WEFT_STORE_(job->thread, 0);
-    if (interrupted) WEFT_STORE_(interrupted->thread, this_thread());
+    if (interrupted) WEFT_STORE_(interrupted->thread, wf_this_thread());
 }
 
 /* ---- Contexts ---- */
@@ -98,49 +122,76 @@ static bool add_job(weft_world *w) {
     return true;
 }
 
-/* A program may store a provisional ID, so its bits must follow from the simulation alone. They also differ from
- * those of any earlier loop that spawned, since that took the next ID. */
-static void ready_job(const weft_world *w, wf_job *job, uint32_t index) {
+static void ready_job(const weft_world *w, wf_job *job, const wf_owner *owner) {
     weft_world *context = &job->context;
     context->head = w->head;
-    context->head.gate = WEFT_GATE_JOB_ | WEFT_GATE_SCOPED_;
+    context->head.gate = WF_GATE_OF_JOB;
     context->env.last = (weft_error){.message = ""};
     context->env.reporting = context->env.values_in_doubt = context->may_write_resources = false;
     context->depth = 1;
     context->defers = context->provisional_count = 0;
-    uint64_t loop = wf_hash_mix(0, wf_index_peek(w->store, 0));
-    context->first_provisional = (uint64_t)1 << 63 | (loop << JOB_BITS | index) << WEFT_SLOT_BITS_;
     job->thread = 0;
+    job->owner = owner;
+    job->archetype = NULL;
+    job->first = job->end = 0;
     job->error_op = &error_op;
-    job->has_strayed = job->lost_error = false;
+    job->shares_words = job->has_strayed = job->lost_error = false;
+}
+
+/* A program may store a provisional ID, so its bits must follow from the simulation alone. They also differ from
+ * those of any earlier loop that spawned, since that took the next ID. */
+void wf_job_assign(wf_job *job, const wf_owner *owner, uint32_t number) {
+    uint64_t loop = wf_hash_mix(0, wf_index_peek(job->context.store, 0));
+    job->context.first_provisional = (uint64_t)1 << 63 | (loop << JOB_BITS | number) << WEFT_SLOT_BITS_;
+    job->owner = owner;
+    if (owner->access.table) wf_job_change_owner(job, owner);
+}
+
+/* A declared system may have kept a pointer to the world itself. With no column indices there, what it reads through
+ * that is checked too. */
+static void hide_types(weft_world *w) {
+    static const weft_column_index_ unused = {0};
+    w->stage->whole_head = w->head;
+    w->store->head = &w->stage->whole_head;
+    w->head.column_indices = (weft_column_index_ *)(uintptr_t)&unused;
+    w->head.column_index_mask = 0;
+    w->head.gate |= WEFT_GATE_DECLARED_;
+}
+
+static void reveal_types(weft_world *w) {
+    w->head.column_indices = w->store->head->column_indices;
+    w->head.column_index_mask = w->store->head->column_index_mask;
+    w->store->head = &w->head;
 }
 
 static void set_locks(weft_world *w, bool needed) {
     w->env.heap->lock.needed = w->env.temporary->lock.needed = w->env.scratch->lock.needed = needed;
-    w->store->strings.lock.needed = w->store->buffers.lock.needed = w->stage->stray_lock.needed = needed;
+    w->store->strings.lock.needed = w->store->buffers.lock.needed = needed;
+    w->stage->stray_lock.needed = w->stage->flip_lock.needed = needed;
 }
 
-weft_result wf_jobs_open(weft_world *w, const char *call, const char *owner, uint32_t count) {
+weft_result wf_jobs_open(weft_world *w, const char *call, const wf_owner *first, uint32_t count) {
     wf_stage *stage = w->stage;
     while (stage->jobs.count <= count)
         if (!add_job(w)) return wf_no_memory(&w->env, call);
     if (w->queries->unsettled)
         for (weft_query *query = w->queries->first; query; query = query->next) wf_query_settle(query);
     w->queries->unsettled = false;
-    for (uint32_t i = 0; i <= count; i++) ready_job(w, stage->jobs.items[i], i);
+    for (uint32_t i = 0; i <= count; i++) ready_job(w, stage->jobs.items[i], first);
     stage->jobs_running = count;
     stage->jobs_in_log = WF_MAX(stage->jobs_in_log, count + 1);
-    stage->job_owner = owner;
     w->has_scope_notes = true;
     w->head.gate |= WEFT_GATE_SHARED_;
+    if (first->access.table) hide_types(w);
     set_locks(w, true);
     return WEFT_OK;
 }
 
 void wf_jobs_stop(weft_world *w) {
     set_locks(w, false);
-    w->head.gate &= ~(uint32_t)WEFT_GATE_SHARED_;
-    w->stage->job_owner = NULL;
+    reveal_types(w);
+    w->head.gate &= ~(uint32_t)(WEFT_GATE_SHARED_ | WEFT_GATE_DECLARED_);
+    w->stage->blamed = NULL;
     for (uint32_t i = 0; i < w->stage->jobs_running; i++) {
         wf_job *job = w->stage->jobs.items[i];
         if (job->despawned.capacity) wf_map_free(w->env.scratch, &job->despawned);

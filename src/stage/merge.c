@@ -2,6 +2,7 @@
 #include "stage/jobs.h"
 
 typedef struct merging {
+    const wf_owner *owner;
     wf_command *commands;
     weft_entity first_provisional;
     WF_VEC(weft_entity) real; /* by provisional number; WEFT_NONE where the spawn failed */
@@ -52,21 +53,22 @@ static weft_result merge_command(weft_world *w, merging *job, wf_command *comman
     return WEFT_OK;
 }
 
-weft_result wf_jobs_merge(weft_world *w) {
-    uint32_t count = w->stage->jobs_running + 1;
+weft_result wf_jobs_merge(weft_world *w, const char *call, uint32_t count) {
     weft_result first_error = WEFT_OK;
-    wf_jobs_stop(w);
     /* The logs are taken out first, since an observer that the merge calls may run jobs of its own. */
     merging jobs[WF_MOST_JOBS + 1];
-    for (uint32_t i = 0; i < count; i++) {
+    for (uint32_t i = 0; i <= count; i++) {
         wf_job *job = w->stage->jobs.items[i];
-        jobs[i] = (merging){.commands = job->context.log.first, .first_provisional = job->context.first_provisional};
+        jobs[i] = (merging){.owner = job->owner,
+                            .commands = job->context.log.first,
+                            .first_provisional = job->context.first_provisional};
         job->context.log.first = NULL;
         if (wf_vec_cover(w->env.scratch, &jobs[i].real, job->context.provisional_count) && !job->lost_error) continue;
-        first_error = wf_no_memory(&w->env, "weft_query_parallel");
+        first_error = wf_no_memory(&w->env, call);
     }
     uint32_t strays = 0;
-    for (uint32_t i = 0; i < count; i++) {
+    for (uint32_t i = 0; i <= count; i++) {
+        if (i && jobs[i].owner != jobs[i - 1].owner) strays = 0;
         for (wf_command *command = jobs[i].commands, *next; command; command = next) {
             next = command->next;
             if (command->op == &wf_op_stray_error && ++strays > 1) continue;

@@ -12,8 +12,10 @@ enum {
     WF_FORBID_FAILED = WEFT_GATE_FAILED_,
     WF_FORBID_STEP = 64, /* these two are the schedule's to tell */
     WF_FORBID_STATE_EXIT = 128,
+    WF_FORBID_STAGING = 512, /* a bit of the gate too, of a declared system that is not structural */
 
-    WF_FORBID_FROZEN = WEFT_GATE_FROZEN_, /* for the changes that a job may make too */
+    WF_FORBID_WRITING = WEFT_GATE_FROZEN_,                    /* for the changes that show at once, in a job too */
+    WF_FORBID_FROZEN = WF_FORBID_WRITING | WF_FORBID_STAGING, /* for those that in a job wait for the merge */
     WF_FORBID_READERS = WF_FORBID_HOOK | WF_FORBID_JOB | WF_FORBID_BESIDE_JOBS,
     WF_FORBID_READERS_OR_FAILED = WF_FORBID_READERS | WF_FORBID_FAILED,
     WF_FORBID_BUSY = WF_FORBID_READERS | WF_FORBID_SCOPE | WF_FORBID_STEP, /* for clear, load and restore */

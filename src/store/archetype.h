@@ -117,8 +117,6 @@ bool wf_type_mark(const weft_archetype *archetype, const wf_type *type);
 
 static inline void *wf_cell(const weft_column_ *column, size_t row) { return column->data + row * column->size; }
 
-static inline bool wf_cell_is_on(const weft_column_ *column, size_t row) {
-    return !column->bits || weft_bit_(column->bits, row);
-}
+static inline bool wf_cell_is_on(const weft_column_ *column, size_t row) { return weft_is_on_(column, row); }
 
 #endif

@@ -48,6 +48,7 @@ static wf_column_table table_of(const wf_store *store, const weft_column_index_ 
 static void replace_table(wf_store *store, weft_column_index_ *entry, void *items, size_t pointers) {
     wf_column_table old = table_of(store, entry);
     if (old.items) wf_vec_put(&store->column_indices.outgrown, old);
+    store->column_indices.replaced++;
     entry->of.numbers = items;
     entry->count = pointers;
 }

@@ -58,6 +58,7 @@ typedef WF_VEC(weft_archetype *) wf_archetypes;
 typedef struct wf_column_indices {
     uint32_t used;     /* entries */
     uint32_t numbered; /* the length of each table of numbers; 0 while the tables point at columns */
+    uint64_t replaced; /* tables, so far */
     /* Tables that were replaced, which a lookup may still read, since even a refused call makes archetypes. */
     WF_VEC(struct wf_column_table) outgrown;
 } wf_column_indices;

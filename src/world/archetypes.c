@@ -1,6 +1,8 @@
 /* Archetypes as the program sees them: their types and rows. */
 #include "world/archetypes.h"
 
+#include "stage/access.h"
+
 uint64_t weft_archetype_id(const weft_archetype *archetype) { return archetype ? archetype->info->id : 0; }
 
 uint32_t weft_archetype_count(const weft_archetype *archetype) { return archetype ? archetype->count : 0; }
@@ -14,7 +16,7 @@ weft_span *weft_archetype_span(weft_world *w, weft_archetype *archetype, weft_sp
         return NULL;
     }
     *span = wf_span(w, archetype, 0, archetype->count);
-    return span;
+    return wf_span_guard(span);
 }
 
 const weft_type *weft_archetype_type_at(const weft_archetype *archetype, uint32_t index, weft_entity *target) {
@@ -33,6 +35,7 @@ weft_result wf_column_to_write(const weft_archetype *archetype, const char *call
     const weft_world *w = wf_world_of(archetype);
     WF_TRY(wf_require(w, call, WF_FORBID_HOOK | WF_FORBID_FAILED));
     WF_TRY(wf_resolve(w, call, handle, WF_ON_ENTITIES, type));
+    WF_TRY(wf_require_write(w, call, *type));
     if (wf_column_of(archetype, *type)) return WEFT_OK;
     if ((*type)->traits & WF_SPARSE) return wf_has_no_column(&w->env, call, *type, "use weft_set or weft_mark_dirty");
     return wf_refuse(&w->env, WEFT_ERROR_MISSING, "%s: the archetype has no %s; check weft_archetype_has first", call,
@@ -63,6 +66,7 @@ weft_result weft_archetype_set_raw(weft_archetype *archetype, uint32_t row, cons
     if (row >= archetype->count)
         return wf_refuse(env, WEFT_ERROR_ARGUMENT, "%s: there is no row %" PRIu32 " of %s; use one below %" PRIu32,
                          call, row, type->handle.name, archetype->count);
+    WF_TRY(wf_require_rows(wf_world_of(archetype), call, type, archetype, row, 1));
     size_t size = WF_MAX(type->handle.size, 1);
     void *accepted = wf_resize(env->scratch, NULL, 0, size, type->handle.align);
     if (!accepted) return wf_no_memory(env, call);
@@ -88,7 +92,7 @@ weft_result wf_archetypes_visit(weft_world *w, const char *call, const wf_type *
     wf_scope scope = wf_visit_open(w);
     for (uint32_t i = 0; i < chosen.count; i++) {
         weft_span span = wf_span(w, chosen.items[i], 0, chosen.items[i]->count);
-        visit(&span, ctx);
+        visit(wf_span_guard(&span), ctx);
     }
     wf_vec_free(w->env.scratch, &chosen);
     return wf_visit_close(w, scope);

@@ -14,11 +14,13 @@ typedef struct found_buffer {
 static weft_result find_buffer(const weft_world *w, const weft_type *handle, bool writes, found_buffer *found) {
     WF_TRY(wf_resolve(w, found->call, handle, WF_COMPONENTS, &found->type));
     if (!wf_is_buffer(found->type)) return wf_not_a_buffer(&w->env, found->call, found->type);
+    WF_TRY(writes ? wf_require_write(w, found->call, found->type) : wf_require_read(w, found->call, found->type));
     uint32_t row;
     const weft_archetype *archetype = wf_index_find(w->store, found->entity, &row);
     found->column = archetype ? wf_column_of(archetype, found->type) : NULL;
     if (!found->column) return WEFT_OK;
-    if (writes && wf_job_of(w) && !wf_job_owns(wf_job_of(w), archetype, row))
+    if (writes) WF_TRY(wf_require_rows(w, found->call, found->type, archetype, row, 1));
+    if (writes && wf_job_of(w) && !wf_may_be_declared(w) && !wf_job_owns(wf_job_of(w), archetype, row))
         return wf_fail(&w->env, WEFT_ERROR_STATE, found->entity,
                        "%s: entity " WF_ID " is not among this job's rows; change its %s with weft_buffer_set",
                        found->call, found->entity, found->type->handle.name);
@@ -40,7 +42,8 @@ static weft_result mark_buffer(const weft_world *w, const found_buffer *found) {
 
 weft_buffer_ *weft_buffer_mut_slow_(weft_world *w, weft_entity e, const weft_type *type) {
     found_buffer found = {"weft_buffer_mut", .entity = e};
-    if (wf_require(w, found.call, WF_FORBID_FROZEN) || find_buffer(w, type, true, &found) || !found.buffer) return NULL;
+    if (wf_require(w, found.call, WF_FORBID_WRITING) || find_buffer(w, type, true, &found) || !found.buffer)
+        return NULL;
     mark_buffer(w, &found);
     return found.buffer;
 }
@@ -48,7 +51,7 @@ weft_buffer_ *weft_buffer_mut_slow_(weft_world *w, weft_entity e, const weft_typ
 static weft_result require_buffer(weft_world *w, const weft_type *handle, found_buffer *found) {
     const char *call = found->call;
     weft_entity e = found->entity;
-    WF_TRY(wf_require(w, call, WF_FORBID_FROZEN));
+    WF_TRY(wf_require(w, call, WF_FORBID_WRITING));
     WF_TRY(find_buffer(w, handle, true, found));
     if (found->buffer) return WEFT_OK;
     if (!wf_in_use(w, e) && !wf_is_provisional(w, e)) return wf_dead_entity(w, call, e);

@@ -20,7 +20,8 @@ static WF_NOINLINE weft_cursor *open_cursor(weft_cursor *cursor, weft_world *w, 
                                             bool fresh) {
     wf_loops_rest(w);
     bool reads = wf_only_reads(w);
-    weft_result result = wf_loop_open(w, "weft_cursor_open", query, NULL, &cursor->private_scope);
+    weft_result result = wf_require_query(w, "weft_cursor_open", query);
+    if (!result) result = wf_loop_open(w, "weft_cursor_open", query, NULL, &cursor->private_scope);
     if (result && fresh) wf_query_release(query);
     if (result) return shut(cursor, result);
     if (cursor->private_scope && !fresh) wf_query_retain(query);
@@ -123,7 +124,7 @@ static WF_NOINLINE weft_span *walk_on(weft_cursor *cursor) {
     weft_span *span = NULL;
     if (wf_loop_holds(w, cursor->private_scope)) {
         cursor->private_epoch = w->head.epoch;
-        span = wf_walk_next(cursor);
+        span = wf_span_guard(wf_walk_next(cursor));
         if (!span && cursor->private_flags & CURSOR_CONSUMES && !wf_only_reads(w))
             wf_consume_changes(w, (weft_query *)(uintptr_t)cursor->private_span.private_query, cursor->private_scope);
     }

@@ -1,4 +1,5 @@
 /* Dirty tracking: stamps compared with the end of the last frame. */
+#include "stage/access.h"
 #include "world/archetypes.h"
 
 static uint64_t clean_stamp(const weft_archetype *archetype) {
@@ -7,11 +8,15 @@ static uint64_t clean_stamp(const weft_archetype *archetype) {
 
 bool weft_is_dirty_raw(const weft_archetype *archetype, const weft_type *handle) {
     const wf_type *type = archetype ? wf_types_find(&archetype->store->types, handle) : NULL;
-    return type && wf_type_stamp(archetype, type) > clean_stamp(archetype);
+    return type && !wf_require_read(wf_world_of(archetype), "weft_is_dirty", type) &&
+           wf_type_stamp(archetype, type) > clean_stamp(archetype);
 }
 
 bool weft_is_any_dirty(const weft_archetype *archetype) {
     if (!archetype) return false;
+    if (wf_may_be_declared(wf_world_of(archetype)))
+        WF_EACH_COLUMN(column, archetype)
+            if (wf_check_read(wf_world_of(archetype), "weft_is_any_dirty", column->type)) return false;
     for (uint32_t i = 0; i < archetype->column_count; i++)
         if (wf_column_stamp(archetype, weft_columns_(archetype) + i) > clean_stamp(archetype)) return true;
     return false;
@@ -36,7 +41,15 @@ weft_result weft_archetype_mark_dirty_raw(weft_archetype *archetype, const weft_
 }
 
 weft_result weft_archetype_mark_all_dirty(weft_archetype *archetype) {
-    WF_TRY(wf_require(wf_world_of(archetype), "weft_archetype_mark_all_dirty", WF_FORBID_HOOK | WF_FORBID_FAILED));
+    const char *call = "weft_archetype_mark_all_dirty";
+    const weft_world *w = wf_world_of(archetype);
+    WF_TRY(wf_require(w, call, WF_FORBID_HOOK | WF_FORBID_FAILED));
+    const wf_owner *declarer = wf_declarer(w);
+    if (declarer)
+        return wf_refuse(&w->env, WEFT_ERROR_STATE,
+                         "%s: system \"%s\" is declared, and others may be reading these columns; mark those that it "
+                         "writes with weft_archetype_mark_dirty",
+                         call, declarer->name);
     WEFT_STORE_(archetype->stamp, archetype->store->head->tick);
     return WEFT_OK;
 }

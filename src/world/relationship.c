@@ -1,14 +1,20 @@
 /* Reading single edges, and the walks along them. */
+#include "stage/access.h"
 #include "stage/loop.h"
 #include "store/edges.h"
 
 enum { DEFAULT_MAX_DEPTH = 100 };
 
+static weft_result resolve_edges(const weft_world *w, const char *call, const weft_type *handle, wf_type **type) {
+    WF_TRY(wf_resolve(w, call, handle, WF_RELATIONSHIPS, type));
+    return wf_require_read(w, call, *type);
+}
+
 /* A type that is not registered has no edges, which is no error to a reader. */
 static const wf_type *edges_to_read(const weft_world *w, const char *call, weft_entity e, const weft_type *handle) {
     wf_type *type;
     if (!w || (handle && handle->name && !wf_types_find(&w->store->types, handle))) return NULL;
-    return wf_resolve(w, call, handle, WF_RELATIONSHIPS, &type) || !weft_is_alive(w, e) ? NULL : type;
+    return resolve_edges(w, call, handle, &type) || !weft_is_alive(w, e) ? NULL : type;
 }
 
 const void *weft_get_edge_raw(const weft_world *w, weft_entity e, const weft_type *handle, weft_entity target) {
@@ -25,7 +31,7 @@ const void *weft_next_edge_raw(const weft_world *w, weft_entity e, const weft_ty
 
 static weft_result resolve_indexed(const weft_world *w, const char *call, const weft_type *handle, wf_type **type) {
     if (!w) return WEFT_ERROR_ARGUMENT;
-    WF_TRY(wf_resolve(w, call, handle, WF_RELATIONSHIPS, type));
+    WF_TRY(resolve_edges(w, call, handle, type));
     if (wf_is_indexed(*type)) return WEFT_OK;
     return wf_refuse(&w->env, WEFT_ERROR_ARGUMENT,
                      "%s: %s cannot be walked from its targets; register it with reverse_index or sparse", call,
@@ -51,7 +57,7 @@ weft_result weft_walk_up_raw(weft_world *w, weft_entity e, const weft_type *hand
     const char *call = "weft_walk_up";
     wf_type *type;
     if (!w) return WEFT_ERROR_ARGUMENT;
-    WF_TRY(wf_resolve(w, call, handle, WF_RELATIONSHIPS, &type));
+    WF_TRY(resolve_edges(w, call, handle, &type));
     if (!visit) return wf_null(&w->env, call, "the callback");
     if (!max_depth) max_depth = DEFAULT_MAX_DEPTH;
     weft_result result = WEFT_OK;

@@ -1,13 +1,15 @@
 /* Resources: each is the one value in its type's pool. */
-#include "stage/moment.h"
+#include "stage/access.h"
 #include "store/pool.h"
 
 static weft_result resource_to_write(weft_world *w, const char *call, const weft_type *handle, wf_type **type) {
+    uint32_t forbidden = WF_FORBID_READERS_OR_FAILED;
     /* A bundle's factory may draw from a resource, such as the random generator. */
-    WF_TRY(wf_require(w, call,
-                      w && w->may_write_resources ? WF_FORBID_READERS_OR_FAILED & ~WF_FORBID_HOOK
-                                                  : WF_FORBID_READERS_OR_FAILED));
+    if (w && w->may_write_resources) forbidden &= ~(uint32_t)WF_FORBID_HOOK;
+    if (w && wf_may_be_declared(w)) forbidden &= ~(uint32_t)WF_FORBID_JOB;
+    WF_TRY(wf_require(w, call, forbidden));
     WF_TRY(wf_resolve(w, call, handle, WF_RESOURCES, type));
+    WF_TRY(wf_require_write(w, call, *type));
     if (!((*type)->traits & WF_PRIVATE)) return WEFT_OK;
     return wf_refuse(&w->env, WEFT_ERROR_ARGUMENT, "%s: only Weft writes %s; use a resource of your own", call,
                      (*type)->handle.name);
@@ -50,7 +52,9 @@ static void *resource_value(const weft_world *w, const wf_type *type) {
 const void *weft_resource_raw(const weft_world *w, const weft_type *handle) {
     wf_type *type;
     if (!w || (handle && handle->name && !wf_types_find(&w->store->types, handle))) return NULL;
-    return wf_resolve(w, "weft_resource", handle, WF_RESOURCES, &type) ? NULL : resource_value(w, type);
+    const char *call = "weft_resource";
+    if (wf_resolve(w, call, handle, WF_RESOURCES, &type) || wf_require_read(w, call, type)) return NULL;
+    return resource_value(w, type);
 }
 
 void *weft_resource_mut_raw(weft_world *w, const weft_type *handle) {

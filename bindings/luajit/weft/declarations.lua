@@ -355,6 +355,33 @@ void weft_checkpoint_destroy(weft_checkpoint *checkpoint);
 typedef struct weft_sync_desc { uint32_t steps; void (*before_step)(weft_world *w, uint32_t index, void *ctx); void
     *ctx; } weft_sync_desc;
 weft_result weft_sync_test(weft_world *w, const weft_sync_desc *desc);
+typedef struct weft_system_desc { const char *name; weft_phase phase; void (*run)(weft_world *w, double dt, void *ctx);
+    weft_query *query; void (*each)(weft_span *span, double dt, void *ctx); bool parallel; const char
+    *before[WEFT_MAX_TERMS], *after[WEFT_MAX_TERMS]; void *ctx; weft_condition run_if; bool replace; const weft_type
+    *receives[WEFT_MAX_TERMS]; const weft_type *reads[WEFT_MAX_TERMS], *writes[WEFT_MAX_TERMS]; bool structural ;
+    uint32_t rows_per_job; } weft_system_desc;
+weft_result weft_system_add(weft_world *w, const weft_system_desc *desc);
+weft_result weft_system_remove(weft_world *w, const char *name);
+weft_result weft_schedule_check(weft_world *w);
+weft_result weft_startup(weft_world *w);
+weft_result weft_update(weft_world *w, double dt);
+weft_result weft_update_frame(weft_world *w, double dt);
+weft_result weft_step(weft_world *w);
+weft_result weft_shutdown(weft_world *w);
+typedef struct weft_time { double timestep; uint64_t step; uint64_t frame; double elapsed; double fraction; double
+    dropped; double pending; } weft_time;
+weft_time weft_world_time(const weft_world *w);
+typedef weft_result weft_plugin_fn(weft_world *w, void *ctx);
+weft_result weft_plugin_add(weft_world *w, weft_plugin_fn *plugin, void *ctx);
+typedef int weft_group_end;
+enum { WEFT_GROUP_CONTINUES, WEFT_GROUP_LAST_IN_PHASE, WEFT_GROUP_STRUCTURAL, WEFT_GROUP_UNDECLARED,
+    WEFT_GROUP_CONDITION, WEFT_GROUP_CONFLICT };
+typedef struct weft_schedule_entry { const char *name; weft_phase phase; uint32_t group; bool declared, parallel,
+    structural; const weft_type *const *reads, *const *writes, *const *receives; const char *next; weft_group_end
+    group_end; const weft_type *conflict_type; const char *conflict_system; } weft_schedule_entry;
+typedef bool weft_schedule_fn(const weft_schedule_entry *entry, void *ctx);
+weft_result weft_schedule_each(weft_world *w, weft_schedule_fn *visit, void *ctx);
+size_t weft_schedule_text(weft_world *w, char *text, size_t capacity);
 typedef struct weft_sort_desc { const weft_type *by; const char *field; double (*key)(const void *value, void *ctx);
     void *ctx; bool descending; } weft_sort_desc;
 weft_ids weft_query_sorted(weft_query *query, const weft_sort_desc *desc);
@@ -373,24 +400,6 @@ typedef struct weft_on_state_enter { const char *state, *other; } weft_on_state_
 typedef struct weft_on_state_exit { const char *state, *other; } weft_on_state_exit;
 typedef struct weft_on_state_blur { const char *state, *other; } weft_on_state_blur;
 typedef struct weft_on_state_focus { const char *state, *other; } weft_on_state_focus;
-typedef struct weft_system_desc { const char *name; weft_phase phase; void (*run)(weft_world *w, double dt, void *ctx);
-    weft_query *query; void (*each)(weft_span *span, double dt, void *ctx); bool parallel; const char
-    *before[WEFT_MAX_TERMS], *after[WEFT_MAX_TERMS]; void *ctx; weft_condition run_if; bool replace; const weft_type
-    *receives[WEFT_MAX_TERMS]; const weft_type *reads[WEFT_MAX_TERMS], *writes[WEFT_MAX_TERMS]; bool structural;
-    uint32_t rows_per_job; } weft_system_desc;
-weft_result weft_system_add(weft_world *w, const weft_system_desc *desc);
-weft_result weft_system_remove(weft_world *w, const char *name);
-weft_result weft_schedule_check(weft_world *w);
-weft_result weft_startup(weft_world *w);
-weft_result weft_update(weft_world *w, double dt);
-weft_result weft_update_frame(weft_world *w, double dt);
-weft_result weft_step(weft_world *w);
-weft_result weft_shutdown(weft_world *w);
-typedef struct weft_time { double timestep; uint64_t step; uint64_t frame; double elapsed; double fraction; double
-    dropped; double pending; } weft_time;
-weft_time weft_world_time(const weft_world *w);
-typedef weft_result weft_plugin_fn(weft_world *w, void *ctx);
-weft_result weft_plugin_add(weft_world *w, weft_plugin_fn *plugin, void *ctx);
 typedef struct weft_system_info { const char *name; weft_phase phase; uint64_t runs; double last_seconds, total_seconds;
     void *ctx; } weft_system_info;
 bool weft_system_at(const weft_world *w, uint32_t index, weft_system_info *info);

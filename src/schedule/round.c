@@ -1,0 +1,224 @@
+/* Cutting queries' rows into jobs, by their counts alone, and running those. */
+#include "schedule/round.h"
+
+#include "schedule/declaration.h"
+
+/* Fewer rows than this are not worth another thread, unless the program says so. */
+enum { SMALLEST_JOB = 4 * WEFT_CHUNK_ROWS };
+
+void wf_round_begin(wf_round *round, weft_world *w, double dt) {
+    memset(round, 0, offsetof(wf_round, works));
+    round->w = w;
+    round->dt = dt;
+    round->timed = w->schedule->trace != NULL;
+}
+
+/* ---- Cutting ---- */
+
+static uint32_t count_all_rows(const weft_query *query) {
+    uint32_t total = 0;
+    for (uint32_t i = 0; i < query->matches.count; i++) total += query->matches.items[i].archetype->count;
+    return total;
+}
+
+static uint32_t rows_in_a_job(const wf_work *work, uint32_t total) {
+    if (work->rows_per_job) return WF_MAX(work->rows_per_job, (total + WF_MOST_JOBS - 1) / WF_MOST_JOBS);
+    return (uint32_t)WF_MAX(wf_round_up(total / (WF_MOST_JOBS - 1) + 1, WEFT_CHUNK_ROWS), SMALLEST_JOB);
+}
+
+bool wf_round_fits(const wf_round *round, const wf_work *work) {
+    uint32_t total = work->parallel ? count_all_rows(work->query) : 0;
+    uint32_t most = total ? (total - 1) / rows_in_a_job(work, total) + 1 : 1;
+    return round->work_count < WF_MOST_JOBS && round->piece_count + most <= WF_MOST_JOBS;
+}
+
+/* The job takes all the rows from there, until another starts. */
+static void start_piece(wf_round *round, wf_work *work, wf_cut first) {
+    if (work->piece_count++) round->pieces[round->piece_count - 1].end = first;
+    round->pieces[round->piece_count++] =
+        (wf_piece){work, first, .end = {work->query ? work->query->matches.count : 0, 0}};
+    work->shares_words |= first.row % 64 != 0;
+}
+
+static void cut_pieces(wf_round *round, wf_work *work) {
+    const weft_query *query = work->query;
+    uint32_t share = rows_in_a_job(work, count_all_rows(query)), wanted = 0;
+    for (uint32_t i = 0; i < query->matches.count; i++) {
+        uint32_t rows = query->matches.items[i].archetype->count;
+        for (uint32_t row = 0; row < rows;) {
+            if (!wanted) {
+                start_piece(round, work, (wf_cut){i, row});
+                wanted = share;
+            }
+            uint32_t most = work->rows_per_job ? wanted : (uint32_t)wf_round_up(wanted, WEFT_CHUNK_ROWS);
+            uint32_t taken = WF_MIN(rows - row, most);
+            row += taken;
+            wanted -= WF_MIN(wanted, taken);
+        }
+    }
+}
+
+/* There is room. Tells whether any match is to be visited. */
+static bool read_changes(wf_round *round, weft_query *query) {
+    uint32_t any = 0;
+    wf_query_prepare(query);
+    for (uint32_t i = 0; i < query->matches.count; i++) {
+        const weft_archetype *archetype = query->matches.items[i].archetype;
+        /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference) */
+        any |= wf_vec_put(&round->changes, archetype->count ? wf_query_changes(query, archetype) : 0);
+    }
+    return any != 0;
+}
+
+weft_result wf_round_add(wf_round *round, const char *call, const wf_work *given) {
+    weft_world *w = round->w;
+    weft_query *query = given->query;
+    WF_TRY(wf_require(w, call, WF_FORBID_READERS_OR_FAILED));
+    if (query && !wf_vec_reserve(w->env.scratch, &round->changes, (size_t)round->changes.count + query->matches.count))
+        return wf_no_memory(&w->env, call);
+    wf_work *work = &round->works[round->work_count++];
+    *work = *given;
+    work->first_piece = round->piece_count;
+    work->first_change = round->changes.count;
+    if (query && !read_changes(round, query)) return WEFT_OK;
+    if (query && work->parallel)
+        cut_pieces(round, work);
+    else
+        start_piece(round, work, (wf_cut){0, 0});
+    return WEFT_OK;
+}
+
+/* ---- One job ---- */
+
+static void call_with_span(const wf_round *round, const wf_work *work, weft_span *span) {
+    if (work->each)
+        work->each(wf_span_guard(span), round->dt, work->ctx);
+    else
+        work->visit(span, work->ctx);
+}
+
+/* A filter reads whole words of bits, in which another job may be flipping its own. So this asks about each row. */
+static void walk_row_by_row(const wf_round *round, const wf_work *work, const wf_job *job, weft_cursor *cursor) {
+    for (uint32_t row = job->first; row < job->end; row++) {
+        uint32_t first = row;
+        while (row < job->end && wf_row_matches(&work->query->terms, job->archetype, row)) row++;
+        if (row != first) call_with_span(round, work, wf_walk_yield(cursor, first, row));
+    }
+}
+
+static void walk_piece(const wf_round *round, const wf_piece *piece, wf_job *job) {
+    const wf_work *work = piece->work;
+    weft_cursor cursor;
+    wf_walk_begin(&cursor, &job->context, work->query, NULL, NULL);
+    for (uint32_t i = piece->first.match; i < piece->end.match + (piece->end.row != 0); i++) {
+        const weft_match_ *match = &work->query->matches.items[i];
+        uint32_t changes = round->changes.items[work->first_change + i];
+        if (!changes) continue;
+        job->archetype = match->archetype;
+        job->first = i == piece->first.match ? piece->first.row : 0;
+        job->end = i == piece->end.match ? piece->end.row : match->archetype->count;
+        wf_walk_enter(&cursor, match, job->first, job->end, changes);
+        if (work->shares_words && work->query->terms.by_row)
+            walk_row_by_row(round, work, job, &cursor);
+        else
+            for (weft_span *span = wf_walk_cut(&cursor); span; span = wf_walk_cut(&cursor))
+                call_with_span(round, work, span);
+    }
+}
+
+static void run_job(void *task, uint32_t index) {
+    wf_round *round = task;
+    wf_piece *piece = &round->pieces[index];
+    wf_float_mode own_mode = wf_float_mode_get();
+    wf_float_mode_set(round->float_mode);
+    wf_job *job = round->w->stage->jobs.items[index], *interrupted = wf_job_begin(job);
+    if (round->timed) piece->thread = wf_this_thread(), piece->started = wf_os_now();
+    if (piece->work->run)
+        piece->work->run(&job->context, round->dt, piece->work->ctx);
+    else
+        walk_piece(round, piece, job);
+    if (round->timed) piece->ended = wf_os_now();
+    wf_job_end(job, interrupted);
+    wf_float_mode_set(own_mode);
+}
+
+/* ---- All of them ---- */
+
+static void run_jobs(wf_round *round) {
+    const wf_schedule *schedule = round->w->schedule;
+    const weft_task_system *tasks = &schedule->desc.tasks;
+    uint32_t count = round->piece_count;
+    for (uint32_t i = 0; i < count; i++) {
+        const wf_work *work = round->pieces[i].work;
+        wf_job *job = round->w->stage->jobs.items[i];
+        wf_job_assign(job, work->owner, i - work->first_piece);
+        job->shares_words = work->shares_words;
+    }
+    round->float_mode = wf_float_mode_get();
+    if (count > 1 && tasks->enqueue)
+        tasks->wait(tasks->enqueue(run_job, round, count, tasks->ctx), tasks->ctx);
+    else if (count > 1 && schedule->threads)
+        wf_thread_pool_run(schedule->threads, run_job, round, count);
+    else
+        for (uint32_t i = 0; i < count; i++) run_job(round, i);
+}
+
+weft_result wf_round_run(wf_round *round, const char *call) {
+    weft_world *w = round->w;
+    if (!round->work_count) return WEFT_OK;
+    if (round->piece_count) wf_holders_find_wanted(w->store);
+    wf_scope scope = wf_scope_open(w);
+    weft_result result = wf_jobs_open(w, call, round->works->owner, round->piece_count);
+    if (!result) {
+        run_jobs(round);
+        wf_jobs_stop(w);
+        for (uint32_t i = 0; i < round->work_count; i++)
+            if (round->works[i].query) wf_consume_changes(w, round->works[i].query, 0);
+        result = wf_jobs_merge(w, call, round->piece_count);
+    } else {
+        round->timed = false;
+    }
+    wf_vec_free(w->env.scratch, &round->changes);
+    weft_result drained = wf_scope_close(w, scope);
+    return result ? result : drained;
+}
+
+void wf_round_trace(const wf_round *round, const wf_work *work) {
+    for (uint32_t i = 0; round->timed && i < work->piece_count; i++) {
+        const wf_piece *piece = &round->pieces[work->first_piece + i];
+        wf_trace_record_job(round->w, work->owner->name, work->piece_count > 1 ? i + 1 : 0, piece->thread,
+                            piece->started, piece->ended);
+    }
+}
+
+static weft_result run_work_alone(weft_world *w, const char *call, const wf_work *work, double dt) {
+    wf_round round;
+    wf_round_begin(&round, w, dt);
+    WF_TRY(wf_round_add(&round, call, work));
+    weft_result result = wf_round_run(&round, call);
+    if (round.piece_count > 1) wf_round_trace(&round, round.works);
+    return result;
+}
+
+weft_result wf_system_run_as_jobs(weft_world *w, const wf_system *system, double dt) {
+    if (system->declared && !system->phase) return WEFT_OK; /* a profiler's hook has just removed it */
+    wf_declarations_update(w);
+    wf_owner undeclared = {.kind = "system", .name = system->name, .query = system->query};
+    wf_work work = wf_work_of(system, system->declared ? &system->declared->owner : &undeclared);
+    return run_work_alone(w, system->declared ? "weft_update" : "weft_query_parallel", &work, dt);
+}
+
+weft_result weft_query_parallel(weft_query *query, weft_span_fn *run, void *ctx) {
+    const char *call = "weft_query_parallel";
+    if (!query) return WEFT_ERROR_ARGUMENT;
+    weft_world *w = query->world;
+    if (!run) return wf_null(&w->env, call, "the callback");
+    WF_TRY(wf_require(w, call, WF_FORBID_READERS_OR_FAILED));
+    wf_owner owner = {.kind = "query", .name = wf_query_name(query), .query = query};
+    /* An observer may destroy it during the merge. */
+    wf_query_retain(query);
+    wf_work work = {&owner, query, .visit = run, .ctx = ctx, .parallel = true};
+    weft_result result = run_work_alone(w, call, &work, 0);
+    wf_query_release(query);
+    return result;
+}
