@@ -24,6 +24,19 @@ static bool fill_alternatives(weft_filter_ *filter, const wf_terms *terms, const
     return !wanted || met || !decides || filter->any;
 }
 
+/* Gives the filter the bits of via terms and sparse targets. False if no row can match. */
+static WF_NOINLINE bool fill_reaches(weft_filter_ *filter, const wf_terms *terms, const weft_archetype *archetype) {
+    for (const wf_reach *reach = terms->reaches.items, *end = reach + terms->reaches.count; reach != end; reach++) {
+        const uint64_t *bits = wf_reach_bits(reach, archetype);
+        if (!bits && !reach->negated) return false;
+        if (bits && filter->all == WF_MOST_TESTS)
+            filter->asks_rows = true;
+        else if (bits)
+            filter->tests[filter->all++] = (struct weft_test_){bits, reach->negated ? UINT64_MAX : 0};
+    }
+    return true;
+}
+
 bool wf_filter_fill(weft_filter_ *filter, const wf_terms *terms, const weft_archetype *archetype) {
     bool has_alternatives = false;
     uint32_t fewest = UINT32_MAX;
@@ -43,6 +56,7 @@ bool wf_filter_fill(weft_filter_ *filter, const wf_terms *terms, const weft_arch
         filter->summary = summary;
         fewest = term->set->table.count;
     }
+    if (terms->reaches.count && !fill_reaches(filter, terms, archetype)) return false;
     return !has_alternatives || fill_alternatives(filter, terms, archetype);
 }
 

@@ -1,6 +1,7 @@
 /* Filters: which rows of one archetype match. A filter has tests, each of which is a bit for every row: an enable bit,
- * or one of a set's holders. The first `all` must pass, and one of the last `any`. Where those do not decide, because a
- * set's bits are not at hand or there are too many, the filter also asks the terms about each row that passes. */
+ * one of a set's holders, or one of a reach. The first `all` must pass, and one of the last `any`. Where those do not
+ * decide, because a set's bits are not at hand or there are too many, the filter also asks the terms about each row
+ * that passes. */
 #ifndef WF_QUERY_FILTER_H
 #define WF_QUERY_FILTER_H
 

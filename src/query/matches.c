@@ -303,9 +303,11 @@ void wf_queries_forget_doomed(wf_queries *queries) {
     wf_queries_prune(queries);
     for (uint32_t i = 0; i < all->count; i++)
         if (all->items[i]->info->doomed) free_watchers(queries, all->items[i]);
-    for (weft_query *query = queries->first; query; query = query->next)
+    for (weft_query *query = queries->first; query; query = query->next) {
+        wf_query_forget_answers(query);
         for (uint32_t i = 0; query->groups.count && i < all->count; i++)
             if (all->items[i]->info->doomed) wf_map_replace(&query->groups, all->items[i]->info->id, 0);
+    }
 }
 
 static void move_watchers(uint32_t from, uint32_t to, void *ctx) {

@@ -22,7 +22,7 @@ void wf_queries_remove_archetype(wf_queries *queries, weft_archetype *archetype)
 /* Stops listing the archetypes that are doomed, or have just fallen asleep. */
 void wf_queries_prune(wf_queries *queries);
 
-/* The same, and forgets all else about those that are doomed. */
+/* The same, and forgets all else about those that are doomed, and the answers in reaches. */
 void wf_queries_forget_doomed(wf_queries *queries);
 
 /* wf_archetypes_renumber, for a store with queries. */

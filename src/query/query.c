@@ -5,6 +5,11 @@
 
 static size_t query_size(uint32_t terms) { return sizeof(weft_query) + terms * sizeof(wf_term); }
 
+/* Most of a desc is via terms. A query for one loop is never described, so it copies only those that are read. */
+static size_t desc_size_for_loop(const weft_query_desc *desc) {
+    return offsetof(weft_query_desc, via) + WF_MIN(wf_via_count(desc) + 1, WEFT_MAX_VIA) * sizeof(weft_via);
+}
+
 /* It has no terms yet. NULL if memory ran out. */
 static weft_query *allocate_query(wf_queries *queries, wf_heap *heap, const weft_query_desc *desc) {
     uint32_t room = wf_terms_room(desc);
@@ -16,11 +21,19 @@ static weft_query *allocate_query(wf_queries *queries, wf_heap *heap, const weft
     query->queries = queries;
     query->heap = heap;
     query->users = 1;
-    query->desc = *desc;
+    memcpy(&query->desc, desc, heap == queries->store->env->heap ? sizeof *desc : desc_size_for_loop(desc));
     query->desc.name = name;
     query->term_room = room;
     query->terms.items = query->term_items;
     return query;
+}
+
+/* A new target, or a change at the far end of a path, moves no row of the source, so nothing would call them. */
+static weft_result refuse_callbacks(const weft_query *query, const wf_env *env, const char *call) {
+    const wf_reach *reach = query->terms.reaches.items;
+    return wf_refuse(env, WEFT_ERROR_ARGUMENT, "%s: query %s has callbacks and %s %s; follow it with a tracker instead",
+                     call, wf_query_name(query), reach->target ? "a target of the sparse" : "a via term along",
+                     reach->type->handle.name);
 }
 
 static weft_result compile_query(weft_query *query, const wf_env *env, const char *call, bool temp) {
@@ -31,7 +44,8 @@ static weft_result compile_query(weft_query *query, const wf_env *env, const cha
         return wf_refuse(env, WEFT_ERROR_ARGUMENT,
                          "%s: query %s is temporary and has callbacks; create a lasting query for them", call,
                          wf_query_name(query));
-    WF_TRY(wf_terms_compile(query->queries->store, env, call, &query->desc, &query->terms));
+    WF_TRY(wf_terms_compile(query->queries->store, env, query->heap, call, &query->desc, &query->terms));
+    if (query->terms.reaches.count && wf_query_watches(query)) return refuse_callbacks(query, env, call);
     return (temp ? wf_query_gather_filled(query, env) : wf_query_gather(query)) ? WEFT_OK : wf_no_memory(env, call);
 }
 
@@ -58,6 +72,34 @@ weft_result wf_query_create_for_loop(wf_queries *queries, const wf_env *env, con
     return result;
 }
 
+weft_query *wf_query_copy(const weft_query *query, wf_heap *scratch) {
+    weft_query *copy = allocate_query(query->queries, scratch, &query->desc);
+    if (!copy) return NULL;
+    wf_terms *terms = &copy->terms;
+    *terms = query->terms;
+    terms->items = memcpy(copy->term_items, query->term_items, (terms->selecting + terms->changed) * sizeof(wf_term));
+    memset(&terms->reaches, 0, sizeof terms->reaches);
+    if (!wf_vec_reserve(scratch, &copy->matches, (size_t)query->matches.count + 1) ||
+        !wf_vec_reserve(scratch, &terms->reaches, query->terms.reaches.count)) {
+        wf_query_free(copy);
+        return NULL;
+    }
+    wf_vec_copy(&copy->matches, &query->matches);
+    copy->sorted = query->sorted;
+    copy->last_run = query->last_run;
+    for (uint32_t i = 0; i < query->terms.reaches.count; i++) {
+        const wf_reach *reach = &query->terms.reaches.items[i];
+        wf_paths paths = {.via = reach->target ? NULL : &copy->desc.via[i], .length = reach->paths.length};
+        wf_vec_put(&terms->reaches, (wf_reach){reach->type, reach->target, reach->negated, .paths = paths});
+    }
+    return copy;
+}
+
+void wf_query_forget_answers(weft_query *query) {
+    for (uint32_t i = 0; i < query->terms.reaches.count; i++)
+        wf_reach_free(query->heap, &query->terms.reaches.items[i]);
+}
+
 void wf_query_free(weft_query *query) {
     wf_queries *queries = query->queries;
     if (query->heap == queries->store->env->heap) {
@@ -67,6 +109,10 @@ void wf_query_free(weft_query *query) {
     wf_tree_free(query);
     wf_sorted_free(query);
     wf_query_drop_matches(query);
+    if (query->terms.reaches.items) {
+        wf_query_forget_answers(query);
+        wf_vec_free(query->heap, &query->terms.reaches);
+    }
     wf_text_free(query->heap, query->desc.name);
     wf_free(query->heap, query, query_size(query->term_room), WF_ALIGN);
 }

@@ -22,6 +22,7 @@ typedef struct wf_queries {
     int64_t credit;               /* matches that walks may pass before the next look for empty ones */
     uint64_t serial;              /* of the newest */
     weft_tracker *trackers;
+    weft_shared_ any_is_wanted;
     bool unsettled; /* some query's matches are out of order */
     /* What is half made while a `group_by` runs, which may never return. */
     weft_query *unfinished;
@@ -48,7 +49,10 @@ struct weft_query {
     wf_map groups;            /* by archetype ID, asleep or not; none for group 0 */
     struct wf_tree *tree;     /* the cached parent-first order */
     struct wf_sorted *by_key; /* the cached order of weft_query_sorted */
-    weft_query_desc desc;     /* with the world's own handles */
+    weft_shared_ is_wanted;   /* 1 once a job or a hook has found its reaches out of date */
+    bool (*is_in_loop)(
+        const weft_query *query); /* whether a loop with a scope is open on it, which a later layer knows */
+    weft_query_desc desc;         /* with the world's own handles; for one loop, only up to the end of its via terms */
     uint32_t term_room;
     wf_term term_items[];
 };
@@ -59,6 +63,12 @@ weft_result wf_query_create(wf_queries *queries, const char *call, const weft_qu
 /* The same for one loop on any context: it is temporary, on the scratch heap, and in no list. */
 weft_result wf_query_create_for_loop(wf_queries *queries, const wf_env *env, const char *call,
                                      const weft_query_desc *desc, weft_query **created);
+
+/* Another such query, with the matches of one of the world's and no answers in its reaches. NULL if memory ran out. */
+weft_query *wf_query_copy(const weft_query *query, wf_heap *scratch);
+
+/* Frees the answers in its reaches. */
+void wf_query_forget_answers(weft_query *query);
 
 void wf_query_free(weft_query *query);
 

@@ -46,6 +46,11 @@ const wf_set *wf_query_find_holders(weft_query *query) {
     return guide;
 }
 
+const wf_set *wf_query_find_bits(weft_query *query) {
+    if (query->terms.reaches.count) wf_query_answer(query);
+    return wf_query_find_holders(query);
+}
+
 /* Counts the rows that match, and lists their entities unless `out` is NULL. */
 WEFT_FAST_ uint32_t gather_rows(const weft_query *query, const weft_archetype *archetype, weft_entity *out) {
     weft_filter_ filter;

@@ -4,16 +4,20 @@
 
 #include "query/filter.h"
 #include "query/sleep.h"
+#include "query/via.h"
 
 /* Brings the bits of the sets that a query names up to date, where that is allowed and worth it. Gives one that it
  * requires and that few of its matches have, which can guide a loop from one of those to the next; or NULL. */
 const wf_set *wf_query_find_holders(weft_query *query);
 
-/* Precedes a walk. Gives that guide. */
+/* The same, after answering its via terms and sparse targets. */
+const wf_set *wf_query_find_bits(weft_query *query);
+
+/* Precedes a walk, and gives that guide. Answers can fail: see query/via.h. */
 static inline const wf_set *wf_query_prepare(weft_query *query) {
     wf_query_settle(query);
     wf_queries_pass(query->queries, query->matches.count);
-    return query->terms.by_set ? wf_query_find_holders(query) : NULL;
+    return query->terms.by_set ? wf_query_find_bits(query) : NULL;
 }
 
 /* A bit for each entry of the `changed` list that has changed; with no list, all bits. */

@@ -23,45 +23,66 @@ void weft_query_destroy(weft_query *query) {
 
 const weft_query_desc *weft_query_describe(const weft_query *query) { return query ? &query->desc : NULL; }
 
-/* What this changes are caches, which even a reader may refresh. */
-static void prepare_to_count(const weft_query *query) { wf_query_prepare((weft_query *)(uintptr_t)query); }
+/* Gives the query to count, which may be a copy; NULL after an error. What this changes are caches, which even a reader
+ * may refresh. */
+static weft_query *begin_count(const weft_query *given, const char *call) {
+    weft_query *query = (weft_query *)(uintptr_t)given;
+    if (query->terms.reaches.count) query = wf_query_answered(query, query->world->env.scratch);
+    if (!query) {
+        (void)wf_no_memory(&given->world->env, call);
+        return NULL;
+    }
+    wf_query_settle(query);
+    wf_queries_pass(query->queries, query->matches.count);
+    if (query->terms.by_set) wf_query_find_holders(query);
+    return query;
+}
 
-uint32_t weft_query_count(const weft_query *query) {
-    if (!query) return 0;
-    uint32_t count = 0;
-    if (query->terms.by_set)
-        prepare_to_count(query);
-    else
-        wf_queries_pass(query->queries, query->matches.count);
-    for (uint32_t i = 0; i < query->matches.count; i++)
-        count += wf_query_count_visits(query, query->matches.items[i].archetype);
+static uint32_t end_count(const weft_query *given, weft_query *query, uint32_t count) {
+    if (query != given) wf_query_free(query);
     return count;
 }
 
-uint32_t weft_query_count_group(const weft_query *query, int64_t group) {
-    if (!query) return 0;
+WEFT_FAST_ uint32_t count_matches(const weft_query *query, const weft_match_ *first, const weft_match_ *end) {
     uint32_t count = 0;
-    const weft_match_ *first, *end;
-    prepare_to_count(query);
-    wf_query_find_group(query, group, &first, &end);
     for (const weft_match_ *match = first; match != end; match++)
         count += wf_query_count_visits(query, match->archetype);
     return count;
 }
 
-uint32_t weft_query_groups(const weft_query *query, int64_t *groups, uint32_t capacity) {
+uint32_t weft_query_count(const weft_query *query) {
     if (!query) return 0;
+    if (!query->terms.by_set) {
+        wf_queries_pass(query->queries, query->matches.count);
+        return count_matches(query, query->matches.items, query->matches.items + query->matches.count);
+    }
+    weft_query *ready = begin_count(query, "weft_query_count");
+    if (!ready) return 0;
+    const weft_match_ *first = ready->matches.items;
+    return end_count(query, ready, count_matches(ready, first, first + ready->matches.count));
+}
+
+uint32_t weft_query_count_group(const weft_query *query, int64_t group) {
+    weft_query *ready = query ? begin_count(query, "weft_query_count_group") : NULL;
+    if (!ready) return 0;
+    const weft_match_ *first, *end;
+    wf_query_find_group(ready, group, &first, &end);
+    return end_count(query, ready, count_matches(ready, first, end));
+}
+
+uint32_t weft_query_groups(const weft_query *query, int64_t *groups, uint32_t capacity) {
+    weft_query *ready = query ? begin_count(query, "weft_query_groups") : NULL;
+    if (!ready) return 0;
     uint32_t count = 0;
     int64_t latest = 0;
-    prepare_to_count(query);
-    for (uint32_t i = 0; i < query->matches.count; i++) {
-        const weft_match_ *match = &query->matches.items[i];
-        if ((count && match->group == latest) || !wf_query_count_visits(query, match->archetype)) continue;
+    for (uint32_t i = 0; i < ready->matches.count; i++) {
+        const weft_match_ *match = &ready->matches.items[i];
+        if ((count && match->group == latest) || !wf_query_count_visits(ready, match->archetype)) continue;
         latest = match->group;
         if (groups && count < capacity) groups[count] = latest;
         count++;
     }
-    return count;
+    return end_count(query, ready, count);
 }
 
 bool weft_query_group_of(const weft_query *query, const weft_archetype *archetype, int64_t *group) {
