@@ -3,7 +3,7 @@
 #include "builtin/builtin.h"
 #include "mutate/mutations.h"
 #include "rollback/checkpoint.h"
-#include "schedule/schedule.h"
+#include "schedule/inbox.h"
 #include "stage/jobs.h"
 #include "world/upkeep.h"
 
@@ -99,6 +99,7 @@ static weft_result set_up(weft_world *w, weft_world_desc desc) {
 static void take_down(weft_world *w) {
     w->head.gate |= WEFT_GATE_SEALED_;
     wf_checkpoints_free(w);
+    wf_inboxes_drop_events(w);
     wf_world_drop_values(w);
     wf_schedule_free(w);
     wf_world_free(w);

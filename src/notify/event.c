@@ -1,6 +1,8 @@
 /* Observing and emitting events. */
 #include "notify/event.h"
 
+#include "notify/post.h"
+
 static uint32_t event_size(const weft_type *type) { return wf_handle_is_sized(type) ? type->size : WF_UNSIZED; }
 
 static bool sizes_agree(uint32_t a, uint32_t b) { return a == b || a == WF_UNSIZED || b == WF_UNSIZED; }
@@ -56,10 +58,31 @@ static bool is_too_deep(const wf_observers *observers) {
     return observers->nesting - observers->floor >= WEFT_MAX_NESTING || observers->runaway;
 }
 
-WF_NOINLINE weft_result wf_dispatch(weft_world *w, weft_entity address, const weft_type *type, const void *event) {
+/* The same as first_observer, but 0 if there is only what stands for inboxes. */
+static uint32_t first_callback(const weft_world *w, weft_entity address, const weft_type *type) {
     uint32_t node = first_observer(w, address, wf_handle_key(type));
+    const wf_observer *nodes = w->observers->nodes.items;
+    return node && !nodes[node].run ? nodes[node].next : node;
+}
+
+static WF_NOINLINE weft_result notify_observers(weft_world *w, weft_entity address, const weft_type *type,
+                                                const void *event) {
+    uint32_t node = first_callback(w, address, type);
     if (!node) return WEFT_OK;
     return is_too_deep(w->observers) ? refuse_nesting(w, address, type) : call_observers(w, node, address, type, event);
+}
+
+/* What Weft's own event tells of has happened, so an inbox that cannot take it keeps it from nobody else. */
+static WF_NOINLINE void post_built_in(weft_world *w, wf_inbox *inboxes, const void *event) {
+    const wf_inbox *full = NULL;
+    wf_note(w, wf_post(w, inboxes, event, &full));
+    if (full) wf_note(w, wf_inbox_overflow(w, full));
+}
+
+weft_result wf_dispatch(weft_world *w, weft_entity address, const weft_type *type, const void *event) {
+    wf_inbox *inboxes = wf_open_inboxes(w, address, type);
+    if (inboxes) post_built_in(w, inboxes, event);
+    return notify_observers(w, address, type, event);
 }
 
 void wf_dispatch_surely(weft_world *w, weft_entity address, const weft_type *type, const void *event) {
@@ -67,12 +90,28 @@ void wf_dispatch_surely(weft_world *w, weft_entity address, const weft_type *typ
         wf_note(w, wf_dispatch(w, address, type, event));
         return;
     }
-    uint32_t node = first_observer(w, address, wf_handle_key(type));
+    wf_inbox *inboxes = wf_open_inboxes(w, address, type);
+    if (inboxes) post_built_in(w, inboxes, event);
+    uint32_t node = first_callback(w, address, type);
     if (!node) return;
     wf_note(w, refuse_nesting(w, address, type));
     wf_muted muted = wf_mute(w);
     call_observers(w, node, address, type, event);
     wf_unmute(w, muted);
+}
+
+/* Inboxes come before observers, which may emit the type again. A full inbox outside the fixed group keeps the event
+ * from nobody else, since peers that share a simulation need not share that system. */
+static WF_NOINLINE weft_result emit_to_inboxes(weft_world *w, wf_inbox *inboxes, const weft_type *type,
+                                               const void *event) {
+    bool is_observed = first_callback(w, WEFT_WORLD, type) != 0;
+    if (is_observed && is_too_deep(w->observers)) return refuse_nesting(w, WEFT_WORLD, type);
+    const wf_inbox *full = NULL;
+    WF_TRY(wf_post_check(w, inboxes, type, event));
+    WF_TRY(wf_post(w, inboxes, event, &full));
+    weft_result missed = full ? wf_inbox_overflow(w, full) : WEFT_OK;
+    weft_result result = is_observed ? notify_observers(w, WEFT_WORLD, type, event) : WEFT_OK;
+    return result ? result : missed;
 }
 
 /* A job's event waits for the merge. The command's type is the registered one, if there is one. */
@@ -88,6 +127,15 @@ static weft_result emit_logged(weft_world *w, wf_command *command) {
 
 static const wf_op emit_op = {"weft_emit", WF_ANY_ENTITY, WF_EVENT, .merge = emit_logged};
 
+/* An event that has a copy hook is a value like any other to the log, which drops it if it is never merged. */
+static weft_result emit_logged_copy(weft_world *w, wf_command *command) {
+    weft_result result = emit_logged(w, command);
+    wf_values_drop(&w->env, command->type, command->value, 1);
+    return result;
+}
+
+static const wf_op emit_copy_op = {"weft_emit", WF_ANY_ENTITY, WF_VALUE, .merge = emit_logged_copy};
+
 static weft_result log_emit(weft_world *w, weft_entity address, const weft_type *type, const void *event) {
     const wf_type *registered = wf_types_find(&w->store->types, type);
     const weft_type *layout = registered && !wf_handle_is_sized(type) ? &registered->handle : type;
@@ -100,8 +148,14 @@ static weft_result log_emit(weft_world *w, weft_entity address, const weft_type 
     logged_event *logged = wf_log_take(w, sizeof *logged + name_size, _Alignof(logged_event));
     void *copy = event ? wf_log_take_sized(w, layout->size) : NULL;
     if (!logged || (event && !copy)) return wf_no_memory(&w->env, emit_op.call);
-    if (event) memcpy(copy, event, layout->size);
-    logged->command = (wf_command){.op = &emit_op, .entity = address, .type = registered, .value = copy};
+    /* An inbox outlives what the event points at, and by the merge that may be gone. */
+    bool is_kept = event && registered && wf_open_inboxes(w, address, type);
+    if (is_kept)
+        WF_TRY(wf_event_keep(w, registered, copy, event));
+    else if (event)
+        memcpy(copy, event, layout->size);
+    const wf_op *op = is_kept && registered->hooks.copy ? &emit_copy_op : &emit_op;
+    logged->command = (wf_command){.op = op, .entity = address, .count = 1, .type = registered, .value = copy};
     logged->handle = (weft_type){memcpy(logged->name, type->name, name_size), layout->size, layout->align, 0, NULL};
     wf_log_append(w, &logged->command);
     return WEFT_OK;
@@ -113,7 +167,9 @@ static WF_NOINLINE weft_result emit_with_care(weft_world *w, weft_entity address
     WF_TRY(wf_require(w, call, WF_FORBID_FROZEN));
     if (!type || !type->name) return wf_null(&w->env, call, "the event's type or its name");
     if (type->size && !event) return wf_null(&w->env, call, "the event");
-    return w->own == w ? wf_dispatch(w, address, type, event) : log_emit(w, address, type, event);
+    if (w->own != w) return log_emit(w, address, type, event);
+    wf_inbox *inboxes = wf_open_inboxes(w, address, type);
+    return inboxes ? emit_to_inboxes(w, inboxes, type, event) : notify_observers(w, address, type, event);
 }
 
 /* The shortcut is for an address with one lasting observer, which leaves no list to walk, outside a drain. */

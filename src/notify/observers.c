@@ -104,6 +104,7 @@ void wf_observers_free(wf_heap *heap, wf_observers *observers) {
     wf_vec_free(heap, &observers->by_slot);
     wf_map_free(heap, &observers->by_event);
     wf_map_free(heap, &observers->rings);
+    wf_map_free(heap, &observers->inboxes);
     wf_vec_free(heap, &observers->ring_places);
     *observers = (wf_observers){0};
 }

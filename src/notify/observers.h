@@ -9,7 +9,7 @@
 typedef struct wf_observer {
     uint64_t cached;       /* its key as its handle caches it, for the shortcut of an emit */
     uint64_t event;        /* its key */
-    weft_observer_fn *run; /* NULL once stopped */
+    weft_observer_fn *run; /* NULL once stopped, and in one that stands for inboxes */
     void *ctx;
     uint64_t serial;         /* order of addition */
     uint32_t next, previous; /* the first one's `previous` is the last; of a stopped one, the next stopped */
@@ -38,9 +38,10 @@ typedef struct wf_observers {
     uint32_t floor; /* the nesting from which the limit is counted */
     uint64_t serial;
     uint32_t runaway;                  /* the nesting limit was hit, and the outermost dispatch has yet to return */
-    bool spawns, despawns;             /* whether the world's address has observers of these */
+    bool spawns, despawns;             /* whether the world's address has observers of these, or inboxes */
     wf_map rings;                      /* the oldest node of each: see notify/observer_index.c */
     WF_VEC(wf_ring_place) ring_places; /* by node and key; empty until a list has been long */
+    wf_map inboxes;                    /* by type key, the first that is open: see notify/post.c */
 } wf_observers;
 
 /* The first observer that may be for this event at an address in use; 0 if there is none. */

@@ -1,6 +1,7 @@
 /* Adding, replacing and removing systems. */
 #include "schedule/constraint.h"
 #include "schedule/declaration.h"
+#include "schedule/inbox.h"
 
 #include <stdio.h>
 
@@ -9,6 +10,7 @@ enum { AUTOMATIC_NAME_SIZE = 32 };
 /* A phase that is running may still be about to look at it. */
 static void retire(weft_world *w, wf_system *system) {
     system->phase = 0;
+    wf_receiver_close(w, system);
     system->next_retired = w->schedule->retired;
     w->schedule->retired = system;
     wf_systems_free_retired(w);
@@ -22,6 +24,7 @@ void wf_systems_free_retired(weft_world *w) {
         wf_condition_free(w, system);
         wf_constraints_free(w, system);
         wf_declaration_free(w, system);
+        wf_receiver_free(w, system);
         wf_text_free(w->env.heap, system->name);
         wf_delete(w->env.heap, system);
     }
@@ -66,7 +69,7 @@ static const char *system_problem(const weft_world *w, const weft_system_desc *d
 }
 
 static weft_result fill_system(weft_world *w, const char *call, wf_system *system, const weft_system_desc *desc,
-                               const char *name) {
+                               const char *name, const wf_system *old) {
     *system = (wf_system){.phase = desc->phase,
                           .run = desc->run,
                           .ctx = desc->ctx,
@@ -76,7 +79,7 @@ static weft_result fill_system(weft_world *w, const char *call, wf_system *syste
                           .rows_per_job = desc->rows_per_job};
     if (system->query) wf_query_retain(system->query);
     if (!wf_text_copy(w->env.heap, &system->name, name) || !wf_constraints_copy(w, system, desc) ||
-        !reserve_member(w, desc->phase))
+        !reserve_member(w, desc->phase) || !wf_receiver_create(w, system, desc, old))
         return wf_no_memory(&w->env, call);
     WF_TRY(wf_condition_copy(w, call, system, &desc->run_if));
     WF_TRY(wf_declaration_create(w, call, system, desc));
@@ -106,6 +109,7 @@ static weft_result replace_system(weft_world *w, const char *call, wf_system *li
     }
     leave_phase(w->schedule, phase, position);
     join_phase(w->schedule, listed);
+    wf_receiver_replace(w, listed, fresh);
     return WEFT_OK;
 }
 
@@ -144,11 +148,12 @@ weft_result wf_system_add(weft_world *w, const weft_system_desc *desc, bool host
     if (old && !desc->replace)
         return wf_refuse(env, WEFT_ERROR_CONFLICT,
                          "%s: there is a system \"%s\" already; choose another name, or set replace", call, name);
+    WF_TRY(wf_receives_check(w, call, desc));
 
     wf_system *system = wf_new(w->env.heap, wf_system);
     if (!system) return wf_no_memory(env, call);
     wf_errors_hold(&w->env);
-    weft_result result = fill_system(w, call, system, desc, name);
+    weft_result result = fill_system(w, call, system, desc, name, old);
     if (!result) result = old ? replace_system(w, call, old, system) : append_system(w, call, system);
     if (!result) {
         w->schedule->unnamed = unnamed;
@@ -178,6 +183,7 @@ weft_result weft_system_remove(weft_world *w, const char *name) {
     wf_vec_erase(all, next - 1);
     schedule->system_count -= !wf_is_built_in(name);
     wf_timers_remove(w, name);
+    wf_inboxes_remove(w, system);
     retire(w, system);
     return WEFT_OK;
 }

@@ -1,5 +1,6 @@
 /* Archetypes: creating, finding and freeing them. */
 #include "store/column_index.h"
+#include "store/inboxes.h"
 #include "store/move_cache.h"
 #include "store/sets.h"
 #include "store/spawn_cache.h"
@@ -201,6 +202,7 @@ void wf_archetype_remove(wf_store *store, weft_archetype *archetype) {
         wf_vec_erase(bucket, at);
         if (hashes[i] && !bucket->count) free_bucket(store, hashes[i], bucket);
     }
+    wf_inboxes_forget_archetypes(store, archetype);
     delist_archetype(store, archetype);
     store->index.stamp = store->head->tick;
 }
@@ -223,6 +225,7 @@ void wf_archetypes_prune(wf_store *store) {
             at++;
     }
     prune_bucket(&store->all);
+    wf_inboxes_forget_archetypes(store, NULL);
     /* From the top, so that the lowest indices, which records can hold, are reused first. */
     for (uint32_t i = store->directory.count; i-- > 0;)
         if (store->directory.items[i]->info->doomed) delist_archetype(store, store->directory.items[i]);

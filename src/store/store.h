@@ -77,6 +77,13 @@ typedef struct wf_buffer_heaps {
     uint64_t packed_stamp;               /* when a compaction last moved buffers, which stamps no column */
 } wf_buffer_heaps;
 
+/* Two lists of inboxes: see store/inboxes.h. */
+typedef struct wf_inbox_lists {
+    struct wf_inbox *waiting;
+    struct wf_inbox *taken; /* in no order: what running systems read, which is no longer state */
+    uint64_t eras;          /* so far */
+} wf_inbox_lists;
+
 /* The table of kinds: see store/kinds.h. Each has members in the two structs below. The order is that of every walk,
  * and so of the hash, and a kind may count on those before it having had their turn: a new one goes at the end. */
 #define WF_KINDS(KIND)                                                         \
@@ -86,7 +93,8 @@ typedef struct wf_buffer_heaps {
     KIND(KEYS, wf_keys)           /* keys; keys, key_count */                  \
     KIND(EDGES, wf_edges)         /* links, pools */                           \
     KIND(RESOURCES, wf_resources) /* pools */                                  \
-    KIND(SETS, wf_sets)           /* sets */
+    KIND(SETS, wf_sets)           /* sets */                                   \
+    KIND(INBOXES, wf_inboxes)     /* inboxes */
 
 typedef struct wf_store {
     weft_head_ *head; /* these two are those of the world's own context */
@@ -102,6 +110,7 @@ typedef struct wf_store {
     wf_map keys; /* from the address of interned text */
     wf_set_list sets;
     wf_buffer_heaps buffers;
+    wf_inbox_lists inboxes;
 
     WF_VEC(wf_tally) tallies; /* by type index */
     uint64_t plans;           /* that have a serial */
@@ -138,6 +147,7 @@ typedef struct wf_image {
     uint32_t key_count;                      /* of a checkpoint */
     WF_VEC(struct wf_table) sets;            /* by type index, with a set's two columns or none */
     WF_VEC(struct wf_saved_buffers) buffers; /* by buffer index */
+    struct wf_inbox *inboxes;
 } wf_image;
 
 /* `store` is zeroed but for its head and env. False if memory ran out. */

@@ -58,16 +58,15 @@ static weft_result add_buffers(wf_hasher *h, const wf_packer *packer, const wf_t
     return WEFT_OK;
 }
 
-weft_result wf_hasher_add_values(wf_hasher *h, const wf_type *type, const void *values, uint32_t count) {
+weft_result wf_hasher_add_structs(wf_hasher *h, const wf_type *type, const void *structs, uint32_t count) {
     WF_TRY(wf_pack_check(h->env, h->call, type));
     wf_packer packer = {h->env, TEXT_HASH_SIZE, hash_text, NULL};
-    if (wf_is_buffer(type)) return add_buffers(h, &packer, type, values, count);
     size_t stride = wf_packed_size(type, TEXT_HASH_SIZE);
     if (!stride) return WEFT_OK;
     bool flat = wf_packs_flat(type);
     for (uint32_t done = 0, step; done < count; done += step) {
         step = (uint32_t)WF_MIN(count - done, WF_MAX(HASH_BLOCK / stride, 1));
-        const unsigned char *bytes = (const unsigned char *)values + (size_t)done * type->handle.size;
+        const unsigned char *bytes = (const unsigned char *)structs + (size_t)done * type->handle.size;
         if (!flat) {
             WF_TRY(reserve_block(h, step * stride));
             WF_TRY(wf_pack(&packer, h->call, type, bytes, step, h->block.items));
@@ -75,6 +74,12 @@ weft_result wf_hasher_add_values(wf_hasher *h, const wf_type *type, const void *
         wf_hasher_add(h, wf_hash_bytes(flat ? bytes : h->block.items, step * stride));
     }
     return WEFT_OK;
+}
+
+weft_result wf_hasher_add_values(wf_hasher *h, const wf_type *type, const void *values, uint32_t count) {
+    if (!wf_is_buffer(type)) return wf_hasher_add_structs(h, type, values, count);
+    WF_TRY(wf_pack_check(h->env, h->call, type));
+    return add_buffers(h, &(wf_packer){h->env, TEXT_HASH_SIZE, hash_text, NULL}, type, values, count);
 }
 
 uint64_t wf_hasher_end(wf_hasher *h) {

@@ -19,7 +19,8 @@ typedef struct wf_hasher {
 void wf_hasher_add(wf_hasher *h, uint64_t number);
 void wf_hasher_add_words(wf_hasher *h, const uint64_t *words, size_t count);
 
-/* Refuses a type that cannot be packed. */
+/* These refuse a type that cannot be packed. Of a buffer, the first takes elements. */
+weft_result wf_hasher_add_structs(wf_hasher *h, const wf_type *type, const void *structs, uint32_t count);
 weft_result wf_hasher_add_values(wf_hasher *h, const wf_type *type, const void *values, uint32_t count);
 
 /* Frees what it holds, and gives the hash. */
