@@ -35,6 +35,18 @@ static void show_type(const weft_document_type *type, type_use use) {
     printf("%s%s\n", encodings[type->encoding], type->enableable ? " (enableable)" : "");
 }
 
+static void show_inboxes(const weft_document *document) {
+    printf("inboxes:   %" PRIu32 "\n", document->inbox_count);
+    for (uint32_t i = 0; i < document->inbox_count; i++) {
+        const weft_document_inbox *inbox = &document->inboxes[i];
+        printf("%10" PRIu32 "  %-12s  ", inbox->events.count, "events");
+        show_text(stdout, document->types[inbox->events.type].name);
+        fputs(" for ", stdout);
+        show_text(stdout, inbox->system);
+        putchar('\n');
+    }
+}
+
 void show_info(const weft_document *document) {
     type_use uses[WEFT_MAX_TYPES] = {0};
     uint64_t entities = 0, edges = 0;
@@ -55,6 +67,7 @@ void show_info(const weft_document *document) {
         puts("resources: not saved");
     printf("types:     %" PRIu32 "\n", document->type_count);
     for (uint32_t i = 0; i < document->type_count; i++) show_type(&document->types[i], uses[i]);
+    if (document->inbox_count) show_inboxes(document);
     printf("blobs:     %" PRIu32 "\n", document->blob_count);
     for (uint32_t i = 0; i < document->blob_count; i++) {
         printf("%10" PRIu64 "  %-12s  ", (uint64_t)document->blobs[i].size, "bytes");

@@ -35,6 +35,8 @@ static bool names_fit(wf_json_call *call, const weft_document *document) {
     for (uint32_t t = 0; t < document->table_count; t++)
         if (!count_names(call, document, field_bytes, document->tables[t].columns, document->tables[t].column_count))
             return false;
+    for (uint32_t i = 0; i < document->inbox_count; i++)
+        if (!count_names(call, document, field_bytes, &document->inboxes[i].events, 1)) return false;
     return count_names(call, document, field_bytes, document->relationships, document->relationship_count) &&
            count_names(call, document, field_bytes, document->resources, document->resource_count);
 }

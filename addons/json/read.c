@@ -58,7 +58,7 @@ static bool read_version(wf_json_call *call, const wf_json_node *given) {
 }
 
 static bool check_sections(wf_json_call *call, const wf_json_node *root) {
-    static const char *const objects[] = {"types", "resources", "link_order", "allocator", "blobs"};
+    static const char *const objects[] = {"types", "resources", "inboxes", "link_order", "allocator", "blobs"};
     if (!read_version(call, wf_json_member(root, "weft"))) return false;
     /* Any other JSON would otherwise load as an empty world. */
     if (!wf_json_member(root, "entities"))
@@ -72,12 +72,11 @@ static bool check_sections(wf_json_call *call, const wf_json_node *root) {
 /* The order is that in which a save numbers its texts, so that a round trip gives the same bytes. Types
  * are listed before a root is looked for, since a misspelt weft_child_of would pass for a second root. */
 static bool read_sections(wf_json_reader *r, const wf_json_node *root, bool keep_unknown) {
-    const wf_json_node *resources = wf_json_member(root, "resources");
     return wf_json_read_ids(r, wf_json_member(root, "entities"), wf_json_member(root, "allocator")) &&
-           wf_json_list_types(r, wf_json_member(root, "types"), resources, keep_unknown) && wf_json_name_entities(r) &&
-           wf_json_describe_types(r) && wf_json_read_tables(r) &&
-           wf_json_read_edges(r, wf_json_member(root, "link_order")) && read_resources(r, resources) &&
-           read_blobs(r, wf_json_member(root, "blobs"));
+           wf_json_list_types(r, root, keep_unknown) && wf_json_name_entities(r) && wf_json_describe_types(r) &&
+           wf_json_read_tables(r) && wf_json_read_edges(r, wf_json_member(root, "link_order")) &&
+           read_resources(r, wf_json_member(root, "resources")) &&
+           wf_json_read_inboxes(r, wf_json_member(root, "inboxes")) && read_blobs(r, wf_json_member(root, "blobs"));
 }
 
 bool wf_json_read(wf_json_call *call, const void *json, size_t size, const weft_load_desc *load, weft_bytes *save) {

@@ -137,8 +137,7 @@ bool wf_json_list_kept_types(wf_json_reader *r, const wf_json_entity *entity);
 /* types.c */
 
 /* Finds every type that the text lists or uses. */
-bool wf_json_list_types(wf_json_reader *r, const wf_json_node *described, const wf_json_node *resources,
-                        bool keep_unknown);
+bool wf_json_list_types(wf_json_reader *r, const wf_json_node *root, bool keep_unknown);
 
 /* Gives each its schema, whose defaults may use labels. */
 bool wf_json_describe_types(wf_json_reader *r);
@@ -192,7 +191,7 @@ bool wf_json_index_fields(wf_json_reader *r, uint32_t type);
 bool wf_json_read_value(wf_json_reader *r, uint32_t type_index, const wf_json_node *given,
                         const unsigned char *inherited, unsigned char *value);
 
-/* tables.c, buffers.c and edges.c */
+/* tables.c, buffers.c, edges.c and inboxes.c */
 
 bool wf_json_read_tables(wf_json_reader *r);
 
@@ -203,5 +202,12 @@ bool wf_json_read_buffers(wf_json_reader *r, const wf_json_entity *entities, wef
 const wf_json_node *wf_json_target(wf_json_call *call, const wf_json_node *given);
 
 bool wf_json_read_edges(wf_json_reader *r, const wf_json_node *link_order);
+
+/* Makes errors name this system's inboxes. */
+static inline void wf_json_enter_inbox(wf_json_reader *r, const char *system) {
+    r->call->at = (wf_json_place){.owner = "inbox of", .label = system};
+}
+
+bool wf_json_read_inboxes(wf_json_reader *r, const wf_json_node *inboxes);
 
 #endif

@@ -7,7 +7,7 @@
 
 #include "call.h"
 
-#define WF_JSON_SECTIONS "weft, types, resources, entities, link_order, allocator, blobs"
+#define WF_JSON_SECTIONS "weft, types, resources, inboxes, entities, link_order, allocator, blobs"
 
 enum { WF_JSON_SIZE_BYTES = 6 };
 

@@ -125,21 +125,32 @@ static bool mention_types_of_base(wf_json_reader *r, const wf_json_base *base) {
     return true;
 }
 
-bool wf_json_list_types(wf_json_reader *r, const wf_json_node *described, const wf_json_node *resources,
-                        bool keep_unknown) {
+static bool mention_events(wf_json_reader *r, const wf_json_node *system, bool may_be_unknown) {
+    wf_json_enter_inbox(r, wf_json_key(system));
+    if (!wf_json_expect(r->call, system, WF_JSON_OBJECT, "the value")) return false;
+    WF_JSON_EACH_CHILD(events, system) {
+        if (!mention_type(r, wf_json_key(events), may_be_unknown)) return false;
+    }
+    return true;
+}
+
+bool wf_json_list_types(wf_json_reader *r, const wf_json_node *root, bool keep_unknown) {
     r->mentions = wf_json_reserve(r->call, NULL, 0, sizeof *r->mentions);
     if (!r->mentions) return false;
     wf_json_enter(r->call, "types", NULL);
-    WF_JSON_EACH_CHILD(schema, described) {
+    WF_JSON_EACH_CHILD(schema, wf_json_member(root, "types")) {
         wf_json_type *type = mention_type(r, wf_json_key(schema), true);
         if (!type) return false;
         type->schema = schema;
     }
     wf_json_enter(r->call, "resources", NULL);
-    WF_JSON_EACH_CHILD(resource, resources) {
+    WF_JSON_EACH_CHILD(resource, wf_json_member(root, "resources")) {
         wf_json_type *type = mention_type(r, wf_json_key(resource), keep_unknown);
         if (!type) return false;
         type->resource = resource;
+    }
+    WF_JSON_EACH_CHILD(system, wf_json_member(root, "inboxes")) {
+        if (!mention_events(r, system, keep_unknown)) return false;
     }
     wf_json_enter(r->call, "types", NULL);
     for (uint32_t i = 0; i < r->base_count; i++)

@@ -127,9 +127,9 @@ static void write_value(writer *w, const weft_document_column *column, uint32_t 
     if (listed && is_last) close_list(w, "]");
 }
 
-static void write_buffer(writer *w, const weft_document_column *column, uint32_t row) {
+static void write_list(writer *w, const weft_document_column *column, uint32_t first, uint32_t end) {
     open_member(w, w->document->types[column->type].name, "[");
-    for (uint32_t i = column->starts[row]; i < column->starts[row + 1]; i++) {
+    for (uint32_t i = first; i < end; i++) {
         next_item(w);
         wf_json_print_value(&w->printer, column, i);
     }
@@ -194,8 +194,9 @@ static void write_entity(writer *w, const weft_document_table *table, uint32_t r
     write_number(w, "id", table->entities[row]);
     open_member(w, "components", "{");
     for (uint32_t c = 0; c < table->column_count; c++) {
-        if (table->columns[c].starts)
-            write_buffer(w, &table->columns[c], row);
+        const uint32_t *starts = table->columns[c].starts;
+        if (starts)
+            write_list(w, &table->columns[c], starts[row], starts[row + 1]);
         else
             write_value(w, &table->columns[c], row, true, true);
     }
@@ -241,6 +242,18 @@ static void write_allocator(writer *w) {
     close_list(w, "}");
 }
 
+static void write_inboxes(writer *w, const weft_document_inbox *inbox, const weft_document_inbox *end) {
+    open_member(w, "inboxes", "{");
+    while (inbox != end) {
+        const char *system = inbox->system;
+        open_member(w, system, "{");
+        for (; inbox != end && strcmp(inbox->system, system) == 0; inbox++)
+            write_list(w, &inbox->events, 0, inbox->events.count);
+        close_list(w, "}");
+    }
+    close_list(w, "}");
+}
+
 static void write_sections(writer *w, const weft_document *document) {
     open_member(w, "types", "{");
     for (uint32_t i = 0; i < document->type_count; i++) write_type(w, &document->types[i]);
@@ -253,6 +266,7 @@ static void write_sections(writer *w, const weft_document *document) {
                 write_value(w, &document->resources[r], i, i == 0, i + 1 == document->resources[r].count);
         close_list(w, "}");
     }
+    if (document->inbox_count) write_inboxes(w, document->inboxes, document->inboxes + document->inbox_count);
 
     open_member(w, "entities", "[");
     for (uint32_t t = 0, place = 0; t < document->table_count; t++)

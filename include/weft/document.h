@@ -54,6 +54,13 @@ typedef struct weft_document_table {
     uint32_t count, column_count;
 } weft_document_table;
 
+/** The events of one type that wait for a fixed system. */
+typedef struct weft_document_inbox {
+    const char *system;
+    /** From 1 to WEFT_MAX_INBOX, of a type of any kind; of a buffer, elements. Its last three members are NULL. */
+    weft_document_column events;
+} weft_document_inbox;
+
 typedef struct weft_document_text {
     const void *data;
     size_t size;
@@ -74,7 +81,9 @@ typedef struct weft_document {
         uint32_t slot_count; /**< Every ID's slot is below this. */
     };
     uint32_t generation; /**< Of the first ID in each slot that is neither an entity's nor in `free_ids`. */
-    bool has_resources;  /**< False: a load leaves the world's resources alone. */
+    bool has_resources;  /**< False: a load leaves the world's resources and inboxes alone. */
+    const weft_document_inbox *inboxes; /**< Ascending by system, then by type. Only with `has_resources`. */
+    uint32_t inbox_count;
 } weft_document;
 
 /** Checks a save and describes it, or gives NULL. The document points into `data`, which must outlive it. */
@@ -83,7 +92,8 @@ WEFT_API const weft_document *weft_document_decode(weft_world *w, const void *da
 /** Frees a document that weft_document_decode gave. It does nothing to NULL, or to one of weft_document_of_type. */
 WEFT_API void weft_document_destroy(const weft_document *document);
 
-/** The format that a document is written in: 1, unless it has a buffer or a type of over WEFT_MAX_FIELDS fields. */
+/** The format that a document is written in: 1, unless it has a buffer, an inbox or a type of over WEFT_MAX_FIELDS
+ *  fields. */
 WEFT_API uint32_t weft_document_version(const weft_document *document);
 
 /** Checks a document and writes it as a save, which the caller returns with weft_bytes_free. */
@@ -122,8 +132,8 @@ typedef struct weft_difference {
 /** False stops the comparison. */
 typedef bool weft_difference_fn(const weft_difference *difference, void *ctx);
 
-/** Visits the differences between two documents: entities by ID, then edges, resources, schemas, blobs, the order of
- *  rows and the free IDs. Floats are compared by their bits. */
+/** Visits the differences between two documents: entities by ID, then edges, resources, inboxes, schemas, blobs, the
+ *  order of rows and the free IDs. Floats are compared by their bits. */
 WEFT_API weft_result weft_document_diff(weft_world *w, const weft_document *a, const weft_document *b,
                                         weft_difference_fn *visit, void *ctx);
 

@@ -9,6 +9,7 @@ enum {
     LEAST_TYPE = LEAST_TEXT + 11,
     LEAST_TABLE = 16,
     LEAST_COLUMN = 4,
+    LEAST_INBOX = LEAST_TEXT + 9,
     LEAST_BLOB = 2 * LEAST_TEXT
 };
 
@@ -18,6 +19,7 @@ typedef struct decoder {
     weft_document *document;
     const unsigned char *start, *at, *end;
     uint32_t version;
+    bool has_inboxes;
 } decoder;
 
 static bool malformed(decoder *d, const char *what) {
@@ -128,14 +130,17 @@ static uint32_t decode_lengths(decoder *d, const weft_document_type *type, weft_
     return (uint32_t)total;
 }
 
+static const weft_document_type *decode_column_type(decoder *d, weft_document_column *column) {
+    column->type = decode_number(d, sizeof column->type);
+    if (column->type < d->document->type_count) return &d->document->types[column->type];
+    malformed(d, "a column names no type");
+    return NULL;
+}
+
 /* A table's columns take their count from it. The others, given no table, carry their own. */
 static void decode_column(decoder *d, const weft_document_table *table, weft_document_column *column) {
-    column->type = decode_number(d, sizeof column->type);
-    if (column->type >= d->document->type_count) {
-        malformed(d, "a column names no type");
-        return;
-    }
-    const weft_document_type *type = &d->document->types[column->type];
+    const weft_document_type *type = decode_column_type(d, column);
+    if (!type) return;
     column->count = table ? table->count : decode_number(d, sizeof column->count);
     if (type->kind == WEFT_KIND_RELATIONSHIP) column->sources = decode_ids(d, column->count);
     uint32_t values = type->buffer ? decode_lengths(d, type, column) : column->count;
@@ -148,6 +153,23 @@ static const weft_document_column *decode_columns(decoder *d, const weft_documen
     weft_document_column *columns = decode_list(d, count, limit, LEAST_COLUMN, sizeof *columns);
     for (uint32_t i = 0; i < *count; i++) decode_column(d, table, &columns[i]);
     return columns;
+}
+
+static void decode_inbox(decoder *d, weft_document_inbox *inbox) {
+    inbox->system = decode_name(d);
+    const weft_document_type *type = decode_column_type(d, &inbox->events);
+    if (!type) return;
+    uint32_t count = inbox->events.count = decode_number(d, sizeof count);
+    const unsigned char *values = decode_bytes(d, (uint64_t)count * WF_MAX(type->size, 1));
+    inbox->events.values = values;
+    if (values && !type->size && wf_used_chars(values, count).size) malformed(d, "padding is not zero");
+}
+
+static void decode_inboxes(decoder *d, weft_document *document) {
+    weft_document_inbox *inboxes = decode_list(d, &document->inbox_count, UINT32_MAX, LEAST_INBOX, sizeof *inboxes);
+    document->inboxes = inboxes;
+    if (!document->inbox_count) malformed(d, "it has no inboxes and says that it has");
+    for (uint32_t i = 0; i < document->inbox_count; i++) decode_inbox(d, &inboxes[i]);
 }
 
 static void decode_body(decoder *d, weft_document *document) {
@@ -170,6 +192,7 @@ static void decode_body(decoder *d, weft_document *document) {
     }
     document->relationships = decode_columns(d, NULL, &document->relationship_count);
     document->resources = decode_columns(d, NULL, &document->resource_count);
+    if (d->has_inboxes) decode_inboxes(d, document);
 
     weft_document_text *texts = decode_list(d, &document->text_count, UINT32_MAX, LEAST_TEXT, sizeof *texts);
     document->texts = texts;
@@ -213,7 +236,9 @@ static bool decode_envelope(decoder *d, size_t size) {
             (unsigned long)version, WEFT_SAVE_VERSION);
     d->version = version;
     d->document->has_resources = flags & WF_SAVE_HAS_RESOURCES;
-    return (version && !(flags & ~(uint32_t)WF_SAVE_HAS_RESOURCES)) || malformed(d, "its version or flags are unknown");
+    d->has_inboxes = flags & WF_SAVE_HAS_INBOXES;
+    uint32_t known = WF_SAVE_HAS_RESOURCES | (version > 1 ? WF_SAVE_HAS_INBOXES : 0u);
+    return (version && !(flags & ~known)) || malformed(d, "its version or flags are unknown");
 }
 
 bool wf_document_decode(wf_codec *codec, const void *data, size_t size, weft_document *document) {
@@ -223,7 +248,7 @@ bool wf_document_decode(wf_codec *codec, const void *data, size_t size, weft_doc
     const char *flaw = flaw_at_start(data, size);
     if (flaw) return wf_codec_refuse(codec, "%s", flaw);
     const unsigned char *bytes = data;
-    decoder d = {codec, document, bytes, bytes, bytes + (size - WF_SAVE_CHECKSUM_BYTES), 0};
+    decoder d = {codec, document, bytes, bytes, bytes + (size - WF_SAVE_CHECKSUM_BYTES), 0, false};
     if (decode_envelope(&d, size)) decode_body(&d, document);
     return codec->result == WEFT_OK && wf_document_check(codec, document);
 }

@@ -75,7 +75,7 @@ WF_PRINTF(3, 4) static void tell(differ *d, const char *field, const char *forma
     if (has_stopped(d)) return;
     char text[SENTENCE_BYTES], message[SENTENCE_BYTES];
     wf_phrase entity = d->entity ? wf_say("entity " WF_ID "%s", d->entity, d->type ? ", " : "") : wf_say("%s", "");
-    int used = snprintf(text, sizeof text, "%.40s%.40s%.100s%.40s%s%.100s%.20s: ", entity.text, d->owner,
+    int used = snprintf(text, sizeof text, "%.40s%.120s%.100s%.40s%s%.100s%.20s: ", entity.text, d->owner,
                         d->type ? d->type : "", d->which.text, field ? "." : "", field ? field : "", d->element.text);
     va_list arguments;
     va_start(arguments, format);
@@ -182,17 +182,23 @@ static void diff_values(differ *d, const weft_document_type *type_a, const unsig
     }
 }
 
+/* Two runs of packed values, from the first of each. */
+static void diff_runs(differ *d, const weft_document_column *a, uint32_t first_a, const weft_document_column *b,
+                      uint32_t first_b, uint32_t count) {
+    for (uint32_t i = 0; i < count && !has_stopped(d); i++) {
+        d->which = wf_say("[%" PRIu32 "]", i);
+        diff_values(d, &d->a.document->types[a->type], wf_saved_value(d->a.document, a, first_a + i),
+                    wf_saved_value(d->b.document, b, first_b + i));
+    }
+    d->which.text[0] = '\0';
+}
+
 /* A plain value counts as a buffer of one. */
 static void diff_buffers(differ *d, const weft_document_column *a, uint32_t row_a, const weft_document_column *b,
                          uint32_t row_b) {
     uint32_t count_a = wf_saved_length(a, row_a), count_b = wf_saved_length(b, row_b);
     if (count_a != count_b) tell(d, NULL, "%" PRIu32 " elements != %" PRIu32, count_a, count_b);
-    for (uint32_t i = 0; i < WF_MIN(count_a, count_b) && !has_stopped(d); i++) {
-        d->which = wf_say("[%" PRIu32 "]", i);
-        diff_values(d, &d->a.document->types[a->type], wf_saved_value(d->a.document, a, wf_saved_start(a, row_a) + i),
-                    wf_saved_value(d->b.document, b, wf_saved_start(b, row_b) + i));
-    }
-    d->which.text[0] = '\0';
+    diff_runs(d, a, wf_saved_start(a, row_a), b, wf_saved_start(b, row_b), WF_MIN(count_a, count_b));
 }
 
 static void diff_rows(differ *d, const weft_document_column *a, uint32_t row_a, const weft_document_column *b,
@@ -288,6 +294,24 @@ static void diff_resource(differ *d, const void *first, const void *second) {
     }
 }
 
+static int order_of_inboxes(const differ *d, const void *first, const void *second) {
+    const weft_document_inbox *a = first, *b = second;
+    int order = strcmp(a->system, b->system);
+    return order ? order : order_of_columns(d, &a->events, &b->events);
+}
+
+/* An inbox that a document lacks is an empty one. */
+static void diff_inbox(differ *d, const void *first, const void *second) {
+    const weft_document_inbox *a = first, *b = second;
+    wf_phrase owner = wf_say("inbox of \"%.100s\", ", a ? a->system : b->system);
+    focus_on(d, WEFT_NONE, owner.text, name_of_columns(d, a ? &a->events : NULL, b ? &b->events : NULL));
+    uint32_t count_a = a ? a->events.count : 0, count_b = b ? b->events.count : 0;
+    if (count_a != count_b) tell(d, NULL, "%" PRIu32 " events != %" PRIu32, count_a, count_b);
+    if (a && b && d->a.document->types[a->events.type].size && d->b.document->types[b->events.type].size)
+        diff_runs(d, &a->events, 0, &b->events, 0, WF_MIN(count_a, count_b));
+    d->owner = "";
+}
+
 static wf_phrase say_field_type(const weft_field_info *field) {
     const char *scalar = weft_scalar_name(field->scalar);
     return field->length > 1 ? wf_say("%s[%lu]", scalar, (unsigned long)field->length) : wf_say("%s", scalar);
@@ -369,8 +393,10 @@ static void diff_documents(differ *d, const weft_document *a, const weft_documen
     /* Other entities or types move rows as a matter of course. */
     bool rows_compare = !d->unpaired;
     focus_on(d, WEFT_NONE, "resources", NULL);
-    if (in_both(d, NULL, a->has_resources, b->has_resources))
+    if (in_both(d, NULL, a->has_resources, b->has_resources)) {
         VISIT_LISTS(d, order_of_columns, diff_resource, a, b, resources, resource_count);
+        VISIT_LISTS(d, order_of_inboxes, diff_inbox, a, b, inboxes, inbox_count);
+    }
     VISIT_LISTS(d, order_of_names, diff_schema, a, b, types, type_count);
     VISIT_LISTS(d, order_of_names, diff_blob, a, b, blobs, blob_count);
     if (rows_compare && !has_stopped(d)) diff_row_order(d);

@@ -80,11 +80,26 @@ static void encode_columns(encoder *e, const weft_document_column *columns, uint
     }
 }
 
+/* An event that has no bytes is written as a zero, so that the size of a file bounds the memory of its load. */
+static void encode_inboxes(encoder *e, const weft_document_inbox *inboxes, uint32_t count) {
+    encode_u32(e, count);
+    for (uint32_t i = 0; i < count; i++) {
+        const weft_document_column *events = &inboxes[i].events;
+        uint32_t size = e->document->types[events->type].size;
+        encode_name(e, inboxes[i].system);
+        encode_u32(e, events->type);
+        encode_u32(e, events->count);
+        encode_bytes(e, events->values, (uint64_t)events->count * size);
+        for (uint32_t event = 0; !size && event < events->count; event++) encode_number(e, 0, 1);
+    }
+}
+
 static void encode_all_but_checksum(encoder *e, uint64_t total) {
     const weft_document *document = e->document;
     encode_bytes(e, WF_SAVE_MAGIC, WF_SAVE_MAGIC_BYTES);
     encode_u32(e, weft_document_version(document));
-    encode_u32(e, document->has_resources ? WF_SAVE_HAS_RESOURCES : 0);
+    uint32_t flags = document->has_resources ? WF_SAVE_HAS_RESOURCES : 0u;
+    encode_u32(e, flags | (document->inbox_count ? WF_SAVE_HAS_INBOXES : 0u));
     encode_number(e, total, sizeof total);
 
     encode_u32(e, document->slots);
@@ -102,6 +117,7 @@ static void encode_all_but_checksum(encoder *e, uint64_t total) {
     }
     encode_columns(e, document->relationships, document->relationship_count);
     encode_columns(e, document->resources, document->resource_count);
+    if (document->inbox_count) encode_inboxes(e, document->inboxes, document->inbox_count);
     encode_u32(e, document->text_count);
     for (uint32_t i = 0; i < document->text_count; i++)
         encode_text(e, document->texts[i].data, document->texts[i].size);

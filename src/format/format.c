@@ -9,6 +9,7 @@ uint32_t weft_scalar_packed_size(weft_scalar scalar) {
 }
 
 uint32_t weft_document_version(const weft_document *document) {
+    if (document && document->inbox_count) return 2;
     for (uint32_t i = 0; document && document->types && i < document->type_count; i++) {
         const weft_document_type *type = &document->types[i];
         if (type->buffer || type->field_count > WEFT_MAX_FIELDS + (type->kind == WEFT_KIND_RELATIONSHIP ? 1u : 0u))

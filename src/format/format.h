@@ -18,7 +18,8 @@ enum {
     WF_SAVE_TEXT_BYTES = 4, /* a string in a packed value */
 
     WF_SAVE_HAS_RESOURCES = 1, /* the flags of a save */
-    WF_SAVE_ENABLEABLE = 1,    /* the flags of a type */
+    WF_SAVE_HAS_INBOXES = 2,
+    WF_SAVE_ENABLEABLE = 1, /* the flags of a type */
     WF_SAVE_STARTS_OFF = 2,
     WF_SAVE_BUFFER = 4
 };

@@ -208,15 +208,39 @@ static bool validate_relationships(validator *v) {
     return true;
 }
 
+static bool inbox_follows(const weft_document_inbox *previous, const weft_document_inbox *inbox) {
+    if (!name_follows(NULL, inbox->system)) return false;
+    int order = previous ? strcmp(previous->system, inbox->system) : -1;
+    return order ? order < 0 : previous->events.type < inbox->events.type;
+}
+
+static bool validate_inboxes(validator *v) {
+    const weft_document *document = v->document;
+    for (uint32_t i = 0; i < document->inbox_count; i++) {
+        const weft_document_inbox *inbox = &document->inboxes[i];
+        const weft_document_column *events = &inbox->events;
+        if (events->type >= document->type_count || !inbox_follows(i ? inbox - 1 : NULL, inbox))
+            return invalid(v, "inboxes are unnamed, repeated, out of order or of no type");
+        const weft_document_type *type = &document->types[events->type];
+        if (!events->count || events->count > WEFT_MAX_INBOX)
+            return invalid_type(v, type, "has a wrong number of events");
+        if (events->enabled || events->sources || events->starts)
+            return invalid_type(v, type, "has events with enable bits, sources or lengths");
+        if (!validate_values(v, type, events->values, events->count)) return false;
+    }
+    return true;
+}
+
 static bool validate_lists(validator *v) {
     const weft_document *d = v->document;
     if ((d->type_count && !d->types) || (d->table_count && !d->tables) || (d->text_count && !d->texts) ||
-        (d->blob_count && !d->blobs))
+        (d->blob_count && !d->blobs) || (d->inbox_count && !d->inboxes))
         return invalid(v, "a list is missing");
     if (!d->slots || d->slots > WEFT_MAX_SLOTS || d->generation > WF_LAST_GENERATION)
         return invalid(v, "its number of slots or its generation is out of range");
     if (d->type_count > WEFT_MAX_TYPES) return invalid(v, "it has too many types");
     if (d->resource_count && !d->has_resources) return invalid(v, "it has resources and says that it has none");
+    if (d->inbox_count && !d->has_resources) return invalid(v, "it has inboxes, which go only with resources");
     for (uint32_t i = 0; i < d->type_count; i++)
         if (!name_follows(i ? d->types[i - 1].name : NULL, d->types[i].name))
             return invalid(v, "types are unnamed, repeated or out of order");
@@ -239,5 +263,6 @@ bool wf_document_check(wf_codec *codec, const weft_document *document) {
     for (uint32_t i = 0; i < document->table_count; i++)
         if (!validate_table(&v, &document->tables[i])) return false;
     return validate_ids(&v, document->free_ids, document->free_count) && validate_relationships(&v) &&
-           validate_columns(&v, document->resources, document->resource_count, WEFT_KIND_RESOURCE);
+           validate_columns(&v, document->resources, document->resource_count, WEFT_KIND_RESOURCE) &&
+           validate_inboxes(&v);
 }

@@ -3,8 +3,8 @@
 #include "save/capture.h"
 
 #include "save/filter.h"
+#include "save/inboxes.h"
 #include "save/mixes.h"
-#include "save/packing.h"
 #include "stage/moment.h"
 #include "store/tables.h"
 
@@ -267,8 +267,8 @@ static bool capture_lists(capture *c, weft_kind kind, const weft_document_column
     if (!columns) return false;
     for (uint32_t i = 0; i < c->document.type_count; i++) {
         const wf_type *type = c->types[i];
-        if (type->info.kind != kind) continue;
         const type_use *use = &c->uses[type->index];
+        if (type->info.kind != kind || !use->count) continue;
         unsigned char *values = use->values;
         if (!wf_packs_flat(type)) {
             values = wf_codec_take(c->codec, use->count, c->document.types[i].size);
@@ -288,6 +288,8 @@ static bool type_name_before(const void *a, const void *b) {
 
 static bool capture_schemas(capture *c) {
     const wf_store *store = c->store;
+    WF_EACH_INBOX(inbox, store->inboxes.waiting)
+        c->uses[inbox->type->index].used |= c->document.has_resources && wf_inbox_is_saved(inbox);
     uint32_t count = 0;
     for (uint32_t i = 0; i < store->types.all.count; i++)
         if (c->uses[i].used) c->types[count++] = wf_store_type(store, i);
@@ -363,7 +365,8 @@ bool wf_capture(wf_codec *codec, const weft_save_desc *desc, wf_document_fn *use
         c.uses && c.types && capture_blobs(&c, desc->blobs, desc->blob_count) && capture_index(&c) &&
         list_row_ranges(&c) && copy_out_lists(&c) && capture_schemas(&c) && capture_tables(&c) &&
         capture_lists(&c, WEFT_KIND_RELATIONSHIP, &document->relationships, &document->relationship_count) &&
-        capture_lists(&c, WEFT_KIND_RESOURCE, &document->resources, &document->resource_count);
+        capture_lists(&c, WEFT_KIND_RESOURCE, &document->resources, &document->resource_count) &&
+        (!document->has_resources || wf_capture_inboxes(&c.packing, store, document));
     document->texts = c.packing.texts;
     document->text_count = c.packing.text_count;
     return captured && use(codec, document, ctx);

@@ -1,6 +1,8 @@
 /* Matching a document's types and fields with a world's, by name or former name. */
 #include "save/migrate.h"
 
+#include "save/inboxes.h"
+
 /* Searches records that each start with a name, for `length` bytes of one. Gives `count` if it is not there. */
 static uint32_t find_named(const void *records, uint32_t count, size_t size, const char *name, size_t length) {
     for (uint32_t i = 0; i < count; i++) {
@@ -153,12 +155,30 @@ static bool plan_migration(const wf_loader *loader, wf_migration *migration) {
     return match_payload(loader, migration);
 }
 
+static void keep_types_of(const wf_loader *loader, const weft_document_column *columns, uint32_t count) {
+    for (uint32_t i = 0; i < count; i++) loader->migrations[columns[i].type].ignored = false;
+}
+
+/* Copies of entities come without resources and inboxes, so the world need not know the types of those. */
+static void ignore_all_but_entities(const wf_loader *loader) {
+    const weft_document *document = loader->document;
+    for (uint32_t i = 0; i < document->type_count; i++)
+        loader->migrations[i].ignored = document->types[i].kind == WEFT_KIND_RESOURCE;
+    if (!document->inbox_count) return;
+    for (uint32_t i = 0; i < document->inbox_count; i++)
+        loader->migrations[document->inboxes[i].events.type].ignored = true;
+    for (uint32_t t = 0; t < document->table_count; t++)
+        keep_types_of(loader, document->tables[t].columns, document->tables[t].column_count);
+    keep_types_of(loader, document->relationships, document->relationship_count);
+}
+
 bool wf_migrations_plan(wf_loader *loader, const weft_load_desc *desc) {
     loader->migrations = wf_codec_take(loader->codec, loader->document->type_count, sizeof *loader->migrations);
-    if (!loader->migrations || !match_saved_types(loader)) return false;
+    if (!loader->migrations || (!desc->instantiate && !wf_register_saved_events(loader)) || !match_saved_types(loader))
+        return false;
+    if (desc->instantiate) ignore_all_but_entities(loader);
     for (uint32_t i = 0; i < loader->document->type_count; i++) {
         wf_migration *migration = &loader->migrations[i];
-        migration->ignored = desc->instantiate && migration->saved->kind == WEFT_KIND_RESOURCE;
         if (!migration->type && !migration->ignored && !desc->skip_unknown)
             return wf_codec_fail(loader->codec, WEFT_ERROR_MISSING, WEFT_NONE,
                                  "%s holds %.100s, which is not registered in this world; register it%s",

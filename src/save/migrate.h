@@ -14,7 +14,7 @@ typedef struct wf_migration {
     bool has_payload; /* the saved type has more than a target */
     bool flat;        /* an array of packed values is an array of values, but for the byte order of targets */
     bool is_preset;   /* a prefab takes the type's defaults, and no saved value may differ from the saved ones */
-    bool ignored;     /* a resource that is not loaded, and no loss */
+    bool ignored;     /* a resource or an event that is not loaded, and no loss */
 } wf_migration;
 
 typedef struct wf_loader {
@@ -38,5 +38,8 @@ bool wf_unpack(const wf_loader *loader, const weft_document_column *column, uint
 
 /* The same from a type's defaults. */
 bool wf_unpack_defaults(const wf_loader *loader, const wf_type *type, uint32_t count, void *values);
+
+/* The same for all the events of an inbox, which are structs even if their type is a buffer's. */
+bool wf_unpack_events(const wf_loader *loader, const weft_document_inbox *inbox, void *events);
 
 #endif

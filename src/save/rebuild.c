@@ -2,6 +2,7 @@
  * edges, and each run goes to the table of its whole signature. Those tables are sized first, and then filled. */
 #include "save/rebuild.h"
 
+#include "save/inboxes.h"
 #include "save/outgoing.h"
 #include "store/keys.h"
 #include "store/pool.h"
@@ -349,7 +350,7 @@ static bool note_kept_components(const builder *b) {
 bool wf_rebuild(const wf_loader *loader, wf_image *image) {
     builder b = {loader, loader->codec, loader->store->env->heap, .image = image};
     bool built = rebuild_slots(&b) && size_image_tables(&b) && fill_image_tables(&b) && rebuild_edges(&b) &&
-                 rebuild_resources(&b) && note_kept_components(&b);
+                 rebuild_resources(&b) && note_kept_components(&b) && wf_rebuild_inboxes(loader, image);
     wf_map_free(b.codec->heap, &b.by_signature);
     return built;
 }

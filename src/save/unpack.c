@@ -10,14 +10,19 @@ typedef struct unpacker {
     weft_entity owner;
     const weft_entity *owners; /* of each value in turn; NULL where `owner` has them all */
     uint32_t index;            /* among those values, and so in a buffer the element's */
+    const char *system;        /* whose events they are, or NULL */
 } unpacker;
 
+static wf_phrase say_holder(const unpacker *u) {
+    if (u->system) return wf_say("inbox of \"%.100s\",", u->system);
+    return u->owner ? wf_say("%s,", wf_say_entity(u->loader->codec, u->owner).text) : wf_say("resource");
+}
+
 static bool refuse_saved_value(const unpacker *u, const char *value, const char *problem) {
-    wf_phrase owner = wf_say_entity(u->loader->codec, u->owner);
-    wf_phrase element = wf_is_buffer(u->type) ? wf_say("[%" PRIu32 "]", u->index) : wf_say("%s", "");
-    return wf_codec_fail(u->loader->codec, WEFT_ERROR_FORMAT, u->owner, "%s%s%.100s%s%s%.100s: %s %s",
-                         u->owner ? owner.text : "resource", u->owner ? ", " : " ", u->type->handle.name, element.text,
-                         u->field ? "." : "", u->field ? u->field->name : "", value, problem);
+    wf_phrase element = wf_is_buffer(u->type) || u->system ? wf_say("[%" PRIu32 "]", u->index) : wf_say("%s", "");
+    return wf_codec_fail(u->loader->codec, WEFT_ERROR_FORMAT, u->owner, "%s %.100s%s%s%.100s: %s %s",
+                         say_holder(u).text, u->type->handle.name, element.text, u->field ? "." : "",
+                         u->field ? u->field->name : "", value, problem);
 }
 
 static bool store_string(const unpacker *u, const weft_document_text *text, unsigned char *out) {
@@ -133,6 +138,7 @@ static bool unpack_payloads(unpacker *u, const wf_migration *migration, const un
     if (migration->saved->encoding == WEFT_ENCODING_HOOKS) {
         for (uint32_t row = 0; row < count; row++) {
             if (u->owners) u->owner = u->owners[row];
+            u->index = row;
             if (unpack_by_hook(u, packed + row * stride, values + row * size)) continue;
             wf_values_drop(u->loader->store->env, type, values, row);
             return false;
@@ -191,7 +197,7 @@ static bool unpack_structs(unpacker *u, const weft_document_column *column, uint
         wf_copy(values, packed, (size_t)count * type->handle.size);
         if (wf_is_little_endian()) return true;
     } else if (migration->has_payload ? !unpack_payloads(u, migration, packed, count, values)
-                                      : !wf_unpack_defaults(u->loader, type, count, values)) {
+                                      : !start_structs(u->loader, type, count, values)) {
         return false;
     }
     if (!wf_is_relationship(type)) return true;
@@ -238,4 +244,9 @@ bool wf_unpack(const wf_loader *loader, const weft_document_column *column, uint
     if (column->starts && !migration->has_payload) return wf_unpack_defaults(loader, u.type, count, values);
     if (column->starts && !has_single_elements(&u, column, first, count)) return false;
     return unpack_structs(&u, column, wf_saved_start(column, first), count, values);
+}
+
+bool wf_unpack_events(const wf_loader *loader, const weft_document_inbox *inbox, void *events) {
+    unpacker u = {loader, .type = loader->migrations[inbox->events.type].type, .system = inbox->system};
+    return unpack_structs(&u, &inbox->events, 0, inbox->events.count, events);
 }

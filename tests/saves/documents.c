@@ -139,8 +139,8 @@ typedef struct handmade {
 static void make_by_hand(handmade *h) {
     static const uint64_t zero = 0;
     *h = (handmade){
-        .document =
-            {h->types, &h->table, &h->links, NULL, &h->text, &h->blob, &h->free_id, 2, 1, 1, 0, 1, 1, 1, {4}, 0, 0},
+        .document = {h->types, &h->table, &h->links, NULL, &h->text, &h->blob, &h->free_id, 2, 1, 1, 0, 1, 1, 1,
+                     .slots = 4},
         .types = {{"Link", WEFT_KIND_RELATIONSHIP, .fields = h->fields, .field_count = 1, .size = 8, .defaults = &zero},
                   {"Note", .fields = h->fields + 1, .field_count = 1, .size = 4, .defaults = &zero}},
         .fields = {{"target", NULL, WEFT_SCALAR_ENTITY, 1, 0, 8},
