@@ -20,7 +20,7 @@ CTEST = ctest --output-on-failure --no-tests=error --timeout 600
 TECS_PATH = $(if $(filter ~/%,$(firstword $(TECS))),$(subst ~/,$(HOME)/,$(TECS)),$(TECS))
 WITH_TECS = TECS="$(if $(filter-out /%,$(firstword $(TECS_PATH))),$(CURDIR)/)$(TECS_PATH)"
 
-.PHONY: all demo play netplay bench bench-lua test test-scale test-threads test-model test-released test-portable
+.PHONY: all demo colony play netplay bench bench-lua test test-scale test-threads test-model test-released test-portable
 .PHONY: fuzz coverage typecheck lint format docs dist clean
 
 all:
@@ -30,7 +30,7 @@ all:
 
 play: PACKAGES = libsdl2-dev
 netplay: PACKAGES = libenet-dev
-demo play netplay:
+demo colony play netplay:
 	@$(NEED) $(CORE) $(PACKAGES)
 	$(call configure,release,-DWEFT_EXAMPLES=ON)
 	cmake --build build/release --target weft_$@

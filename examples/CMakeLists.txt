@@ -29,6 +29,10 @@ foreach(topic IN LISTS topics)
     weft_test_example(${name} example_${name})
 endforeach()
 
+if(WEFT_FILES AND WEFT_JSON)
+    add_subdirectory(colony)
+endif()
+
 if(WEFT_TESTS)
     set(needed REQUIRED)
 endif()
