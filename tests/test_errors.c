@@ -1,21 +1,13 @@
 /* Errors: the handlers, the invariant checker and failed worlds. */
-#define _POSIX_C_SOURCE 200809L
+#include "support/capture.h"
 #include "support/support.h"
 
-#include <unistd.h>
-
 TEST(default_handler_writes_one_line_to_stderr) {
-    int ends[2], original = dup(STDERR_FILENO);
-    char line[WEFT_MAX_MESSAGE] = "";
+    char line[WEFT_MAX_MESSAGE];
     weft_world *plain = weft_world_create(NULL);
-    assert_int_equal(pipe(ends), 0);
-    dup2(ends[1], STDERR_FILENO);
+    stderr_capture capture = capture_stderr();
     weft_set(plain, weft_spawn_empty(plain), Velocity, {0, 0});
-    dup2(original, STDERR_FILENO);
-    close(ends[1]);
-    assert_true(read(ends[0], line, sizeof line - 1) > 0);
-    close(ends[0]);
-    close(original);
+    release_stderr(capture, line, sizeof line);
     assert_string_equal(line,
                         "weft_set: Velocity is not registered in this world; call weft_register_component first\n");
     weft_world_destroy(plain);

@@ -1,42 +1,12 @@
 /* Jobs on real threads: the same result however they are run. Workers make no assertion of their own. */
 #define _POSIX_C_SOURCE 200809L
+#include "support/host.h"
 #include "support/sparse.h"
 
 #include <pthread.h>
 #include <sched.h>
 
 enum { CROWD = 24000, FRAMES = 6 };
-
-typedef struct host {
-    weft_task_fn *run;
-    void *task;
-    uint32_t count, most, next;
-    bool threaded;
-} host;
-
-static void *host_enqueue(weft_task_fn *run, void *task, uint32_t count, void *ctx) {
-    host *tasks = ctx;
-    *tasks = (host){run, task, count, count > tasks->most ? count : tasks->most, 0, tasks->threaded};
-    return tasks;
-}
-
-static void *run_backwards(void *ctx) {
-    host *tasks = ctx;
-    for (uint32_t taken; (taken = __atomic_fetch_add(&tasks->next, 1, __ATOMIC_RELAXED)) < tasks->count;)
-        tasks->run(tasks->task, tasks->count - 1 - taken);
-    return NULL;
-}
-
-static void host_wait(void *ticket, void *ctx) {
-    assert_ptr_equal(ticket, ctx);
-    pthread_t helper;
-    bool threaded = ((host *)ctx)->threaded;
-    if (threaded) assert_int_equal(pthread_create(&helper, NULL, run_backwards, ctx), 0);
-    run_backwards(ctx);
-    if (threaded) pthread_join(helper, NULL);
-}
-
-static weft_world_desc hosted_by(host *tasks) { return (weft_world_desc){.tasks = {host_enqueue, host_wait, tasks}}; }
 
 /* Each row's fate follows from its ID and the step. Entity 1 is the landmark, which no job writes. */
 static void live(weft_span *span, UNUSED double dt, UNUSED void *ctx) {

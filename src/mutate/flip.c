@@ -39,7 +39,7 @@ static weft_result stage_flip(weft_world *w, wf_command *command) {
     return WEFT_OK;
 }
 
-/* Whether a job's flip is of one of its own rows, and no other job of its loop depends on that bit. */
+/* Whether it is a job's flip of one of its own rows. */
 static bool shows_in_job(const weft_world *w, const wf_command *command) {
     uint32_t row;
     const wf_job *job = wf_job_of(w);

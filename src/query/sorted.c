@@ -113,6 +113,7 @@ bool wf_sorted_refresh(weft_query *query, const wf_sort_rule *rule, wf_vantage f
     sorted->is_whole = false;
 
     wf_query_prepare(query);
+    if (!wf_query_has_answers(query)) return false;
     sort_survey found = survey_matches(query, sorted->seen.stamp);
     found.regrouped |= changed;
     if (found.regrouped || found.rewritten) {

@@ -59,14 +59,10 @@ static void cut_pieces(wf_round *round, wf_work *work) {
 }
 
 /* There is room. Tells whether any match is to be visited. */
-static bool read_changes(wf_round *round, weft_query *query) {
+static bool read_changes(wf_round *round, const weft_query *query) {
     uint32_t any = 0;
-    wf_query_prepare(query);
-    for (uint32_t i = 0; i < query->matches.count; i++) {
-        const weft_archetype *archetype = query->matches.items[i].archetype;
-        /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference) */
-        any |= wf_vec_put(&round->changes, archetype->count ? wf_query_changes(query, archetype) : 0);
-    }
+    for (uint32_t i = 0; i < query->matches.count; i++) /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference) */
+        any |= wf_vec_put(&round->changes, wf_query_changes(query, query->matches.items[i].archetype));
     return any != 0;
 }
 
@@ -74,17 +70,19 @@ weft_result wf_round_add(wf_round *round, const char *call, const wf_work *given
     weft_world *w = round->w;
     weft_query *query = given->query;
     WF_TRY(wf_require(w, call, WF_FORBID_READERS_OR_FAILED));
-    if (query && !wf_vec_reserve(w->env.scratch, &round->changes, (size_t)round->changes.count + query->matches.count))
+    size_t changes = (size_t)round->changes.count + (given->parallel ? query->matches.count : 0);
+    const wf_set *guide = query ? wf_query_prepare(query) : NULL;
+    if ((query && !wf_query_has_answers(query)) || !wf_vec_reserve(w->env.scratch, &round->changes, changes))
         return wf_no_memory(&w->env, call);
     wf_work *work = &round->works[round->work_count++];
     *work = *given;
     work->first_piece = round->piece_count;
     work->first_change = round->changes.count;
-    if (query && !read_changes(round, query)) return WEFT_OK;
-    if (query && work->parallel)
-        cut_pieces(round, work);
-    else
+    work->guide = guide;
+    if (!work->parallel)
         start_piece(round, work, (wf_cut){0, 0});
+    else if (read_changes(round, query))
+        cut_pieces(round, work);
     return WEFT_OK;
 }
 
@@ -126,6 +124,19 @@ static void walk_piece(const wf_round *round, const wf_piece *piece, wf_job *job
     }
 }
 
+/* The one job of a system that is not parallel walks as any loop does. */
+static void walk_whole(const wf_round *round, const wf_work *work, wf_job *job) {
+    const weft_match_ *matches = work->query->matches.items;
+    weft_cursor cursor;
+    wf_walk_begin(&cursor, &job->context, work->query, matches, matches + work->query->matches.count);
+    cursor.private_guide = work->guide;
+    job->end = UINT32_MAX;
+    for (weft_span *span; (span = wf_walk_cut(&cursor)) != NULL || (span = wf_walk_next(&cursor)) != NULL;) {
+        job->archetype = span->archetype;
+        call_with_span(round, work, span);
+    }
+}
+
 static void run_job(void *task, uint32_t index) {
     wf_round *round = task;
     wf_piece *piece = &round->pieces[index];
@@ -135,8 +146,10 @@ static void run_job(void *task, uint32_t index) {
     if (round->timed) piece->thread = wf_this_thread(), piece->started = wf_os_now();
     if (piece->work->run)
         piece->work->run(&job->context, round->dt, piece->work->ctx);
-    else
+    else if (piece->work->parallel)
         walk_piece(round, piece, job);
+    else
+        walk_whole(round, piece->work, job);
     if (round->timed) piece->ended = wf_os_now();
     wf_job_end(job, interrupted);
     wf_float_mode_set(own_mode);

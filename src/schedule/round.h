@@ -21,6 +21,7 @@ typedef struct wf_work {
     /* The round fills in the rest. */
     uint32_t first_piece, piece_count;
     uint32_t first_change;
+    const wf_set *guide;
     bool shares_words; /* two of its jobs may have rows whose enable bits are in one word */
 } wf_work;
 
@@ -40,7 +41,7 @@ typedef struct wf_round {
     double dt;
     bool timed;
     wf_float_mode float_mode; /* the driving thread's */
-    WF_VEC(uint32_t) changes; /* by work and match, read before any job can stamp a column */
+    WF_VEC(uint32_t) changes; /* by parallel work and match, read before any job can stamp a column */
     uint32_t work_count, piece_count;
     wf_work works[WF_MOST_JOBS];
     wf_piece pieces[WF_MOST_JOBS];

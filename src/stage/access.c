@@ -90,12 +90,6 @@ weft_result wf_check_rows(const weft_world *w, const char *call, const wf_type *
                            call, owner->name, type->handle.name, e);
 }
 
-static weft_result visit_via_list(const weft_type *const *list, uint32_t most, wf_named_type_fn *visit, void *ctx) {
-    for (uint32_t i = 0; i < most && list[i]; i++)
-        WF_TRY(visit(wf_type_of(list[i]), wf_type_of(list[i])->info.enableable, ctx));
-    return WEFT_OK;
-}
-
 static bool is_left_out_unasked(const wf_term *term) {
     return term->op == WF_TERM_LACKS && (term->type->key == wf_handle_key(WEFT_TYPE(weft_disabled)) ||
                                          term->type->key == wf_handle_key(WEFT_TYPE(weft_paused)));
@@ -103,13 +97,9 @@ static bool is_left_out_unasked(const wf_term *term) {
 
 weft_result wf_query_types_each(const weft_query *query, wf_named_type_fn *visit, void *ctx) {
     const wf_terms *terms = &query->terms;
-    for (const wf_term *term = terms->items; term != terms->items + terms->selecting + terms->changed; term++)
-        if (term->type && !is_left_out_unasked(term))
-            WF_TRY(visit(term->type, term->source == WF_FROM_BIT || term->op == WF_TERM_CHANGED, ctx));
-    for (const weft_via *via = query->desc.via; via != query->desc.via + WEFT_MAX_VIA && via->path[0]; via++) {
-        WF_TRY(visit_via_list(via->path, WEFT_MAX_PATH, visit, ctx));
-        WF_TRY(visit_via_list(via->include, WEFT_MAX_TERMS, visit, ctx));
-        WF_TRY(visit_via_list(via->exclude, WEFT_MAX_TERMS, visit, ctx));
+    for (const wf_term *term = terms->items; term != terms->items + terms->selecting + terms->changed; term++) {
+        bool by_bit = term->source == WF_FROM_BIT || (term->op == WF_TERM_READS && term->type->info.enableable);
+        if (!is_left_out_unasked(term)) WF_TRY(visit(term->type, by_bit || term->op == WF_TERM_CHANGED, ctx));
     }
     return WEFT_OK;
 }

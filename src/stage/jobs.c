@@ -177,6 +177,7 @@ weft_result wf_jobs_open(weft_world *w, const char *call, const wf_owner *first,
     if (w->queries->unsettled)
         for (weft_query *query = w->queries->first; query; query = query->next) wf_query_settle(query);
     w->queries->unsettled = false;
+    wf_queries_answer_wanted(w->queries);
     for (uint32_t i = 0; i <= count; i++) ready_job(w, stage->jobs.items[i], first);
     stage->jobs_running = count;
     stage->jobs_in_log = WF_MAX(stage->jobs_in_log, count + 1);

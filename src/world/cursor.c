@@ -15,12 +15,22 @@ static weft_cursor *shut(weft_cursor *cursor, weft_result result) {
     return cursor;
 }
 
+/* Answers the via terms and sparse targets of a loop that is about to open. It may get a copy of its query. */
+static WF_NOINLINE weft_result answer_for_loop(weft_world *w, weft_query **query, bool *fresh) {
+    weft_query *answered = wf_query_answered(*query, w->env.scratch);
+    if (!answered) return wf_no_memory(&w->env, "weft_cursor_open");
+    *fresh |= answered != *query;
+    *query = answered;
+    return WEFT_OK;
+}
+
 /* `fresh` is a query that was made for this cursor. */
 static WF_NOINLINE weft_cursor *open_cursor(weft_cursor *cursor, weft_world *w, weft_query *query, const int64_t *group,
                                             bool fresh) {
     wf_loops_rest(w);
     bool reads = wf_only_reads(w);
     weft_result result = wf_require_query(w, "weft_cursor_open", query);
+    if (!result && query->terms.reaches.count) result = answer_for_loop(w, &query, &fresh);
     if (!result) result = wf_loop_open(w, "weft_cursor_open", query, NULL, &cursor->private_scope);
     if (result && fresh) wf_query_release(query);
     if (result) return shut(cursor, result);

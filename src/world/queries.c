@@ -1,11 +1,19 @@
 /* A world's queries: their lives, counts and groups. */
 #include "notify/watch.h"
 
+static bool is_in_scoped_loop(const weft_query *query) {
+    const weft_world *w = query->world;
+    for (uint32_t i = 0; i < w->loops.count; i++)
+        if (w->loops.items[i].query == query && w->loops.items[i].scoped) return true;
+    return false;
+}
+
 weft_query *weft_query_create(weft_world *w, const weft_query_desc *desc) {
     const char *call = "weft_query_create";
     if (wf_require(w, call, WF_FORBID_READERS)) return NULL;
     weft_query *query;
     if (desc ? wf_query_create(w->queries, call, desc, &query) : wf_null(&w->env, call, "the desc")) return NULL;
+    query->is_in_loop = is_in_scoped_loop;
     if (!wf_query_watches(query)) return query;
     wf_query_retain(query);
     wf_scope scope = wf_scope_open(w);
