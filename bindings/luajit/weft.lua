@@ -17,14 +17,17 @@ require("weft.buffers")
 require("weft.bundles")
 require("weft.entities")
 require("weft.events")
+require("weft.inboxes")
 require("weft.prefabs")
 require("weft.queries")
 require("weft.relationships")
 require("weft.rollback")
 require("weft.saves")
 require("weft.snapshots")
+require("weft.sorting")
 require("weft.states")
 require("weft.systems")
+require("weft.trackers")
 
 ---@class weft.Module
 ---@field newFFIComponent fun(config: weft.TypeConfig): weft.Component a C struct

@@ -25,13 +25,21 @@ static void relay_spawn(weft_world *w, weft_entity address, const void *event, v
     relay_event(mailbox, WEFT_LUA_SPAWN_, ((const weft_on_spawn *)event)->entity);
 }
 
+/* Inboxes, and observers that are written in C, may be there without one. */
+static bool world_has_relay(weft_lua_mailbox_ *mailbox, const weft_type *event, weft_observer_fn *relay) {
+    const wf_observer like = {.event = wf_handle_key(event), .run = relay, .ctx = mailbox};
+    const wf_observers *observers = mailbox->world->observers;
+    return wf_observers_first(observers, WEFT_WORLD, like.event) && wf_observers_find(observers, &like, WF_BY_CALLBACK);
+}
+
 static void relay_despawn(weft_world *w, weft_entity address, const void *event, void *mailbox) {
     weft_entity e = ((const weft_on_despawn *)event)->entity;
     if (address && wf_is_unfilled(w, e))
         relay_event(mailbox, WEFT_LUA_PRIVATE_DESPAWN_, e);
     else if (!address)
         relay_event(mailbox, WEFT_LUA_DESPAWN_, e);
-    else if (!w->observers->despawns) /* The entity's observers may give the world its first, and its relay. */
+    else if (!world_has_relay(mailbox, WEFT_TYPE(weft_on_despawn), relay_despawn))
+        /* The entity's observers may give the world its first, and its relay. */
         relay_event(mailbox, can_forward(mailbox) ? WEFT_LUA_PRIVATE_DESPAWN_ : WEFT_LUA_DESPAWN_, e);
 }
 
@@ -39,8 +47,9 @@ weft_result weft_lua_relay_(weft_lua_mailbox_ *mailbox, weft_entity address, int
     weft_observer_desc relay = {address, WEFT_TYPE(weft_on_despawn), relay_despawn, mailbox, .name = NULL};
     if (kind == WEFT_LUA_SPAWN_) relay.event = WEFT_TYPE(weft_on_spawn), relay.run = relay_spawn;
     if (!on) return weft_stop_observing(mailbox->world, &relay);
-    return weft_has_observers_raw(mailbox->world, address, relay.event) ? WEFT_OK
-                                                                        : weft_observe(mailbox->world, &relay);
+    bool is_there = address ? weft_has_observers_raw(mailbox->world, address, relay.event)
+                            : world_has_relay(mailbox, relay.event, relay.run);
+    return is_there ? WEFT_OK : weft_observe(mailbox->world, &relay);
 }
 
 bool weft_lua_in_use_(const weft_world *w, weft_entity e) { return wf_in_use(w, e); }

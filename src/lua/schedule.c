@@ -2,6 +2,8 @@
 #include "lua/schedule.h"
 
 #include "schedule/constraint.h"
+#include "schedule/declaration.h"
+#include "schedule/inbox.h"
 #include "schedule/run.h"
 
 typedef struct paused_run {
@@ -26,14 +28,29 @@ const char *weft_lua_system_add_(weft_world *w, weft_system_desc *desc, int32_t 
     return name;
 }
 
+/* `from` ends with NULL, unless it is NULL itself. */
+static void copy_type_list(const weft_type **to, const weft_type *const *from) {
+    for (uint32_t i = 0; from && i < WEFT_MAX_TERMS && from[i]; i++) to[i] = from[i];
+}
+
+/* All but its name, its place and its condition. */
+static void describe_work(weft_system_desc *desc, const wf_system *system) {
+    desc->run = system->run;
+    desc->query = system->query;
+    desc->each = system->each;
+    desc->ctx = system->ctx;
+    desc->parallel = system->parallel;
+    desc->rows_per_job = system->rows_per_job;
+    copy_type_list(desc->receives, wf_received_types(system));
+    if (!system->declared) return;
+    copy_type_list(desc->reads, system->declared->reads.items);
+    copy_type_list(desc->writes, system->declared->writes.items);
+    desc->structural = system->declared->structural;
+}
+
 weft_result weft_lua_system_move_(weft_world *w, weft_system_desc *desc) {
     const wf_system *system = wf_system_find(w->schedule, desc->name);
-    if (system) {
-        desc->run = system->run;
-        desc->query = system->query;
-        desc->each = system->each;
-        desc->ctx = system->ctx;
-    }
+    if (system) describe_work(desc, system);
     desc->replace = true;
     return weft_system_add(w, desc);
 }

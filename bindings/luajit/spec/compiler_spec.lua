@@ -150,7 +150,7 @@ end)
 describe("a game on a platform that has no callbacks", function()
     for _, module in ipairs({ "weft", "weft.tecs" }) do
         it("runs under " .. module, function()
-            assert.equal("4 7311 1 1 3 1 0", support.run("luajit spec/without_callbacks.lua " .. module))
+            assert.equal("6 7314 1 2 3 2 0", support.run("luajit spec/without_callbacks.lua " .. module))
         end)
     end
 end)

@@ -80,6 +80,27 @@ assert(world:buffer(worn, Marks)[2] == "torn")
 world:despawn(purse)
 world:despawn(worn)
 
+local sack = world:spawn(Bag(2), Position(1))
+local pouch = world:spawn(Bag(1), Position(2), ChildOf(sack))
+local bags, inside = world:query({ include = { Bag } }), world:query({ via = { { path = { ChildOf } } } })
+assert(bags:sorted(Position, function(at) return -at.x end)[1] == pouch and bags:sorted(Bag, "coins")[1] == pouch)
+assert(bags:sorted(Position, "x")[1] == sack and inside:via(pouch) == sack)
+assert(bags:newTracker(Bag):poll() == 2 and inside:newTracker(Position):poll() == 1)
+local received
+world:addSystem({
+    name = "reader",
+    phase = tecs.phases.FixedLast,
+    receives = { Hit, tecs.builtins.OnDespawn },
+    run = function() received = #world:inbox(Hit) + #world:inbox(tecs.builtins.OnDespawn) end,
+})
+world:emit(0, Hit)
+world:despawn(pouch)
+world:despawn(sack)
+world:loadSnapshot(world:saveSnapshot({ format = "table" }))
+world:step()
+assert(received == 3)
+world:removeSystem("reader")
+
 if arg[1] == "weft.tecs" then
     world:createState("level", { onEnter = function() world:spawn(ChildOf(world:spawn(Bag(0))), Bag(0)) end })
     world:observe(0, tecs.builtins.StateExit, function() end)

@@ -100,15 +100,17 @@ end
 ---A list that fits one of a desc's, where nil is empty.
 ---@param list any
 ---@param what string
+---@param most? integer WEFT_MAX_TERMS
 ---@return any[]
-function convert.terms(list, what)
+function convert.terms(list, what, most)
     if list == nil then return {} end
     local count = 0
     for _ in pairs(convert.expect(list, "table", what)) do count = count + 1 end
     for i = 1, count do
         if list[i] == nil then fail("%s must be a list, such as {A, B}, with no nil in it", what) end
     end
-    if count > MAX_TERMS then fail("%s has %d entries; the limit is %d", what, count, MAX_TERMS) end
+    most = most or MAX_TERMS
+    if count > most then fail("%s has %d entries; the limit is %d", what, count, most) end
     return list
 end
 

@@ -228,12 +228,13 @@ typedef struct weft_document_column { uint32_t type; uint32_t count; const void 
     const weft_entity *sources; const uint32_t *starts; } weft_document_column;
 typedef struct weft_document_table { const weft_entity *entities; const weft_document_column *columns; uint32_t count,
     column_count; } weft_document_table;
+typedef struct weft_document_inbox { const char *system; weft_document_column events; } weft_document_inbox;
 typedef struct weft_document_text { const void *data; size_t size; } weft_document_text;
 typedef struct weft_document { const weft_document_type *types; const weft_document_table *tables; const
     weft_document_column *relationships, *resources; const weft_document_text *texts; const weft_blob *blobs; const
     weft_entity *free_ids; uint32_t type_count, table_count, relationship_count, resource_count, text_count, blob_count,
-    free_count; union { uint32_t slots; uint32_t slot_count; }; uint32_t generation; bool has_resources; }
-    weft_document;
+    free_count; union { uint32_t slots; uint32_t slot_count; }; uint32_t generation; bool has_resources; const
+    weft_document_inbox *inboxes; uint32_t inbox_count; } weft_document;
 const weft_document *weft_document_decode(weft_world *w, const void *data, size_t size);
 void weft_document_destroy(const weft_document *document);
 uint32_t weft_document_version(const weft_document *document);
@@ -477,6 +478,11 @@ bool weft_lua_despawn_(weft_lua_mailbox_ *mailbox, weft_entity e);
 void weft_lua_despawn_tree_(weft_lua_mailbox_ *mailbox, weft_entity e);
 bool weft_lua_commit_may_emit_(const weft_world *w);
 bool weft_lua_run_may_emit_(const weft_world *w);
+typedef struct weft_lua_inbox_ { const weft_type *type; const uint8_t *events; int32_t count; } weft_lua_inbox_;
+typedef struct weft_lua_receiver_ { weft_lua_inbox_ inboxes[WEFT_MAX_TERMS]; void *system; } weft_lua_receiver_;
+void weft_lua_receiver_open_(weft_lua_receiver_ *receiver, weft_world *w, const char *name);
+void weft_lua_receiver_close_(weft_lua_receiver_ *receiver, weft_world *w);
+bool weft_lua_post_(weft_world *w, const weft_type *type, const void *event);
 typedef struct weft_lua_loop_ { double archetype_id; int32_t first_row; bool is_whole; weft_archetype *archetype;
     weft_cursor cursor; weft_cursor guard; } weft_lua_loop_;
 void weft_lua_loop_open_(weft_lua_loop_ *loop, weft_query *guard, weft_query *query, bool is_grouped, int64_t group);
@@ -490,6 +496,16 @@ bool weft_lua_view_holds_(const weft_lua_view_ *view);
 bool weft_lua_view_holds_mut_(const weft_lua_view_ *view);
 const int32_t *weft_lua_count_place_(const weft_archetype *archetype);
 void *weft_lua_column_place_(const weft_archetype *archetype, const weft_type *type);
+int32_t weft_lua_list_matches_(weft_query *query, const char *call, int64_t *ids, int32_t room);
+double weft_lua_via_(weft_query *query, uint32_t term, weft_entity e);
+typedef struct weft_lua_order_ { const int64_t *ids; int32_t count; } weft_lua_order_;
+void weft_lua_sort_(weft_lua_order_ *order, weft_query *query, const weft_sort_desc *desc);
+void weft_lua_sort_by_keys_(weft_lua_order_ *order, weft_query *query, const weft_sort_desc *desc, const int64_t *ids,
+    const double *keys, int32_t count);
+typedef struct weft_lua_changes_ { const weft_change *items; } weft_lua_changes_;
+int32_t weft_lua_poll_(weft_lua_changes_ *changes, weft_tracker *tracker);
+weft_query *weft_lua_keep_query_(weft_query *query);
+void weft_lua_let_go_of_query_(weft_query *query);
 bool weft_lua_prefab_has_(const weft_prefab *prefab, const weft_type *type);
 bool weft_lua_prefab_part_lacks_(const weft_prefab *prefab, const char *label, const weft_type *type);
 bool weft_lua_prefab_emits_midway_(const weft_prefab *prefab);

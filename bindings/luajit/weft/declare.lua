@@ -55,7 +55,7 @@ local CONSTRUCTED = " fields defaults init new __call"
 local SAVED = " serialize deserialize"
 local COMPONENT = STORED .. "enableable startsOff sparse"
 local RELATIONSHIP = STORED .. "exclusive sparse reverseIndex cascadeDelete" .. CONSTRUCTED .. SAVED
-local EVENT = "name container" .. CONSTRUCTED
+local EVENT = "name container formerly" .. CONSTRUCTED
 local OPTION_TYPES = {
     container = "table",
     defaults = "table",
@@ -162,6 +162,7 @@ local function asScalar(info, config)
     local kind = config.kind or (config.default == nil and "number" or type(config.default))
     local scalar = SCALARS[kind] or fail('the kind of %s must be "number", "boolean" or "string"', info.name)
     info.scalar, info.ctype, info.pointer = kind, ffi.typeof(scalar.ctype), ffi.typeof(scalar.ctype .. " *")
+    info.constant = ffi.typeof(scalar.ctype .. " const *")
     info.fields[1] = { name = "value", type = scalar.field, offset = 0, size = ffi.sizeof(scalar.ctype) }
 
     local default = config.default == nil and scalar.default or values.scalar(info, config.default or false)

@@ -3,6 +3,7 @@
 local convert = require("weft.convert")
 local delivery = require("weft.delivery")
 local errors = require("weft.errors")
+local inboxes = require("weft.inboxes")
 local observers = require("weft.observers")
 local relays = require("weft.relays")
 local types = require("weft.types")
@@ -76,7 +77,8 @@ function World:hasObservers(address, event)
     return observers.at(self._observers, self._address(address), types.of(event).name) ~= nil
 end
 
----Calls the observers at an address now. Given a type and its arguments, it builds the event only if there are any.
+---Calls the observers at an address now, and at the world's leaves a copy in each inbox of the type. Given a type and
+---its arguments, it builds the event only if there are any of either.
 ---@param address weft.Entity
 ---@param event weft.Instance an instance or a container
 ---@param ... any
@@ -84,6 +86,10 @@ function World:emit(address, event, ...)
     local info, instance = split(event)
     if info.readEvent and not self._forTecs then
         errors.fail("only Weft emits %s; declare an event of your own", info.name)
+    end
+    if self._received and address == 0 and self._received[info.name] then
+        instance = instance or event(...)
+        if not inboxes.post(self, info, instance) then return check() end
     end
     local list = observersAt(self._observers, address, info.name)
     if list then emit(self, list, instance or event(...)) else self._address(address) end

@@ -109,7 +109,9 @@ local function makeColumn(load, column, read)
             local instance = read(texts, index, target)
             if rawequal(instance, false) then
                 instance = info.blank(nil, target)
-                table.insert(load.leftOut, { id = tonumber(load.owners[column][row]), info = info, target = target })
+                -- An event that is left out keeps its place, with its defaults.
+                local id = load.owners[column] ~= nil and tonumber(load.owners[column][row])
+                if id then table.insert(load.leftOut, { id = id, info = info, target = target }) end
             end
             local text, place = texts[index], values + row * size
             if instance and info.isBoxed then

@@ -28,17 +28,31 @@ local check = errors.check
 ---@field document ffi.cdata*
 ---@field infos table<integer, weft.TypeInfo> the world's type for each saved one, by its index
 ---@field columns ffi.cdata*[] the document's, without those that are dropped
----@field owners table<ffi.cdata*, ffi.cdata*> the entities of each of those
+---@field owners table<ffi.cdata*, ffi.cdata*> the entities of each of those; NULL for resources and events
 ---@field leftOut {id: weft.Entity, info: weft.TypeInfo, target?: weft.Entity}[] values that only hold a place
 ---@field report? weft.LoadReport
 ---@field made {info: weft.TypeInfo, values: ffi.cdata*, count: integer}[] by Lua, for C to take
 
 local loading = {}
 
+---The events of the inboxes that a load brings. Copies of entities come without any.
+---@param load weft.Load
+---@return ffi.cdata*[] columns
+local function inboxColumnsOf(load)
+    local document, columns = load.document, {}
+    for i = 1, load.source.desc.instantiate and 0 or document.inbox_count do
+        columns[i] = ffi.cast("const weft_document_column *", document.inboxes[i - 1].events)
+    end
+    return columns
+end
+
 ---@param world weft.World
 ---@param document ffi.cdata*
-local function registerSavedTypes(world, document)
-    local saved = {}
+---@param inboxColumns ffi.cdata*[]
+local function registerSavedTypes(world, document, inboxColumns)
+    local events, saved = {}, {}
+    for _, column in ipairs(inboxColumns) do events[ffi.string(document.types[column.type].name)] = true end
+    if inboxColumns[1] then types.useNamedEvents(world, events) end
     for i = 0, document.type_count - 1 do saved[ffi.string(document.types[i].name)] = true end
     types.useNamed(world, saved)
 end
@@ -64,9 +78,9 @@ end
 
 ---@param load weft.Load
 local function plan(load)
-    local world, document = load.world, load.document
+    local world, document, inboxColumns = load.world, load.document, inboxColumnsOf(load)
     if load.source.needsStates then checkStates(world, document) end
-    registerSavedTypes(world, document)
+    registerSavedTypes(world, document, inboxColumns)
     C.weft_lua_load_plan_(load.c, load.source.desc)
     check()
     local handles = load.c.types
@@ -87,6 +101,7 @@ local function plan(load)
     end
     add(document.relationships, document.relationship_count)
     add(document.resources, document.resource_count)
+    for _, column in ipairs(inboxColumns) do add(column, 1) end
 end
 
 ---@param load weft.Load
@@ -177,7 +192,7 @@ function loading.run(world, source)
     if not isLoaded then loadedValues.abandon(load) end
     if not ok then error(thrown, 0) end
     if isLoaded then callbacks.run(world, removeLeftOut, load) end
-    if isLoaded and not source.desc.instantiate then world:_announce(builtins.AfterLoad, builtins.AfterLoad()) end
+    if isLoaded and not source.desc.instantiate then world:_signal(builtins.AfterLoad) end
     check()
     return load.report
 end

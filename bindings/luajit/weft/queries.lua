@@ -18,15 +18,24 @@ local World = require("weft.world")
 
 ---@alias weft.RowsCallback fun(archetype: weft.Archetype, firstRow: integer, lastRow: integer, count: integer)
 
+---Matches an entity that reaches, along the path, one that has all of `include` and none of `exclude`.
+---@class weft.Via
+---@field path weft.Component[] relationships
+---@field include? weft.Component[]
+---@field exclude? weft.Component[]
+---@field repeated? boolean follows the path again until one matches
+---@field negate? boolean matches the entities that reach none
+
 ---@class weft.QueryDescriptor
 ---@field name? string for error messages
----@field include? any[] has each, switched on; a dense edge selects on its target
+---@field include? any[] has each, switched on; an edge selects on its target
 ---@field includeAny? weft.Component[] has at least one, switched on
----@field exclude? any[] lacks each, or has it switched off; a dense edge leaves out its target
+---@field exclude? any[] lacks each, or has it switched off; an edge leaves out its target
 ---@field disabled? weft.Component[] has each, switched off
 ---@field present? weft.Component[] has each, on or off
 ---@field absent? weft.Component[] has none at all
 ---@field changed? weft.Component[] one of these columns changed since the query last ran to its end
+---@field via? weft.Via[]
 ---@field type? "logic"|"render"
 ---@field temp? boolean
 ---@field withDisabled? boolean
@@ -42,6 +51,7 @@ local World = require("weft.world")
 ---@field _world weft.World
 ---@field _name? string
 ---@field _entry? weft.Entry
+---@field _viaCount integer
 local Query = {}
 Query.__index = Query
 
@@ -101,7 +111,8 @@ local LISTS = {
 local KINDS = { logic = C.WEFT_QUERY_LOGIC, render = C.WEFT_QUERY_RENDER }
 
 local checkDescriptor = convert.options("a query", [[name include includeAny exclude disabled present absent changed
-    type temp withDisabled groupBy onEntitiesAdded onEntitiesRemoved onActivated onDeactivated]])
+    via type temp withDisabled groupBy onEntitiesAdded onEntitiesRemoved onActivated onDeactivated]])
+local checkVia = convert.options("a via term", "path include exclude repeated negate")
 
 ---@param world weft.World
 ---@param desc ffi.cdata*
@@ -124,6 +135,32 @@ local function fillList(world, desc, list, terms)
 end
 
 ---@param world weft.World
+---@param list ffi.cdata* a list of a weft_via
+---@param terms any
+---@param what string
+---@param most? integer
+local function fillViaList(world, list, terms, what, most)
+    for i, term in ipairs(convert.terms(terms, what, most)) do
+        local info, target = types.splitEdge(term)
+        if target then errors.fail("%s cannot select on a target of %s; name the type alone", what, info.plainName) end
+        list[i - 1] = types.use(world, info)
+    end
+end
+
+---@param world weft.World
+---@param via ffi.cdata* a weft_via
+---@param term weft.Via
+---@param what string
+local function fillVia(world, via, term, what)
+    fillViaList(world, via.path, checkVia(term).path, what .. ".path", C.WEFT_MAX_PATH)
+    if via.path[0] == nil then errors.fail("%s has no path; list the relationships to follow", what) end
+    fillViaList(world, via.include, term.include, what .. ".include")
+    fillViaList(world, via.exclude, term.exclude, what .. ".exclude")
+    via["repeat"] = convert.optional(term.repeated, "boolean", what .. ".repeated") or false
+    via.negate = convert.optional(term.negate, "boolean", what .. ".negate") or false
+end
+
+---@param world weft.World
 ---@param descriptor weft.QueryDescriptor
 ---@return ffi.cdata* desc a weft_query_desc
 ---@return weft.Entry? entry its callbacks
@@ -136,6 +173,9 @@ local function describe(world, descriptor)
         desc.kind = KINDS[descriptor.type] or errors.fail('the type of a query must be "logic" or "render"')
     end
     for _, list in ipairs(LISTS) do fillList(world, desc, list, descriptor[list.option]) end
+    for i, term in ipairs(convert.terms(descriptor.via, "via", C.WEFT_MAX_VIA)) do
+        fillVia(world, desc.via[i - 1], term, ("via[%d]"):format(i))
+    end
     for option, known in pairs(HOOKS) do
         if convert.optional(descriptor[option], "function", option) then
             entry = entry or callbacks.register(world, {})
@@ -159,6 +199,7 @@ function World:query(descriptor)
     handles.sweep(self)
 
     local query = { descriptor = descriptor, _world = self, _name = descriptor.name, _entry = entry }
+    query._viaCount = descriptor.via and #descriptor.via or 0
     query._c = handles.own(self, pointer, C.weft_query_destroy)
     self._kept[query] = lasting or nil
     return handles.adopt(self, setmetatable(query, Query))
@@ -186,8 +227,8 @@ function Query:destroy()
     handles.revoke(self, "this query was destroyed")
 end
 
----Iterates over the matches, inside a scope that closes when they run out. Where enable bits or sparse components
----split an archetype, each run of matching rows comes as an archetype of its own, good until the next step.
+---Iterates over the matches, inside a scope that closes when they run out. Where only some rows of an archetype
+---match, each run of them comes as an archetype of its own, good until the next step.
 ---@return weft.Iterator
 function Query:iter()
     return loops.prepare(self).step
@@ -237,6 +278,20 @@ function Query:getGroupCount(group)
     local count = guarded(self._world, C.weft_query_count_group, self._c, convert.group(group))
     check()
     return count
+end
+
+---The entity that a `via` term reaches from one of the matches: of several, the lowest among the nearest. Nil where it
+---reaches none, as a negated term does.
+---@param id? weft.Entity
+---@param term? integer from 1, and 1 if it is left out
+---@return weft.Entity?
+function Query:via(id, term)
+    local pointer, count = self._c, self._viaCount
+    if count == 0 then errors.fail("%s has no via term; give its descriptor one", self._name or "this query") end
+    local index = term == nil and 0 or convert.integer(term, "the number of a via term", 1, count) - 1
+    local reached = C.weft_lua_via_(pointer, index, convert.entity(id))
+    check()
+    return reached ~= 0 and reached or nil
 end
 
 local groupOut = ffi.new("int64_t[1]")
@@ -298,3 +353,5 @@ function World:_queryPointer(query)
     if query._world ~= self then errors.fail("this query belongs to another world") end
     return pointer --[[@as ffi.cdata*]]
 end
+
+return { class = Query }

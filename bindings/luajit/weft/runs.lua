@@ -6,6 +6,7 @@ local C = require("weft.library")
 local callbacks = require("weft.callbacks")
 local calls = require("weft.calls")
 local errors = require("weft.errors")
+local inboxes = require("weft.inboxes")
 local scopes = require("weft.scopes")
 
 ---@class weft.World
@@ -19,6 +20,7 @@ local scopes = require("weft.scopes")
 ---@field phase? integer nil once it is removed
 ---@field run? fun(dt: number, world: weft.World)
 ---@field test? weft.Test
+---@field receiver? weft.Receiver
 ---@field caller? function calls this system and the next few
 
 ---@class weft.Run
@@ -151,7 +153,10 @@ local function callListed(run, count)
         local before = run.at
         local ok, thrown = pcall(callOnward, run, count, run.listedDt)
         if not ok and run.at == before then error(thrown, 0) end
-        if not ok then settle(run, false, thrown) end
+        if not ok then
+            inboxes.close(world)
+            settle(run, false, thrown)
+        end
     until ok or world._systemEdits ~= edits
     world._depth, world._defers = world._depth - 1, defers
     return run.at
@@ -208,6 +213,9 @@ function runs.take(world, call, phase, dt)
     calls.reserveStack()
     local run, depth, defers = world._spareRun or create(world), world._depth, world._defers
     world._spareRun, run.call, run.phase, run.dt = run.nextSpare, call, phase, dt
+    -- A system that runs a phase does not lend it its inboxes.
+    local receiver = world._receiver
+    world._receiver = false
     local ok, thrown
     if coroutine.running() then
         -- A system must not yield, since the run might never be resumed. Nothing can yield across a C function.
@@ -219,9 +227,11 @@ function runs.take(world, call, phase, dt)
         -- The stack overflowed, or a debug hook raised an error, between two systems.
         errors.add({ thrown = thrown })
         world._depth, world._defers = depth, defers
+        inboxes.close(world)
         world:_forwardEvents()
         calls.cleanUp(C.weft_lua_run_finish_, run.c)
     end
+    world._receiver = receiver
     errors.put(run.failure)
     run.failure, run.nextSpare, world._spareRun = nil, world._spareRun, run
     return run.c.result

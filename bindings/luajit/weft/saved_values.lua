@@ -55,7 +55,7 @@ end
 ---@param style weft.SaveStyle
 ---@return boolean
 function savedValues.usesSerializers(info, style)
-    return style.usesContainers or info.serialize ~= nil or info.deserialize ~= nil
+    return style.usesContainers and not info.isEvent or info.serialize ~= nil or info.deserialize ~= nil
 end
 
 ---The instance that a stored value stands for. A struct is copied, since the program may keep it.
@@ -133,6 +133,10 @@ local function encodeBatch(saved, batch, style)
     local ok, thrown = pcall(writeValues, saved, batch, serializes, skips)
     if ok then return end
     if not batch.out.refused then error(thrown, 0) end
+    if info.isEvent then
+        fail("the event %s holds %s, which cannot be saved or hashed; keep to plain data in what a fixed system "
+            .. "receives", info.name, batch.out.refused)
+    end
     fail(serializes and "the serialize of %s gave %s, which cannot be saved or hashed; keep to plain data"
         or "%s holds %s, which cannot be saved or hashed; keep to plain data, give it a serialize, or declare it "
         .. "transient", info.name, batch.out.refused)

@@ -16,7 +16,7 @@ require("weft.events")
 ---@class weft.SaveOptions
 ---@field filter? weft.Query keeps only its matches
 ---@field blobs? table<string, string> bytes of the program's own, by name
----@field withoutResources? boolean leaves out the clocks, states and random generator
+---@field withoutResources? boolean leaves out the clocks, inboxes, states and random generator
 
 ---@class weft.LoadOptions
 ---@field skipUnknown? boolean drops types that are not declared, instead of failing

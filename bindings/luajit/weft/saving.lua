@@ -42,7 +42,7 @@ end
 ---@param finish function
 ---@return any
 local function announceAndFinish(save, finish)
-    save.world:_announce(builtins.BeforeSave, builtins.BeforeSave())
+    save.world:_signal(builtins.BeforeSave)
     check()
     return finish(save)
 end

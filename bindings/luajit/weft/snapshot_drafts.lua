@@ -3,6 +3,7 @@
 local ffi = require("ffi")
 local C = require("weft.library")
 local errors = require("weft.errors")
+local loadedValues = require("weft.loaded_values")
 local loading = require("weft.loading")
 
 local check = errors.check
@@ -13,6 +14,7 @@ local check = errors.check
 ---@field edges? {source: weft.Entity, target: weft.Entity, instance: weft.Instance, order: integer}[]
 ---@field schema? ffi.cdata* its weft_document_type
 ---@field index? integer in the document
+---@field savedIndex? integer in that of the draft's `resources`
 
 ---Entities that have the same components.
 ---@class weft.DraftTable
@@ -28,7 +30,7 @@ local check = errors.check
 ---@field slots integer at least
 ---@field freeIds weft.Entity[]
 ---@field generation integer
----@field resources? string a save, of which only the resources count
+---@field resources? string a save, of which only the resources and inboxes count
 
 ---@class weft.Layout
 ---@field world weft.World
@@ -156,13 +158,25 @@ local function edgesOf(layout, draft, drafted)
     return column
 end
 
----Lists the schemas of the draft's types and of the resources by name, and gives the resources' columns.
+---What decides how a type's values are laid out in a document.
+---@param schema ffi.cdata* a weft_document_type
+---@return string
+local function shapeOf(schema)
+    local parts = { schema.kind, schema.encoding, schema.size }
+    for i = 0, schema.field_count - 1 do
+        local field = schema.fields[i]
+        parts[#parts + 1] = ("%s %d %d"):format(ffi.string(field.name), field.scalar, field.length)
+    end
+    return table.concat(parts, ",")
+end
+
+---Lists by name the schemas of the draft's types, and those that its resources and inboxes were saved with.
 ---@param layout weft.Layout
 ---@param draft weft.Draft
 ---@param saved? ffi.cdata* the document of the draft's `resources`
----@return table[] columns
+---@return table<integer, integer> indices in the new list, by those in `saved`
 local function laySchemas(layout, draft, saved)
-    local world, all, schemas, columns = layout.world, {}, {}, {}
+    local world, all, schemas, indices = layout.world, {}, {}, {}
     for name, drafted in pairs(draft.types) do
         local described = C.weft_document_of_type(world._c, layout.scratch, C.weft_type_find(world._c, name))
         if described == nil then errors.fail("out of memory for the snapshot's %s", name) end
@@ -172,19 +186,43 @@ local function laySchemas(layout, draft, saved)
         if world._snapshotStyle.isLenient then drafted.schema.need_count = 0 end
         all[#all + 1] = drafted
     end
-    for i = 1, saved and saved.resource_count or 0 do
-        local column = saved.resources[i - 1]
-        columns[i] = { count = column.count, values = column.values }
-        local schema = saved.types[column.type]
-        all[#all + 1] = { name = ffi.string(schema.name), schema = schema, column = columns[i] }
+    for i = 0, saved and saved.type_count - 1 or -1 do
+        local name = ffi.string(saved.types[i].name)
+        local drafted = draft.types[name]
+        if not drafted then
+            all[#all + 1] = { name = name, schema = saved.types[i], savedIndex = i }
+        elseif shapeOf(drafted.schema) == shapeOf(saved.types[i]) then
+            drafted.savedIndex = i
+        else
+            errors.fail("the snapshot's inboxes hold %s as it was before its fields changed, and its entities have it "
+                .. "too; take out world.resources", name)
+        end
     end
     table.sort(all, function(a, b) return a.name < b.name end)
     for i, drafted in ipairs(all) do
         schemas[i], drafted.index = drafted.schema, i - 1
-        if drafted.column then drafted.column.type = i - 1 end
+        if drafted.savedIndex then indices[drafted.savedIndex] = i - 1 end
     end
     layout.document.types, layout.document.type_count = array(layout, "weft_document_type", #all, schemas), #all
-    return columns
+    return indices
+end
+
+---Takes over the resources and inboxes of a save.
+---@param layout weft.Layout
+---@param saved ffi.cdata* its document
+---@param indices table<integer, integer> as `laySchemas` gave them
+local function layResources(layout, saved, indices)
+    local document, resources, inboxes = layout.document, {}, {}
+    local function renumbered(column)
+        return { type = indices[column.type], count = column.count, values = column.values }
+    end
+    for i = 1, saved.resource_count do resources[i] = renumbered(saved.resources[i - 1]) end
+    for i = 1, saved.inbox_count do
+        inboxes[i] = { system = saved.inboxes[i - 1].system, events = renumbered(saved.inboxes[i - 1].events) }
+    end
+    document.has_resources = saved.has_resources
+    document.resources, document.resource_count = inOrder(layout, resources)
+    document.inboxes, document.inbox_count = array(layout, "weft_document_inbox", #inboxes, inboxes), #inboxes
 end
 
 ---An entity that was added to the table may have taken a free slot, or one past the last.
@@ -206,8 +244,8 @@ end
 local function layOutAndLoad(layout, draft, saved)
     local world, document, tables, relationships = layout.world, layout.document, {}, {}
     for i = 1, saved and saved.text_count or 0 do layout.texts[i] = saved.texts[i - 1] end
-    document.has_resources = saved ~= nil and saved.has_resources
-    document.resources, document.resource_count = inOrder(layout, laySchemas(layout, draft, saved))
+    local indices = laySchemas(layout, draft, saved)
+    if saved then layResources(layout, saved, indices) end
     laySlots(layout, draft)
     for i, drafted in ipairs(draft.tables) do tables[i] = tableOf(layout, drafted) end
     document.tables, document.table_count = array(layout, "weft_document_table", #tables, tables), #tables
@@ -216,12 +254,16 @@ local function layOutAndLoad(layout, draft, saved)
     local texts = layout.texts
     document.texts, document.text_count = array(layout, "weft_document_text", #texts, texts), #texts
 
-    local function read(_, index) return layout.instances[index + 1] end
+    -- The texts that came with the inboxes are still as a save has them.
+    local function readerOf(info)
+        local decode = loadedValues.decoderOf(world, info, world._snapshotStyle)
+        return function(all, index, target) return layout.instances[index + 1] or decode(all, index, target) end
+    end
     loading.run(world, {
         desc = ffi.new("weft_load_desc"),
         needsStates = true,
         open = function() return C.weft_lua_load_open_document_(world._c, layout.document) end,
-        readerOf = function() return read end,
+        readerOf = readerOf,
     })
 end
 

@@ -27,7 +27,7 @@ local check = errors.check
 
 ---What a save holds beside entities.
 ---@class weft.SnapshotWorld
----@field resources string a save of the clocks, timers, state stack and random generator, in hexadecimal
+---@field resources string a save of the clocks, timers, inboxes, state stack and random generator, in hexadecimal
 ---@field freeIds weft.Entity[] that spawns will get, the last one first
 ---@field generation integer of the first ID in any other slot
 
@@ -53,9 +53,11 @@ end
 ---@return table<integer, weft.TypeInfo> infos by the former; a tag that only Weft knows has none
 function snapshotTables.preludeOf(world, document)
     local componentTable, indices, infos, entityCount = {}, {}, {}, 0
+    local isReceived = {}
+    for i = 0, document.inbox_count - 1 do isReceived[document.inboxes[i].events.type] = true end
     for i = 0, document.type_count - 1 do
-        if document.types[i].kind ~= C.WEFT_KIND_RESOURCE then
-            local index, name, info = #componentTable + 1, describe(world, ffi.string(document.types[i].name))
+        local index, name, info = #componentTable + 1, describe(world, ffi.string(document.types[i].name))
+        if document.types[i].kind ~= C.WEFT_KIND_RESOURCE and not (info and info.isEvent and isReceived[i]) then
             componentTable[index], indices[i], infos[index] = { name = name }, index, info
         end
     end
@@ -206,7 +208,7 @@ function snapshotTables.write(save, data)
 
     save.kept.none = ffi.new("weft_lua_sieve_", { keeps_none = true })
     desc.filter, desc.keep, desc.ctx = nil, C.weft_lua_sieve_keeps_, save.kept.none
-    snapshot.world.resources = saving.toString(save):gsub(".", toHex)
+    snapshot.world.resources = saving.toString(save, world._snapshotStyle):gsub(".", toHex)
     snapshot.data = {}
     for i, entry in ipairs(data) do snapshot.data[i] = plain.copy(entry) end
 

@@ -161,7 +161,7 @@ local function completeMetatable(info, ids, metatable)
     end
 end
 
----Gives `info` its `ctype`, `pointer` and `fields`, of which a relationship's first is its target.
+---Gives `info` its `ctype`, `pointer`, `constant` and `fields`, of which a relationship's first is its target.
 ---@param info weft.TypeInfo
 ---@param entries any the user's list of fields
 ---@param metatable table a new one, with the metamethods that instances have besides those for their fields
@@ -185,7 +185,8 @@ function struct.define(info, entries, metatable, readOnly)
     info.fields = fields
     completeMetatable(info, ids, metatable)
     info.ctype = ffi.metatype(name, metatable)
-    info.pointer = ffi.typeof((readOnly and "const " or "") .. name .. " *")
+    info.constant = ffi.typeof("const " .. name .. " *")
+    info.pointer = readOnly and info.constant or ffi.typeof(name .. " *")
 end
 
 return struct

@@ -3,10 +3,12 @@
 local ffi = require("ffi")
 local C = require("weft.library")
 local archetypes = require("weft.archetypes")
+local calls = require("weft.calls")
 local conditions = require("weft.conditions")
 local convert = require("weft.convert")
 local errors = require("weft.errors")
 local handles = require("weft.handles")
+local inboxes = require("weft.inboxes")
 local phases = require("weft.phases")
 local runs = require("weft.runs")
 local scopes = require("weft.scopes")
@@ -36,9 +38,10 @@ end
 ---@field runIf? weft.Condition
 ---@field before? string[] systems of the same phase
 ---@field after? string[]
----@field replace? boolean takes the place and the timers of the system of this name
+---@field receives? weft.Component[] events at the world's address that wait for its next run; it must have a name
+---@field replace? boolean takes the place, the timers and the inboxes of the system of this name
 
-local checkSystem = convert.options("addSystem", "name phase run runIf before after replace")
+local checkSystem = convert.options("addSystem", "name phase run runIf before after receives replace")
 
 ---Counts a change of the systems. Gives a number that no system has as its ID.
 ---@param world weft.World
@@ -72,11 +75,15 @@ function World:addSystem(config)
     convert.expect(checkSystem(config).run, "function", "run")
     local desc, test = self:_describeSystem(config), nil
     if config.runIf ~= nil then desc.run_if, test = conditions.build(config.runIf, 0) end
+    local receiver = inboxes.describe(self, config, desc)
     local id = noteEdit(self)
     local system = self._systems[config.name] or { id = id }
     local name = C.weft_lua_system_add_(self._c, desc, system.id)
+    calls.settle()
     check()
-    system.name, system.phase, system.run, system.test = ffi.string(name), desc.phase, config.run, test
+    inboxes.exchange(self, system.receiver, receiver)
+    system.name, system.phase, system.test, system.receiver = ffi.string(name), desc.phase, test, receiver
+    system.run = receiver and inboxes.around(receiver, config.run) or config.run
     self._systems[system.name], self._systems[system.id] = system, system
     return system.name
 end
@@ -84,12 +91,14 @@ end
 ---@param name string
 function World:removeSystem(name)
     C.weft_system_remove(self._c, convert.text(name, "a system's name"))
+    calls.settle()
     check()
     noteEdit(self)
     local system = self._systems[name]
     if not system then return end
     self._systems[name], self._systems[system.id] = nil, nil
-    system.phase, system.run, system.test, system.caller = nil, nil, nil, nil
+    inboxes.exchange(self, system.receiver, nil)
+    system.phase, system.run, system.test, system.receiver, system.caller = nil, nil, nil, nil, nil
 end
 
 ---Raises an error if a system's `before` or `after` names one in another phase that runs on the wrong side.

@@ -31,6 +31,7 @@ local savedValues = require("weft.saved_values")
 ---@field handle ffi.cdata* a pointer to its weft_type
 ---@field ctype? ffi.ctype* of a stored value; a tag has none
 ---@field pointer? ffi.ctype*
+---@field constant? ffi.ctype* the same to read through, unless the values are Lua tables
 ---@field fields weft.Field[]
 ---@field flags table<string, any> members of its weft_type_desc
 ---@field needs weft.TypeInfo[]
@@ -41,6 +42,7 @@ local savedValues = require("weft.saved_values")
 ---@field deserialize? fun(world: weft.World, data: table): weft.Instance likewise
 ---@field copiers? table the functions that a Lua-table type has by default; see serializers.lua
 ---@field records? table its fast paths in saves; see plain_records.lua
+---@field sortedFields? table<string, string> what Weft calls the fields that have been sorted by
 ---@field defaults? ffi.cdata*
 ---@field cells? ffi.cdata*[] through which values go to C; see values.lua
 ---@field blank function makes an instance that holds the defaults
@@ -71,6 +73,10 @@ types.declared = declared
 ---@type table<string, weft.TypeInfo>, table<string, weft.TypeInfo>
 local aliases, aliasesForTecs = {}, {}
 
+---The latest declaration of each event, by name.
+---@type table<string, weft.TypeInfo>
+local events = {}
+
 ---Gives `info` its handle.
 ---@param info weft.TypeInfo
 function types.makeHandle(info)
@@ -88,12 +94,16 @@ local function list(names, forTecs, name, info)
     if not holder or info.forTecs == forTecs or holder.forTecs ~= forTecs then names[name] = info end
 end
 
----Makes a type known by its container and, unless it is an event, by its names.
+---Makes a type known by its container and by its names. Events have names of their own.
 ---@param info weft.TypeInfo
 function types.add(info)
     infos[info.container] = info
-    if info.isEvent then return end
     local formerly = info.flags.formerly
+    if info.isEvent then
+        if formerly then events[formerly] = nil end
+        events[info.name] = info
+        return
+    end
     -- Saves of the former name belong to this type, even if the program declared that name earlier.
     if formerly then declared[formerly], declaredForTecs[formerly] = nil, nil end
     list(declared, nil, info.name, info)
@@ -191,6 +201,10 @@ end
 ---@param world weft.World
 ---@param info weft.TypeInfo
 local function register(world, info)
+    local namesake = world._named[info.name]
+    if namesake and namesake.isEvent ~= info.isEvent then
+        errors.fail("%s is the name of a component and of an event that this world keeps; rename one", info.name)
+    end
     if not info.isNative then
         local desc = types.describe(info)
         for i, needed in ipairs(info.needs) do desc.needs[i - 1] = types.use(world, needed) end
@@ -234,13 +248,27 @@ function types.findSaved(saved, name, formerly)
     end
 end
 
+---@param world weft.World
+---@param candidates table<string, weft.TypeInfo>
+---@param names table<string, true>
+local function useAmong(world, candidates, names)
+    for name, info in pairs(candidates) do
+        if not world._named[name] and types.findSaved(names, name, info.flags.formerly) then types.use(world, info) end
+    end
+end
+
 ---A world learns of a type when it is first used, and to read a save or a text that names it is such a use.
 ---@param world weft.World
 ---@param names table<string, true> present or former ones
 function types.useNamed(world, names)
-    for name, info in pairs(types.declaredFor(world)) do
-        if not world._named[name] and types.findSaved(names, name, info.flags.formerly) then types.use(world, info) end
-    end
+    useAmong(world, types.declaredFor(world), names)
+end
+
+---The same for the events in a save's inboxes.
+---@param world weft.World
+---@param names table<string, true>
+function types.useNamedEvents(world, names)
+    useAmong(world, events, names)
 end
 
 ---The container of one of Weft's handles.

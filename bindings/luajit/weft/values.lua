@@ -261,4 +261,15 @@ function values.decode(world, info, place)
     return value[0]
 end
 
+---The same for a copy that Weft keeps for itself, whose struct refuses writes.
+---@param world weft.World
+---@param info weft.TypeInfo
+---@param place ffi.cdata* NULL gives nil
+---@return any
+function values.view(world, info, place)
+    if place == nil then return nil end
+    if info.constant and not info.scalar then return ffi.cast(info.constant, place)[0] end
+    return (values.decode(world, info, place))
+end
+
 return values

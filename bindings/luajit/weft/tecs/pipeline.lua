@@ -6,6 +6,7 @@ local Base = require("weft.world")
 local conditions = require("weft.conditions")
 local convert = require("weft.convert")
 local errors = require("weft.errors")
+local inboxes = require("weft.inboxes")
 local ordering = require("weft.tecs.ordering")
 local phases = require("weft.tecs.phases")
 
@@ -16,8 +17,10 @@ local phases = require("weft.tecs.phases")
 ---@field runIf? weft.Condition
 ---@field before string[]
 ---@field after string[]
+---@field receives? weft.Component[]
 ---@field lane tecs.Lane
----@field follows? tecs.System|false what Weft's schedule has it run after; nil until it is there
+---@field follows? tecs.System|false|"old" what Weft's schedule has it run after; nil until it is there, and "old" while
+---that has the one whose inboxes it takes over
 
 ---What a pipeline has of one phase.
 ---@class tecs.Lane
@@ -137,18 +140,24 @@ function Pipeline:addSystem(config)
     if not lane then
         errors.fail("the phase %s is a group, or is not registered in this world", convert.show(config.phase.name))
     end
+    local receives = inboxes.eventsOf(config)[1] and { unpack(config.receives) }
     local name = config.name and convert.text(config.name, "a system's name") or inventName(self)
     local system = {
-        name = name, coreName = config.run == compose and "weft.transforms" or name, lane = lane,
+        name = name, coreName = config.run == compose and "weft.transforms" or name, lane = lane, receives = receives,
         run = config.run, runIf = config.runIf and conditions.expect(config.runIf) or nil,
         before = otherNames(config.before, "before", name), after = otherNames(config.after, "after", name),
     }
     local old = self._systems[name]
     if old and not config.replace then errors.fail("a system named %q already exists; choose another name", name) end
+    if receives and old and old.receives and old.lane == lane and old.follows ~= nil then
+        old.follows, system.follows = nil, "old"
+    end
     local index = old and withdraw(self, old)
     table.insert(lane.systems, old and old.lane == lane and index or #lane.systems + 1, system)
     config.name, self._systems[name], self.count = name, system, self.count + 1
     lane.isStale, self._hasNewSystems = true, true
+    -- Its inboxes are to take what is emitted before the next update. That meets any error again, and raises it.
+    if receives and self._world._depth == 0 then pcall(Pipeline.apply, self) end
     return name
 end
 
@@ -239,16 +248,23 @@ local function constraints(self, names, first)
     return list
 end
 
+---What Weft's schedule is given of a system, but for its place.
+---@param system tecs.System
+---@return weft.SystemConfig
+local function configOf(system)
+    return {
+        name = system.coreName, phase = system.lane.phase, run = system.run, runIf = system.runIf,
+        receives = system.receives, replace = true,
+    }
+end
+
 ---Has Weft run a system straight after another.
 ---@param self tecs.Pipeline
 ---@param system tecs.System
 ---@param previous tecs.System|false
 local function place(self, system, previous)
-    local world = self._world
-    local config = {
-        name = system.coreName, phase = system.lane.phase, run = system.run, runIf = system.runIf, replace = true,
-        before = constraints(self, system.before), after = constraints(self, system.after, previous),
-    }
+    local world, config = self._world, configOf(system)
+    config.before, config.after = constraints(self, system.before), constraints(self, system.after, previous)
     if system.run == compose then
         C.weft_lua_system_move_(world._c, world:_describeSystem(config))
         errors.check()
@@ -265,6 +281,10 @@ local function applySystems(self)
     for _, lane in ipairs(self._listedLanes) do
         if lane.isStale and lane.isKnown then
             lane.systems = ordering.sorted(lane.systems)
+            for _, system in ipairs(lane.systems) do
+                -- The constraints of the one that it replaces must not stand in the way of the others.
+                if system.follows == "old" then Base.addSystem(self._world, configOf(system)) end
+            end
             for i, system in ipairs(lane.systems) do
                 local previous = lane.systems[i - 1] or false
                 if system.follows ~= previous then place(self, system, previous) end
