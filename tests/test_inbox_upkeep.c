@@ -362,6 +362,40 @@ TEST(emit_that_is_left_by_longjmp_reaches_no_inbox) {
     assert_notes(f, "a:2 b:2");
 }
 
+static bool copy_plainly(void *to, const void *from, UNUSED void *ctx) { return memcpy(to, from, sizeof(Hit)); }
+
+static void drop_or_jump(UNUSED void *value, void *ctx) {
+    if (--((fixture *)ctx)->calls == 0) longjmp(escape, 1);
+}
+
+static void end_a_run(weft_world *w, UNUSED fixture *f) { weft_step(w); }
+static void remove_the_system(weft_world *w, UNUSED fixture *f) { weft_system_remove(w, "a"); }
+
+static void replace_the_system(weft_world *w, UNUSED fixture *f) {
+    SYSTEM(w, "a", FIXED, ignore_events, .replace = true);
+}
+
+static void jump_out_of_a_drop(fixture *f, test_fn *dropping) {
+    weft_world *w = fixture_reopen(f, NULL);
+    assert_ok(weft_register_component(w, Hit, .transient = true, .copy = copy_plainly, .drop = drop_or_jump, .ctx = f));
+    SYSTEM(w, "a", FIXED, note_labels, .ctx = f, .receives = {WEFT_TYPE(Hit), WEFT_TYPE(Label)});
+    EMIT_HITS(w, 1);
+    assert_ok(weft_emit(w, WEFT_WORLD, Label, {"once"}));
+    f->calls = 1;
+    if (!setjmp(escape)) dropping(f->w, f);
+    assert_int_equal(f->calls, 0);
+    weft_world_recover(f->w);
+    assert_ok(weft_clear_entities(f->w));
+    run_once(f->w);
+    assert_notes(f, dropping == end_a_run ? "once" : "");
+}
+
+TEST(drop_that_is_left_by_longjmp_leaks_no_system_and_repeats_no_event) {
+    jump_out_of_a_drop(f, end_a_run);
+    jump_out_of_a_drop(f, remove_the_system);
+    jump_out_of_a_drop(f, replace_the_system);
+}
+
 static void emit_tracked_and_jump(weft_span *span, UNUSED void *ctx) {
     emit_tracked(span->world, 2);
     longjmp(escape, 1);

@@ -165,6 +165,7 @@ void wf_inboxes_unwind(weft_world *w) {
         while (systems->items[i]->receiver && systems->items[i]->receiver->current)
             wf_inboxes_end(w, systems->items[i]);
     wf_post_unwind(w);
+    empty_inboxes(w, w->store->inboxes.taken);
 }
 
 void wf_inboxes_drop_events(weft_world *w) {

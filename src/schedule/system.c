@@ -7,13 +7,12 @@
 
 enum { AUTOMATIC_NAME_SIZE = 32 };
 
-/* A phase that is running may still be about to look at it. */
+/* A phase that is running may still be about to look at it. Its events are dropped only after this, since a drop hook
+ * may never return. */
 static void retire(weft_world *w, wf_system *system) {
     system->phase = 0;
-    wf_receiver_close(w, system);
     system->next_retired = w->schedule->retired;
     w->schedule->retired = system;
-    wf_systems_free_retired(w);
 }
 
 void wf_systems_free_retired(weft_world *w) {
@@ -33,6 +32,7 @@ void wf_systems_free_retired(weft_world *w) {
 void wf_systems_free(weft_world *w) {
     wf_schedule *schedule = w->schedule;
     while (schedule->systems.count) retire(w, schedule->systems.items[--schedule->systems.count]);
+    wf_systems_free_retired(w);
     wf_vec_free(w->env.heap, &schedule->systems);
     wf_map_free(w->env.heap, &schedule->nodes_by_name);
 }
@@ -109,7 +109,6 @@ static weft_result replace_system(weft_world *w, const char *call, wf_system *li
     }
     leave_phase(w->schedule, phase, position);
     join_phase(w->schedule, listed);
-    wf_receiver_replace(w, listed, fresh);
     return WEFT_OK;
 }
 
@@ -160,6 +159,11 @@ weft_result wf_system_add(weft_world *w, const weft_system_desc *desc, bool host
         *given_name = old ? old->name : system->name;
     }
     if (result || old) retire(w, system);
+    if (result)
+        wf_receiver_close(w, system);
+    else if (old)
+        wf_receiver_replace(w, old, system);
+    wf_systems_free_retired(w);
     return wf_errors_release(&w->env, result);
 }
 
@@ -183,7 +187,8 @@ weft_result weft_system_remove(weft_world *w, const char *name) {
     wf_vec_erase(all, next - 1);
     schedule->system_count -= !wf_is_built_in(name);
     wf_timers_remove(w, name);
-    wf_inboxes_remove(w, system);
     retire(w, system);
+    wf_inboxes_remove(w, system);
+    wf_systems_free_retired(w);
     return WEFT_OK;
 }
