@@ -15,6 +15,8 @@ static int order_of_inboxes(const void *first, const void *second) {
 
 static bool read_events(wf_json_reader *r, const given_inbox *given, weft_document_inbox *inbox) {
     wf_json_enter_inbox(r, given->system);
+    if (!*given->system)
+        return wf_json_refuse(r->call, "the system has no name; give it the one that it is added under");
     size_t count = wf_json_item_count(given->events);
     unsigned char *values = wf_json_alloc_values(r, given->type, count);
     if (!values) return false;

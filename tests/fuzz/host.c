@@ -20,6 +20,17 @@ static void draw(weft_world *w, double dt, void *ctx) {
     weft_random_below(weft_resource_mut(w, weft_random), MAX_ENTITIES);
 }
 
+/* It reads all that it is given, for the sanitizer to judge. */
+static void read_mail(weft_world *w, double dt, void *ctx) {
+    (void)dt, (void)ctx;
+    uint32_t count;
+    const Label *labels = weft_inbox(w, Label, &count);
+    for (uint32_t i = 0; i < count; i++)
+        REQUIRE(!labels[i].text || strlen(labels[i].text) < SIZE_MAX / 2, "an event's text has no end");
+    const Tracked *tracked = weft_inbox(w, Tracked, &count);
+    for (uint32_t i = 0; i < count; i++) REQUIRE(tracked[i].token, "no hook has built an event");
+}
+
 static void register_own_types(weft_world *w) {
     weft_type scalars = {.name = "Scalars"}, bytes = {.name = "Bytes", .size = 3, .align = 1};
     weft_type_desc desc = {&scalars, .needs = {WEFT_TYPE(Shield), WEFT_TYPE(Poison)}, .formerly = "Numbers"};
@@ -56,6 +67,10 @@ void host_open(host *h) {
     weft_state_create(w, &(weft_state_desc){.name = "menu"});
     weft_system_add(w, &(weft_system_desc){"draw", WEFT_PHASE_FIXED_UPDATE, draw, .run_if = weft_if_every(0.02, 0.01)});
     weft_system_add(w, &(weft_system_desc){"blink", WEFT_PHASE_UPDATE, draw, .run_if = weft_if_cooldown(0.5)});
+    weft_system_add(w,
+                    &(weft_system_desc){"mail", WEFT_PHASE_FIXED_LAST, read_mail,
+                                        .receives = {WEFT_TYPE(Label), WEFT_TYPE(Tracked), WEFT_TYPE(Stunned),
+                                                     WEFT_TYPE(Likes), WEFT_TYPE(Score), weft_type_find(w, "Load")}});
     weft_query_create(
         w, &(weft_query_desc){.on_added = on_added, .on_removed = on_removed, .ctx = h, .with_disabled = true});
     /* Between them these two hear of each entity once more. */

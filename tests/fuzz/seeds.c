@@ -86,6 +86,25 @@ static void add_time(weft_world *w) {
     weft_update(w, 0.04);
 }
 
+static void do_nothing(weft_world *w, double dt, void *ctx) { (void)w, (void)dt, (void)ctx; }
+
+/* The world that loads these has no system "other", and has not registered its built-in events. */
+static void add_events(weft_world *w) {
+    const weft_type *load = weft_type_find(w, "Load");
+    weft_system_add(w, &(weft_system_desc){
+                           "other", WEFT_PHASE_FIXED_UPDATE, do_nothing,
+                           .receives = {WEFT_TYPE(weft_on_spawn), WEFT_TYPE(weft_on_state_enter), WEFT_TYPE(Label)}});
+    weft_state_push(w, "play");
+    weft_emit(w, WEFT_WORLD, Likes, {weft_spawn_empty(w), 2});
+    weft_emit(w, WEFT_WORLD, Tracked, {3, NULL});
+    weft_emit(w, WEFT_WORLD, Score, {4});
+    weft_emit_raw(w, WEFT_WORLD, load, weft_type_describe(w, load)->defaults);
+    for (int i = 0; i < 2; i++) {
+        weft_emit(w, WEFT_WORLD, Label, {i ? NULL : "news"});
+        weft_signal(w, WEFT_WORLD, Stunned);
+    }
+}
+
 /* Saves from an older game: former names, other numbers, and a type and a field that have since gone. */
 static void write_old_saves(void) {
     weft_world *w = weft_world_create(NULL);
@@ -166,8 +185,8 @@ static void write_uses_of_prefabs(void) {
 }
 
 static void write_scenes(void) {
-    static void (*const scenes[])(weft_world *) = {add_components, add_edges,   add_sparse_values,
-                                                   add_odd_types,  add_buffers, add_time};
+    static void (*const scenes[])(weft_world *) = {add_components, add_edges, add_sparse_values, add_odd_types,
+                                                   add_buffers,    add_time,  add_events};
     const weft_blob blobs[] = {{"title", "level", 5}, {"icon", "\0\xff", 2}};
     for (size_t i = 0; i < COUNT_OF(scenes); i++) {
         host h;

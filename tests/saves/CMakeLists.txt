@@ -26,6 +26,8 @@ if(TARGET weft_json)
     target_link_libraries(test_save_json_prefabs PRIVATE weft_test_saves)
     weft_add_test(test_save_sparse main.c json_text.c sparse.c)
     target_link_libraries(test_save_sparse PRIVATE weft_test_saves)
+    weft_add_test(test_save_inboxes main.c json_text.c inboxes.c inbox_histories.c)
+    target_link_libraries(test_save_inboxes PRIVATE weft_test_saves)
     # Few systems have locales with other decimal points compiled. Without them, the test that needs them is skipped.
     set(locales ${CMAKE_CURRENT_BINARY_DIR}/locales)
     file(MAKE_DIRECTORY ${locales})

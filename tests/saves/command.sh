@@ -9,6 +9,7 @@ folder=$(mktemp -d)
 trap 'rm -r "$folder"' EXIT
 cp "$2/version1.json" "$folder/committed.json"
 cp "$2/version2.json" "$folder/committed2.json"
+cp "$2/inboxes.weft" "$2/inboxes.json" "$folder"
 cd "$folder"
 
 # expect STATUS TEXT ARGUMENT...: the output holds TEXT, or is empty if that is.
@@ -65,6 +66,11 @@ sed '/{"x": 2, "y": 0},/d' c.json >edited.json
 expect 1 'entity 6, Stop: 2 elements != 1' diff d.weft edited.json
 sed 's/"cell\[34\].y": -107/"cell[34].y": 0/' c.json >edited.json
 expect 1 'entity 13, wide_grid.cell[34].y: -107 != 0' diff d.weft edited.json
+expect 0 '2  events        Hit for damage' info inboxes.weft
+expect 0 '' convert inboxes.json e.weft
+cmp e.weft inboxes.weft
+sed 's/"name": "wool"/"name": "silk"/' inboxes.json >edited.json
+expect 1 'inbox of "all sorts", Cargo[1].name: "wool" != "silk"' diff e.weft edited.json
 echo '{"entities": [{"prefab": "tank"}]}' >uses.json
 expect 2 'entities[0]: it uses prefab "tank"' info uses.json
 expect 2 'only the game that makes them can read such a text' convert uses.json uses.weft
