@@ -22,18 +22,21 @@ typedef struct weft_observer_desc {
 /** Adds an observer after those already there. One added during a dispatch waits for the next. */
 WEFT_API weft_result weft_observe(weft_world *w, const weft_observer_desc *desc);
 
-/** Calls the observers at `address` now, in a scope too; in a job, when the jobs are merged.
- *  Outside a job `event` is not copied, so it must stay valid throughout. WEFT_ERROR_LIMIT when nested deeper than
- * WEFT_MAX_NESTING. */
+/** Calls the observers at `address` now, in a scope too; in a job, when the jobs are merged. Outside a job they get
+ *  `event` itself, so it must stay valid throughout. WEFT_ERROR_LIMIT when nested deeper than WEFT_MAX_NESTING.
+ *
+ *  At the world's address it first copies the event to each inbox for its type. If that fails, nobody gets it. A full
+ *  inbox gives WEFT_ERROR_LIMIT, but keeps the event from the others only if it is a fixed system's. */
 WEFT_API weft_result weft_emit_raw(weft_world *w, weft_entity address, const weft_type *type, const void *event);
 
+/** Whether an emit would reach an observer or an inbox. */
 WEFT_API bool weft_has_observers_raw(const weft_world *w, weft_entity address, const weft_type *type);
 
 /** Stops the observers at the desc's address and event that have its name or, with no name, its `run` and `ctx`.
  *  Finding none is no error. */
 WEFT_API weft_result weft_stop_observing(weft_world *w, const weft_observer_desc *desc);
 
-/** Stops every observer at an address. */
+/** Stops every observer at an address. Inboxes go on receiving. */
 WEFT_API weft_result weft_clear_observers(weft_world *w, weft_entity address);
 
 #define weft_emit(w, address, T, ...) weft_emit_raw(w, address, WEFT_TYPE(T), WEFT_TEMP_(T, __VA_ARGS__))
@@ -51,7 +54,8 @@ typedef struct weft_on_despawn {
     weft_entity entity;
 } weft_on_despawn;
 
-/** At the world's address. Its observers may not change the world. */
+/** At the world's address. Its observers may not change the world. In an inbox, `archetype` turns NULL when a
+ *  compaction frees it. */
 typedef struct weft_on_archetype_created {
     const weft_archetype *archetype;
 } weft_on_archetype_created;

@@ -16,8 +16,8 @@ WEFT_API weft_result weft_world_hash(weft_world *w, uint64_t *hash);
 /** An empty checkpoint, which the world owns. It may be created at any time outside a job. */
 WEFT_API weft_checkpoint *weft_checkpoint_create(weft_world *w);
 
-/** Records entities, edges, resources that are not transient, clocks and entities' observers. Saving again copies
- *  only the columns that changed. Refuses a type in use that has `drop` and no `copy`. If a copy hook fails the
+/** Records entities, edges, resources that are not transient, clocks, inboxes and entities' observers. Saving again
+ *  copies only the columns that changed. Refuses a type in use that has `drop` and no `copy`. If a copy hook fails the
  *  checkpoint is left empty; after any other failure it keeps what it held. */
 WEFT_API weft_result weft_checkpoint_save(weft_checkpoint *checkpoint);
 
@@ -26,7 +26,7 @@ WEFT_API weft_result weft_checkpoint_save(weft_checkpoint *checkpoint);
 WEFT_API weft_result weft_checkpoint_restore(weft_checkpoint *checkpoint);
 
 /** The same, but frames go on: it leaves alone the `frame`, `elapsed`, `fraction` and `dropped` of weft_world_time, and
- *  the timers of systems outside the fixed group. This is the call for netcode. */
+ *  the timers and inboxes of systems outside the fixed group. This is the call for netcode. */
 WEFT_API weft_result weft_rollback(weft_checkpoint *checkpoint);
 
 /** Has each of the world's checkpoints copy everything at its next save or restore, marked dirty or not. It is for

@@ -21,7 +21,7 @@ typedef struct weft_save_desc {
     weft_query *filter WEFT_ZERO_;
     const weft_blob *blobs WEFT_ZERO_; /**< Their names must differ. */
     size_t blob_count WEFT_ZERO_;
-    bool without_resources WEFT_ZERO_; /**< Loading such a save leaves the world's resources and clocks alone. */
+    bool without_resources WEFT_ZERO_; /**< Loading such a save leaves resources, clocks and inboxes alone. */
     /** Keeps only the entities for which this gives true, and the edges between them. It is asked once about each
      *  entity that `filter` keeps, or without one about every entity, disabled ones too. It may only read the world. */
     bool (*keep)(const weft_world *w, weft_entity e, void *ctx) WEFT_ZERO_;
@@ -32,8 +32,9 @@ typedef struct weft_save_desc {
  *  given is good for the call. */
 typedef struct weft_load_desc {
     bool skip_unknown WEFT_ZERO_; /**< Drops types that the world has not registered, instead of failing. */
-    /** Spawns the saved entities beside those that the world has, all or none, and ignores saved resources. They get
-     *  fresh IDs; edges and `entity` fields follow them, and a field that names no saved entity becomes WEFT_NONE. */
+    /** Spawns the saved entities beside those that the world has, all or none, and ignores saved resources and
+     *  inboxes. They get fresh IDs; edges and `entity` fields follow them, and a field that names no saved entity
+     *  becomes WEFT_NONE. */
     bool instantiate WEFT_ZERO_;
     /** With `instantiate`: becomes the parent of each entity that was saved without one. */
     weft_entity parent WEFT_ZERO_;
@@ -53,8 +54,9 @@ typedef struct weft_load_desc {
  *  name, a type in use that has neither fields, save hooks, `opaque` nor `transient`, or has `drop` and no hooks. */
 WEFT_API weft_result weft_save_memory(weft_world *w, weft_bytes *save, const weft_save_desc *desc);
 
-/** Replaces the world's entities and its resources that are not transient, then emits weft_on_after_load. Queries
- *  get `on_removed` and `on_added`, entities' observers end, and no spawn or despawn event fires.
+/** Replaces the world's entities, its resources that are not transient and the events in its inboxes, then emits
+ *  weft_on_after_load. Queries get `on_removed` and `on_added`, entities' observers end, and no spawn or despawn event
+ *  fires.
  *
  *  Types and fields are matched by name or former name: new fields take defaults and numbers convert. A failure
  *  leaves the world as it was: WEFT_ERROR_FORMAT for a damaged, foreign or newer save or a value that does not fit,
