@@ -5,11 +5,7 @@ static const void *item_at(int type, const void *items, uint32_t index) {
     return (const char *)items + (size_t)index * handles[type]->size;
 }
 
-int64_t read_buffer(const weft_world *w, weft_entity e, int type) {
-    uint32_t count = 1;
-    const void *items = weft_buffer_raw(w, e, handles[type], &count);
-    REQUIRE(items ? weft_has_raw(w, e, handles[type]) : !count && !weft_has_raw(w, e, handles[type]),
-            "Weft is of two minds about whether " ID " has a %s", ID_PARTS(e), roles[type].name);
+int64_t number_of_items(int type, const void *items, uint32_t count) {
     int64_t number = EMPTY_LIST;
     for (uint32_t i = 0; i < count; i++) {
         const void *item = item_at(type, items, i);
@@ -18,9 +14,17 @@ int64_t read_buffer(const weft_world *w, weft_entity e, int type) {
     return number;
 }
 
-static uint32_t length_of(weft_entity e, int type) {
+int64_t read_buffer(const weft_world *w, weft_entity e, int type) {
+    uint32_t count = 1;
+    const void *items = weft_buffer_raw(w, e, handles[type], &count);
+    REQUIRE(items ? weft_has_raw(w, e, handles[type]) : !count && !weft_has_raw(w, e, handles[type]),
+            "Weft is of two minds about whether " ID " has a %s", ID_PARTS(e), roles[type].name);
+    return number_of_items(type, items, count);
+}
+
+static uint32_t length_of(const weft_world *w, weft_entity e, int type) {
     uint32_t count;
-    weft_buffer_raw(game.w, e, handles[type], &count);
+    weft_buffer_raw(w, e, handles[type], &count);
     return count;
 }
 
@@ -40,7 +44,7 @@ static bool may_be_cloning(void) {
 bool choose_edit(call *c) {
     enum { RARE = 16 };
     if (trace.depth && (!ref.unsettled || may_be_cloning())) return false;
-    uint32_t length = length_of(c->subject, c->values[0].type);
+    uint32_t length = length_of(game.w, c->subject, c->values[0].type);
     c->on = c->on && c->salt % 2;
     c->first = pick(length + 1);
     c->count = c->kind == CALL_RESIZE ? choose_length() : pick(length - c->first + 1);
@@ -148,8 +152,10 @@ weft_result perform_edit(call *c) {
 
 void write_buffer_row(weft_world *w, weft_entity e, int type, int64_t number) {
     value v = {.type = type, .given = true, .number = number, .aim = type == CARGO ? e : WEFT_NONE};
-    weft_result result = length_of(e, type) < LONG_ROW ? push(w, e, &v) : write_item(w, e, type, 0, element_of(&v, 0));
-    REQUIRE(!result || game.lacked_memory, ID " has no %s to write", ID_PARTS(e), roles[type].name);
+    weft_result result =
+        length_of(w, e, type) < LONG_ROW ? push(w, e, &v) : write_item(w, e, type, 0, element_of(&v, 0));
+    REQUIRE(!result || result == WEFT_ERROR_MEMORY || game.lacked_memory, ID " has no %s to write", ID_PARTS(e),
+            roles[type].name);
 }
 
 static weft_result result_of_get(const void *found, uint64_t errors_before) {

@@ -1,7 +1,7 @@
 /* Turning bytes into an episode's plan and its calls. */
 #include "game.h"
 
-enum { MAX_NUMBER = 64, MAX_SALT = 64, MAX_SPAWN_VALUES = 4, MAX_STEPS = 48 };
+enum { MAX_NUMBER = 64, MAX_SALT = 64, MAX_SPAWN_VALUES = 4 };
 
 static const struct {
     uint32_t weight;
@@ -39,6 +39,12 @@ static const struct {
     [CALL_STOP_OBSERVING] = {8, true},
     [CALL_CLEAR_OBSERVERS] = {2, false},
     [CALL_EMIT] = {20, true},
+    [CALL_POST] = {16, true},
+    [CALL_SORT] = {8, true},
+    [CALL_TRACK] = {2, false},
+    [CALL_POLL] = {14, true},
+    [CALL_ADD_SYSTEM] = {6, false},
+    [CALL_REMOVE_SYSTEM] = {2, false},
     [CALL_PUSH_STATE] = {3, false},
     [CALL_POP_STATE] = {3, false},
     [CALL_DEFER] = {12, false},
@@ -65,10 +71,7 @@ int choose_from(type_set set) {
     return first_type(set);
 }
 
-/** One of the episode's types that is in `allowed`, or failing that any type in it. */
-static int choose_type(type_set allowed) {
-    return choose_from(game.palette & allowed ? game.palette & allowed : allowed);
-}
+int choose_type(type_set allowed) { return choose_from(game.palette & allowed ? game.palette & allowed : allowed); }
 
 /* While weft_placeholder comes or goes, whether a callback's call meets a placeholder is Weft's choice. */
 static type_set changeable_types(void) {
@@ -146,6 +149,38 @@ static void favour_repeated_spawns(void) {
     for (uint32_t i = 1 + pick(2); i; i--) game.palette |= ONLY(choose_from(WRITABLE));
 }
 
+/* Paths are then long, and branch and form cycles. */
+static void favour_paths(void) {
+    game.palette = ONLY(choose_from(game.palette));
+    game.palette |= ONLY(choose_from(ENABLEABLE | SPARSE));
+    for (uint32_t i = 1 + pick(3); i; i--) game.palette |= ONLY(choose_from(RELATIONSHIPS));
+    game.weights[CALL_SET] = 3 * kinds[CALL_SET].weight;
+    game.weights[CALL_OPEN_LOOP] += kinds[CALL_OPEN_LOOP].weight;
+    game.via_odds = 2;
+}
+
+/* Sorts and polls skip what seems unchanged, so a change that they overlook shows best when there are few others. */
+static void favour_sorts_and_polls(void) {
+    enum { WEIGHT = 150 };
+    if (one_in(2)) favour_paths();
+    game.weights[CALL_SORT] = game.weights[CALL_POLL] = WEIGHT;
+    game.weights[CALL_TRACK] = game.weights[CALL_REPLACE_QUERY] = 2;
+}
+
+/* Systems then run often, and on few types, so that they meet. */
+static void favour_systems(void) {
+    static const call_kind favoured[] = {CALL_ADD_SYSTEM, CALL_REMOVE_SYSTEM, CALL_POST,    CALL_EMIT,        CALL_SAVE,
+                                         CALL_LOAD,       CALL_CHECKPOINT,    CALL_RESTORE, CALL_SET_RESOURCE};
+    enum { WEIGHT = 30 };
+    if (one_in(2)) game.palette = ONLY(choose_from(game.palette)) | (game.palette & RELATIONSHIPS);
+    game.palette |= ONLY(choose_from(WRITABLE));
+    game.palette |= ONLY(choose_from(one_in(2) ? ENABLEABLE : WRITABLE | BUFFERS));
+    for (size_t i = 0; i < COUNT_OF(favoured); i++) game.weights[favoured[i]] = 2 * kinds[favoured[i]].weight;
+    game.weights[CALL_STEP] = game.weights[CALL_UPDATE] = WEIGHT;
+    game.first_systems = 2 * SYSTEM_COUNT;
+    ref.hears_spawns |= one_in(2); /* Jobs spawn only where that is heard. */
+}
+
 /* Some features show only when several kinds of call and type meet, which chance alone seldom brings about. */
 static void choose_theme(void) {
     enum {
@@ -156,7 +191,11 @@ static void choose_theme(void) {
         BUFFER_TYPES,
         PREFABS,
         REPEATED_SPAWNS,
-        ODDS = 11,
+        PATHS,
+        SORTS_AND_POLLS,
+        SYSTEMS,
+        MORE_SYSTEMS,
+        ODDS = 15,
         FACTOR = 8
     };
     switch (pick(ODDS)) {
@@ -171,6 +210,10 @@ static void choose_theme(void) {
     case BUFFER_TYPES: favour_buffers(); break;
     case PREFABS: favour_prefabs(); break;
     case REPEATED_SPAWNS: favour_repeated_spawns(); break;
+    case PATHS: favour_paths(); break;
+    case SORTS_AND_POLLS: favour_sorts_and_polls(); break;
+    case SYSTEMS:
+    case MORE_SYSTEMS: favour_systems(); break;
     default: break;
     }
 }
@@ -191,7 +234,11 @@ void choose_plan(bool is_large) {
     game.weights[CALL_SPAWN] += kinds[CALL_SPAWN].weight / 2;
     for (int state = 0; state < STATE_COUNT; state++)
         for (int t = 0; t < TRANSITION_COUNT; t++) ref.actions[state][t] = actions[pick(COUNT_OF(actions))];
+    for (uint32_t i = 1 + pick(4); i; i--) game.events |= ONLY(choose_from(EVENTS));
+    game.busiest_phase = one_in(3) ? UPDATE : FIXED_UPDATE;
+    game.via_odds = 5;
     choose_theme();
+    if (!game.weights[CALL_ADD_SYSTEM]) game.weights[CALL_REMOVE_SYSTEM] = game.weights[CALL_POST] = 0;
     ref.unsettled = game.callbacks_react && one_in(2) ? BUFFERS : 0;
     for (int kind = CALL_PUSH; kind <= CALL_WRITE_ITEM && !(game.palette & BUFFERS); kind++) game.weights[kind] = 0;
 }
@@ -237,44 +284,6 @@ value choose_value(int type, weft_entity focus) {
 
 static void give(call *c, value v) { c->values[c->value_count++] = v; }
 static void name_type(call *c, int type) { give(c, (value){.type = type}); }
-
-static type_set dense_relationships(void) {
-    type_set dense = 0;
-    EACH_TYPE(type, RELATIONSHIPS) dense |= roles[type].sparse ? 0 : ONLY(type);
-    return dense;
-}
-
-static void choose_term(filter *f, int type) {
-    type_set *lists[] = {
-        &f->include, &f->include, &f->include_any, &f->include_any,
-        &f->exclude, &f->present, &f->absent,      ENABLEABLE & ONLY(type) ? &f->disabled : &f->exclude};
-    weft_entity target =
-        dense_relationships() & ONLY(type) && !f->target && one_in(2) ? choose_entity(WEFT_NONE) : WEFT_NONE;
-    if (find_alive(target)) {
-        *(one_in(3) ? &f->not_targeting : &f->targeting) = ONLY(type);
-        f->target = target;
-    } else {
-        *lists[pick(COUNT_OF(lists))] |= ONLY(type);
-    }
-}
-
-filter choose_filter(void) {
-    filter f = {0};
-    f.logic = one_in(4);
-    f.with_disabled = one_in(3);
-    f.masked = one_in(3);
-    f.grouped = one_in(4);
-    f.watched = game.has_watchers && one_in(2);
-    type_set unused = game.palette;
-    for (uint32_t terms = pick(4); terms && unused; terms--) {
-        int type = choose_from(unused);
-        choose_term(&f, type);
-        /* With two relationship terms, the callbacks of a clean-up would depend on the order of its edges. */
-        unused &= f.watched && is_relationship(type) ? COMPONENTS : ~ONLY(type);
-    }
-    if (!f.watched && one_in(2)) f.changed = (f.include | f.present) & COMPONENTS;
-    return f;
-}
 
 static void choose_spawn_values(call *c, weft_entity focus) {
     for (uint32_t i = pick(MAX_SPAWN_VALUES + 1); i; i--) give(c, choose_value(choose_from(game.palette), focus));
@@ -330,6 +339,14 @@ static bool choose_address(call *c, weft_entity focus) {
     if (!c->subject) return true;
     return (weft_is_alive(game.w, c->subject) || (!trace.depth && find(c->subject))) &&
            !weft_is_despawning(game.w, c->subject);
+}
+
+/* An event at an entity's address must reach no inbox. */
+static bool choose_post(call *c, weft_entity focus) {
+    int type = choose_from(game.events & POSTED ? game.events & POSTED : POSTED);
+    give(c, (value){.type = type, .given = roles[type].shape != SHAPE_NONE, .number = choose_number(type)});
+    if (one_in(8)) c->subject = choose_entity(focus);
+    return !c->subject || weft_is_alive(game.w, c->subject);
 }
 
 static bool choose_for_entity(call *c, weft_entity focus) {
@@ -404,6 +421,12 @@ bool choose_arguments(call *c, weft_entity focus) {
     case CALL_STOP_OBSERVING:
     case CALL_CLEAR_OBSERVERS:
     case CALL_EMIT: return choose_address(c, focus);
+    case CALL_POST: return choose_post(c, focus);
+    case CALL_SORT: choose_sort(c); return game.watchers[c->index].query;
+    case CALL_TRACK:
+    case CALL_POLL: return choose_tracker_call(c);
+    case CALL_ADD_SYSTEM:
+    case CALL_REMOVE_SYSTEM: choose_system_call(c); return true;
     case CALL_PUSH_STATE: c->index = (int)pick(STATE_COUNT); return true;
     case CALL_REPLACE_QUERY: c->filter = choose_filter(); /* fall through */
     case CALL_OPEN_LOOP: c->index = (int)pick(QUERY_COUNT); return true;
@@ -412,7 +435,7 @@ bool choose_arguments(call *c, weft_entity focus) {
     case CALL_RESTORE: c->index = (int)pick(CHECKPOINT_COUNT); return true;
     case CALL_LOAD: return saved.taken;
     case CALL_STEP:
-    case CALL_UPDATE: c->count = 1 + pick(MAX_STEPS); /* fall through */
+    case CALL_UPDATE: return !is_staging() && !game.is_ticking;
     case CALL_FRAME_END: return !is_staging();
     default: return c->kind > CALL_SET_ROW || choose_for_entity(c, focus);
     }

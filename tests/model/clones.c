@@ -26,7 +26,7 @@ static void pair_up(pairing *p, weft_entity original, weft_entity copy, bool wit
     for (size_t i = 0; i < copies.count; i++) {
         REQUIRE(find_alive(originals.items[i]), ID " has a dead child", ID_PARTS(original));
         reserve(copies.items[i]);
-        if (ref.hears_spawns) expect((notice){NOTICE_SPAWNED, 0, copies.items[i], 0});
+        tell_world((notice){NOTICE_SPAWNED, 0, copies.items[i], 0}, expect);
         pair_up(p, originals.items[i], copies.items[i], true);
     }
     free(originals.items);

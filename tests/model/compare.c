@@ -30,8 +30,7 @@ static bool is_edge(const void *bytes, const edge *wanted) {
 
 static void compare_edges(const entity *e, int type) {
     const edge *wanted = next_edge(e, type, WEFT_NONE);
-    const edge *first = wanted ? wanted : find_edge(e, type, WEFT_NONE);
-    REQUIRE_OF(e, is_edge(weft_get_raw(game.w, e->id, handles[type]), first), "the first edge");
+    REQUIRE_OF(e, is_edge(weft_get_raw(game.w, e->id, handles[type]), first_edge(e, type)), "the first edge");
     weft_entity after = WEFT_NONE;
     for (; wanted; after = wanted->target, wanted = next_edge(e, type, after)) {
         const void *bytes = weft_next_edge_raw(game.w, e->id, handles[type], after);
@@ -200,7 +199,7 @@ static void compare_world_values(void) {
             "the state on top differs");
     weft_time clocks = weft_world_time(game.w);
     REQUIRE(clocks.step == now.step, "the count of steps differs");
-    REQUIRE(clocks.frame == now.frame && clocks.elapsed == (double)now.frame * FRAME_SECONDS,
+    REQUIRE(clocks.frame == now.frame && clocks.elapsed == (double)now.frames_begun * FRAME_SECONDS,
             "the frame clock differs");
     REQUIRE(weft_is_staging(game.w) == is_staging(), "the worlds differ in whether a scope is open");
 }
@@ -232,7 +231,13 @@ static void compare_books(void) {
     for (int i = 0; i < CHECKPOINT_COUNT; i++) tokens += tokens_in(&checkpoints[i].contents);
     for (int i = 0; i < PREFAB_COUNT; i++)
         if (ref.prefabs[i]) tokens += tokens_of(ref.prefabs[i]->parts, ref.prefabs[i]->count);
-    REQUIRE(live_tokens() == tokens, "%ld values await their drop, not %ld", live_tokens(), tokens);
+    long lingering = ref.tokens_being_read; /* Weft may drop these as soon as nobody can read them. */
+    for (int i = 0; i < TRACKER_COUNT; i++) {
+        tokens += game.followers[i].tokens;
+        lingering += game.followers[i].former_tokens;
+    }
+    REQUIRE(live_tokens() >= tokens && live_tokens() <= tokens + lingering, "%ld values await their drop, not %ld",
+            live_tokens(), tokens);
     weft_stats stats = weft_world_stats(game.w);
     REQUIRE(stats.entities == now.used, "the stats count %u entities, not %u", stats.entities, now.used);
     REQUIRE(!game.uses_heap || (stats.bytes == game.heap.bytes && !game.heap.misuses), "the allocator's books differ");
@@ -259,6 +264,7 @@ void compare_worlds(void) {
 
 static uint64_t digest_of_contents(void) {
     uint64_t digest = (uint64_t)now.treasure + scramble((uint64_t)now.state_depth + scramble(now.step));
+    digest += digest_of_fixed_inboxes();
     EACH_ALIVE(e) {
         uint64_t own = scramble(e->id) + scramble(e->on);
         for (int state = 0; state < STATE_COUNT; state++) own = scramble(own + e->held[state]);

@@ -13,6 +13,7 @@ static void count_error(const weft_error *error, void *ctx) {
     if (trace.verbose) printf("%*s  (%s)\n", 4 * trace.depth, "", error->message);
     game.error_count++;
     game.last_error = error->code;
+    if (!game.first_error) game.first_error = error->code;
     game.lacked_memory |= error->code == WEFT_ERROR_MEMORY;
 }
 
@@ -47,7 +48,7 @@ static void play_upkeep(call *c) {
     for (int i = 0; i < QUERY_COUNT; i++) game.watchers[i].rows = rows_watched(i); /* A restore is silent. */
 }
 
-static void commit_all(void) {
+void commit_all(void) {
     while (ref.defers && !game.is_lost) make_call(&(call){.kind = CALL_COMMIT});
 }
 
@@ -61,7 +62,7 @@ static void play_deep_clone(call *c) {
 
 static void play_call(weft_entity focus);
 
-static void play_loop_body(weft_entity focus) {
+void play_some_calls(weft_entity focus) {
     while (one_in(2)) play_call(focus);
 }
 
@@ -95,14 +96,15 @@ static void play_brief_lives(int index) {
 static void play_call(weft_entity focus) {
     play_empty_archetypes();
     call c = {.kind = choose_kind(false)};
-    if (c.kind == CALL_PREFAB_FROM_SAVE && prepare_save()) play_upkeep(&(call){.kind = CALL_SAVE, .salt = pick(3)});
+    if (c.kind == CALL_PREFAB_FROM_SAVE && !ref.is_stepping && prepare_save())
+        play_upkeep(&(call){.kind = CALL_SAVE, .salt = pick(3)});
     if (game.is_lost || !choose_arguments(&c, focus)) return;
     if (c.kind == CALL_PREFAB_FROM_ENTITY) prepare_tree(&c);
     if (game.is_lost) return;
     if (c.kind == CALL_SET) choose_own_elements(&c);
     game.reactions_left = game.callbacks_react ? REACTIONS_A_CALL : 0;
     if (c.kind == CALL_OPEN_LOOP) {
-        if (ref.loops < MAX_LOOP_DEPTH) play_loop(c.index, play_loop_body);
+        if (ref.loops < MAX_LOOP_DEPTH) play_loop(c.index, play_some_calls);
     } else if (c.kind == CALL_PARALLEL_LOOP) {
         game.reactions_left = 0;
         if (!is_staging()) play_parallel_loop(c.index);
@@ -110,7 +112,9 @@ static void play_call(weft_entity focus) {
         play_deep_clone(&c);
     } else if (c.kind == CALL_SPAWN_PREFAB) {
         play_prefab_spawns(&c);
-    } else if (c.kind >= CALL_RESERVE && !is_staging()) {
+    } else if (c.kind == CALL_STEP || c.kind == CALL_UPDATE) {
+        play_ticks(&c);
+    } else if (c.kind >= CALL_RESERVE && !is_staging() && !ref.is_stepping) {
         play_upkeep(&c);
         bool equals_checkpoint = !c.result && (c.kind == CALL_CHECKPOINT || c.kind == CALL_RESTORE);
         while (equals_checkpoint && !game.is_lost && !one_in(3) && choices_remain())
@@ -118,6 +122,8 @@ static void play_call(weft_entity focus) {
     } else {
         make_call(&c);
     }
+    if (c.kind == CALL_SORT && !c.result) check_sorted(c.index);
+    if (c.kind == CALL_POLL && !c.result) check_tracker(c.index);
     if (!game.is_lost && (c.subject || c.made)) compare_entity(c.made ? c.made : c.subject);
 }
 
@@ -151,13 +157,16 @@ static void open_world(bool is_large, bool is_twin) {
     /* A comparison costs as much as the world is large, but one episode in a few can afford many. */
     calls_to_a_comparison = (one_in(RARE) ? 1 : RARE) * (1 + ref.max_entities / 8);
     game.uses_heap = game.runs_out_of_memory || one_in(2) != is_twin;
-    weft_world_desc desc = {.max_entities = ref.max_entities, .on_error = {count_error, NULL}};
+    weft_world_desc desc = {
+        .timestep = FRAME_SECONDS, .max_entities = ref.max_entities, .on_error = {count_error, NULL}};
     desc.auto_compact = one_in(2) != is_twin;
     if (game.uses_heap) desc.allocator = heap_allocator(&game.heap);
-    if (ref.max_entities > WEFT_CHUNK_ROWS) desc.workers = 1 + (pick(3) + is_twin) % 3;
+    choose_workers(&desc, is_twin);
     game.w = weft_world_create(&desc);
     REQUIRE(game.w, "the world was refused");
     cast_register(game.w, (int)pick(TYPE_COUNT) + (is_twin ? TYPE_COUNT / 2 : 0));
+    REQUIRE_OK(weft_register_component(game.w, Ping, .fields = {WEFT_FIELD(Ping, salt, "uint32_t")}));
+    game.everything = weft_query_create(game.w, &(weft_query_desc){.with_disabled = true});
     create_states();
     create_bundles();
     create_lookout();
@@ -168,14 +177,16 @@ static void open_world(bool is_large, bool is_twin) {
     game.fixed_tokens = live_tokens();
     for (int i = 0; i < QUERY_COUNT; i++)
         make_call(&(call){.kind = CALL_REPLACE_QUERY, .index = i, .filter = choose_filter()});
+    add_first_systems();
 }
 
 /* Random calls alone would seldom fill one archetype with more rows than a span's mask covers. */
 static void spawn_multitude(void) {
     enum { MOST_FLIPS = 16 };
     game.palette |= ONLY(LAMP) | ONLY(SPARSE_TAG);
-    make_call(&(call){.kind = CALL_REPLACE_QUERY, .filter = {.include = ONLY(LAMP), .masked = true}});
-    filter rare = {.include = ONLY(SPARSE_TAG), .masked = one_in(2)};
+    filter lit = {.include = ONLY(LAMP), .masked = true, .serial = new_query_serial()};
+    make_call(&(call){.kind = CALL_REPLACE_QUERY, .filter = lit});
+    filter rare = {.include = ONLY(SPARSE_TAG), .masked = one_in(2), .serial = new_query_serial()};
     make_call(&(call){.kind = CALL_REPLACE_QUERY, .index = 1, .filter = rare});
     make_call(&(call){.kind = CALL_BATCH_SPAWN,
                       .values = {{.type = LAMP}},
@@ -201,6 +212,7 @@ static void close_world(void) {
     REQUIRE(!live_tokens(), "%ld values were never dropped", live_tokens());
     REQUIRE(!game.heap.blocks && !game.heap.misuses, "%zu blocks were never freed", game.heap.blocks);
     free(game.job_calls.items);
+    forget_systems();
 }
 
 typedef enum twist { TWIST_TWIN = 1, TWIST_OUT_OF_MEMORY, TWIST_STAGED_END, TWIST_ODDS = 6 } twist;

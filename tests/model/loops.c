@@ -21,29 +21,28 @@ static bool is_in_loop(const loop *l, const entity *e) {
     return matches(&l->filter, e) && (l->form != LOOP_ONE_GROUP || group_of(e->has) == l->group);
 }
 
-static bool must_count_as_changed(const loop *l, const entity *e) {
-    EACH_TYPE(type, l->filter.changed) {
-        if (!l->ran || must_show_change(e, type, l->ran)) return true;
-    }
-    return !l->filter.changed;
-}
-
-static loop plan_loop(int index, loop_form form) {
+static loop plan_loop_over(const filter *f, int index, loop_form form) {
     static uint64_t visits[MAX_LOOP_DEPTH + 1][MAX_POPULATION + 1], serial;
-    loop l = {.filter = ref.queries[index],
+    loop l = {.filter = *f,
               .index = index,
               .form = form,
               .group = INT64_MIN,
               .started = ref.time,
-              .ran = ref.query_ran[index],
+              .ran = history_of(f->serial)->ran,
               .serial = ++serial,
               .visits = visits[ref.loops]};
     EACH_TYPE(type, SPARSE) l.changed_before |= ref.sparse_changed[type] > l.ran ? ONLY(type) : 0;
     if (form == LOOP_ONE_GROUP) l.group = group_of(pick(2) * ONLY(PLAIN) | (type_set)(ref.time % 2) * ONLY(TAG));
     EACH_ALIVE(e) {
-        if (is_in_loop(&l, e) && must_count_as_changed(&l, e)) APPEND(l.owed, e->id);
+        if (is_in_loop(&l, e) && must_count_as_changed(f, l.ran, e)) APPEND(l.owed, e->id);
     }
     return l;
+}
+
+static loop plan_loop(int index, loop_form form) {
+    filter f = ref.queries[index];
+    if (form >= LOOP_FROM_DESC) f.serial = new_query_serial();
+    return plan_loop_over(&f, index, form);
 }
 
 static void open_loop(const loop *l, weft_cursor *cursor) {
@@ -100,6 +99,9 @@ static void check_row(loop *l, const weft_span *span, uint32_t row) {
         REQUIRE(e->has & ONLY(type) ? cell && unpack(type, cell) == e->numbers[type] : !cell,
                 "query #%d has the wrong %s for " ID, l->index, roles[type].name, ID_PARTS(id));
     }
+    for (int i = 0; i < l->filter.via_count; i++)
+        REQUIRE(weft_span_via(span, (uint32_t)i, row) == reached_by(&l->filter, i, e),
+                "query #%d reaches the wrong entity from " ID, l->index, ID_PARTS(id));
     if (l->form != LOOP_ONE_GROUP) check_changes(l, span, e);
     if (!l->filter.grouped) return;
     REQUIRE(weft_span_group(span) == group_of(e->has) && group_of(e->has) >= l->group,
@@ -115,7 +117,9 @@ static void check_span(loop *l, const weft_span *span) {
     REQUIRE(rows && (f->masked || rows == span->count), "query #%d has a span with gaps", l->index);
     type_set by_bit = f->include | f->include_any | f->exclude | f->disabled;
     bool bits_split = by_bit & ENABLEABLE || (by_bit | f->present | f->absent) & SPARSE;
-    REQUIRE(bits_split || rows == weft_archetype_count(span->archetype), "query #%d splits an archetype", l->index);
+    bool edges_split = f->via_count || roles[first_type(f->targeting | f->not_targeting)].sparse;
+    REQUIRE(bits_split || edges_split || rows == weft_archetype_count(span->archetype), "query #%d splits an archetype",
+            l->index);
 }
 
 static void write_column(const loop *l, weft_span *span) {
@@ -142,16 +146,17 @@ static uint32_t walk(loop l, void (*body)(weft_entity focus), bool writes) {
     enum { SPANS_TO_A_BREAK = 16 };
     weft_cursor cursor;
     open_loop(&l, &cursor);
-    make_call(&(call){.kind = CALL_OPEN_LOOP, .index = l.index, .count = l.form});
+    make_call(&(call){.kind = CALL_OPEN_LOOP, .index = l.index, .count = l.form, .first = l.filter.serial});
     for (;;) {
         uint64_t last_direct_write = ref.time;
         call advance = {.kind = body && one_in(SPANS_TO_A_BREAK) ? CALL_CLOSE_LOOP : CALL_ADVANCE_LOOP,
+                        .first = l.filter.serial,
                         .cursor = &cursor};
         make_call(&advance);
         if (advance.kind == CALL_CLOSE_LOOP) break;
         if (!advance.span) {
             check_nothing_was_missed(&l);
-            if (l.form == LOOP_WHOLE && l.filter.changed) ref.query_ran[l.index] = last_direct_write;
+            if (l.form == LOOP_WHOLE && l.filter.changed) history_of(l.filter.serial)->ran = last_direct_write;
             break;
         }
         check_span(&l, advance.span);
@@ -173,6 +178,23 @@ void play_loop(int index, void (*body)(weft_entity focus)) {
     if (!suits(f, form)) form = LOOP_WHOLE;
     /* Only a loop's direct writes are set aside, so one that consumes changes makes no others. */
     walk(plan_loop(index, form), f->changed ? NULL : body, one_in(2));
+}
+
+static loop system_loop;
+
+void begin_system_loop(const system_plan *s) {
+    free(system_loop.owed.items);
+    system_loop = plan_loop_over(&s->filter, s->query, LOOP_WHOLE);
+}
+
+void visit_system_span(const system_plan *s, weft_span *span) {
+    check_span(&system_loop, span);
+    if (s->salt % 2) write_column(&system_loop, span);
+}
+
+void end_system_loop(const system_plan *s) {
+    check_nothing_was_missed(&system_loop);
+    history_of(s->filter.serial)->ran = ++ref.time;
 }
 
 static void check_groups(int index) {

@@ -79,6 +79,7 @@ static void read_call(void);
 
 static void read_callback(bool must_be_due) {
     while (peek_notice()) {
+        post_notice(peek_notice());
         if (must_be_due || may_come(peek_notice()))
             read_notice(peek_notice());
         else

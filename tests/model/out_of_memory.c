@@ -18,10 +18,7 @@ void limit_memory(const call *c) {
 }
 
 /* The reference cannot tell which changes were made, but what is left must still be a sound world. */
-static void lose_track(void) {
-    game.is_lost = true;
-    game.reactions_left = 0;
-    choices_start(NULL, 0);
+void check_remains(void) {
     while (weft_is_staging(game.w)) weft_commit(game.w);
     if (weft_world_failed(game.w)) {
         REQUIRE(!weft_spawn_empty(game.w), "a failed world takes a change");
@@ -29,6 +26,14 @@ static void lose_track(void) {
         REQUIRE_OK(weft_clear_entities(game.w));
     }
     REQUIRE_OK(weft_world_check(game.w));
+    trace.steps.count = trace.calls.count = 0;
+}
+
+static void lose_track(void) {
+    game.is_lost = true;
+    game.reactions_left = 0;
+    choices_start(NULL, 0);
+    if (!game.is_ticking) check_remains();
 }
 
 bool lift_memory_limit(const call *c) {

@@ -3,31 +3,6 @@
 
 #include <weft/json.h>
 
-static void list_types(const weft_type **list, type_set set) { EACH_TYPE(type, set) *list++ = handles[type]; }
-
-static int64_t group_by(const weft_archetype *archetype, void *ctx) {
-    (void)ctx;
-    type_set has = 0;
-    EACH_TYPE(type, ONLY(PLAIN) | ONLY(TAG)) has |= weft_archetype_has_raw(archetype, handles[type]) ? ONLY(type) : 0;
-    return group_of(has);
-}
-
-void describe_filter(const filter *f, weft_query_desc *desc) {
-    *desc = (weft_query_desc){.kind = f->logic ? WEFT_QUERY_LOGIC : WEFT_QUERY_PLAIN,
-                              .masked = f->masked,
-                              .with_disabled = f->with_disabled,
-                              .group_by = f->grouped ? group_by : NULL};
-    list_types(desc->include, f->include);
-    list_types(desc->include_any, f->include_any);
-    list_types(desc->exclude, f->exclude);
-    list_types(desc->disabled, f->disabled);
-    list_types(desc->present, f->present);
-    list_types(desc->absent, f->absent);
-    list_types(desc->changed, f->changed);
-    if (f->targeting) desc->targeting[0] = (weft_pair){handles[first_type(f->targeting)], f->target};
-    if (f->not_targeting) desc->not_targeting[0] = (weft_pair){handles[first_type(f->not_targeting)], f->target};
-}
-
 enum { BUNDLE_PARTS = 2 };
 static const char *const bundle_names[BUNDLE_COUNT] = {"lantern", "heir", "drifter", "hauler", "pilgrim"};
 const int bundle_requires[BUNDLE_COUNT][BUNDLE_REQUIRES] = {
@@ -139,6 +114,8 @@ static weft_result perform_with(weft_world *w, call *c, const weft_value *values
     case CALL_BATCH_REMOVE: return weft_batch_remove_raw(query, type);
     case CALL_BATCH_SET_ENABLED: return weft_batch_set_enabled_raw(query, type, c->on);
     case CALL_SET_RESOURCE: return weft_resource_set_raw(w, type, values[0].data);
+    case CALL_EMIT: return weft_emit(w, c->subject, Ping, {c->salt});
+    case CALL_POST: return weft_emit_raw(w, c->subject, type, values[0].data);
     default: return WEFT_ERROR_ARGUMENT;
     }
 }
@@ -222,14 +199,6 @@ static weft_result change_observers(const call *c) {
     return weft_stop_observing(game.w, &desc);
 }
 
-/* The built-in systems find nothing of theirs in the cast, so only the clocks and automatic compaction advance. */
-static weft_result pass_time(const call *c) {
-    weft_result result = WEFT_OK;
-    for (uint32_t i = 0; !result && i < c->count; i++)
-        result = c->kind == CALL_STEP ? weft_step(game.w) : weft_update_frame(game.w, FRAME_SECONDS);
-    return result;
-}
-
 static weft_result perform(call *c) {
     weft_world *w = game.w;
     if (is_edit_kind(c->kind)) return perform_edit(c);
@@ -241,7 +210,11 @@ static weft_result perform(call *c) {
     case CALL_OBSERVE:
     case CALL_STOP_OBSERVING: return change_observers(c);
     case CALL_CLEAR_OBSERVERS: return weft_clear_observers(w, c->subject);
-    case CALL_EMIT: return weft_emit(w, c->subject, Ping, {c->salt});
+    case CALL_SORT: return sort_query(c);
+    case CALL_TRACK: return replace_tracker(c);
+    case CALL_POLL: return poll_tracker(c);
+    case CALL_ADD_SYSTEM: return add_system(c);
+    case CALL_REMOVE_SYSTEM: return remove_system(c);
     case CALL_PUSH_STATE: return weft_state_push(w, roles[FIRST_STATE + c->index].name);
     case CALL_POP_STATE: return weft_state_pop(w);
     case CALL_DEFER: weft_defer(w); return WEFT_OK;
@@ -254,8 +227,6 @@ static weft_result perform(call *c) {
     case CALL_PREFAB_FROM_SAVE: return make_prefab(c);
     case CALL_REPLACE_QUERY: return replace_query(c);
     case CALL_FRAME_END: return weft_frame_end(w);
-    case CALL_STEP:
-    case CALL_UPDATE: return pass_time(c);
     case CALL_RESERVE: return reserve_room(c);
     case CALL_COMPACT: return weft_compact(w, NULL, NULL);
     case CALL_CHECKPOINT: return weft_checkpoint_save(game.checkpoints[c->index]);
@@ -292,18 +263,26 @@ static void note_what_weft_says(call *c) {
     for (int i = 0; i < c->value_count; i++) c->values[i].target_was_open = is_open(c->values[i].target);
 }
 
-void make_call(call *c) {
-    uint64_t errors_before = game.error_count;
+size_t begin_call(call *c) {
     note_what_weft_says(c);
     if (!trace.depth) limit_memory(c);
-    size_t begun = trace_begin_call(c);
-    c->result = perform(c);
+    return trace_begin_call(c);
+}
+
+void end_call(size_t begun, const call *c) {
     trace_end_call(begun, c);
-    REQUIRE(!is_reported(c) || game.error_count > errors_before, "%s failed without a report", call_name(c->kind));
-    if (c->made) note_recent(c->made);
-    if (c->kind != CALL_ADVANCE_LOOP && c->kind != CALL_CLOSE_LOOP) game.call_count++;
     if (trace.depth) return;
     /* A call that runs out of memory counts as a structural change. */
     if (game.lacked_memory || !weft_is_staging(game.w)) game.looked_up = 0;
     if (!lift_memory_limit(c)) follow_trace();
+}
+
+void make_call(call *c) {
+    uint64_t errors_before = game.error_count;
+    size_t begun = begin_call(c);
+    c->result = perform(c);
+    REQUIRE(!is_reported(c) || game.error_count > errors_before, "%s failed without a report", call_name(c->kind));
+    if (c->made) note_recent(c->made);
+    if (c->kind != CALL_ADVANCE_LOOP && c->kind != CALL_CLOSE_LOOP) game.call_count++;
+    end_call(begun, c);
 }

@@ -122,8 +122,8 @@ void place_prefab(const call *c) {
     pair_with_ids(&p, c, staged_root != NULL);
     size_t first_new = staged_root != NULL;
     for (size_t i = first_new; i < p.copies.count; i++) reserve(p.copies.items[i]);
-    for (size_t i = first_new; i < p.copies.count && ref.hears_spawns; i++)
-        hear((notice){NOTICE_SPAWNED, 0, p.copies.items[i], 0});
+    for (size_t i = first_new; i < p.copies.count; i++)
+        tell_world((notice){NOTICE_SPAWNED, 0, p.copies.items[i], 0}, hear);
     for (size_t i = 0; i < p.copies.count; i++) {
         entity *e = find(p.copies.items[i]);
         if (e->despawning) continue;

@@ -11,7 +11,8 @@ static void empty_contents(contents *c) {
     c->slot_count = c->used = 0;
     c->state_depth = 0;
     c->treasure = 0;
-    c->step = c->frame = 0;
+    c->step = c->frame = c->frames_begun = 0;
+    memset(c->systems, 0, sizeof c->systems);
 }
 
 void copy_contents(contents *to, const contents *from) {
@@ -30,6 +31,8 @@ void copy_contents(contents *to, const contents *from) {
     to->treasure = from->treasure;
     to->step = from->step;
     to->frame = from->frame;
+    to->frames_begun = from->frames_begun;
+    memcpy(to->systems, from->systems, sizeof to->systems);
 }
 
 static void forget(snapshot *s) {
@@ -44,6 +47,8 @@ void reference_reset(void) {
     forget_lists();
     forget_prefabs();
     free(ref.log.items);
+    for (size_t i = 0; i < ref.histories.count; i++) free(ref.histories.items[i].bits);
+    free(ref.histories.items);
     ref = (reference){.round = 1};
 }
 
@@ -81,6 +86,11 @@ const edge *next_edge(const entity *e, int type, weft_entity after) {
     return lowest;
 }
 
+const edge *first_edge(const entity *e, int type) {
+    const edge *lowest = next_edge(e, type, WEFT_NONE);
+    return lowest ? lowest : find_edge(e, type, WEFT_NONE);
+}
+
 bool is_under(weft_entity id, int type, weft_entity ancestor) {
     if (id == ancestor) return true;
     const entity *e = find_alive(id);
@@ -91,8 +101,7 @@ bool is_under(weft_entity id, int type, weft_entity ancestor) {
 static bool has_all(type_set set, type_set wanted) { return (set & wanted) == wanted; }
 
 bool matches_structure(const filter *f, const entity *e) {
-    type_set named = f->include | f->include_any | f->exclude | f->disabled | f->present | f->absent;
-    type_set hidden = ((f->with_disabled ? 0 : ONLY(DISABLED)) | (f->logic ? ONLY(PAUSED) : 0)) & ~named;
+    type_set hidden = ((f->with_disabled ? 0 : ONLY(DISABLED)) | (f->logic ? ONLY(PAUSED) : 0)) & ~named_types(f);
     if (e->life != ALIVE || !has_all(e->has, f->include | f->disabled | f->present)) return false;
     if (e->has & (f->absent | (f->exclude & ~ENABLEABLE) | hidden)) return false;
     if (f->include_any && !(e->has & f->include_any)) return false;
@@ -106,18 +115,22 @@ bool matches_archetype(const filter *f, const entity *e) {
     by_columns.exclude &= ~SPARSE;
     by_columns.present &= ~SPARSE;
     by_columns.absent &= ~SPARSE;
+    if (roles[first_type(f->targeting)].sparse) by_columns.targeting = 0;
+    if (roles[first_type(f->not_targeting)].sparse) by_columns.not_targeting = 0;
     entity with_all = *e;
     with_all.has |= SPARSE;
     return matches_structure(&by_columns, &with_all);
 }
 
 bool matches(const filter *f, const entity *e) {
-    type_set on = e->has & (e->on | ~ENABLEABLE);
+    type_set on = types_on(e);
     return matches_structure(f, e) && has_all(on, f->include) && !(on & (f->exclude | f->disabled)) &&
-           (!f->include_any || on & f->include_any);
+           (!f->include_any || on & f->include_any) && matches_vias(f, e);
 }
 
 int64_t group_of(type_set has) { return (has & ONLY(PLAIN) ? INT64_MAX / 2 : 0) - (has & ONLY(TAG) ? 1 : 0); }
+
+int rank_of_group(int64_t group) { return (group >= 0) + (group > 0) + (group >= INT64_MAX / 2); }
 
 uint64_t digest_of(const entity *e) {
     uint64_t digest = 1;
@@ -136,7 +149,9 @@ long tokens_of(const entity *entities, uint32_t entity_count) {
     return count;
 }
 
-long tokens_in(const contents *c) { return holds_token(TREASURE, c->treasure) + tokens_of(c->slots, c->slot_count); }
+long tokens_in(const contents *c) {
+    return holds_token(TREASURE, c->treasure) + tokens_of(c->slots, c->slot_count) + tokens_in_inboxes(c);
+}
 
 int64_t stored_number(const value *v) {
     if (is_buffer(v->type)) return list_in(v);
@@ -193,6 +208,20 @@ bool may_show_change(const entity *e, int type, uint64_t since) {
     size_t bucket = bucket_of(e->has);
     return ref.all_touched > since || ref.rows_touched[bucket] > since || ref.column_touched[bucket][type] > since ||
            ref.sparse_touched[type] > since;
+}
+
+bool must_count_as_changed(const filter *f, uint64_t ran, const entity *e) {
+    EACH_TYPE(type, f->changed) {
+        if (!ran || must_show_change(e, type, ran)) return true;
+    }
+    return !f->changed;
+}
+
+bool may_count_as_changed(const filter *f, uint64_t ran, const entity *e) {
+    EACH_TYPE(type, f->changed) {
+        if (!ran || may_show_change(e, type, ran)) return true;
+    }
+    return !f->changed;
 }
 
 void write_number(entity *e, int type, int64_t number) {

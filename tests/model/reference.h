@@ -2,9 +2,9 @@
 #ifndef MODEL_REFERENCE_H
 #define MODEL_REFERENCE_H
 
-#include "trace.h"
+#include "systems.h"
 
-enum { MAX_POPULATION = 6000, STAMP_BUCKETS = 64 };
+enum { MAX_POPULATION = 6000, STAMP_BUCKETS = 64, GROUP_COUNT = 4 };
 
 typedef struct id_list {
     weft_entity *items;
@@ -56,7 +56,8 @@ typedef struct contents {
     uint32_t used;       /**< Slots that are not free. */
     int states[STATE_COUNT], state_depth;
     int64_t treasure; /**< 0: not set. */
-    uint64_t step, frame;
+    uint64_t step, frame, frames_begun;
+    system_state systems[PACE_COUNT][SYSTEM_COUNT]; /**< By name. */
 } contents;
 
 typedef struct snapshot {
@@ -69,6 +70,18 @@ typedef struct prefab {
     uint32_t count;
 } prefab;
 
+typedef struct query_history {
+    uint64_t ran; /**< When a loop over it last ran to its end, or 0. */
+    int loops;
+    type_set *bits; /**< By slot, the types that were on when the first of those loops began. */
+} query_history;
+
+typedef struct listed_system {
+    const system_plan *plan;
+    uint64_t added; /**< When its name was taken. */
+    inbox restores; /**< No restore or load takes these events back. */
+} listed_system;
+
 typedef struct reference {
     uint32_t max_entities;
     bool hears_spawns, hears_despawns;
@@ -80,6 +93,11 @@ typedef struct reference {
 
     const prefab *prefabs[PREFAB_COUNT];          /**< By name. */
     int prefab_order[PREFAB_COUNT], prefab_count; /**< The names, as they were first taken. */
+
+    listed_system systems[SYSTEM_COUNT]; /**< By name. */
+    bool takes_step, is_stepping;
+    uint64_t inboxes_being_read; /**< A digest of the events of the system that is running. */
+    long tokens_being_read;
 
     int defers, loops, holds; /**< Open scopes: the host's two kinds, and Weft's own. */
     int callbacks;            /**< Those that are running. */
@@ -94,7 +112,8 @@ typedef struct reference {
     uint64_t column_touched[STAMP_BUCKETS][COMPONENT_COUNT], rows_touched[STAMP_BUCKETS], all_touched;
     /* A change to a sparse type shows everywhere. These are when one may last have been stamped, and when one must. */
     uint64_t sparse_touched[COMPONENT_COUNT], sparse_changed[COMPONENT_COUNT];
-    uint64_t frame_ended, query_ran[QUERY_COUNT];
+    uint64_t frame_ended;
+    LIST(query_history) histories; /**< By serial. */
 } reference;
 
 extern reference ref;
@@ -107,6 +126,11 @@ extern snapshot checkpoints[CHECKPOINT_COUNT], saved;
 
 static inline bool is_staging(void) { return ref.defers || ref.loops || ref.holds || ref.callbacks; }
 
+static inline query_history *history_of(uint32_t serial) { return &ref.histories.items[serial]; }
+static inline uint32_t new_query_serial(void) { return (uint32_t)APPEND(ref.histories, (query_history){0}); }
+
+static inline type_set types_on(const entity *e) { return e->has & (e->on | ~ENABLEABLE); }
+
 /* reference.c: entities and what can happen to them. */
 
 void reference_reset(void);
@@ -115,11 +139,13 @@ entity *find_alive(weft_entity id);
 entity *find_key(int64_t number);
 edge *find_edge(const entity *e, int type, weft_entity target);
 const edge *next_edge(const entity *e, int type, weft_entity after);
+const edge *first_edge(const entity *e, int type);             /**< The one that a get gives. */
 bool is_under(weft_entity id, int type, weft_entity ancestor); /**< Or is `ancestor` itself. */
 bool matches(const filter *f, const entity *e);
 bool matches_structure(const filter *f, const entity *e);
-bool matches_archetype(const filter *f, const entity *e); /**< Whatever sparse types `e` has. */
+bool matches_archetype(const filter *f, const entity *e); /**< Whatever sparse types and edges `e` has. */
 int64_t group_of(type_set has);
+int rank_of_group(int64_t group); /**< Its place among all that there can be. */
 uint64_t digest_of(const entity *e);
 long tokens_of(const entity *entities, uint32_t entity_count);
 long tokens_in(const contents *c);
@@ -153,6 +179,20 @@ void expect_removal(entity *e); /**< From every query that watches it. */
 void touch_column(type_set has, int type);
 bool must_show_change(const entity *e, int type, uint64_t since);
 bool may_show_change(const entity *e, int type, uint64_t since);
+
+/** Whether a loop must, or may, visit `e` as far as `changed` goes. Its query last ran at `ran`, or never with 0. */
+bool must_count_as_changed(const filter *f, uint64_t ran, const entity *e);
+bool may_count_as_changed(const filter *f, uint64_t ran, const entity *e);
+
+/* via.c */
+
+/** While a loop over a query is open, its via terms go by the enable bits that there were when that began. */
+void hold_answers(uint32_t serial);
+void release_answers(uint32_t serial);
+
+weft_entity reached_by(const filter *f, int term, const entity *from);
+bool matches_vias(const filter *f, const entity *e);
+type_set types_of_vias(const filter *f);
 
 /* notices.c: the callbacks that are due, and reading the trace. */
 
@@ -191,6 +231,15 @@ outcomes follow(const call *c);
 outcomes follow_upkeep(const call *c);
 outcomes submit(call c);
 outcomes drain(void);
+void begin_loop(uint32_t serial);
+outcomes end_loop(uint32_t serial);
+
+/** Some of `game.job_calls`. */
+typedef struct call_range {
+    size_t first, end;
+} call_range;
+
+outcomes merge_job_calls(const call_range *ranges, size_t count);
 void announce_despawn(entity *e, bool in_order);
 
 /** Drops the calls that are staged on an entity, if it is despawned before it is placed. */
@@ -267,6 +316,35 @@ void reserve_placeholders(call *c);
 /* cascades.c */
 
 void stage_tree_despawn(const call *c);
+
+/* inboxes.c */
+
+void post(int event, int64_t number);
+void post_notice(const notice *n); /**< If it is of an event at the world's address. */
+
+/** A spawn or despawn event at the world's address, which reaches inboxes whether or not it has an observer. */
+void tell_world(notice n, void (*deliver)(notice));
+
+/** Empties a system's inboxes, and gives a digest of what they held. */
+uint64_t take_inboxes(const system_plan *s);
+
+/** Empties those that a replacement does not take over. */
+void hand_over_inboxes(const system_plan *old, const system_plan *heir);
+
+uint64_t count_waiting(const system_plan *s);
+uint64_t digest_of_fixed_inboxes(void);
+long tokens_in_inboxes(const contents *c);
+
+/* schedule.c, conditions.c and visits.c */
+
+outcomes follow_system_call(const call *c);
+
+/** Runs the systems of a step or update, up to the one in which Weft has stopped. */
+outcomes follow_stretch(const call *c);
+
+bool condition_holds(const system_plan *s);
+outcomes follow_work(const system_plan *s);
+void require_no_other_work(void);
 
 /* states.c */
 

@@ -94,7 +94,7 @@ void announce_despawn(entity *e, bool in_order) {
     uint64_t digest = e->life == ALIVE && !ref.callbacks ? digest_of(e) : 0;
     e->despawning = true;
     dispatch(e->id, true, digest, deliver);
-    if (ref.hears_despawns && !is_unfilled(e)) deliver((notice){NOTICE_DESPAWNED, 0, e->id, digest});
+    if (!is_unfilled(e)) tell_world((notice){NOTICE_DESPAWNED, 0, e->id, digest}, deliver);
     e->audience.count = 0;
 }
 
@@ -125,7 +125,7 @@ static void begin_spawn(const call *c) {
         else
             reserve(spawn_id(c, i));
     }
-    if (ref.hears_spawns && c->made) hear((notice){NOTICE_SPAWNED, 0, c->made, 0});
+    if (c->made) tell_world((notice){NOTICE_SPAWNED, 0, c->made, 0}, hear);
 }
 
 static outcomes run_turn(const call *c) {
@@ -250,7 +250,10 @@ static outcomes follow_observer_call(const call *c) {
         break;
     case CALL_STOP_OBSERVING: remove_listener(a, l); break;
     case CALL_CLEAR_OBSERVERS: a->count = 0; break;
-    default: dispatch(c->subject, false, c->salt + 1, hear); break;
+    default:
+        if (c->subject == WEFT_WORLD) post(PING_EVENT, c->salt);
+        dispatch(c->subject, false, c->salt + 1, hear);
+        break;
     }
     return SUCCESS;
 }
@@ -261,10 +264,19 @@ static outcomes close_scope(int *open) {
     return drain();
 }
 
+void begin_loop(uint32_t serial) {
+    hold_answers(serial);
+    ref.loops++;
+}
+
+outcomes end_loop(uint32_t serial) {
+    release_answers(serial);
+    return close_scope(&ref.loops);
+}
+
 static outcomes replace_query(const call *c) {
     size_t mark = due_mark();
     ref.queries[c->index] = c->filter;
-    ref.query_ran[c->index] = 0;
     EACH_ALIVE(e) {
         if (c->filter.watched && matches_structure(&c->filter, e))
             expect((notice){NOTICE_ADDED, c->index, e->id, digest_of(e)});
@@ -285,27 +297,30 @@ static void follow_edits_of_jobs(void) {
     }
 }
 
-/* Jobs' calls count as made in row order, in one scope. Only the spawn events tell what the provisional IDs became. */
-static outcomes merge_jobs(void) {
+/* Only the spawn events tell what the provisional IDs became. Gives the refusals. */
+static outcomes merge_call(call c, weft_entity *spawned) {
+    if (is_edit_kind(c.kind)) return is_reported(&c) ? OUTCOME(c.result) : 0;
+    resolve_provisional(&c, *spawned);
+    if (is_provisional_kind(c.kind)) {
+        REQUIRE(peek_notice(), "a job's spawn fired no event");
+        c.made = *spawned = peek_notice()->entity;
+    }
+    if (c.kind == CALL_SPAWN_AT) c.made = c.subject;
+    outcomes allowed = follow(&c);
+    REQUIRE(allowed == SUCCESS || chooses_ids(c.kind), "a job's %s should have been refused", call_name(c.kind));
+    return allowed == SUCCESS ? 0 : allowed;
+}
+
+/* Jobs' calls count as made in row order, in one scope. */
+outcomes merge_job_calls(const call_range *ranges, size_t count) {
     weft_entity spawned = WEFT_NONE;
     outcomes first_refusals = 0;
-    follow_edits_of_jobs();
     ref.holds++;
-    for (size_t i = 0; i < game.job_calls.count; i++) {
-        call c = game.job_calls.items[i];
-        if (is_edit_kind(c.kind)) {
-            if (!first_refusals && is_reported(&c)) first_refusals = OUTCOME(c.result);
-            continue;
+    for (const call_range *range = ranges; range < ranges + count; range++) {
+        for (size_t i = range->first; i < range->end; i++) {
+            outcomes refusals = merge_call(game.job_calls.items[i], &spawned);
+            if (!first_refusals) first_refusals = refusals;
         }
-        resolve_provisional(&c, spawned);
-        if (is_provisional_kind(c.kind)) {
-            REQUIRE(peek_notice(), "a job's spawn fired no event");
-            c.made = spawned = peek_notice()->entity;
-        }
-        if (c.kind == CALL_SPAWN_AT) c.made = c.subject;
-        outcomes allowed = submit(c);
-        REQUIRE(allowed == SUCCESS || chooses_ids(c.kind), "a job's %s should have been refused", call_name(c.kind));
-        if (!first_refusals && allowed != SUCCESS) first_refusals = allowed;
     }
     ref.holds--;
     outcomes drained = drain();
@@ -325,23 +340,28 @@ outcomes follow(const call *c) {
     case CALL_STOP_OBSERVING:
     case CALL_CLEAR_OBSERVERS:
     case CALL_EMIT: return follow_observer_call(c);
+    case CALL_POST:
+        if (c->subject == WEFT_WORLD) post(c->values[0].type, c->values[0].number);
+        return SUCCESS;
+    case CALL_SORT:
+    case CALL_POLL: return SUCCESS;
+    case CALL_TRACK: return is_unique(c->values[0].type) ? CANNOT_DUPLICATE : SUCCESS;
+    case CALL_ADD_SYSTEM:
+    case CALL_REMOVE_SYSTEM: return follow_system_call(c);
     case CALL_PUSH_STATE: return push_state(c->index);
     case CALL_POP_STATE: return pop_state();
     case CALL_DEFER: ref.defers++; return SUCCESS;
     case CALL_COMMIT: return close_scope(&ref.defers);
-    case CALL_OPEN_LOOP: ref.loops++; return SUCCESS;
-    case CALL_ADVANCE_LOOP: return c->span ? SUCCESS : close_scope(&ref.loops);
-    case CALL_CLOSE_LOOP: return close_scope(&ref.loops);
-    case CALL_PARALLEL_LOOP: return merge_jobs();
+    case CALL_OPEN_LOOP: begin_loop(c->first); return SUCCESS;
+    case CALL_ADVANCE_LOOP: return c->span ? SUCCESS : end_loop(c->first);
+    case CALL_CLOSE_LOOP: return end_loop(c->first);
+    case CALL_PARALLEL_LOOP: follow_edits_of_jobs(); return merge_job_calls(&(call_range){0, game.job_calls.count}, 1);
     case CALL_PREFAB_FROM_ENTITY:
     case CALL_PREFAB_FROM_SAVE: return follow_making(c);
     case CALL_REPLACE_QUERY: return replace_query(c);
     case CALL_FRAME_END: ref.frame_ended = ref.time; return SUCCESS;
-    case CALL_STEP: now.step += c->count; return SUCCESS;
-    case CALL_UPDATE:
-        now.frame += c->count;
-        ref.frame_ended = ref.time;
-        return SUCCESS;
+    case CALL_STEP:
+    case CALL_UPDATE: return follow_stretch(c);
     default: return follow_upkeep(c);
     }
 }

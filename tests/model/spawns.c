@@ -85,7 +85,7 @@ void call_off(entity *e) {
     if (e->despawning) return;
     if (e->life == ALIVE) {
         e->filling = false;
-        if (ref.hears_despawns) hear((notice){NOTICE_DESPAWNED, 1, e->id, digest_of(e)});
+        tell_world((notice){NOTICE_DESPAWNED, 1, e->id, digest_of(e)}, hear);
         return;
     }
     announce_despawn(e, true);

@@ -1,5 +1,5 @@
 /* Recording a trace, and printing it as it grows. */
-#include "trace.h"
+#include "systems.h"
 
 trace_log trace;
 
@@ -19,6 +19,14 @@ static void print_set(const char *label, type_set set) {
     EACH_TYPE(type, set) printf(" %s:%s", label, roles[type].name);
 }
 
+static void print_via(const via_term *term) {
+    printf(" (%svia", term->negate ? "not " : "");
+    for (int i = 0; i < term->length; i++) printf(" %s", roles[term->path[i]].name);
+    print_set("include", term->include);
+    print_set("exclude", term->exclude);
+    printf("%s)", term->repeat ? " repeat" : "");
+}
+
 static void print_filter(const filter *f) {
     print_set("include", f->include);
     print_set("any", f->include_any);
@@ -30,8 +38,22 @@ static void print_filter(const filter *f) {
     print_set("targeting", f->targeting);
     print_set("not_targeting", f->not_targeting);
     if (f->target) printf("->" ID, ID_PARTS(f->target));
+    for (int i = 0; i < f->via_count; i++) print_via(&f->vias[i]);
     printf("%s%s%s%s%s", f->logic ? " logic" : "", f->with_disabled ? " with_disabled" : "", f->masked ? " masked" : "",
            f->grouped ? " grouped" : "", f->watched ? " watched" : "");
+}
+
+static void print_system(const system_plan *s) {
+    const condition *c = &s->condition;
+    printf(" phase %u%s%s", s->phase, s->declared ? " declared" : "", s->structural ? " structural" : "");
+    if (s->parallel) printf(" parallel by %u", s->rows_per_job);
+    print_set("reads", s->reads);
+    print_set("writes", s->writes);
+    EACH_TYPE(event, s->receives) printf(" receives:%s", event_handle(event)->name);
+    if (c->joint || c->first.kind)
+        printf(" if %u(%u %u, %u %u)", c->joint, c->first.kind, c->first.number, c->second.kind, c->second.number);
+    if (s->has_query) printf(" query #%d", s->query);
+    print_filter(&s->filter);
 }
 
 void print_call(const call *c) {
@@ -51,6 +73,8 @@ void print_call(const call *c) {
     printf("%s%s", c->on ? " on" : "", c->of_despawn ? " of_despawn" : "");
     print_set("fill", c->filled);
     print_filter(&c->filter);
+    if (c->system) print_system(c->system);
+    if (c->resumes) printf(" goes on");
     puts("");
 }
 

@@ -4,14 +4,29 @@
 
 #include "lists.h"
 
+enum { MAX_VIAS = 2, MAX_PATH = 3 };
+
+typedef struct via_term {
+    type_set include, exclude;
+    uint8_t path[MAX_PATH], length;
+    bool repeat, negate;
+} via_term;
+
 /** A query desc as sets of types. */
 typedef struct filter {
     type_set include, include_any, exclude, disabled, present, absent, changed;
     type_set targeting, not_targeting; /**< At most one relationship between them, with `target`. */
     weft_entity target;
     bool logic, with_disabled, masked, grouped;
-    bool watched; /**< Has callbacks. */
+    bool watched;    /**< Has callbacks. */
+    uint32_t serial; /**< Of the query that has it. Systems and trackers keep one that has been replaced. */
+    int via_count;
+    via_term vias[MAX_VIAS];
 } filter;
+
+static inline type_set named_types(const filter *f) {
+    return f->include | f->include_any | f->exclude | f->disabled | f->present | f->absent;
+}
 
 /* The calls up to CALL_BATCH_SET_ENABLED are staged in a scope. Only the reference makes CALL_PLACEHOLDER. */
 /* clang-format off */
@@ -21,6 +36,7 @@ typedef struct filter {
     X(BATCH_DESPAWN) X(BATCH_SET) X(BATCH_ADD) X(BATCH_FILL) X(BATCH_REMOVE) X(BATCH_SET_ENABLED) \
     X(PUSH) X(ERASE) X(RESIZE) X(WRITE_ITEM) \
     X(WRITE) X(MISUSE) X(SET_ROW) X(SET_RESOURCE) X(REMOVE_RESOURCE) X(OBSERVE) X(STOP_OBSERVING) X(CLEAR_OBSERVERS) X(EMIT) \
+    X(POST) X(SORT) X(TRACK) X(POLL) X(ADD_SYSTEM) X(REMOVE_SYSTEM) \
     X(PUSH_STATE) X(POP_STATE) X(DEFER) X(COMMIT) X(OPEN_LOOP) X(ADVANCE_LOOP) X(CLOSE_LOOP) X(PARALLEL_LOOP) \
     X(PREFAB_FROM_ENTITY) X(PREFAB_FROM_SAVE) X(REPLACE_QUERY) X(FRAME_END) X(STEP) X(UPDATE) \
     X(RESERVE) X(CLEAR) X(COMPACT) X(CHECKPOINT) X(RESTORE) X(SAVE) X(LOAD)
@@ -45,16 +61,19 @@ typedef struct call {
     weft_entity subject; /**< The entity, address or chosen ID. */
     value values[MAX_VALUES];
     int value_count;
-    int index; /**< Of the query, bundle, prefab, state, listener or checkpoint. */
-    bool on;   /**< The bit to set; or `children`, `recycle` or `once`; or a tree, a rollback or an own element. */
+    int index; /**< Of the query, bundle, prefab, state, listener, checkpoint, tracker or system. */
+    bool on;   /**< The bit to set; or `children`, `recycle`, `once` or `replace`; or a tree, a rollback, an own element
+                *   or an update that takes a step. */
     bool of_despawn; /**< An observer's event, which is otherwise Ping. */
-    uint32_t count;  /**< Of a batch spawn, or of elements, steps or updates. */
-    uint32_t first;  /**< An index in a buffer. */
+    uint32_t count;  /**< Of a batch spawn, or of elements. */
+    uint32_t first;  /**< An index in a buffer, a tracker's query, or the serial of a loop's. */
     uint32_t salt;   /**< Decides what a fill writes, or what jobs do. */
     type_set filled; /**< The column that a fill writes, if there is a fill. */
     filter filter;   /**< Of the query. */
     weft_cursor *cursor;
-    bool is_trespass; /**< A job's edit of a row that is not its own. */
+    bool is_trespass;                 /**< A job's edit of a row that is not its own. */
+    const struct system_plan *system; /**< The one to add, or the one in which a step or update has stopped. */
+    bool resumes;                     /**< A step or update goes on from such a stop. */
 
     /* What Weft said just before the call, which counts only where a change under way leaves it open. */
     bool subject_was_open, subject_was_despawning, subject_had_type;
@@ -83,7 +102,7 @@ static inline bool is_reported(const call *c) {
 }
 
 #define NOTICE_KINDS(X) \
-    X(ADDED) X(REMOVED) X(FILLED) X(SPAWNED) X(DESPAWNED) X(HEARD_DESPAWN) X(HEARD_PING) X(TRANSITION)
+    X(ADDED) X(REMOVED) X(FILLED) X(SPAWNED) X(DESPAWNED) X(HEARD_DESPAWN) X(HEARD_PING) X(TRANSITION) X(TESTED)
 
 #define AS_NOTICE(name) NOTICE_##name,
 typedef enum notice_kind { NOTICE_KINDS(AS_NOTICE) } notice_kind;
@@ -93,7 +112,8 @@ typedef enum transition { ENTER, EXIT, BLUR, FOCUS, TRANSITION_COUNT } transitio
 /** What a callback was told about one entity. */
 typedef struct notice {
     notice_kind kind;
-    int index; /**< Of the query or listener; a state and a transition; or 1 if a despawn event ends no entity. */
+    int index; /**< Of the query, listener or system; a state and a transition; or 1 if a despawn event ends no entity.
+                */
     weft_entity entity;
     uint64_t digest; /**< Of the values that the callback could read. 0 where they are not settled. */
 } notice;

@@ -148,13 +148,17 @@ static void change_matches(const call *c) {
     uint64_t linked = ++ref.time;
     /* Rows move as the state's own tags come and go. */
     if (c->holder) ref.all_touched = ref.time;
+    id_list chosen = {0};
     EACH_ALIVE(e) {
         if (c->kind == CALL_BATCH_SET_ENABLED && matches_archetype(&c->filter, e))
             touch_column(e->has, c->values[0].type);
-        if (!matches(&c->filter, e) || (c->holder && !concerns_holder(c, e))) continue;
-        change_entity(c, e, linked);
-        fill_row(c, e);
+        if (matches(&c->filter, e) && (!c->holder || concerns_holder(c, e))) APPEND(chosen, e->id);
     }
+    for (size_t i = 0; i < chosen.count; i++) {
+        change_entity(c, find(chosen.items[i]), linked);
+        fill_row(c, find(chosen.items[i]));
+    }
+    free(chosen.items);
 }
 
 /* A tree's despawn lists all that it made despawning. */

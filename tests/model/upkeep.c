@@ -54,7 +54,12 @@ static outcomes restore(const snapshot *s, bool frames_go_on) {
     copy_contents(&before, &now);
     copy_contents(&now, &s->contents);
     keep_local_values(&before);
-    if (frames_go_on) now.frame = before.frame;
+    if (frames_go_on) {
+        now.frame = before.frame;
+        now.frames_begun = before.frames_begun;
+        memcpy(now.systems[EACH_FRAME], before.systems[EACH_FRAME], sizeof now.systems[EACH_FRAME]);
+    }
+    post(RESTORE_EVENT, 0);
     count_everything_as_changed();
     return SUCCESS;
 }
@@ -63,6 +68,8 @@ static outcomes load(void) {
     size_t mark = due_mark();
     remove_everything();
     copy_contents(&now, &saved.contents);
+    for (int name = 0; name < SYSTEM_COUNT; name++)
+        memset(now.systems[EACH_FRAME][name].inboxes, 0, EVENT_COUNT * sizeof(inbox));
     EACH_ALIVE(e) {
         EACH_TYPE(type, TRANSIENT) remove_type(e, type);
         e->audience.count = 0;
@@ -75,6 +82,7 @@ static outcomes load(void) {
 
 outcomes follow_upkeep(const call *c) {
     if (ref.loops || (ref.defers && c->kind != CALL_CLEAR)) return OUTCOME(WEFT_ERROR_STATE);
+    if (ref.is_stepping && c->kind != CALL_RESERVE) return OUTCOME(WEFT_ERROR_STATE);
     switch (c->kind) {
     case CALL_RESERVE: return now.used + c->count > ref.max_entities ? OUTCOME(WEFT_ERROR_LIMIT) : SUCCESS;
     case CALL_CLEAR: return clear();
