@@ -151,12 +151,15 @@ static void favour_repeated_spawns(void) {
 
 /* Paths are then long, and branch and form cycles. */
 static void favour_paths(void) {
+    enum { CROWD_ROOM = 200 };
     game.palette = ONLY(choose_from(game.palette));
     game.palette |= ONLY(choose_from(ENABLEABLE | SPARSE));
     for (uint32_t i = 1 + pick(3); i; i--) game.palette |= ONLY(choose_from(RELATIONSHIPS));
     game.weights[CALL_SET] = 3 * kinds[CALL_SET].weight;
     game.weights[CALL_OPEN_LOOP] += kinds[CALL_OPEN_LOOP].weight;
     game.via_odds = 2;
+    game.has_crowd = ref.max_entities < CROWD_ROOM && one_in(4);
+    if (game.has_crowd) ref.max_entities = CROWD_ROOM;
 }
 
 /* Sorts and polls skip what seems unchanged, so a change that they overlook shows best when there are few others. */
@@ -172,6 +175,7 @@ static void favour_systems(void) {
     static const call_kind favoured[] = {CALL_ADD_SYSTEM, CALL_REMOVE_SYSTEM, CALL_POST,    CALL_EMIT,        CALL_SAVE,
                                          CALL_LOAD,       CALL_CHECKPOINT,    CALL_RESTORE, CALL_SET_RESOURCE};
     enum { WEIGHT = 30 };
+    if (one_in(4)) favour_paths();
     if (one_in(2)) game.palette = ONLY(choose_from(game.palette)) | (game.palette & RELATIONSHIPS);
     game.palette |= ONLY(choose_from(WRITABLE));
     game.palette |= ONLY(choose_from(one_in(2) ? ENABLEABLE : WRITABLE | BUFFERS));

@@ -205,6 +205,24 @@ static void spawn_multitude(void) {
     check_everything();
 }
 
+/* Weft answers via terms 64 rows at a time, and mends the answers of a few sources among many. */
+static void spawn_crowd(void) {
+    enum { TARGETS = 12 };
+    int relationship = choose_type(RELATIONSHIPS);
+    for (int i = 0; i < TARGETS && !game.is_lost; i++) {
+        call c = {.kind = CALL_SPAWN};
+        choose_arguments(&c, WEFT_NONE);
+        make_call(&c);
+    }
+    uint32_t slot_count = now.slot_count, salt = pick(UINT8_MAX);
+    for (uint32_t i = ref.max_entities - ref.max_entities / 4; slot_count && i && !game.is_lost; i--) {
+        value link = {
+            .type = relationship, .given = true, .number = 1, .target = now.slots[scramble(salt + i) % slot_count].id};
+        if (roles[relationship].shape == SHAPE_NONE) link.number = 0;
+        if (find_alive(link.target)) make_call(&(call){.kind = CALL_SPAWN, .values = {link}, .value_count = 1});
+    }
+}
+
 static void close_world(void) {
     if (game.save.data) weft_bytes_free(game.w, &game.save);
     weft_world_destroy(game.w);
@@ -228,6 +246,7 @@ static twist play_episode(const uint8_t *bytes, size_t size, bool is_twin) {
     reference_reset();
     open_world(is_large, is_twin);
     if (is_large) spawn_multitude();
+    if (game.has_crowd) spawn_crowd();
     for (uint32_t played = 1; choices_remain(); played++) {
         if (is_twin && played % CALLS_TO_A_COMPACTION == 0 && !is_staging()) {
             REQUIRE_OK(weft_compact(game.w, NULL, NULL));

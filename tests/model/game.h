@@ -77,7 +77,7 @@ typedef struct game_state {
     /* Each episode leaves most things out, so that the rest meet often and the fast paths stay open. */
     type_set palette, events;
     uint32_t weights[CALL_KIND_COUNT];
-    bool has_watchers, callbacks_react, runs_out_of_memory;
+    bool has_crowd, has_watchers, callbacks_react, runs_out_of_memory;
     uint32_t via_odds, first_systems;
     phase busiest_phase;
 

@@ -133,6 +133,31 @@ static void write_column(const loop *l, weft_span *span) {
     }
 }
 
+/* The column is stamped when its pointer is taken, so a sort or a poll in the body comes between stamp and write. */
+static void write_column_after(const loop *l, weft_span *span, void (*body)(weft_entity focus)) {
+    type_set columns = (l->filter.include | l->filter.present) & WRITABLE & ~SPARSE;
+    int type = first_type(columns);
+    char *column = columns ? weft_column_mut_raw(span, handles[type]) : NULL;
+    if (column) touch_column(find(span->entities[0])->has, type);
+    body(span->entities[span->count - 1]);
+    if (!column || game.is_lost) return;
+    WEFT_ROWS(row, span) {
+        entity *e = find(span->entities[row]);
+        e->numbers[type] = filled_number((uint32_t)ref.time, e->id);
+        overwrite(type, column + (size_t)row * handles[type]->size, e->numbers[type]);
+    }
+}
+
+static void visit_span(loop *l, weft_span *span, void (*body)(weft_entity focus), bool writes) {
+    check_span(l, span);
+    if (writes && body && one_in(2)) {
+        write_column_after(l, span, body);
+        return;
+    }
+    if (writes) write_column(l, span);
+    if (body) body(span->entities[span->count - 1]);
+}
+
 static void check_nothing_was_missed(const loop *l) {
     for (size_t i = 0; i < l->owed.count; i++) {
         uint32_t slot = slot_of(l->owed.items[i]);
@@ -159,9 +184,7 @@ static uint32_t walk(loop l, void (*body)(weft_entity focus), bool writes) {
             if (l.form == LOOP_WHOLE && l.filter.changed) history_of(l.filter.serial)->ran = last_direct_write;
             break;
         }
-        check_span(&l, advance.span);
-        if (writes) write_column(&l, advance.span);
-        if (body) body(advance.span->entities[advance.span->count - 1]);
+        visit_span(&l, advance.span, body, writes);
     }
     free(l.owed.items);
     return l.row_count;
@@ -188,8 +211,7 @@ void begin_system_loop(const system_plan *s) {
 }
 
 void visit_system_span(const system_plan *s, weft_span *span) {
-    check_span(&system_loop, span);
-    if (s->salt % 2) write_column(&system_loop, span);
+    visit_span(&system_loop, span, s->filter.changed ? NULL : play_some_calls, s->salt % 2);
 }
 
 void end_system_loop(const system_plan *s) {

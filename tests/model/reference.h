@@ -192,7 +192,6 @@ void release_answers(uint32_t serial);
 
 weft_entity reached_by(const filter *f, int term, const entity *from);
 bool matches_vias(const filter *f, const entity *e);
-type_set types_of_vias(const filter *f);
 
 /* notices.c: the callbacks that are due, and reading the trace. */
 

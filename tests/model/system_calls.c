@@ -31,6 +31,17 @@ static void choose_access(system_plan *s) {
     if (!s->reads && !s->writes) s->reads = ONLY(choose_from(usable));
 }
 
+/* A flip of its own would make what the inner loop finds depend on when that runs. */
+static void choose_inner_loop(system_plan *s) {
+    s->inner_query = (int)pick(QUERY_COUNT);
+    const filter *inner = &ref.queries[s->inner_query];
+    if (inner->changed || types_read_by(inner) & s->writes & ENABLEABLE) return;
+    if (count_types(s->reads | types_read_by(inner)) > WEFT_MAX_TERMS) return;
+    s->has_inner_loop = true;
+    s->inner_serial = inner->serial;
+    s->reads |= types_read_by(inner);
+}
+
 /* Most are declared and share a phase, so that groups of several form. */
 static system_plan choose_system(int name) {
     static const uint32_t job_sizes[] = {0, 0, 1, 1, 2, 3, 7, 64, 100};
@@ -43,6 +54,7 @@ static system_plan choose_system(int name) {
     s.query = (int)pick(QUERY_COUNT);
     if (s.has_query) s.filter = ref.queries[s.query];
     if (runs_as_jobs(&s)) choose_access(&s);
+    if (runs_as_jobs(&s) && one_in(3)) choose_inner_loop(&s);
     if (receivable_events(&s)) s.receives = choose_types(receivable_events(&s), 3);
     s.condition = choose_condition();
     s.salt = pick(UINT8_MAX);

@@ -60,6 +60,9 @@ typedef struct system_plan {
     bool has_query, parallel, declared, structural;
     int query;
     filter filter;
+    int inner_query; /**< One that its jobs loop over, until that is replaced. */
+    uint32_t inner_serial;
+    bool has_inner_loop;
     type_set reads, writes, receives; /**< One that is not declared keeps to the first two all the same. */
     uint32_t rows_per_job, salt;
     condition condition;

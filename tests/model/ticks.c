@@ -27,20 +27,19 @@ static void end_stretch(const system_plan *stop) {
     if (trace.verbose && stop) printf("in system #%d:\n", stop->name);
 }
 
-/* False if the episode is over. */
-static bool stop_in(const system_plan *s, double dt) {
-    REQUIRE(dt == FRAME_SECONDS, "system #%d got another dt", s->name);
-    if (!game.is_lost) end_stretch(s);
-    return !game.is_lost;
-}
-
 static void require_inboxes(const system_plan *s) {
     REQUIRE(read_inboxes(game.w, s) == ref.inboxes_being_read, "system #%d has the wrong events", s->name);
 }
 
-static void play_and_go_on(const system_plan *s, void (*body)(weft_entity focus), weft_entity focus) {
-    require_inboxes(s);
-    if (body) body(focus);
+/* False if the episode is over. */
+static bool stop_in(const system_plan *s, double dt) {
+    REQUIRE(dt == FRAME_SECONDS, "system #%d got another dt", s->name);
+    if (!game.is_lost) end_stretch(s);
+    if (!game.is_lost) require_inboxes(s);
+    return !game.is_lost;
+}
+
+static void go_on_from(const system_plan *s) {
     commit_all();
     if (game.is_lost) return;
     require_inboxes(s);
@@ -51,14 +50,14 @@ void play_in_system(weft_world *w, double dt, void *ctx) {
     REQUIRE(w == game.w, "a system that declares nothing runs as a job");
     if (!stop_in(ctx, dt)) return;
     if (one_in(8)) compare_worlds();
-    play_and_go_on(ctx, play_some_calls, WEFT_NONE);
+    play_some_calls(WEFT_NONE);
+    go_on_from(ctx);
 }
 
 void play_in_span(weft_span *span, double dt, void *ctx) {
-    const system_plan *s = ctx;
-    if (!stop_in(s, dt)) return;
-    visit_system_span(s, span);
-    play_and_go_on(s, s->filter.changed ? NULL : play_some_calls, span->entities[span->count - 1]);
+    if (!stop_in(ctx, dt)) return;
+    visit_system_span(ctx, span);
+    go_on_from(ctx);
 }
 
 static weft_result pass_time(const call *c) {

@@ -24,8 +24,21 @@ typedef struct filter {
     via_term vias[MAX_VIAS];
 } filter;
 
+static inline type_set types_of_vias(const filter *f) {
+    type_set types = 0;
+    for (const via_term *term = f->vias; term < f->vias + f->via_count; term++) {
+        types |= term->include | term->exclude;
+        for (int i = 0; i < term->length; i++) types |= ONLY(term->path[i]);
+    }
+    return types;
+}
+
 static inline type_set named_types(const filter *f) {
     return f->include | f->include_any | f->exclude | f->disabled | f->present | f->absent;
+}
+
+static inline type_set types_read_by(const filter *f) {
+    return named_types(f) | f->targeting | f->not_targeting | types_of_vias(f);
 }
 
 /* The calls up to CALL_BATCH_SET_ENABLED are staged in a scope. Only the reference makes CALL_PLACEHOLDER. */

@@ -71,12 +71,3 @@ bool matches_vias(const filter *f, const entity *e) {
         if ((nearest_end(f, &f->vias[i], e) != WEFT_NONE) == f->vias[i].negate) return false;
     return true;
 }
-
-type_set types_of_vias(const filter *f) {
-    type_set types = 0;
-    for (const via_term *term = f->vias; term < f->vias + f->via_count; term++) {
-        types |= term->include | term->exclude;
-        for (int i = 0; i < term->length; i++) types |= ONLY(term->path[i]);
-    }
-    return types;
-}

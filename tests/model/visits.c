@@ -84,11 +84,24 @@ static uint64_t place_of(const weft_span *span) {
     disagree(__FILE__, __LINE__, "a job has rows that the world does not");
 }
 
+static bool loops_inside(const system_plan *s) {
+    return s->has_inner_loop && ref.queries[s->inner_query].serial == s->inner_serial;
+}
+
+static uint64_t digest_of_inner_loop(const system_plan *s) {
+    weft_query *query = game.watchers[s->inner_query].query;
+    uint64_t digest = weft_query_count(query);
+    WEFT_EACH(span, query) {
+        WEFT_ROWS(row, span) digest += scramble(scramble(span->entities[row]) + weft_span_via(span, 0, row));
+    }
+    return digest;
+}
+
 static bool begin_work(worker *by, double dt) {
     REQUIRE(dt == FRAME_SECONDS, "system #%d got another dt", by->system->name);
     REQUIRE(by->w != game.w, "system #%d does not run as a job", by->system->name);
     if (game.is_lost || weft_world_failed(game.w)) return false;
-    by->inboxes = read_inboxes(by->w, by->system);
+    by->start = read_inboxes(by->w, by->system) + (loops_inside(by->system) ? digest_of_inner_loop(by->system) : 0);
     return true;
 }
 
@@ -134,35 +147,46 @@ static void show_own_flips(const struct planned_row *planned) {
     }
 }
 
-static void follow_visit(const system_plan *s, const visit *made) {
-    worker by = {&reference_side, s, .inboxes = ref.inboxes_being_read};
+static uint64_t digest_of_matches(const filter *f) {
+    uint64_t digest = 0;
+    EACH_ALIVE(e) {
+        if (matches(f, e)) digest += 1 + scramble(scramble(e->id) + (f->via_count ? reached_by(f, 0, e) : WEFT_NONE));
+    }
+    return digest;
+}
+
+static void follow_visit(const worker *by, const visit *made) {
+    const system_plan *s = by->system;
     REQUIRE(!made->id || may_count_as_changed(&s->filter, history_of(s->filter.serial)->ran, find(made->id)),
             "system #%d visits " ID ", which has not changed", s->name, ID_PARTS(made->id));
-    uint64_t seen = made->id ? work_on(&by, made->id) : work_on_neighbours(&by);
+    uint64_t seen = made->id ? work_on(by, made->id) : work_on_neighbours(by);
     REQUIRE(seen == made->seen, "system #%d saw other values or events at " ID, s->name, ID_PARTS(made->id));
     trace_digest(made->id);
     if (planned_row(s, made->id)) show_own_flips(planned_row(s, made->id));
     game.call_count++;
 }
 
-static void follow_loop(const system_plan *s, const visit *visits, uint32_t count) {
+static void follow_loop(const worker *by, const visit *visits, uint32_t count) {
+    const system_plan *s = by->system;
     check_rows(s, visits, count);
     hold_answers(s->filter.serial);
-    for (uint32_t i = 0; i < count; i++) follow_visit(s, &visits[i]);
+    for (uint32_t i = 0; i < count; i++) follow_visit(by, &visits[i]);
     release_answers(s->filter.serial);
     history_of(s->filter.serial)->ran = ++ref.time;
 }
 
 outcomes follow_work(const system_plan *s) {
     struct workload *load = &workloads[s->name];
+    worker by = {&reference_side, s, .start = ref.inboxes_being_read};
+    if (loops_inside(s)) by.start += digest_of_matches(&ref.queries[s->inner_query]);
     uint32_t count = load->visit_count;
     load->visit_count = 0;
     qsort(load->visits, count, sizeof *load->visits, compare_places);
     if (s->has_query) {
-        follow_loop(s, load->visits, count);
+        follow_loop(&by, load->visits, count);
     } else {
         REQUIRE(count == 1, "system #%d ran %u times", s->name, count);
-        follow_visit(s, load->visits);
+        follow_visit(&by, load->visits);
     }
 
     call_range ranges[MOST_PLANNED_ROWS];

@@ -105,18 +105,14 @@ static void write_types(const worker *by, uint64_t seen, weft_entity id, type_se
     }
 }
 
-static type_set readable_types(const system_plan *s) {
-    const filter *f = &s->filter;
-    return s->reads | s->writes | named_types(f) | f->targeting | f->not_targeting | types_of_vias(f);
-}
-
 type_set own_flips(const system_plan *s) { return s->has_query ? s->writes & ENABLEABLE : 0; }
 
 uint64_t work_on(const worker *by, weft_entity id) {
     const system_plan *s = by->system;
-    type_set readable = readable_types(s), shared = readable & ~(s->parallel ? s->writes : 0);
+    type_set readable = s->reads | s->writes | types_read_by(&s->filter),
+             shared = readable & ~(s->parallel ? s->writes : 0);
     type_set writable = s->writes & (WRITABLE | BUFFERS | ONLY(TREASURE));
-    uint64_t seen = read_types(by, by->inboxes + id + s->salt, id, readable);
+    uint64_t seen = read_types(by, by->start + id + s->salt, id, readable);
     weft_entity neighbour = game.neighbours[seen % NEIGHBOUR_COUNT];
     seen = read_types(by, seen, neighbour, shared);
     for (int term = 0; term < s->filter.via_count; term++) {

@@ -18,7 +18,7 @@ typedef struct side {
 struct worker {
     const side *side;
     const system_plan *system;
-    uint64_t inboxes; /**< Their digest. */
+    uint64_t start; /**< A digest of its inboxes and its inner loop. */
 
     /* On Weft's side. */
     weft_world *w;
