@@ -36,7 +36,8 @@ static sort_survey survey_matches(const weft_query *query, uint64_t since) {
 static bool make_sorting_room(const weft_query *query, const sort_survey *found) {
     wf_sorted *sorted = query->by_key;
     uint32_t slots = query->queries->store->head->slot_count;
-    return wf_vec_cover(query->heap, &sorted->items, slots) &&
+    return wf_vec_cover(query->heap, &sorted->keys.by_slot, slots) &&
+           wf_vec_cover(query->heap, &sorted->keys.keyless, wf_bit_words(slots)) &&
            wf_vec_cover(query->heap, &sorted->listed, wf_bit_words(slots)) &&
            wf_vec_cover(query->heap, &sorted->matching, wf_bit_words(slots)) &&
            (!query->terms.by_row || wf_vec_reserve(query->heap, &sorted->passed, found->most_rows));
@@ -59,36 +60,36 @@ static bool read_matches(const weft_query *query, uint64_t since, bool regrouped
             entities = sorted->passed.items;
             count = (uint32_t)(wf_query_list_rows(query, archetype, sorted->passed.items) - entities);
         }
-        if (is_stale) changed |= wf_sort_items_read(&sorted->rule, archetype, entities, count, sorted->items.items);
+        if (is_stale) changed |= wf_sort_keys_read(&sorted->keys, &sorted->rule, archetype, entities, count);
         if (!regrouped) continue;
         for (uint32_t j = 0; j < count; j++) weft_put_bit_(sorted->matching.items, wf_slot(entities[j]), true);
     }
     return changed;
 }
 
-/* Makes the order hold the slots that match: those that it had, and then the others. False if memory ran out. */
-static bool relist_slots(wf_heap *heap, wf_sorted *sorted, bool *changed) {
-    uint64_t *listed = sorted->listed.items, *matching = sorted->matching.items, left = 0;
-    uint32_t total = 0;
-    for (uint32_t i = 0; i < sorted->listed.count; i++) {
-        total += wf_count_bits(matching[i]);
-        left |= listed[i] & ~matching[i];
+/* Makes the order hold the entities of the slots that match: the slots that it had, and then the others. False if
+ * memory ran out. */
+static bool relist_slots(const weft_query *query, bool *changed) {
+    const wf_store *store = query->queries->store;
+    wf_sorted *sorted = query->by_key;
+    uint64_t *listed = sorted->listed.items, *matching = sorted->matching.items, difference = 0;
+    uint32_t total = 0, count = 0;
+    for (uint32_t i = 0; i < sorted->listed.count; i++) total += wf_count_bits(matching[i]);
+    if (!wf_vec_reserve(query->heap, &sorted->order, total)) return false;
+    weft_entity *order = sorted->order.items;
+    for (uint32_t i = 0, old_count = sorted->order.count; i < old_count; i++) {
+        weft_entity was = order[i];
+        if (!weft_bit_(matching, wf_slot(was))) continue;
+        order[count] = wf_index_id(store, wf_slot(was));
+        difference |= order[count++] ^ was;
     }
-    if (!wf_vec_reserve(heap, &sorted->order, total)) return false;
-    *changed |= total != sorted->order.count || left;
-    if (left) {
-        uint32_t kept = 0;
-        for (uint32_t i = 0; i < sorted->order.count; i++) {
-            weft_entity e = sorted->order.items[kept] = sorted->order.items[i];
-            kept += weft_bit_(matching, wf_slot(e));
-        }
-        sorted->order.count = kept;
-    }
+    *changed |= difference || count != total;
     for (uint32_t i = 0; i < sorted->listed.count; i++) {
         for (uint64_t come = matching[i] & ~listed[i]; come; come &= come - 1)
-            wf_vec_put(&sorted->order, i * 64 + weft_lowest_bit_(come));
+            order[count++] = wf_index_id(store, i * 64 + weft_lowest_bit_(come));
         listed[i] = matching[i];
     }
+    sorted->order.count = total;
     return true;
 }
 
@@ -97,7 +98,7 @@ static bool put_in_order(wf_heap *scratch, wf_sorted *sorted) {
     if (!size) return true;
     wf_sort_item *room = wf_resize(scratch, NULL, 0, size, WF_ALIGN);
     if (!room) return false;
-    wf_order_mend(sorted->order.items, sorted->order.count, sorted->items.items, room);
+    wf_order_mend(sorted->order.items, sorted->order.count, &sorted->keys, room);
     wf_free(scratch, room, size, WF_ALIGN);
     return true;
 }
@@ -119,7 +120,7 @@ bool wf_sorted_refresh(weft_query *query, const wf_sort_rule *rule, wf_vantage f
     if (found.regrouped || found.rewritten) {
         if (!make_sorting_room(query, &found)) return false;
         changed |= read_matches(query, sorted->seen.stamp, found.regrouped);
-        if (found.regrouped && !relist_slots(query->heap, sorted, &changed)) return false;
+        if (found.regrouped && !relist_slots(query, &changed)) return false;
         if (changed && !put_in_order(store->env->scratch, sorted)) return false;
     }
     sorted->rows = found.rows;
@@ -132,7 +133,8 @@ void wf_sorted_free(weft_query *query) {
     wf_sorted *sorted = query->by_key;
     if (!sorted) return;
     wf_vec_free(query->heap, &sorted->order);
-    wf_vec_free(query->heap, &sorted->items);
+    wf_vec_free(query->heap, &sorted->keys.by_slot);
+    wf_vec_free(query->heap, &sorted->keys.keyless);
     wf_vec_free(query->heap, &sorted->listed);
     wf_vec_free(query->heap, &sorted->matching);
     wf_vec_free(query->heap, &sorted->passed);

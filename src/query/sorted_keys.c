@@ -60,15 +60,22 @@ weft_result wf_sort_rule_of(const wf_store *store, const char *call, const weft_
 
 /* ---- Keys ---- */
 
-/* Takes the bits of a float or double, with its sign at the top. Bits, unlike arithmetic, do not depend on how the
- * processor treats tiny numbers. Both zeros give one key. False for NaN. */
-static inline bool key_of_real(uint64_t bits, uint64_t infinity, uint64_t *key) {
-    uint64_t magnitude = bits & ~SORT_SIGN, negative = 0 - (bits >> 63);
-    *key = SORT_SIGN + ((magnitude ^ negative) - negative);
-    return magnitude <= infinity;
+/* These go by bits, since arithmetic depends on how the processor is set to treat tiny numbers. Both zeros give one
+ * key, and none gives WF_LAST_KEY. False for NaN. */
+static inline bool key_of_float(uint32_t bits, uint64_t *key) {
+    const uint32_t sign = 0x80000000u, infinity = 0x7F800000u;
+    *key = bits & sign ? 0 - bits : bits + sign;
+    return bits << 1 <= infinity << 1;
 }
 
-WEFT_FAST_ bool key_of_scalar(weft_scalar scalar, const void *place, uint64_t *key) {
+static inline bool key_of_double(uint64_t bits, uint64_t *key) {
+    const uint64_t infinity = 0x7FF0000000000000u;
+    *key = bits & SORT_SIGN ? 0 - bits : bits + SORT_SIGN;
+    return bits << 1 <= infinity << 1;
+}
+
+/* `flip` is all ones to descend, and otherwise 0. */
+WEFT_FAST_ bool key_of_scalar(weft_scalar scalar, const void *place, uint64_t flip, uint64_t *key) {
     union {
         int8_t i8;
         uint8_t u8;
@@ -76,75 +83,87 @@ WEFT_FAST_ bool key_of_scalar(weft_scalar scalar, const void *place, uint64_t *k
         uint16_t u16;
         int32_t i32;
         uint32_t u32;
+        int64_t i64;
         uint64_t u64;
     } as;
+    int64_t number;
     switch (scalar) {
-    case WEFT_SCALAR_FLOAT: memcpy(&as, place, 4); return key_of_real((uint64_t)as.u32 << 32, 0x7F80000000000000u, key);
-    case WEFT_SCALAR_DOUBLE: memcpy(&as, place, 8); return key_of_real(as.u64, 0x7FF0000000000000u, key);
-    case WEFT_SCALAR_INT8: memcpy(&as, place, 1), *key = (uint64_t)(int64_t)as.i8 ^ SORT_SIGN; break;
-    case WEFT_SCALAR_INT16: memcpy(&as, place, 2), *key = (uint64_t)(int64_t)as.i16 ^ SORT_SIGN; break;
-    case WEFT_SCALAR_INT32: memcpy(&as, place, 4), *key = (uint64_t)(int64_t)as.i32 ^ SORT_SIGN; break;
-    case WEFT_SCALAR_INT64: memcpy(&as, place, 8), *key = as.u64 ^ SORT_SIGN; break;
+    case WEFT_SCALAR_FLOAT: memcpy(&as, place, 4); return key_of_float(as.u32 ^ (uint32_t)flip << 31, key);
+    case WEFT_SCALAR_DOUBLE: memcpy(&as, place, 8); return key_of_double(as.u64 ^ flip << 63, key);
     case WEFT_SCALAR_BOOL:
-    case WEFT_SCALAR_UINT8: memcpy(&as, place, 1), *key = as.u8; break;
-    case WEFT_SCALAR_UINT16: memcpy(&as, place, 2), *key = as.u16; break;
-    case WEFT_SCALAR_UINT32: memcpy(&as, place, 4), *key = as.u32; break;
-    default: memcpy(key, place, 8); break;
+    case WEFT_SCALAR_UINT8: memcpy(&as, place, 1), number = as.u8; break;
+    case WEFT_SCALAR_INT8: memcpy(&as, place, 1), number = (int64_t)as.i8; break;
+    case WEFT_SCALAR_UINT16: memcpy(&as, place, 2), number = as.u16; break;
+    case WEFT_SCALAR_INT16: memcpy(&as, place, 2), number = as.i16; break;
+    case WEFT_SCALAR_UINT32: memcpy(&as, place, 4), number = as.u32; break;
+    case WEFT_SCALAR_INT32: memcpy(&as, place, 4), number = as.i32; break;
+    case WEFT_SCALAR_INT64: memcpy(&as, place, 8), number = as.i64; break;
+    default: memcpy(&as, place, 8), *key = as.u64 ^ flip; return true;
     }
+    *key = (uint64_t)number ^ SORT_SIGN ^ flip;
     return true;
 }
 
-/* `place` is NULL if the entity lacks the type. Gives 0 if the item was the same before. */
-WEFT_FAST_ uint64_t put_sort_item(wf_sort_item *by_slot, weft_entity e, weft_scalar scalar, const void *place,
-                                  bool descending) {
-    wf_sort_item item = {UINT64_MAX, e | WF_KEYLESS}, *old = &by_slot[wf_slot(e)];
+/* Gives 0 if the entity had it before. */
+static WF_NOINLINE uint64_t put_last_key(wf_sort_keys *keys, weft_entity e, bool keyless) {
+    uint32_t slot = wf_slot(e);
+    bool is_same = keys->by_slot.items[slot] == WF_LAST_KEY && weft_bit_(keys->keyless.items, slot) == keyless;
+    keys->by_slot.items[slot] = WF_LAST_KEY;
+    weft_put_bit_(keys->keyless.items, slot, keyless);
+    return !is_same;
+}
+
+/* Gives 0 if the entity had that key before. `by_slot` is that of `keys`. */
+WEFT_FAST_ uint64_t put_sort_key(wf_sort_keys *keys, uint64_t *by_slot, weft_entity e, weft_scalar scalar,
+                                 const void *place, uint64_t flip) {
     uint64_t key;
-    if (WEFT_LIKELY_(place && key_of_scalar(scalar, place, &key)))
-        item = (wf_sort_item){key ^ (0 - (uint64_t)descending), e};
-    uint64_t difference = (old->key ^ item.key) | (old->tie ^ item.tie);
-    *old = item;
+    bool has_key = key_of_scalar(scalar, place, flip, &key);
+    if (!WEFT_LIKELY_(has_key && key != WF_LAST_KEY)) return put_last_key(keys, e, !has_key);
+    uint64_t difference = by_slot[wf_slot(e)] ^ key;
+    by_slot[wf_slot(e)] = key;
     return difference;
 }
 
-static bool read_any_items(const wf_sort_rule *rule, const weft_archetype *archetype, const weft_entity *entities,
-                           uint32_t count, wf_sort_item *by_slot) {
+static bool read_any_keys(wf_sort_keys *keys, const wf_sort_rule *rule, const weft_archetype *archetype,
+                          const weft_entity *entities, uint32_t count) {
     const wf_env *env = archetype->store->env;
-    const weft_entity *all = wf_entities(archetype);
     const weft_column_ *column = wf_column_of(archetype, rule->type);
-    uint64_t difference = 0;
+    uint64_t difference = 0, flip = rule->descending ? UINT64_MAX : 0;
     bool sealed = wf_seal(env);
     for (uint32_t i = 0; i < count; i++) {
         weft_entity e = entities[i];
-        uint32_t row = entities == all ? i : wf_record_row(archetype->store->head->records[wf_slot(e)]);
+        uint32_t row = count == archetype->count ? i : wf_record_row(archetype->store->head->records[wf_slot(e)]);
         const weft_column_ *holding = column ? column : wf_column_holding(archetype, rule->type, &row);
         const unsigned char *value = holding ? wf_cell(holding, row) : NULL;
         const void *place = value ? value + rule->offset : NULL;
         double given;
         if (value && rule->key) given = rule->key(value, rule->ctx), place = &given;
-        difference |= put_sort_item(by_slot, e, rule->scalar, place, rule->descending);
+        difference |=
+            place ? put_sort_key(keys, keys->by_slot.items, e, rule->scalar, place, flip) : put_last_key(keys, e, true);
     }
     wf_unseal(env, sealed);
     return difference != 0;
 }
 
 /* What that comes to for a field of a whole column. */
-WEFT_FAST_ bool read_column_items(const wf_sort_rule *rule, weft_scalar scalar, const weft_column_ *column,
-                                  const weft_entity *entities, size_t count, wf_sort_item *by_slot) {
-    const unsigned char *fields = column->data + rule->offset;
-    size_t size = column->size;
-    bool descending = rule->descending;
-    uint64_t difference = 0;
-    for (size_t row = 0; row < count; row++)
-        difference |= put_sort_item(by_slot, entities[row], scalar, fields + row * size, descending);
+WEFT_FAST_ bool read_column_keys(wf_sort_keys *keys, const wf_sort_rule *rule, weft_scalar scalar,
+                                 const weft_column_ *column, const weft_entity *entities, size_t count) {
+    const unsigned char *value = column->data;
+    size_t size = column->size, offset = rule->offset;
+    uint64_t difference = 0, flip = rule->descending ? UINT64_MAX : 0;
+    uint64_t *by_slot = keys->by_slot.items;
+    for (const weft_entity *end = entities + count; entities != end; entities++, value += size)
+        difference |= put_sort_key(keys, by_slot, *entities, scalar, value + offset, flip);
     return difference != 0;
 }
 
-bool wf_sort_items_read(const wf_sort_rule *rule, const weft_archetype *archetype, const weft_entity *entities,
-                        uint32_t count, wf_sort_item *by_slot) {
+bool wf_sort_keys_read(wf_sort_keys *keys, const wf_sort_rule *rule, const weft_archetype *archetype,
+                       const weft_entity *entities, uint32_t count) {
     const weft_column_ *column = wf_column_of(archetype, rule->type);
-    if (!column || rule->key || count != archetype->count)
-        return read_any_items(rule, archetype, entities, count, by_slot);
-    if (rule->scalar == WEFT_SCALAR_FLOAT)
-        return read_column_items(rule, WEFT_SCALAR_FLOAT, column, entities, count, by_slot);
-    return read_column_items(rule, rule->scalar, column, entities, count, by_slot);
+    if (!column || rule->key || count != archetype->count) return read_any_keys(keys, rule, archetype, entities, count);
+    switch (rule->scalar) {
+    case WEFT_SCALAR_FLOAT: return read_column_keys(keys, rule, WEFT_SCALAR_FLOAT, column, entities, count);
+    case WEFT_SCALAR_INT32: return read_column_keys(keys, rule, WEFT_SCALAR_INT32, column, entities, count);
+    default: return read_column_keys(keys, rule, rule->scalar, column, entities, count);
+    }
 }

@@ -1,7 +1,7 @@
 /* The lives of trackers, and of their mirrors. */
 #include "query/tracker.h"
 
-enum { FEWEST_MIRRORED_ROWS = 8 };
+enum { FEWEST_MIRRORED_ROWS = 8, MOST_MIRROR_SLACK = 4 };
 
 /* ---- Mirrors ---- */
 
@@ -18,23 +18,23 @@ static void free_mirror_rows(weft_tracker *tracker, const wf_mirror *mirror) {
     wf_free(&tracker->pool, mirror->values, mirror_values_size(tracker, mirror->capacity), WEFT_MAX_ALIGN);
 }
 
-static bool grow_mirror(weft_tracker *tracker, wf_mirror *mirror, uint32_t rows) {
-    wf_mirror grown = *mirror;
-    for (grown.capacity = FEWEST_MIRRORED_ROWS; grown.capacity < rows;) grown.capacity *= 2;
-    grown.held = wf_alloc(&tracker->pool, mirror_bits_size(grown.capacity), WF_ALIGN);
-    grown.entities = wf_resize(&tracker->pool, NULL, 0, grown.capacity * sizeof(weft_entity), WF_ALIGN);
-    grown.values = wf_resize(&tracker->pool, NULL, 0, mirror_values_size(tracker, grown.capacity), WEFT_MAX_ALIGN);
-    if (!grown.held || !grown.entities || !grown.values) {
-        free_mirror_rows(tracker, &grown);
+static bool resize_mirror(weft_tracker *tracker, wf_mirror *mirror, uint32_t rows) {
+    wf_mirror resized = *mirror;
+    for (resized.capacity = FEWEST_MIRRORED_ROWS; resized.capacity < rows;) resized.capacity *= 2;
+    resized.held = wf_alloc(&tracker->pool, mirror_bits_size(resized.capacity), WF_ALIGN);
+    resized.entities = wf_resize(&tracker->pool, NULL, 0, resized.capacity * sizeof(weft_entity), WF_ALIGN);
+    resized.values = wf_resize(&tracker->pool, NULL, 0, mirror_values_size(tracker, resized.capacity), WEFT_MAX_ALIGN);
+    if (!resized.held || !resized.entities || !resized.values) {
+        free_mirror_rows(tracker, &resized);
         return false;
     }
     if (mirror->rows) {
-        memcpy(grown.held, mirror->held, mirror_bits_size(mirror->rows));
-        memcpy(grown.entities, mirror->entities, mirror->rows * sizeof(weft_entity));
-        memcpy(grown.values, mirror->values, (size_t)mirror->rows * tracker->type->value_size);
+        memcpy(resized.held, mirror->held, mirror_bits_size(mirror->rows));
+        memcpy(resized.entities, mirror->entities, mirror->rows * sizeof(weft_entity));
+        memcpy(resized.values, mirror->values, (size_t)mirror->rows * tracker->type->value_size);
     }
     free_mirror_rows(tracker, mirror);
-    *mirror = grown;
+    *mirror = resized;
     return true;
 }
 
@@ -49,7 +49,7 @@ wf_mirror *wf_mirror_of(weft_tracker *tracker, const weft_archetype *archetype) 
         wf_vec_put(&tracker->mirrors, mirror);
         wf_map_put(&tracker->mirrors_by_id, mirror->archetype_id, wf_from_pointer(mirror));
     }
-    return archetype->count <= mirror->capacity || grow_mirror(tracker, mirror, archetype->count) ? mirror : NULL;
+    return archetype->count <= mirror->capacity || resize_mirror(tracker, mirror, archetype->count) ? mirror : NULL;
 }
 
 void wf_mirrors_prune(weft_tracker *tracker) {
@@ -81,7 +81,7 @@ weft_tracker *wf_trackers_add(weft_query *query, const wf_type *type) {
     return query->queries->trackers = tracker;
 }
 
-static void shrink_tracker(weft_tracker *tracker) {
+static void free_polling_room(weft_tracker *tracker) {
     wf_heap *heap = tracker->query->heap;
     wf_vec_free(heap, &tracker->departures);
     wf_vec_free(heap, &tracker->arrivals);
@@ -90,8 +90,30 @@ static void shrink_tracker(weft_tracker *tracker) {
     wf_heap_trim(&tracker->pool);
 }
 
+/* Nothing is listed or loose. */
+static void free_change_list(weft_tracker *tracker) {
+    wf_heap *heap = tracker->query->heap;
+    wf_vec_free(heap, &tracker->changes);
+    wf_vec_free(heap, &tracker->loose);
+    wf_arena_free(heap, &tracker->values);
+}
+
 void wf_trackers_shrink(const wf_queries *queries) {
-    for (weft_tracker *tracker = queries->trackers; tracker; tracker = tracker->next) shrink_tracker(tracker);
+    for (weft_tracker *tracker = queries->trackers; tracker; tracker = tracker->next) {
+        free_polling_room(tracker);
+        tracker->is_to_shrink = true;
+    }
+}
+
+void wf_trackers_finish_shrinking(weft_tracker *tracker) {
+    tracker->is_to_shrink = false;
+    free_change_list(tracker);
+    for (uint32_t i = 0; i < tracker->mirrors.count; i++) {
+        wf_mirror *mirror = tracker->mirrors.items[i];
+        if (mirror->capacity / MOST_MIRROR_SLACK > WF_MAX(mirror->rows, FEWEST_MIRRORED_ROWS))
+            (void)resize_mirror(tracker, mirror, mirror->rows);
+    }
+    wf_heap_trim(&tracker->pool);
 }
 
 /* If a drop hook never returns, the tracker is left as one that has yet to see the entities that it has let go. */
@@ -115,13 +137,11 @@ void wf_trackers_remove(weft_tracker *tracker) {
     release_mirrored(tracker);
     tracker->polls++;
     wf_mirrors_prune(tracker);
-    shrink_tracker(tracker);
+    free_polling_room(tracker);
+    free_change_list(tracker);
     wf_vec_free(query->heap, &tracker->mirrors);
     wf_map_free(query->heap, &tracker->mirrors_by_id);
     wf_vec_free(query->heap, &tracker->provenances);
-    wf_vec_free(query->heap, &tracker->changes);
-    wf_vec_free(query->heap, &tracker->loose);
-    wf_arena_free(query->heap, &tracker->values);
     *(tracker->previous ? &tracker->previous->next : &query->queries->trackers) = tracker->next;
     if (tracker->next) tracker->next->previous = tracker->previous;
     wf_delete(query->heap, tracker);

@@ -50,6 +50,7 @@ struct weft_tracker {
     weft_tracker *previous, *next;
     wf_seen seen;
     uint64_t polls;
+    bool is_to_shrink;
 
     wf_heap pool; /* for mirrors and the elements of buffers; it keeps what is freed */
     WF_VEC(wf_mirror *) mirrors;
@@ -77,8 +78,10 @@ weft_result wf_trackers_poll(weft_tracker *tracker, const char *call, wf_vantage
 
 void wf_trackers_mark_strings(const wf_queries *queries);
 
-/* Gives back the memory that only a poll needs. */
+/* Gives back spare memory. What a tracker's last list points into has to wait for its next poll, which calls the
+ * second. */
 void wf_trackers_shrink(const wf_queries *queries);
+void wf_trackers_finish_shrinking(weft_tracker *tracker);
 
 /* ---- Mirrors ---- */
 

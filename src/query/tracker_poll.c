@@ -119,6 +119,7 @@ static void apply_arrivals(weft_tracker *tracker) {
 weft_result wf_trackers_poll(weft_tracker *tracker, const char *call, wf_vantage from) {
     wf_store *store = tracker->query->queries->store;
     wf_held_release_loose(tracker);
+    if (tracker->is_to_shrink) wf_trackers_finish_shrinking(tracker);
     WF_TRY(wf_mirrors_scan(tracker, call));
     if (!make_polling_room(tracker) || !prepare_departures(tracker)) return wf_no_memory(store->env, call);
     WF_TRY(prepare_arrivals(tracker, call));

@@ -96,7 +96,7 @@ static uint64_t suspect_rows(const mirror_scan *scan, uint32_t word, uint64_t ro
 }
 
 /* The same entities are followed in the same rows. */
-static weft_result scan_values(const mirror_scan *scan) {
+static weft_result scan_mirrored_values(const mirror_scan *scan) {
     for (uint32_t word = 0, words = (uint32_t)wf_bit_words(scan->mirror->rows); word < words; word++) {
         uint64_t suspect = suspect_rows(scan, word, scan->mirror->held[word]);
         if (suspect) WF_TRY(list_arrivals(scan, word, 0, suspect));
@@ -120,7 +120,7 @@ static bool find_followed_rows(const mirror_scan *scan, const weft_archetype *ar
     return true;
 }
 
-static weft_result scan_rows(const mirror_scan *scan, const weft_archetype *archetype, bool rewritten) {
+static weft_result scan_mirrored_rows(const mirror_scan *scan, const weft_archetype *archetype, bool rewritten) {
     weft_tracker *tracker = scan->tracker;
     wf_mirror *mirror = scan->mirror;
     const wf_env *env = archetype->store->env;
@@ -152,8 +152,8 @@ static weft_result scan_archetype(mirror_scan *scan, const weft_archetype *arche
     bool rewritten = wf_type_stamp(archetype, tracker->type) > since;
     if (wf_terms_stamp(&tracker->query->terms, archetype) > since || archetype->store->floor_stamp > since ||
         (scan->set && scan->set->table.columns->stamp > since))
-        return scan_rows(scan, archetype, rewritten);
-    return rewritten ? scan_values(scan) : WEFT_OK;
+        return scan_mirrored_rows(scan, archetype, rewritten);
+    return rewritten ? scan_mirrored_values(scan) : WEFT_OK;
 }
 
 weft_result wf_mirrors_scan(weft_tracker *tracker, const char *call) {
