@@ -20,12 +20,15 @@ typedef struct weft_pair {
 #define WEFT_MAX_VIA 8  /**< `via` terms in a query. The list ends at the first that has no path. */
 #define WEFT_MAX_PATH 8 /**< Relationships in a path. */
 
-/** Matches a row whose entity reaches, along the path, one that has all of `include` and none of `exclude`. */
+/** Matches a row whose entity reaches, along the path, one that has all of `include` and none of `exclude`, whatever
+ *  else that has. Where there are several targets, any will do. A loop answers the term when it opens, and while it is
+ *  open its query keeps those answers, whatever is switched on or off. That takes memory, so a loop or a count can fail
+ *  with WEFT_ERROR_MEMORY. */
 typedef struct weft_via {
-    const weft_type *path[WEFT_MAX_PATH] WEFT_ZERO_;
+    const weft_type *path[WEFT_MAX_PATH] WEFT_ZERO_;     /**< Relationships of any kind, from the row outwards. */
     const weft_type *include[WEFT_MAX_TERMS] WEFT_ZERO_; /**< Has each, switched on. */
     const weft_type *exclude[WEFT_MAX_TERMS] WEFT_ZERO_; /**< Lacks each, or has it switched off. */
-    bool repeat WEFT_ZERO_;                              /**< Follows the path again until one matches. */
+    bool repeat WEFT_ZERO_;                              /**< Follows the whole path again until one matches. */
     bool negate WEFT_ZERO_;                              /**< Matches the rows that reach none. */
 } weft_via;
 
@@ -44,7 +47,7 @@ typedef struct weft_query_desc {
      *  that loop's direct writes aside. Of nested loops over it, only the outermost counts. A change to a sparse
      *  component counts in every archetype. */
     const weft_type *changed[WEFT_MAX_TERMS] WEFT_ZERO_;
-    weft_pair targeting[WEFT_MAX_TERMS] WEFT_ZERO_; /**< Has each of these dense edges. */
+    weft_pair targeting[WEFT_MAX_TERMS] WEFT_ZERO_; /**< Has each of these edges. */
     weft_query_kind kind WEFT_ZERO_;
     bool temp WEFT_ZERO_;   /**< Keeps only the archetypes that hold rows now. Takes no callbacks. */
     bool masked WEFT_ZERO_; /**< Spans may hold rows that do not match: walk them with WEFT_ROWS. */
@@ -56,12 +59,13 @@ typedef struct weft_query_desc {
     void *ctx WEFT_ZERO_; /**< Passed to every callback. */
     /** Tell when a matching archetype fills or empties. They may not change the world. */
     weft_archetype_fn *on_activated WEFT_ZERO_, *on_deactivated WEFT_ZERO_;
-    weft_pair not_targeting[WEFT_MAX_TERMS] WEFT_ZERO_; /**< Has none of these dense edges. */
+    weft_pair not_targeting[WEFT_MAX_TERMS] WEFT_ZERO_; /**< Has none of these edges. */
     bool with_disabled WEFT_ZERO_; /**< weft_disabled entities match too, as they do once a list names that tag. */
-    weft_via via[WEFT_MAX_VIA] WEFT_ZERO_;
+    weft_via via[WEFT_MAX_VIA] WEFT_ZERO_; /**< Each must hold. */
 } weft_query_desc;
 
-/** Creates a query, which the world owns; the desc is copied. */
+/** Creates a query, which the world owns; the desc is copied. One with a `via` term, or with the target of a sparse
+ *  relationship, takes none of the `on_` callbacks. */
 WEFT_API weft_query *weft_query_create(weft_world *w, const weft_query_desc *desc);
 
 /** Optional: the world frees what is left. Running loops, staged calls and systems that use the query keep it
@@ -71,7 +75,7 @@ WEFT_API void weft_query_destroy(weft_query *query);
 /** The world's copy of the desc. */
 WEFT_API const weft_query_desc *weft_query_describe(const weft_query *query);
 
-/** The number of rows that a loop would visit. Consumes no changes. */
+/** The number of rows that a loop would visit. Consumes no changes. 0 after an error: see weft_via. */
 WEFT_API uint32_t weft_query_count(const weft_query *query);
 
 /** The same within one group. */
@@ -91,7 +95,8 @@ WEFT_API bool weft_span_changed_raw(const weft_span *span, const weft_type *type
 #define weft_span_changed(span, T) weft_span_changed_raw(span, WEFT_TYPE(T))
 
 /** The entity that a `via` term reaches from the span's row `row`: of several, the lowest among the nearest. WEFT_NONE
- *  where it reaches none, as a negated term does. */
+ *  where it reaches none, as a negated term does, for a term or a row that does not exist, and for a span that did not
+ *  come from a loop, system or job. */
 WEFT_API weft_entity weft_span_via(const weft_span *span, uint32_t term, uint32_t row);
 
 /* What selects the rows of one archetype: see src/query/filter.h. */

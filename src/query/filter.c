@@ -27,8 +27,9 @@ static bool fill_alternatives(weft_filter_ *filter, const wf_terms *terms, const
 /* Gives the filter the bits of via terms and sparse targets. False if no row can match. */
 static WF_NOINLINE bool fill_reaches(weft_filter_ *filter, const wf_terms *terms, const weft_archetype *archetype) {
     for (const wf_reach *reach = terms->reaches.items, *end = reach + terms->reaches.count; reach != end; reach++) {
-        const uint64_t *bits = wf_reach_bits(reach, archetype);
-        if (!bits && !reach->negated) return false;
+        bool shared;
+        const uint64_t *bits = wf_reach_bits(reach, archetype, &shared);
+        if (!bits && shared == reach->negated) return false;
         if (bits && filter->all == WF_MOST_TESTS)
             filter->asks_rows = true;
         else if (bits)

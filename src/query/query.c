@@ -5,9 +5,18 @@
 
 static size_t query_size(uint32_t terms) { return sizeof(weft_query) + terms * sizeof(wf_term); }
 
-/* Most of a desc is via terms. A query for one loop is never described, so it copies only those that are read. */
-static size_t desc_size_for_loop(const weft_query_desc *desc) {
-    return offsetof(weft_query_desc, via) + WF_MIN(wf_via_count(desc) + 1, WEFT_MAX_VIA) * sizeof(weft_via);
+/* Most of a desc is room for via terms. A query for one loop is never described, so it copies only what is read: the
+ * terms, and enough of the next to tell that it is none. */
+static void copy_desc_for_loop(weft_query_desc *to, const weft_query_desc *from) {
+    uint32_t count = wf_via_count(from);
+    memcpy(to, from, offsetof(weft_query_desc, via));
+    if (count) memcpy(to->via, from->via, count * sizeof *from->via);
+    if (count == WEFT_MAX_VIA) return;
+    to->via[count].path[0] = NULL;
+    to->via[count].include[0] = from->via[count].include[0];
+    to->via[count].exclude[0] = from->via[count].exclude[0];
+    to->via[count].repeat = from->via[count].repeat;
+    to->via[count].negate = from->via[count].negate;
 }
 
 /* It has no terms yet. NULL if memory ran out. */
@@ -21,7 +30,10 @@ static weft_query *allocate_query(wf_queries *queries, wf_heap *heap, const weft
     query->queries = queries;
     query->heap = heap;
     query->users = 1;
-    memcpy(&query->desc, desc, heap == queries->store->env->heap ? sizeof *desc : desc_size_for_loop(desc));
+    if (heap == queries->store->env->heap)
+        query->desc = *desc;
+    else
+        copy_desc_for_loop(&query->desc, desc);
     query->desc.name = name;
     query->term_room = room;
     query->terms.items = query->term_items;

@@ -93,14 +93,15 @@ static bool row_reaches(reach_update *update, const weft_archetype *archetype, c
 
 /* ---- Scans ---- */
 
-/* With a word for each 64 rows. NULL if memory ran out. */
+/* With the words that it needs. NULL if memory ran out. */
 static wf_answers *answers_for(reach_update *update, const weft_archetype *archetype) {
     wf_reach *reach = update->reach;
     wf_answers *answers = wf_answers_in(reach, archetype);
     if (!answers && wf_vec_push(update->heap, &reach->answers, (wf_answers){.stamp = update->store->head->tick}) &&
         wf_map_add(update->heap, &reach->numbers, wf_from_pointer(archetype), reach->answers.count))
         answers = &reach->answers.items[reach->answers.count - 1];
-    if (answers && wf_vec_cover(update->heap, &answers->words, wf_bit_words(archetype->count))) return answers;
+    size_t words = reach->type->info.sparse ? wf_bit_words(archetype->count) : 0;
+    if (answers && wf_vec_cover(update->heap, &answers->words, words)) return answers;
     update->failed = true;
     return NULL;
 }
@@ -155,10 +156,11 @@ static void scan_rows(reach_update *update, const weft_archetype *archetype) {
     const weft_column_ *column = wf_column_of(archetype, update->reach->type);
     wf_answers *answers = answers_for(update, archetype);
     if (!answers) return;
-    bool is_dense = !column->type->info.sparse; /* so all its rows have the same targets */
-    uint64_t shared = is_dense && row_reaches(update, archetype, column, 0) ? UINT64_MAX : 0, changes = 0;
-    for (uint32_t first = 0; first < archetype->count; first += 64) {
-        uint64_t word = is_dense ? shared : scan_word(update, archetype, column, first);
+    bool is_sparse = column->type->info.sparse, shared = !is_sparse && row_reaches(update, archetype, column, 0);
+    uint64_t changes = answers->shared != shared;
+    answers->shared = shared;
+    for (uint32_t first = 0; is_sparse && first < archetype->count; first += 64) {
+        uint64_t word = scan_word(update, archetype, column, first);
         changes |= answers->words.items[first / 64] ^ word;
         answers->words.items[first / 64] = word;
     }

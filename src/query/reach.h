@@ -7,8 +7,9 @@
 
 /* Of one archetype. */
 typedef struct wf_answers {
-    WF_VEC(uint64_t) words;
-    uint64_t stamp; /* when a bit last changed */
+    WF_VEC(uint64_t) words; /* along a sparse relationship */
+    bool shared;            /* along a dense one, where all rows have the same targets */
+    uint64_t stamp;         /* when a bit last changed */
 } wf_answers;
 
 typedef struct wf_reach {
@@ -38,9 +39,10 @@ static inline wf_answers *wf_answers_in(const wf_reach *reach, const weft_archet
     return number ? &reach->answers.items[number - 1] : NULL;
 }
 
-/* The bits of a match's rows. NULL if it lacks the relationship, so that none reaches anything. */
-static inline const uint64_t *wf_reach_bits(const wf_reach *reach, const weft_archetype *archetype) {
+/* The bits of a match's rows; or NULL, and then `shared` is the bit of them all. */
+static inline const uint64_t *wf_reach_bits(const wf_reach *reach, const weft_archetype *archetype, bool *shared) {
     const wf_answers *answers = wf_column_of(archetype, reach->type) ? wf_answers_in(reach, archetype) : NULL;
+    *shared = answers && answers->shared;
     return answers && answers->words.count >= wf_bit_words(archetype->count) ? answers->words.items : NULL;
 }
 

@@ -191,8 +191,9 @@ static bool row_has(const wf_term *term, const wf_row_view *view) {
 
 static WF_NOINLINE bool reaches_hold(const wf_terms *terms, const wf_row_view *view) {
     for (uint32_t i = 0; i < terms->reaches.count; i++) {
-        const uint64_t *bits = wf_reach_bits(&terms->reaches.items[i], view->archetype);
-        if ((bits && weft_bit_(bits, view->row)) == terms->reaches.items[i].negated) return false;
+        bool shared;
+        const uint64_t *bits = wf_reach_bits(&terms->reaches.items[i], view->archetype, &shared);
+        if ((bits ? weft_bit_(bits, view->row) : shared) == terms->reaches.items[i].negated) return false;
     }
     return true;
 }

@@ -1,6 +1,11 @@
 /* Keeping a query's answers to its via terms and sparse targets. */
 #include "query/via.h"
 
+/* In a job or a hook. */
+static bool may_only_read(const wf_store *store) {
+    return (store->head->gate & (WEFT_GATE_SEALED_ | WEFT_GATE_SHARED_)) != 0;
+}
+
 bool wf_query_answer(weft_query *query) {
     wf_store *store = query->queries->store;
     bool is_for_one_reader = query->heap != store->env->heap;
@@ -9,7 +14,7 @@ bool wf_query_answer(weft_query *query) {
     for (uint32_t i = 0; answered && i < query->terms.reaches.count; i++) {
         wf_reach *reach = &query->terms.reaches.items[i];
         if (wf_reach_holds(reach, store, query->matches.items, query->matches.count)) continue;
-        if (!is_for_one_reader && store->head->gate & WEFT_GATE_FROZEN_) return false;
+        if (!is_for_one_reader && may_only_read(store)) return false;
         answered = wf_reach_update(query->heap, reach, store, query->matches.items, query->matches.count);
         updated = true;
     }
@@ -20,7 +25,7 @@ bool wf_query_answer(weft_query *query) {
 weft_query *wf_query_answered(weft_query *query, wf_heap *scratch) {
     if (wf_query_answer(query)) return query;
     const wf_store *store = query->queries->store;
-    if (query->heap != store->env->heap || !(store->head->gate & WEFT_GATE_FROZEN_)) return NULL;
+    if (query->heap != store->env->heap || !may_only_read(store)) return NULL;
     WEFT_STORE_(query->is_wanted, 1);
     WEFT_STORE_(query->queries->any_is_wanted, 1);
     weft_query *copy = wf_query_copy(query, scratch);
