@@ -208,11 +208,9 @@ TEST(queries_select_any_target_one_target_or_all_but_one) {
     assert_matches(any, likes_b, both, fan);
 }
 
-TEST(targeting_takes_only_a_dense_relationship_and_a_living_target) {
+TEST(targeting_takes_only_a_relationship_and_a_living_target) {
     weft_entity a = weft_spawn_empty(w);
     const char *call = "weft_query_create";
-    assert_nothing(f, weft_query_create(w, &(weft_query_desc){.targeting = {{WEFT_TYPE(Owes), a}}}),
-                   WEFT_ERROR_ARGUMENT, call, "Owes");
     assert_nothing(f, weft_query_create(w, &(weft_query_desc){.not_targeting = {{WEFT_TYPE(Health), a}}}),
                    WEFT_ERROR_ARGUMENT, call, "Health");
     assert_nothing(f, weft_query_create(w, &(weft_query_desc){.targeting = {{WEFT_TYPE(Likes), dead_entity(w)}}}),

@@ -75,6 +75,27 @@ TEST(jobs_share_a_query_whose_answers_are_out_of_date) {
     }
 }
 
+static void put_out_own_rows(weft_span *span, void *ctx) {
+    fixture *f = ctx;
+    WEFT_EACH(lit, f->query) {
+        for (uint32_t i = 0; i < span->count; i++) weft_set_enabled(span->world, span->entities[i], Burning, false);
+        f->calls += (int)(lit->count + weft_query_count(f->query));
+    }
+}
+
+TEST(loop_in_a_job_keeps_its_answers_to_itself) {
+    for (int is_fresh = 0; is_fresh < 2; is_fresh++) {
+        camp c;
+        w = pitch_camp(f, &c, 1, false);
+        f->query = c.lit;
+        f->calls = 0;
+        uint32_t lit = weft_query_count(is_fresh ? c.lit : checked_query(w, weft_query_describe(c.lit)));
+        assert_ok(weft_query_parallel(QUERY(w, .present = {T(Burning)}), put_out_own_rows, f));
+        assert_int_equal(f->calls, lit);
+        assert_no_matches(c.lit);
+    }
+}
+
 static void add_to_health(weft_span *span, double dt, void *ctx) {
     (void)dt;
     Health *health = weft_column_mut(span, Health);
