@@ -140,10 +140,10 @@ TEST(text_has_each_system_with_its_access_and_each_conflict) {
     size_t length = weft_schedule_text(w, text, sizeof text);
     assert_int_equal(length, strlen(text));
     assert_non_null(strstr(text, "startup\n"
-                                 "   0  \"move\": parallel; reads Score, Velocity; writes Position\n"
-                                 "      -- \"aim\" waits for \"move\" because of Position\n"
-                                 "   1  \"aim\": structural; reads Position; receives Aim\n"
-                                 "   2  \"log\": undeclared\n"));
+                                 "  group 0   \"move\": parallel; reads Score, Velocity; writes Position\n"
+                                 "  -- \"aim\" waits for \"move\" because of Position\n"
+                                 "  group 1   \"aim\": structural; reads Position; receives Aim\n"
+                                 "  group 2   \"log\": undeclared\n"));
     assert_int_equal(weft_schedule_text(w, NULL, 0), length);
     assert_int_equal(weft_schedule_text(w, cut, sizeof cut), length);
     assert_true(strlen(cut) == sizeof cut - 1 && strncmp(cut, text, sizeof cut - 1) == 0);

@@ -22,10 +22,12 @@ WEFT_FAST_ void run_in_turn(wf_job *job, weft_span *span, const wf_system *syste
         return;
     }
     const weft_query *query = span->private_query = system->query;
-    job->context.queries->credit -= query->matches.count;
     for (const weft_match_ *match = query->matches.items, *end = match + query->matches.count; match != end;) {
         weft_archetype *archetype = match++->archetype;
-        if (!archetype->count) continue;
+        if (!WEFT_LIKELY_(archetype->count)) {
+            job->context.queries->credit--; /* only this thread is running */
+            continue;
+        }
         job->archetype = span->private_ahead[0] = span->archetype = archetype;
         span->private_next = match;
         span->entities = wf_entities(archetype);
@@ -94,15 +96,9 @@ static void record_times(group_round *group, uint64_t now) {
         bool merged =
             i + 1 == round->work_count && work->piece_count && !(work->owner->access.gate & WF_FORBID_STAGING);
         if (merged) wf_trace_record(round->w, "merge", jobs_ended, now);
-        wf_round_trace(round, work);
         if (round->w->schedule->timing)
             wf_system_add_time(group->systems[i], (ended ? ended - started : 0) + (merged ? now - jobs_ended : 0));
     }
-}
-
-static void begin_round(group_round *group, weft_world *w, double dt) {
-    wf_round_begin(&group->round, w, dt);
-    group->round.timed = w->schedule->observed || w->schedule->threads;
 }
 
 static void finish_round(group_round *group) {
@@ -118,7 +114,7 @@ static WF_NOINLINE uint64_t run_together(weft_world *w, const wf_phase *phase, u
                                          double dt) {
     group_round group;
     group.nanoseconds = 0;
-    begin_round(&group, w, dt);
+    wf_round_begin(&group.round, w, dt, true);
     for (uint32_t at = first; at < end; at++) {
         wf_system *system = phase->order.items[at];
         w->schedule->running_system = system;
@@ -126,7 +122,7 @@ static WF_NOINLINE uint64_t run_together(weft_world *w, const wf_phase *phase, u
         wf_work work = wf_work_of(system, &system->declared->owner);
         if (!wf_round_fits(&group.round, &work)) {
             finish_round(&group);
-            begin_round(&group, w, dt);
+            wf_round_begin(&group.round, w, dt, true);
         }
         if (wf_note(w, wf_round_add(&group.round, group_call, &work))) continue;
         group.systems[group.round.work_count - 1] = system;

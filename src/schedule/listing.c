@@ -105,7 +105,7 @@ static void write_type_list(wf_text_writer *out, bool *is_first, const char *ver
 /* The other reasons show in the systems' own lines. */
 static void write_group_end(wf_text_writer *out, const weft_schedule_entry *entry) {
     if (entry->group_end != WEFT_GROUP_CONFLICT && entry->group_end != WEFT_GROUP_CONDITION) return;
-    write_quoted(out, "      -- ", entry->next);
+    write_quoted(out, "  -- ", entry->next);
     if (entry->conflict_type) {
         write_quoted(out, " waits for ", entry->conflict_system);
         wf_write_text(out, " because of ");
@@ -124,8 +124,8 @@ static bool write_schedule_entry(const weft_schedule_entry *entry, void *ctx) {
         wf_write_text(out, "\n");
     }
     bool is_first = true;
-    wf_write_short(out, "%4" PRIu32, entry->group);
-    write_quoted(out, "  ", entry->name);
+    wf_write_short(out, "  group %-3" PRIu32, entry->group);
+    write_quoted(out, " ", entry->name);
     if (!entry->declared) write_part(out, &is_first, "undeclared");
     if (entry->parallel) write_part(out, &is_first, "parallel");
     if (entry->structural) write_part(out, &is_first, "structural");

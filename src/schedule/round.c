@@ -6,11 +6,12 @@
 /* Fewer rows than this are not worth another thread, unless the program says so. */
 enum { SMALLEST_JOB = 4 * WEFT_CHUNK_ROWS };
 
-void wf_round_begin(wf_round *round, weft_world *w, double dt) {
+void wf_round_begin(wf_round *round, weft_world *w, double dt, bool is_of_group) {
     memset(round, 0, offsetof(wf_round, works));
     round->w = w;
     round->dt = dt;
-    round->timed = w->schedule->trace != NULL;
+    round->is_of_group = is_of_group;
+    round->timed = w->schedule->observed || (is_of_group && w->schedule->threads);
 }
 
 /* ---- Cutting ---- */
@@ -176,6 +177,16 @@ static void run_jobs(wf_round *round) {
         for (uint32_t i = 0; i < count; i++) run_job(round, i);
 }
 
+static void trace_jobs(const wf_round *round) {
+    for (uint32_t i = 0; i < round->piece_count; i++) {
+        const wf_piece *piece = &round->pieces[i];
+        const wf_work *work = piece->work;
+        uint32_t number = work->piece_count > 1 ? i - work->first_piece + 1 : 0;
+        if (number || round->is_of_group)
+            wf_trace_record_job(round->w, work->owner->name, number, piece->thread, piece->started, piece->ended);
+    }
+}
+
 weft_result wf_round_run(wf_round *round, const char *call) {
     weft_world *w = round->w;
     if (!round->work_count) return WEFT_OK;
@@ -185,6 +196,7 @@ weft_result wf_round_run(wf_round *round, const char *call) {
     if (!result) {
         run_jobs(round);
         wf_jobs_stop(w);
+        if (w->schedule->trace) trace_jobs(round);
         for (uint32_t i = 0; i < round->work_count; i++)
             if (round->works[i].query) wf_consume_changes(w, round->works[i].query, 0);
         result = wf_jobs_merge(w, call, round->piece_count);
@@ -196,21 +208,11 @@ weft_result wf_round_run(wf_round *round, const char *call) {
     return result ? result : drained;
 }
 
-void wf_round_trace(const wf_round *round, const wf_work *work) {
-    for (uint32_t i = 0; round->timed && i < work->piece_count; i++) {
-        const wf_piece *piece = &round->pieces[work->first_piece + i];
-        wf_trace_record_job(round->w, work->owner->name, work->piece_count > 1 ? i + 1 : 0, piece->thread,
-                            piece->started, piece->ended);
-    }
-}
-
 static weft_result run_work_alone(weft_world *w, const char *call, const wf_work *work, double dt) {
     wf_round round;
-    wf_round_begin(&round, w, dt);
+    wf_round_begin(&round, w, dt, false);
     WF_TRY(wf_round_add(&round, call, work));
-    weft_result result = wf_round_run(&round, call);
-    if (round.piece_count > 1) wf_round_trace(&round, round.works);
-    return result;
+    return wf_round_run(&round, call);
 }
 
 weft_result wf_system_run_as_jobs(weft_world *w, const wf_system *system, double dt) {
@@ -226,12 +228,6 @@ weft_result weft_query_parallel(weft_query *query, weft_span_fn *run, void *ctx)
     if (!query) return WEFT_ERROR_ARGUMENT;
     weft_world *w = query->world;
     if (!run) return wf_null(&w->env, call, "the callback");
-    WF_TRY(wf_require(w, call, WF_FORBID_READERS_OR_FAILED));
     wf_owner owner = {.kind = "query", .name = wf_query_name(query), .query = query};
-    /* An observer may destroy it during the merge. */
-    wf_query_retain(query);
-    wf_work work = {&owner, query, .visit = run, .ctx = ctx, .parallel = true};
-    weft_result result = run_work_alone(w, call, &work, 0);
-    wf_query_release(query);
-    return result;
+    return run_work_alone(w, call, &(wf_work){&owner, query, .visit = run, .ctx = ctx, .parallel = true}, 0);
 }

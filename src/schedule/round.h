@@ -39,6 +39,7 @@ typedef struct wf_piece {
 typedef struct wf_round {
     weft_world *w;
     double dt;
+    bool is_of_group; /* so nothing else measures its systems */
     bool timed;
     wf_float_mode float_mode; /* the driving thread's */
     WF_VEC(uint32_t) changes; /* by parallel work and match, read before any job can stamp a column */
@@ -57,7 +58,7 @@ static inline wf_work wf_work_of(const wf_system *system, const wf_owner *owner)
                      .rows_per_job = system->rows_per_job};
 }
 
-void wf_round_begin(wf_round *round, weft_world *w, double dt);
+void wf_round_begin(wf_round *round, weft_world *w, double dt, bool is_of_group);
 
 /* Whether the round has room for a work's jobs, which an empty one always has. */
 bool wf_round_fits(const wf_round *round, const wf_work *work);
@@ -67,8 +68,5 @@ weft_result wf_round_add(wf_round *round, const char *call, const wf_work *work)
 
 /* Runs the jobs and merges them, and gives the first error. Their times can still be read afterwards. */
 weft_result wf_round_run(wf_round *round, const char *call);
-
-/* Records the jobs of a work in the trace, each on its worker's track. */
-void wf_round_trace(const wf_round *round, const wf_work *work);
 
 #endif

@@ -143,7 +143,6 @@ static void ready_job(const weft_world *w, wf_job *job, const wf_owner *owner) {
 void wf_job_assign(wf_job *job, const wf_owner *owner, uint32_t number) {
     uint64_t loop = wf_hash_mix(0, wf_index_peek(job->context.store, 0));
     job->context.first_provisional = (uint64_t)1 << 63 | (loop << JOB_BITS | number) << WEFT_SLOT_BITS_;
-    job->owner = owner;
     if (owner->access.table) wf_job_change_owner(job, owner);
 }
 
@@ -178,6 +177,7 @@ weft_result wf_jobs_open(weft_world *w, const char *call, const wf_owner *first,
         for (weft_query *query = w->queries->first; query; query = query->next) wf_query_settle(query);
     w->queries->unsettled = false;
     wf_queries_answer_wanted(w->queries);
+    if (!first->access.table) first = memcpy(&stage->jobs.items[0]->undeclared, first, sizeof *first);
     for (uint32_t i = 0; i <= count; i++) ready_job(w, stage->jobs.items[i], first);
     stage->jobs_running = count;
     stage->jobs_in_log = WF_MAX(stage->jobs_in_log, count + 1);

@@ -12,6 +12,7 @@ typedef struct wf_job {
     weft_shared_ thread; /* that is running it, or 0 */
 
     const wf_owner *owner; /* good only while jobs are running */
+    wf_owner undeclared;   /* a copy of such an owner, whose stack frame a longjmp may end */
 
     /* The rows that it is working on. */
     const weft_archetype *archetype;

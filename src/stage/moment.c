@@ -17,9 +17,12 @@ weft_result wf_check_moment(const weft_world *w, const char *call, uint32_t forb
     const char *objection = w->later->why_refused(w, forbidden);
     if (!reasons && !objection) return WEFT_OK;
     const char *why = reasons ? why_gated(reasons) : objection;
+    if (forbidden & WF_FORBID_JOB && wf_declarer(w))
+        why = "which is declared and so runs as a job, this call cannot be made; make it in a system that has no "
+              "`reads` or `writes`";
     bool is_lasting = (reasons == WF_FORBID_FAILED && !objection) || reasons & (WF_FORBID_JOB | WF_FORBID_STAGING);
     const char *ending = is_lasting ? "" : WF_OR_RECOVER;
     const wf_owner *owner = wf_owner_here(w);
     if (!owner) return wf_refuse(&w->env, WEFT_ERROR_STATE, "%s: %s%s", call, why, ending);
-    return wf_refuse(&w->env, WEFT_ERROR_STATE, "%s: in %s %s, %s%s", call, owner->kind, owner->name, why, ending);
+    return wf_refuse(&w->env, WEFT_ERROR_STATE, "%s: in %s \"%s\", %s%s", call, owner->kind, owner->name, why, ending);
 }
