@@ -60,11 +60,12 @@ test-scale:
 	cmake --build build/scale --target scale_default_allocator portable_growth portable_mappings
 	$(CTEST) --test-dir build/scale -R '^(scale_default_allocator|portable_growth|portable_mappings)$$'
 
+test-threads: THREADED = test_jobs|test_buffers|test_prefabs|test_concurrency|test_declared|test_inboxes|test_timing
 test-threads:
 	@$(NEED) $(TESTS)
 	$(call configure,tsan,$(CHECKED) -DWEFT_SANITIZE=thread)
-	cmake --build build/tsan --target test_jobs test_buffers test_prefabs
-	$(CTEST) --test-dir build/tsan -R '^test_(jobs|buffers|prefabs)$$'
+	cmake --build build/tsan --target $(subst |, ,$(THREADED))
+	$(CTEST) --test-dir build/tsan -R '^($(THREADED))$$'
 
 test-model:
 	@$(NEED) $(TESTS)

@@ -115,6 +115,8 @@ TEST(null_world_is_refused_by_pipeline_and_rollback_calls) {
     NOTHING(weft_world_time(NULL).step || weft_system_at(NULL, 0, &(weft_system_info){0}));
     REFUSED(weft_timing_set_enabled(NULL, true));
     REFUSED(weft_profiler_set(NULL, NULL));
+    REFUSED(weft_schedule_each(NULL, NULL, NULL));
+    NOTHING(weft_schedule_text(NULL, NULL, 0) || weft_inbox(NULL, Hit, NULL) || weft_inbox_count(NULL, Hit));
     REFUSED(weft_trace_start(NULL, 0));
     REFUSED(weft_trace_stop(NULL, &(weft_bytes){0}));
     NOTHING(weft_state_create(NULL, &(weft_state_desc){.name = "s"}) || weft_state_peek(NULL) ||
@@ -144,6 +146,9 @@ TEST(null_handle_leads_to_no_world_and_is_refused_in_silence) {
     REFUSED(weft_cursor_close(NULL));
     REFUSED(weft_traversal_close(NULL));
     REFUSED(weft_query_parallel(NULL, count_rows, NULL));
+    weft_tracker_destroy(NULL);
+    NOTHING(weft_tracker_create(NULL, Health) || weft_tracker_poll(NULL, NULL) || weft_span_via(NULL, 0, 0));
+    NOTHING(weft_query_sorted(NULL, &(weft_sort_desc){WEFT_TYPE(Health), .field = "points"}).count);
     REFUSED(weft_query_parent_first(NULL, &(weft_tree_desc){.value = WEFT_TYPE(Health), .run = ignore_tree}));
     REFUSED(weft_batch_despawn(NULL));
     REFUSED(weft_batch_set(NULL, WEFT_DEFAULT(Health)));

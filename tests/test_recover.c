@@ -5,7 +5,7 @@
 
 #include <weft/json.h>
 
-enum { MOST_TOKENS = 4096, KINDS_OF_CALLBACK = 28 };
+enum { MOST_TOKENS = 4096, KINDS_OF_CALLBACK = 33 };
 
 /* A value with all hooks, which is a number in a table, so that one which is never dropped is no leak. */
 typedef struct Token {
@@ -23,6 +23,10 @@ typedef Token Badge;
 typedef Token Handle;
 WEFT_DECLARE(Badge);
 WEFT_DECLARE(Handle);
+
+/* The same for inboxes and trackers, whose own copies can be dropped with no change to the world. */
+typedef Token Letter;
+WEFT_DECLARE(Letter);
 
 static struct {
     jmp_buf escape;
@@ -53,12 +57,12 @@ static bool copy_token(void *to, UNUSED const void *from, UNUSED void *ctx) { re
 static bool init_token(UNUSED void *value, UNUSED void *ctx) { return pass("init"), true; }
 static bool make_token(void *value, UNUSED void *ctx) { return pass("make"), issue(value); }
 
-static void drop_token(void *value, UNUSED void *ctx) {
+static void drop_token(void *value, void *where) {
     uint32_t serial = ((Token *)value)->serial;
     assert_true(serial < MOST_TOKENS && game.is_live[serial]);
     game.is_live[serial] = false;
     game.live--;
-    pass("drop");
+    pass(where ? where : "drop");
 }
 
 static bool save_token(UNUSED const void *value, weft_write_fn *write, void *sink, UNUSED void *ctx) {
@@ -87,6 +91,21 @@ static void on_profile(UNUSED const char *name, UNUSED void *ctx) { pass("profil
 static void before_step(UNUSED weft_world *w, UNUSED uint32_t index, UNUSED void *ctx) { pass("before_step"); }
 static weft_result plugin(UNUSED weft_world *w, UNUSED void *ctx) { return pass("plugin"), WEFT_OK; }
 static void run_system(UNUSED weft_world *w, UNUSED double dt, UNUSED void *ctx) { pass("system"); }
+
+static double sort_key(UNUSED const void *value, UNUSED void *ctx) { return pass("key"), 0; }
+static bool on_entry(UNUSED const weft_schedule_entry *entry, UNUSED void *ctx) { return pass("listing"), true; }
+
+static void read_inbox(weft_world *w, UNUSED double dt, void *where) {
+    weft_inbox_count(w, Letter);
+    pass(where);
+}
+
+static void *run_jobs_now(weft_task_fn *run, void *task, uint32_t count, UNUSED void *ctx) {
+    for (uint32_t i = 0; i < count; i++) run(task, i);
+    return NULL;
+}
+
+static void wait_for_nothing(UNUSED void *ticket, UNUSED void *ctx) {}
 
 /* A variant that changes nothing. */
 static weft_result read_variant(weft_world *w, UNUSED const weft_prefab_source *source, weft_prefab_draft *draft) {
@@ -122,7 +141,10 @@ static void set_up(weft_world *w) {
                            .save = save_token,
                            .load = load_token};
     assert_ok(weft_register_raw(w, &desc));
-    weft_type_desc sparse = desc;
+    weft_type_desc letter = desc, sparse = desc;
+    letter.type = WEFT_TYPE(Letter);
+    letter.ctx = "shred";
+    assert_ok(weft_register_raw(w, &letter));
     sparse.type = WEFT_TYPE(Badge);
     sparse.sparse = true;
     assert_ok(weft_register_raw(w, &sparse));
@@ -149,6 +171,12 @@ static void set_up(weft_world *w) {
     SYSTEM(w, .name = "a", .phase = WEFT_PHASE_UPDATE, .run = run_system, .run_if = weft_if(on_test, NULL));
     SYSTEM(w, .phase = WEFT_PHASE_FIXED_UPDATE, .query = game.tokens, .each = stage_work, .ctx = "each");
     SYSTEM(w, .phase = WEFT_PHASE_UPDATE, .query = game.tokens, .each = stage_work, .ctx = "job", .parallel = true);
+    SYSTEM(w, "reader", WEFT_PHASE_FIXED_FIRST, read_inbox, .ctx = "inbox", .receives = {WEFT_TYPE(Letter)});
+    SYSTEM(w, "beside", WEFT_PHASE_FIXED_LAST, read_inbox, .ctx = "declared", .receives = {WEFT_TYPE(Letter)},
+           .reads = {WEFT_TYPE(Purse)});
+    for (int i = 0; i < 2; i++)
+        SYSTEM(w, .phase = WEFT_PHASE_FIXED_LAST, .query = game.tokens, .each = stage_work, .ctx = "declared",
+               .reads = {WEFT_TYPE(Token)}, .structural = true);
     weft_state_create(
         w, &(weft_state_desc){.name = "play", .on_blur = WEFT_STATE_PAUSE, .entered = on_state, .blurred = on_state});
     weft_state_create(w, &(weft_state_desc){.name = "menu", .exited = on_state});
@@ -201,6 +229,20 @@ static void use_prefabs(weft_world *w) {
     weft_prefab_from_entity(w, "family", root);
 }
 
+static void follow_changes(weft_world *w) {
+    weft_tracker *tracker = weft_tracker_create(game.tokens, Letter);
+    for (int i = 0; i < 2; i++) {
+        weft_batch_set(game.tokens, WEFT_VALUE(Letter, {0}));
+        weft_tracker_poll(tracker, NULL);
+    }
+    weft_batch_remove(game.tokens, Letter);
+    weft_tracker_poll(tracker, NULL);
+    weft_tracker_destroy(tracker);
+    weft_query_sorted(game.tokens, &(weft_sort_desc){.by = WEFT_TYPE(Token), .key = sort_key});
+    weft_schedule_each(w, on_entry, NULL);
+    weft_emit(w, WEFT_WORLD, Letter, {0});
+}
+
 static void make_mistakes(weft_world *w) {
     weft_prefab_from_save(w, "two roots", game.save.data, game.save.size);
     weft_add(w, WEFT_NONE, Frozen);
@@ -223,11 +265,13 @@ static void play(weft_world *w) {
     uint64_t hash;
     change_entities(w);
     use_prefabs(w);
+    follow_changes(w);
     weft_signal(w, WEFT_WORLD, Ping);
     weft_plugin_add(w, plugin, NULL);
     weft_profiler_set(w, &(weft_profiler){.begin = on_profile});
     weft_update(w, 1.0 / 60);
     weft_profiler_set(w, NULL);
+    weft_emit(w, WEFT_WORLD, Letter, {0});
     weft_sync_test(w, &(weft_sync_desc){.before_step = before_step});
     weft_state_push(w, "menu");
     weft_state_pop(w);
@@ -264,7 +308,7 @@ static bool is_one_of(const char *where, const char *kinds) {
 static void assert_usable(weft_world *w, int callbacks) {
     bool failed = weft_world_failed(w);
     if (is_one_of(game.where, "system condition profiler each job observer visit tree plugin before_step on_entity "
-                              "make init save keep read"))
+                              "make init save keep read key listing inbox declared"))
         assert_false(failed);
     if (is_one_of(game.where, "query fill drop")) assert_true(failed);
     assert_false(weft_is_staging(w));
@@ -276,6 +320,7 @@ static void assert_usable(weft_world *w, int callbacks) {
     assert_ok(weft_checkpoint_save(game.middle));
     assert_ok(weft_update(w, 1.0 / 60));
     assert_int_equal(weft_query_count(game.tokens), 2);
+    assert_int_equal(weft_query_sorted(game.tokens, &(weft_sort_desc){WEFT_TYPE(Token), .key = sort_key}).count, 2);
     const weft_prefab *remade = weft_prefab_from_entity(w, "family", weft_spawn(w, WEFT_VALUE(Step, {5})));
     assert_steps(w, weft_spawn_prefab_raw(w, remade, NULL, 0), 5);
     assert_ok(weft_world_check(w));
@@ -288,8 +333,9 @@ TEST(world_works_again_and_frees_everything_after_a_jump_from_any_callback) {
     for (int callbacks = 1; jumped; callbacks++) {
         test_heap heap = {0};
         memset(&game, 0, sizeof game);
-        game.w =
-            weft_world_create(&(weft_world_desc){.allocator = heap_allocator(&heap), .on_error = {on_error, NULL}});
+        game.w = weft_world_create(&(weft_world_desc){.allocator = heap_allocator(&heap),
+                                                      .on_error = {on_error, NULL},
+                                                      .tasks = {run_jobs_now, wait_for_nothing, NULL}});
         set_up(game.w);
         jumped = play_until(callbacks);
         if (jumped) {
@@ -305,7 +351,9 @@ TEST(world_works_again_and_frees_everything_after_a_jump_from_any_callback) {
         weft_world_destroy(game.w);
         if (heap.blocks || heap.misuses)
             fail_msg("%zu blocks are left after callback %d, %s", heap.blocks, callbacks, game.where);
-        if (!jumped || is_one_of(game.where, "system condition profiler each job observer visit tree plugin"))
+        if (!jumped ||
+            is_one_of(game.where,
+                      "system condition profiler each job observer visit tree plugin key listing inbox declared"))
             assert_int_equal(game.live, 0);
     }
     assert_int_equal(kinds, KINDS_OF_CALLBACK);

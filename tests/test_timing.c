@@ -1,7 +1,10 @@
 /* Measuring systems: timing, profiler hooks and traces. */
+#define _POSIX_C_SOURCE 200809L
+#include "support/host.h"
 #include "support/support.h"
 
 #include <jansson.h>
+#include <pthread.h>
 
 static weft_system_info info_of(const weft_world *w, const char *name) {
     weft_system_info info;
@@ -106,6 +109,73 @@ TEST(trace_is_json_with_updates_steps_and_escaped_names) {
     assert_int_equal(runs_in(trace, "weft_step"), 3);
     assert_int_equal(runs_in(trace, "weft_update"), 1);
     json_decref(trace);
+}
+
+static void meet(UNUSED weft_world *w, UNUSED double dt, void *barrier) { pthread_barrier_wait(barrier); }
+static void meet_on_rows(weft_span *span, double dt, void *barrier) { meet(span->world, dt, barrier); }
+
+/* The event of this name and step, which there must be. */
+static json_int_t track_of(const json_t *trace, const char *name, json_int_t step) {
+    const json_t *events = json_object_get(trace, "traceEvents");
+    for (size_t i = 0; i < json_array_size(events); i++) {
+        const char *found;
+        json_int_t track, at;
+        if (!json_unpack(json_array_get(events, i), "{s:s, s:I, s:{s:I}}", "name", &found, "tid", &track, "args",
+                         "step", &at) &&
+            at == step && strcmp(found, name) == 0)
+            return track;
+    }
+    fail_msg("%s did not run in step %d", name, (int)step);
+    return 0;
+}
+
+TEST(trace_has_a_track_for_each_worker_and_the_step_of_each_run) {
+    pthread_barrier_t barrier;
+    assert_int_equal(pthread_barrier_init(&barrier, NULL, 2), 0);
+    w = fixture_reopen(f, &(weft_world_desc){.workers = 2});
+    BATCH(w, 2, WEFT_TYPE(Health));
+    SYSTEM(w, "left", WEFT_PHASE_FIXED_UPDATE, meet, .ctx = &barrier, .reads = {WEFT_TYPE(Health)});
+    SYSTEM(w, "right", WEFT_PHASE_FIXED_UPDATE, meet, .ctx = &barrier, .reads = {WEFT_TYPE(Health)},
+           .structural = true);
+    SYSTEM(w, "rows", WEFT_PHASE_FIXED_UPDATE, .query = QUERY_OF(w, Health), .each = meet_on_rows, .parallel = true,
+           .ctx = &barrier, .rows_per_job = 1);
+    assert_ok(weft_trace_start(w, 0));
+    assert_ok(weft_timing_set_enabled(w, true));
+    for (int i = 0; i < 2; i++) assert_ok(weft_step(w));
+    json_t *trace = stop_trace(w), *events = json_object_get(trace, "traceEvents");
+    for (int step = 0; step < 2; step++) {
+        assert_int_equal(track_of(trace, "left", step) * track_of(trace, "right", step), 1 * 2);
+        assert_int_equal(track_of(trace, "rows (job 1)", step) * track_of(trace, "rows (job 2)", step), 1 * 2);
+        assert_int_equal(track_of(trace, "weft_step", step) * track_of(trace, "rows", step), 1);
+        assert_int_equal(track_of(trace, "merge", step), 1);
+    }
+    const char *kind, *track;
+    assert_ok(json_unpack(json_array_get(events, json_array_size(events) - 1), "{s:s, s:{s:s}}", "ph", &kind, "args",
+                          "name", &track));
+    assert_true(strcmp(kind, "M") == 0 && strcmp(track, "worker 2") == 0);
+    assert_true(info_of(w, "left").runs == 2 && info_of(w, "right").runs == 2 && info_of(w, "left").total_seconds > 0);
+    json_decref(trace);
+    assert_int_equal(pthread_barrier_destroy(&barrier), 0);
+}
+
+static void remove_b(const char *system, void *w) {
+    if (strcmp(system, "b") == 0) assert_ok(weft_system_remove(w, "b"));
+}
+
+TEST(profiler_has_declared_systems_run_one_by_one) {
+    host tasks = {0};
+    weft_world_desc desc = hosted_by(&tasks);
+    w = fixture_reopen(f, &desc);
+    SYSTEM(w, "a", WEFT_PHASE_STARTUP, system_says, .ctx = SAYS(f, "1"), .reads = {WEFT_TYPE(Health)});
+    SYSTEM(w, "b", WEFT_PHASE_STARTUP, system_says, .ctx = SAYS(f, "2"), .reads = {WEFT_TYPE(Health)});
+    assert_ok(weft_startup(w));
+    assert_notes(f, "2 1");
+    assert_ok(weft_profiler_set(w, &(weft_profiler){note_begin, note_end, f}));
+    assert_ok(weft_startup(w));
+    assert_notes(f, "<a 1 a> <b 2 b>");
+    assert_ok(weft_profiler_set(w, &(weft_profiler){.begin = remove_b, .ctx = w}));
+    assert_ok(weft_startup(w));
+    assert_notes(f, "1");
 }
 
 TEST(trace_stops_recording_at_its_capacity_and_may_be_empty) {

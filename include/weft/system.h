@@ -23,7 +23,8 @@ typedef struct weft_system_desc {
     /** Events at the world's address that wait for its next run: see weft_inbox. It must have a name. */
     const weft_type *receives[WEFT_MAX_TERMS] WEFT_ZERO_;
     /** Components and resources. With either list it is **declared**: it runs as a job, beside the declared systems
-     *  next to it, and may use no other type. It may read what it writes, and what its query names. */
+     *  next to it, and a call that uses any other type is refused. It may read what it writes, and what its query
+     *  names. A parallel one writes only its jobs' own rows, and no resource. */
     const weft_type *reads[WEFT_MAX_TERMS] WEFT_ZERO_, *writes[WEFT_MAX_TERMS] WEFT_ZERO_;
     bool structural
         WEFT_ZERO_; /**< Lets a declared system make the calls that wait for the merge. It ends its group. */

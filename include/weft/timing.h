@@ -20,7 +20,7 @@ WEFT_API bool weft_system_at(const weft_world *w, uint32_t index, weft_system_in
 /** Switches per-system timing on or off. */
 WEFT_API weft_result weft_timing_set_enabled(weft_world *w, bool enabled);
 
-/** Called around each run of a system. */
+/** Called around each run of a system, on the thread that drives the world. Declared systems then run one by one. */
 typedef struct weft_profiler {
     void (*begin)(const char *system, void *ctx) WEFT_ZERO_;
     void (*end)(const char *system, void *ctx) WEFT_ZERO_;
@@ -30,10 +30,11 @@ typedef struct weft_profiler {
 /** Installs profiler hooks; NULL removes them. */
 WEFT_API weft_result weft_profiler_set(weft_world *w, const weft_profiler *profiler);
 
-/** Starts recording updates, steps and systems, up to `capacity` runs (0: 65,536). */
+/** Starts recording updates, steps, systems and jobs, up to `capacity` runs (0: 65,536). */
 WEFT_API weft_result weft_trace_start(weft_world *w, uint32_t capacity);
 
-/** Stops recording and gives the trace as Chrome trace JSON, which Perfetto opens. The text has no final NUL. */
+/** Stops recording and gives the trace as Chrome trace JSON, which Perfetto opens: a track for each worker, and the
+ *  step of each run. The text has no final NUL. */
 WEFT_API weft_result weft_trace_stop(weft_world *w, weft_bytes *json);
 
 WEFT_END_

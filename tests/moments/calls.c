@@ -123,6 +123,7 @@ void open_scene(fixture *f) {
     weft_state_create(w, &(weft_state_desc){.name = "menu"});
     assert_ok(weft_state_push(w, "play"));
     attempt.bundle = weft_bundle_create(w, &(weft_bundle_desc){.name = "bare"});
+    attempt.tracker = weft_tracker_create(f->query, Health);
     attempt.checkpoint = weft_checkpoint_create(w);
     assert_ok(weft_checkpoint_save(attempt.checkpoint));
 }
@@ -139,6 +140,8 @@ typedef Likes Admires;
 WEFT_DECLARE(Admires);
 
 static weft_result empty_plugin(UNUSED weft_world *w, UNUSED void *ctx) { return WEFT_OK; }
+
+static bool list_nothing(UNUSED const weft_schedule_entry *entry, UNUSED void *ctx) { return false; }
 
 static bool gave_bytes(weft_world *w, weft_result result, weft_bytes *bytes) {
     if (result == WEFT_OK) weft_bytes_free(w, bytes);
@@ -177,6 +180,9 @@ static int try_more_entity_calls(weft_world *w, fixture *f, int index) {
     ALSO("weft_defer", defer_and_commit(w))
     ALSO_CALL(weft_commit, w)
     ALSO_CALL(weft_query_ancestor_first, f->query, &(weft_tree_desc){.value = WEFT_TYPE(Health), .run = ignore_tree})
+    ALSO("weft_query_sorted",
+         weft_query_sorted(f->query, &(weft_sort_desc){WEFT_TYPE(Health), .field = "points"}).count)
+    ALSO_MAKE(weft_tracker_poll, attempt.tracker, NULL)
     return index;
 }
 
@@ -188,6 +194,10 @@ static int try_more_setup_calls(weft_world *w, fixture *f, int index) {
     ALSO_VOID(weft_query_destroy, f->query)
     ALSO_CALL(weft_plugin_add, w, empty_plugin, NULL)
     ALSO_CALL(weft_schedule_check, w)
+    ALSO_CALL(weft_schedule_each, w, list_nothing, NULL)
+    ALSO_MAKE(weft_schedule_text, w, NULL, 0)
+    ALSO_MAKE(weft_tracker_create, f->query, Health)
+    ALSO_VOID(weft_tracker_destroy, attempt.tracker)
     ALSO("weft_trace_stop", gave_bytes(w, weft_trace_stop(w, &trace), &trace))
     ALSO_CALL(weft_checkpoints_mark_stale, w)
     ALSO_VOID(weft_checkpoint_destroy, attempt.checkpoint)

@@ -14,6 +14,7 @@ typedef struct call_attempt {
     bool worked, has_no_result;
     weft_checkpoint *checkpoint;
     weft_bundle *bundle;
+    weft_tracker *tracker;
     weft_entity walker; /* has a buffer, and is the row of the job that in_job runs */
 } call_attempt;
 

@@ -146,6 +146,25 @@ TEST(systems_and_jobs) {
                 &start_trace, &run_startup, &run_frame, &remove_system, &end_trace);
 }
 
+static void keep_score(weft_world *w, UNUSED double dt, UNUSED void *ctx) { weft_resource_set(w, Score, {1}); }
+
+static weft_result declare_scorer(weft_world *w, const char *name) {
+    return weft_system_add(w, &(weft_system_desc){name, WEFT_PHASE_FIXED_UPDATE, keep_score, .replace = true,
+                                                  .reads = {WEFT_TYPE(Label)}, .writes = {WEFT_TYPE(Score)}});
+}
+
+ACT(declared_system, WHOLE, declare_scorer(w, "score"));
+ACT(declared_rival, WHOLE, declare_scorer(w, "score again"));
+ACT(declared_parallel_system, WHOLE,
+    weft_system_add(w, &(weft_system_desc){"breed", WEFT_PHASE_FIXED_UPDATE, .query = s->query, .each = breed,
+                                           .parallel = true, .writes = {WEFT_TYPE(Health), WEFT_TYPE(Burning)},
+                                           .structural = true, .rows_per_job = 1}));
+
+TEST(declared_systems) {
+    SWEEP_AFTER(2, &population, &watchers, &declared_system, &declared_rival, &declared_system,
+                &declared_parallel_system, &run_frame, &start_trace, &run_frame, &end_trace);
+}
+
 ACT(create_play, WHOLE,
     GIVES(weft_state_create(w,
                             &(weft_state_desc){"play", .on_blur = WEFT_STATE_PAUSE, .on_focus = WEFT_STATE_RESUME})));
