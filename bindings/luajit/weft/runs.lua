@@ -215,7 +215,7 @@ function runs.take(world, call, phase, dt)
     world._spareRun, run.call, run.phase, run.dt = run.nextSpare, call, phase, dt
     -- A system that runs a phase does not lend it its inboxes.
     local receiver = world._receiver
-    world._receiver = false
+    if receiver then world._receiver = false end
     local ok, thrown
     if coroutine.running() then
         -- A system must not yield, since the run might never be resumed. Nothing can yield across a C function.
@@ -231,7 +231,7 @@ function runs.take(world, call, phase, dt)
         world:_forwardEvents()
         calls.cleanUp(C.weft_lua_run_finish_, run.c)
     end
-    world._receiver = receiver
+    if receiver then world._receiver = receiver end
     errors.put(run.failure)
     run.failure, run.nextSpare, world._spareRun = nil, world._spareRun, run
     return run.c.result
