@@ -28,6 +28,14 @@ void weft_lua_receiver_close_(weft_lua_receiver_ *receiver, weft_world *w) {
     receiver->system = NULL;
 }
 
+int32_t weft_lua_inbox_count_(weft_world *w, const char *name, const weft_type *type) {
+    const wf_system *outer = w->schedule->running_system;
+    w->schedule->running_system = wf_system_find(w->schedule, name);
+    uint32_t count = w->schedule->running_system ? weft_inbox_count_raw(w, type) : 0;
+    w->schedule->running_system = outer;
+    return (int32_t)count;
+}
+
 bool weft_lua_post_(weft_world *w, const weft_type *type, const void *event) {
     if (wf_require(w, "weft_emit", WF_FORBID_FROZEN)) return false;
     wf_inbox *inboxes = wf_open_inboxes(w, WEFT_WORLD, type);

@@ -21,6 +21,9 @@ typedef struct weft_lua_receiver_ {
 WEFT_API void weft_lua_receiver_open_(weft_lua_receiver_ *receiver, weft_world *w, const char *name);
 WEFT_API void weft_lua_receiver_close_(weft_lua_receiver_ *receiver, weft_world *w);
 
+/* What weft_inbox_count gives to the system of this name, or 0 if there is none. */
+WEFT_API int32_t weft_lua_inbox_count_(weft_world *w, const char *name, const weft_type *type);
+
 /* Does what an emit at the world's address does for inboxes, and calls no observer. False if the emit is refused. */
 WEFT_API bool weft_lua_post_(weft_world *w, const weft_type *type, const void *event);
 

@@ -149,6 +149,18 @@ for _, module in ipairs({ "weft", "weft.tecs" }) do
             assert.same({ { 1 } }, runs)
         end)
 
+        it("can be counted by its condition", function()
+            local function hasTwo(_, running, name) return running:inboxCount(name, Hit) >= 2 end
+            local runs = receive(Hit, damageOf, { runIf = hasTwo })
+            for i = 1, 5 do
+                world:emit(0, Hit, i)
+                world:update(0)
+            end
+            assert.same({ { { 1, 2 }, { 3, 4 } }, 1 }, { runs, world:inboxCount("reader", Hit) })
+            fails('"reader" does not receive inboxes.Struck', function() world:inboxCount("reader", Struck) end)
+            fails('there is no system "writer"', function() world:inboxCount("writer", Hit) end)
+        end)
+
         it("counts as read when its system raises an error", function()
             local counts, lent, kept = {}, false, nil
             world:addSystem({ name = "faulty", phase = phases.Update, receives = { Hit }, run = function()

@@ -482,6 +482,7 @@ typedef struct weft_lua_inbox_ { const weft_type *type; const uint8_t *events; i
 typedef struct weft_lua_receiver_ { weft_lua_inbox_ inboxes[WEFT_MAX_TERMS]; void *system; } weft_lua_receiver_;
 void weft_lua_receiver_open_(weft_lua_receiver_ *receiver, weft_world *w, const char *name);
 void weft_lua_receiver_close_(weft_lua_receiver_ *receiver, weft_world *w);
+int32_t weft_lua_inbox_count_(weft_world *w, const char *name, const weft_type *type);
 bool weft_lua_post_(weft_world *w, const weft_type *type, const void *event);
 typedef struct weft_lua_loop_ { double archetype_id; int32_t first_row; bool is_whole; weft_archetype *archetype;
     weft_cursor cursor; weft_cursor guard; } weft_lua_loop_;

@@ -157,6 +157,12 @@ function World:_signal(container)
     self:_announce(container, event)
 end
 
+---@param name string
+---@param info weft.TypeInfo
+local function refuseType(name, info)
+    fail("%q does not receive %s; list it in that system's `receives`", name, info.plainName)
+end
+
 ---The events of a type that were emitted at the world's address since the running system last began to run, in order.
 ---They are read-only, and the list is empty again once this run ends.
 ---@param container weft.Component one of the system's `receives`
@@ -168,9 +174,21 @@ function World:inbox(container)
         fail("no system that receives events is running; read %s in the `run` of one that lists it in `receives`",
             info.plainName)
     end
-    local inbox = receiver.inboxes[info.name]
-        or fail("%q does not receive %s; list it in that system's `receives`", receiver.name, info.plainName)
+    local inbox = receiver.inboxes[info.name] or refuseType(receiver.name, info)
     return inbox.events, inbox.c.count
+end
+
+---The number of events of a type that wait for a system; during its run, the number that it was given.
+---@param name string the system's, as its condition gets it
+---@param container weft.Component one of its `receives`
+---@return integer
+function World:inboxCount(name, container)
+    local system, info = self._systems[convert.expect(name, "string", "a system's name")], types.of(container)
+    if not system then fail("there is no system %q; check its name", name) end
+    if not (system.receiver and system.receiver.inboxes[info.name]) then refuseType(name, info) end
+    local count = C.weft_lua_inbox_count_(self._c, name, info.handle)
+    errors.check()
+    return count
 end
 
 return inboxes
