@@ -42,7 +42,7 @@ static bool is_type(const weft_type *type, const weft_type *other) { return strc
 
 static void put_in_words(const weft_type *type, const void *value, uint32_t count, char *text) {
     int length = sprintf(text, "%u", count);
-    for (const char *item = value; count--; item += type->size) {
+    for (const char *item = value; item && count--; item += type->size) {
         const Cargo *cargo = (const void *)item;
         const Likes *edge = (const void *)item;
         size_t room = (size_t)(TEXT_SIZE - length);
@@ -258,6 +258,28 @@ static void write_around_checks(game *g, weft_query *everyone) {
     }
 }
 
+/* They also come in the middle of a change. */
+static void check_now_and_then(UNUSED weft_span *span, void *g) {
+    if (draw(g, 16) == 0) check_followers(g);
+}
+
+static void fill_around_checks(weft_span *span, void *g) {
+    Position *positions = weft_column_mut(span, Position);
+    for (int i = 0; i < 2; i++) check_followers(g);
+    for (uint32_t row = 0; row < span->count; row++) positions[row].x = draw_float(g);
+}
+
+static void change_in_batches(game *g, weft_query *everyone) {
+    weft_query *some = g->followers[2 + draw(g, 4)].query;
+    if (weft_query_count(everyone) < CROWD)
+        checked_batch(g->w, &(weft_batch_desc){.count = 1 + draw(g, 70),
+                                               .types = {WEFT_TYPE(Position), WEFT_TYPE(Burning)},
+                                               .fill = {fill_around_checks, g},
+                                               .recycle = true});
+    assert_ok(weft_batch_set(some, WEFT_VALUE(Health, {(int32_t)draw(g, 3)})));
+    if (draw(g, 4) == 0) assert_ok(weft_batch_set(some, WEFT_VALUE(Poison, {(int32_t)draw(g, 3)})));
+}
+
 static void travel(game *g) {
     weft_checkpoint *checkpoint = g->checkpoints[draw(g, CHECKPOINTS)];
     switch (draw(g, 12)) {
@@ -337,6 +359,9 @@ static void play(fixture *f, uint64_t seed) {
     for (size_t i = 0; i < COUNT_OF(g->leaders); i++) g->leaders[i] = weft_spawn_empty(w);
     add_followers(g);
     weft_query *everyone = QUERY(w, .include = {WEFT_TYPE(Position)}, .with_disabled = true);
+    if (seed % 4 == 0)
+        QUERY(w, .include = {WEFT_TYPE(Health)}, .exclude = {WEFT_TYPE(Selected)}, .on_added = check_now_and_then,
+              .on_removed = check_now_and_then, .ctx = g);
     for (uint32_t i = 0; i < (seed % 3 ? CROWD : 10); i++) spawn_one(g);
     for (int i = 0; i < CHECKPOINTS; i++) g->checkpoints[i] = saved_now(w);
     assert_ok(weft_save_memory(w, &g->save, NULL));
@@ -344,6 +369,7 @@ static void play(fixture *f, uint64_t seed) {
     for (int round = 0; round < ROUNDS; round++) {
         change_some(g, everyone);
         if (draw(g, 3) == 0) travel(g);
+        if (draw(g, 20) == 0) change_in_batches(g, everyone);
         if (draw(g, 20) == 0) write_around_checks(g, everyone);
         for (uint32_t turns = draw(g, 30) ? 1 : 200; turns; turns--) assert_ok(weft_update(w, 0));
         check_followers(g);

@@ -21,6 +21,7 @@ typedef struct wf_mutations {
     const wf_type *spawn_tag; /* that every spawn gets, or NULL */
     const wf_type *placeholder_tag;
     wf_prefabs prefabs;
+    uint64_t noted_scopes; /* the outermost scopes that had notes, and have ended */
 
     /* These are on the scratch heap, and end with the outermost scope. */
     wf_map placeholder_stages; /* by ID, of those that are being placed or filled in */
@@ -39,9 +40,17 @@ static inline void wf_staged_edges_forget(weft_world *w) {
 
 /* As wf_later_layers.scope_ended. */
 static inline void wf_mutations_end_scope(weft_world *w) {
+    w->mutations->noted_scopes++;
     wf_staged_edges_forget(w);
     wf_map_free(w->env.scratch, &w->mutations->placeholder_stages);
     if (w->mutations->prefabs.retired) wf_prefabs_free_retired(w);
+}
+
+/* Tells the outermost open scope from all others that were asked about. 0 if none is open. */
+static inline uint64_t wf_scope_number(weft_world *w) {
+    if (!w->depth) return 0;
+    w->has_scope_notes = true;
+    return w->mutations->noted_scopes + 1;
 }
 
 /* Whether a callback is running, whose spawns are newborns to the drain. */

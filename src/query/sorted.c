@@ -103,7 +103,7 @@ static bool put_in_order(wf_heap *scratch, wf_sorted *sorted) {
     return true;
 }
 
-bool wf_sorted_refresh(weft_query *query, const wf_sort_rule *rule, wf_vantage from) {
+bool wf_sorted_refresh(weft_query *query, const wf_sort_rule *rule, uint64_t scope) {
     wf_store *store = query->queries->store;
     if (!query->by_key) query->by_key = wf_new(query->heap, wf_sorted);
     wf_sorted *sorted = query->by_key;
@@ -125,7 +125,7 @@ bool wf_sorted_refresh(weft_query *query, const wf_sort_rule *rule, wf_vantage f
     }
     sorted->rows = found.rows;
     sorted->is_whole = true;
-    wf_seen_advance(&sorted->seen, store, from);
+    wf_seen_advance(&sorted->seen, store, scope);
     return true;
 }
 

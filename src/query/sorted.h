@@ -55,8 +55,8 @@ bool wf_sort_keys_read(wf_sort_keys *keys, const wf_sort_rule *rule, const weft_
 /* Sorts a list by its keys. `room` is for twice as many items. */
 void wf_order_mend(weft_entity *order, uint32_t count, const wf_sort_keys *keys, wf_sort_item *room);
 
-/* Brings `query->by_key` up to date. False if memory ran out. */
-bool wf_sorted_refresh(weft_query *query, const wf_sort_rule *rule, wf_vantage from);
+/* Brings `query->by_key` up to date. `scope` is for wf_seen_advance. False if memory ran out. */
+bool wf_sorted_refresh(weft_query *query, const wf_sort_rule *rule, uint64_t scope);
 void wf_sorted_free(weft_query *query);
 
 #endif

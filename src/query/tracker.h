@@ -73,8 +73,8 @@ struct weft_tracker {
 weft_tracker *wf_trackers_add(weft_query *query, const wf_type *type);
 void wf_trackers_remove(weft_tracker *tracker);
 
-/* Fills in `changes`. */
-weft_result wf_trackers_poll(weft_tracker *tracker, const char *call, wf_vantage from);
+/* Fills in `changes`. `scope` is for wf_seen_advance. */
+weft_result wf_trackers_poll(weft_tracker *tracker, const char *call, uint64_t scope);
 
 void wf_trackers_mark_strings(const wf_queries *queries);
 

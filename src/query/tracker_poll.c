@@ -116,7 +116,7 @@ static void apply_arrivals(weft_tracker *tracker) {
     }
 }
 
-weft_result wf_trackers_poll(weft_tracker *tracker, const char *call, wf_vantage from) {
+weft_result wf_trackers_poll(weft_tracker *tracker, const char *call, uint64_t scope) {
     wf_store *store = tracker->query->queries->store;
     wf_held_release_loose(tracker);
     if (tracker->is_to_shrink) wf_trackers_finish_shrinking(tracker);
@@ -129,6 +129,6 @@ weft_result wf_trackers_poll(weft_tracker *tracker, const char *call, wf_vantage
     apply_departures(tracker);
     apply_arrivals(tracker);
     wf_mirrors_prune(tracker);
-    wf_seen_advance(&tracker->seen, store, from);
+    wf_seen_advance(&tracker->seen, store, scope);
     return WEFT_OK;
 }

@@ -1,7 +1,7 @@
 /* A query's matches in the order of a key. */
 #include "query/sorted.h"
 
-#include "world/vantage.h"
+#include "mutate/mutations.h"
 
 weft_ids weft_query_sorted(weft_query *query, const weft_sort_desc *desc) {
     const char *call = "weft_query_sorted";
@@ -10,7 +10,7 @@ weft_ids weft_query_sorted(weft_query *query, const weft_sort_desc *desc) {
     weft_world *w = query->world;
     wf_sort_rule rule;
     if (desc ? wf_sort_rule_of(w->store, call, desc, &rule) : wf_null(&w->env, call, "the desc")) return none;
-    if (!wf_sorted_refresh(query, &rule, wf_vantage_of(w))) {
+    if (!wf_sorted_refresh(query, &rule, wf_scope_number(w))) {
         (void)wf_no_memory(&w->env, call);
         return none;
     }

@@ -1,6 +1,6 @@
 /* A world's trackers: creating, polling and destroying them. */
+#include "mutate/mutations.h"
 #include "query/tracker.h"
-#include "world/vantage.h"
 
 static weft_result require_copies(const weft_world *w, const char *call, const wf_type *type) {
     if (wf_can_duplicate(type)) return WEFT_OK;
@@ -27,7 +27,7 @@ const weft_change *weft_tracker_poll(weft_tracker *tracker, uint32_t *count) {
     if (!tracker) return NULL;
     weft_world *w = tracker->query->world;
     if (wf_require(w, call, WF_FORBID_READERS) || require_copies(w, call, tracker->type) ||
-        wf_trackers_poll(tracker, call, wf_vantage_of(w)))
+        wf_trackers_poll(tracker, call, wf_scope_number(w)))
         return NULL;
     if (count) *count = tracker->changes.count;
     return tracker->changes.count ? tracker->changes.items : no_changes;

@@ -63,7 +63,7 @@ static weft_result poll_and_hear(weft_world *w, stage *s) {
     uint32_t count = 9;
     const weft_change *changes = weft_tracker_poll(tracker, &count);
     assert_int_equal(count != 0, changes != NULL);
-    for (uint32_t i = 0; i < count; i++) {
+    for (uint32_t i = 0; changes && i < count; i++) {
         hear(s, changes[i].entity);
         hear(s, changes[i].before_count);
         hear(s, changes[i].now_count);
