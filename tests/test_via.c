@@ -262,6 +262,17 @@ TEST(placeholder_is_judged_anew_once_it_is_filled_in) {
     assert_reaches(f->query, SOURCE, LATER);
 }
 
+/* The batch takes the first placeholder's row away before it tells of the second. */
+TEST(target_that_had_no_row_during_one_count_is_found_by_the_next) {
+    const weft_entity parents[] = {10, 11};
+    f->query = VIA(w, .path = {PARENT}, .include = {T(Enemy)});
+    QUERY(w, .include = {T(weft_placeholder)}, .on_removed = count_hostile, .ctx = f);
+    assert_ok(weft_spawn_at(w, 1, WEFT_DEFAULT(Position), WEFT_VALUE(weft_child_of, {parents[0]})));
+    assert_ok(weft_spawn_at(w, 2, WEFT_VALUE(weft_child_of, {parents[1]})));
+    assert_ok(weft_batch_spawn_at(w, parents, &(weft_batch_desc){.count = 2, .types = {T(Enemy)}}));
+    assert_reaches(f->query, 1, parents[0]);
+}
+
 TEST(flip_in_a_loop_shows_when_the_loop_has_ended) {
     weft_entity parents[3], children[3];
     for (int i = 0; i < 3; i++) {

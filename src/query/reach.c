@@ -93,14 +93,22 @@ static bool row_reaches(reach_update *update, const weft_archetype *archetype, c
 
 /* ---- Scans ---- */
 
+/* NULL if memory ran out. */
+static wf_answers *add_answers(const reach_update *update, const weft_archetype *archetype) {
+    wf_reach *reach = update->reach;
+    uint32_t index = reach->answers.count;
+    if (!wf_vec_cover(update->heap, &reach->answers, index + 1) ||
+        !wf_map_add(update->heap, &reach->numbers, wf_from_pointer(archetype), index + 1))
+        return NULL;
+    reach->answers.items[index].stamp = update->store->head->tick;
+    return &reach->answers.items[index];
+}
+
 /* With the words that it needs. NULL if memory ran out. */
 static wf_answers *answers_for(reach_update *update, const weft_archetype *archetype) {
-    wf_reach *reach = update->reach;
-    wf_answers *answers = wf_answers_in(reach, archetype);
-    if (!answers && wf_vec_push(update->heap, &reach->answers, (wf_answers){.stamp = update->store->head->tick}) &&
-        wf_map_add(update->heap, &reach->numbers, wf_from_pointer(archetype), reach->answers.count))
-        answers = &reach->answers.items[reach->answers.count - 1];
-    size_t words = reach->type->info.sparse ? wf_bit_words(archetype->count) : 0;
+    wf_answers *answers = wf_answers_in(update->reach, archetype);
+    if (!answers) answers = add_answers(update, archetype);
+    size_t words = update->reach->type->info.sparse ? wf_bit_words(archetype->count) : 0;
     if (answers && wf_vec_cover(update->heap, &answers->words, words)) return answers;
     update->failed = true;
     return NULL;
