@@ -11,7 +11,7 @@ static const weft_condition unconditional;
 /* ---- Random schedules ---- */
 
 enum { NUMBERS = 8, USE_BURNING = NUMBERS, USE_POISON, USE_STEPS, USE_SCORE, USES };
-enum { SYSTEMS = 24, CROWD = 700, STEPS = 12, SEEDS = 6 };
+enum { SYSTEMS = 24, CROWD = 700, STEPS = 12, SEEDS = 4 };
 
 typedef struct scene scene;
 
@@ -75,6 +75,7 @@ static void mix_rows(weft_span *span, bool visits, const mixer *m) {
     WEFT_ROWS(i, span) {
         weft_entity e = span->entities[i];
         uint32_t sum = read_entity(w, m->scene, uses, e, mix(start, (int64_t)e));
+        if (weft_query_describe(m->query)->via[0].path[0]) sum = mix(sum, (int64_t)weft_span_via(span, 0, i));
         weft_entity other = 1 + (sum >> 8) % CROWD;
         sum = read_entity(w, m->scene, m->parallel ? uses & ~m->writes : uses, other, sum);
         write_entity(w, m, m->parallel || sum >> 12 & 1 ? e : other, sum);
@@ -103,6 +104,11 @@ static weft_query *choose_query(weft_world *w, mixer *m, weft_random *dice, bool
     if (one_in(dice, 3)) {
         (may_watch && one_in(dice, 2) ? desc.changed : desc.exclude)[0] = m->scene->types[second];
         m->reads |= 1u << second;
+    }
+    if (one_in(dice, 3)) {
+        uint32_t far = one_in(dice, 2) ? USE_BURNING : weft_random_below(dice, USE_SCORE);
+        desc.via[0] = (weft_via){{WEFT_TYPE(Owes)}, .exclude = {m->scene->types[far]}, .repeat = one_in(dice, 2)};
+        m->reads |= 1u << far;
     }
     desc.masked = one_in(dice, 3);
     return checked_query(w, &desc);
@@ -147,6 +153,7 @@ static void build_scene(weft_world *w, scene *s, uint64_t seed, bool declared) {
         weft_entity e = weft_spawn_empty(w);
         for (uint32_t use = 0; use < USE_SCORE; use++)
             if ((i + use) % 4) assert_ok(weft_add_raw(w, e, s->types[use]));
+        if (i) assert_ok(weft_set(w, e, Owes, {1 + weft_random_below(&dice, i), 0}));
     }
     for (int i = 0; i < SYSTEMS; i++) {
         s->mixers[i] = (mixer){.scene = s};

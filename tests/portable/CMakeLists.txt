@@ -33,6 +33,7 @@ add_test(NAME portable COMMAND portable ${old_save})
 
 add_portable_test(game_data)
 add_portable_test(growth)
+add_portable_test(logic)
 add_portable_test(loop_exits)
 add_portable_test(sparse)
 add_portable_test(structs)
