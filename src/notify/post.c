@@ -28,8 +28,8 @@ void wf_inbox_close(weft_world *w, wf_inbox *inbox) {
     if (--inbox->receivers) return;
     wf_observers *observers = w->observers;
     const wf_type *type = inbox->type;
-    wf_inbox *first = wf_open_inboxes(w, WEFT_WORLD, &type->handle), **link = &first;
-    while (*link != inbox) link = &(*link)->next_open;
+    wf_inbox *first = wf_to_pointer(wf_map_get(&observers->inboxes, type->key)), **link = &first;
+    while (*link && *link != inbox) link = &(*link)->next_open;
     *link = inbox->next_open;
     wf_map_replace(&observers->inboxes, type->key, wf_from_pointer(first));
     wf_observer stand_in = stand_in_for(type);
