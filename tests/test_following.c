@@ -274,7 +274,7 @@ static void change_in_batches(game *g, weft_query *everyone) {
     if (weft_query_count(everyone) < CROWD)
         checked_batch(g->w, &(weft_batch_desc){.count = 1 + draw(g, 70),
                                                .types = {WEFT_TYPE(Position), WEFT_TYPE(Burning)},
-                                               .fill = {fill_around_checks, g},
+                                               .fill = {.run = fill_around_checks, .ctx = g},
                                                .recycle = true});
     assert_ok(weft_batch_set(some, WEFT_VALUE(Health, {(int32_t)draw(g, 3)})));
     if (draw(g, 4) == 0) assert_ok(weft_batch_set(some, WEFT_VALUE(Poison, {(int32_t)draw(g, 3)})));

@@ -107,6 +107,11 @@ TEST(greatest_integer_comes_before_the_keyless) {
     weft_entity lacking = weft_spawn_empty(w), greatest = weft_spawn(w, WEFT_VALUE(Numbers, {.u64 = UINT64_MAX}));
     assert_order(QUERY(w, .name = "all"), BY(Numbers, .field = "u64"), greatest, lacking);
     assert_order(QUERY(w, .name = "all"), BY(Numbers, .field = "u32", .descending = true), greatest, lacking);
+
+    weft_query *query = QUERY(w, .name = "all");
+    assert_order(query, BY(Numbers, .field = "u64"), greatest, lacking);
+    assert_ok(weft_remove(w, greatest, Numbers));
+    assert_order(query, BY(Numbers, .field = "u64"), lacking, greatest);
 }
 
 TEST(element_of_an_array_is_a_key) {

@@ -173,6 +173,22 @@ TEST(deep_copy_without_a_save_hook_differs_whenever_it_is_compared) {
     assert_polls(tracker, "1:1>1");
 }
 
+static bool save_pointee(const void *value, weft_write_fn *write, void *sink, UNUSED void *ctx) {
+    return write(sink, ((const Held *)value)->token, sizeof(int));
+}
+
+TEST(save_hook_shows_a_change_behind_a_pointer_and_is_never_given_an_old_value) {
+    assert_ok(weft_register_component(w, Held, .save = save_pointee, .load = held_desc(f).load));
+    int *first = calloc(1, sizeof *first), second = 2;
+    weft_entity e = weft_spawn(w, WEFT_VALUE(Held, {1, first}));
+    weft_tracker *tracker = primed(TRACKER_OF(w, Held));
+    *(int *)weft_get_mut(w, e, Held)->token = 2;
+    assert_polls(tracker, "1:1>1");
+    weft_get_mut(w, e, Held)->token = &second;
+    free(first);
+    assert_polls(tracker, "");
+}
+
 static bool save_unless_negative(const void *value, weft_write_fn *write, void *sink, UNUSED void *ctx) {
     return ((const Held *)value)->value >= 0 && write(sink, value, sizeof(int32_t));
 }
