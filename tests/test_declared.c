@@ -52,6 +52,8 @@ static weft_entity spawn_one_of_each(weft_world *w, weft_entity target) {
                       WEFT_VALUE(Follows, {target, 0}), WEFT_VALUE(Owes, {target, 1}));
 }
 
+static weft_query *burning;
+
 /* `a` and `b` have one of each kind of type, and edges to `c`. Only `b` is Marked, and `query` matches it. */
 static weft_world *set_scene(fixture *f) {
     weft_world *w = fixture_add_sparse(f);
@@ -62,6 +64,7 @@ static weft_world *set_scene(fixture *f) {
     f->b = spawn_one_of_each(w, f->c);
     assert_ok(weft_add(w, f->b, Marked));
     f->query = QUERY_OF(w, Marked);
+    burning = QUERY_OF(w, Burning);
     return w;
 }
 
@@ -98,6 +101,11 @@ static bool loop_by_change(weft_world *w, UNUSED fixture *f) {
     return false;
 }
 
+static bool loop_via_bit(weft_world *w, UNUSED fixture *f) {
+    WEFT_EACH_MATCH(span, w, {.via = {{{WEFT_TYPE(Follows)}, .exclude = {WEFT_TYPE(Stunned)}}}}) return true;
+    return false;
+}
+
 static void read_column(weft_span *span, void *found) { *(bool *)found = weft_column(span, Shield); }
 
 static bool read_in_visit(weft_world *w, UNUSED fixture *f) {
@@ -106,6 +114,8 @@ static bool read_in_visit(weft_world *w, UNUSED fixture *f) {
     return found;
 }
 
+DEED(count_by_bit, weft_query_count(burning))
+DEED(count_groups_by_bit, weft_query_groups(burning, NULL, 0))
 DEED(get, weft_get(w, f->a, Health))
 DEED(get_sparse, weft_get(w, f->a, Poison))
 DEED(read_span, weft_column(span_of_a(w, f, &(weft_span){0}), Health))
@@ -134,6 +144,9 @@ TEST(reading_needs_the_type_to_be_declared) {
                          {read_in_loop, "weft_column", WEFT_TYPE(Health)},
                          {read_in_visit, "weft_column", WEFT_TYPE(Shield)},
                          {loop_by_bit, "weft_cursor_open", WEFT_TYPE(Burning)},
+                         {loop_via_bit, "weft_cursor_open", WEFT_TYPE(Stunned)},
+                         {count_by_bit, "weft_query_count", WEFT_TYPE(Burning)},
+                         {count_groups_by_bit, "weft_query_groups", WEFT_TYPE(Burning)},
                          {loop_by_change, "weft_cursor_open", WEFT_TYPE(Health)},
                          {read_bit, "weft_is_enabled", WEFT_TYPE(Burning)},
                          {read_buffer, "weft_buffer", WEFT_TYPE(Step)},

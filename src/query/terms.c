@@ -152,17 +152,6 @@ weft_result wf_terms_compile(const wf_store *store, const wf_env *env, wf_heap *
     return WEFT_OK;
 }
 
-bool wf_terms_via_tests(const wf_terms *terms, const wf_type *type) {
-    for (uint32_t at = 0; at < terms->reaches.count && !terms->reaches.items[at].target; at++) {
-        const weft_via *via = terms->reaches.items[at].paths.via;
-        WF_EACH_TERM(i, via->include)
-            if (via->include[i] == &type->handle) return true;
-        WF_EACH_TERM(i, via->exclude)
-            if (via->exclude[i] == &type->handle) return true;
-    }
-    return false;
-}
-
 static inline const weft_column_ *column_of_term(const weft_archetype *archetype, const wf_term *term) {
     return term->target ? wf_column_of_edge(archetype, term->type, term->target) : wf_column_of(archetype, term->type);
 }

@@ -56,9 +56,6 @@ static inline const char *wf_query_name_in(const weft_query_desc *desc) {
 weft_result wf_terms_compile(const wf_store *store, const wf_env *env, wf_heap *heap, const char *call,
                              weft_query_desc *desc, wf_terms *terms);
 
-/* Whether the `include` or `exclude` of a via term names the type. */
-bool wf_terms_via_tests(const wf_terms *terms, const wf_type *type);
-
 /* Whether any row of the archetype could match. */
 bool wf_terms_match(const wf_terms *terms, const weft_archetype *archetype);
 

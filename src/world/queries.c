@@ -1,5 +1,6 @@
 /* A world's queries: their lives, counts and groups. */
 #include "notify/watch.h"
+#include "stage/access.h"
 
 static bool is_in_scoped_loop(const weft_query *query) {
     const weft_world *w = query->world;
@@ -35,6 +36,7 @@ const weft_query_desc *weft_query_describe(const weft_query *query) { return que
  * may refresh. */
 static weft_query *begin_count(const weft_query *given, const char *call) {
     weft_query *query = (weft_query *)(uintptr_t)given;
+    if (wf_require_query(query->world, call, query)) return NULL;
     if (query->terms.reaches.count) query = wf_query_answered(query, query->world->env.scratch);
     if (!query) {
         (void)wf_no_memory(&given->world->env, call);
@@ -60,7 +62,7 @@ WEFT_FAST_ uint32_t count_matches(const weft_query *query, const weft_match_ *fi
 
 uint32_t weft_query_count(const weft_query *query) {
     if (!query) return 0;
-    if (!query->terms.by_set) {
+    if (!query->terms.by_set && !wf_may_be_declared(query->world)) {
         wf_queries_pass(query->queries, query->matches.count);
         return count_matches(query, query->matches.items, query->matches.items + query->matches.count);
     }
