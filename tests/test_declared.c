@@ -266,6 +266,14 @@ TEST(what_entities_have_needs_no_declaration) {
     assert_true(TRIES(f, ask_about_structure, .reads = {WEFT_TYPE(Position)}));
 }
 
+static bool describe_a(weft_world *w, fixture *f) { return weft_entity_text(w, f->a, f->notes, sizeof f->notes); }
+
+TEST(text_of_an_entity_has_only_the_values_that_are_declared) {
+    set_scene(f);
+    assert_true(TRIES(f, describe_a, .reads = {WEFT_TYPE(Health)}));
+    assert_true(strstr(f->notes, "Health {points: 100}") && strstr(f->notes, "Poison") && !strstr(f->notes, "damage"));
+}
+
 TEST(query_counts_as_read_and_not_as_written) {
     set_scene(f);
     weft_query *queries[] = {QUERY(w, .include = {WEFT_TYPE(Marked), WEFT_TYPE(Health)}),

@@ -52,7 +52,8 @@ WEFT_API bool weft_is_despawning(const weft_world *w, weft_entity e);
 WEFT_INLINE uint32_t weft_entity_slot(weft_entity e);
 
 /** Writes one line with the ID and every component and edge, for logs and debuggers, as snprintf does: it stores at
- *  most `capacity` bytes, the last a NUL, and returns the length of the whole text. The wording may change. */
+ *  most `capacity` bytes, the last a NUL, and returns the length of the whole text. The wording may change.
+ *  A declared system is given only the names of the types that it may not read. */
 WEFT_API size_t weft_entity_text(const weft_world *w, weft_entity e, char *text, size_t capacity);
 
 /** The value, on or off; of a relationship, the first edge. NULL if `e` is dead or lacks the type. */

@@ -19,7 +19,7 @@ typedef struct weft_system_desc {
     const char *before[WEFT_MAX_TERMS] WEFT_ZERO_, *after[WEFT_MAX_TERMS] WEFT_ZERO_;
     void *ctx WEFT_ZERO_;
     weft_condition run_if WEFT_ZERO_;
-    bool replace WEFT_ZERO_; /**< Takes the place and the timers of the system of this name, if there is one. */
+    bool replace WEFT_ZERO_; /**< Takes the place, timers and inboxes of the system of this name, if there is one. */
     /** Events at the world's address that wait for its next run: see weft_inbox. It must have a name. */
     const weft_type *receives[WEFT_MAX_TERMS] WEFT_ZERO_;
     /** Components and resources. With either list it is **declared**: it runs as a job, beside the declared systems
@@ -35,7 +35,7 @@ typedef struct weft_system_desc {
 /** Adds a system; the desc is copied. One added to a phase that is running waits for that phase's next run. */
 WEFT_API weft_result weft_system_add(weft_world *w, const weft_system_desc *desc);
 
-/** Removes a system and its timers, while phases run too. */
+/** Removes a system with its timers and inboxes, while phases run too. */
 WEFT_API weft_result weft_system_remove(weft_world *w, const char *name);
 
 /** Reports, as WEFT_ERROR_CONFLICT, the first `before` or `after` that names a system in another phase which runs on
