@@ -22,14 +22,15 @@ void resolve_provisional(call *c, weft_entity spawned) {
     }
 }
 
-static bool is_alive_or_provisional(const weft_world *w, weft_entity id) {
-    return id == PROVISIONAL || weft_is_alive(w, id);
-}
+/* The reference is still as it was when the calls were chosen. */
+static bool has_died(const weft_world *w, weft_entity id) { return find_alive(id) && !weft_is_alive(w, id); }
 
-/* An earlier system may have changed the world since the call was chosen. */
+/* An earlier system may have changed the world since. */
 static bool still_fits(const weft_world *w, const call *c, weft_entity row) {
     for (int i = 0; i < c->value_count; i++)
-        if (c->values[i].target_was_open && !is_alive_or_provisional(w, c->values[i].target)) return false;
+        if (has_died(w, c->values[i].target)) return false;
+    for (uint32_t i = 0; chooses_ids(c->kind) && i < spawn_count(c); i++)
+        if (has_died(w, spawn_id(c, i))) return false;
     if (is_spawn_kind(c->kind) || !c->subject || c->subject == PROVISIONAL) return true;
     if (c->kind != CALL_SET_ENABLED) return weft_is_alive(w, c->subject);
     return weft_has_raw(w, c->subject, handles[c->values[0].type]) &&
@@ -141,7 +142,6 @@ call_range plan_job_calls(const job_scope *scope) {
     while (game.job_calls.count < scope->limit && !one_in(3) && choices_remain()) {
         call c = {0};
         if (!choose_job_call(&c, scope)) continue;
-        for (int i = 0; i < c.value_count; i++) c.values[i].target_was_open = find_alive(c.values[i].target);
         if (has_spawned && !is_edit_kind(c.kind) && (is_provisional_kind(c.kind) || one_in(2))) use_provisional(&c);
         has_spawned |= is_provisional_kind(c.kind);
         if (trace.verbose) printf("in the job of " ID ": ", ID_PARTS(scope->row)), print_call(&c);
