@@ -140,6 +140,11 @@ void discard(const value *v, parcel *p, bool accepted);
 /** The number in a stored value, which must be whole, aligned and not yet dropped. */
 int64_t unpack(int type, const void *bytes);
 
+/** WEFT_NONE unless the value is an edge. */
+static inline weft_entity target_in(int type, const void *bytes) {
+    return is_relationship(type) ? *(const weft_entity *)bytes : WEFT_NONE;
+}
+
 /** Writes the number of a value that has no hooks, and leaves a target alone. */
 void overwrite(int type, void *bytes, int64_t number);
 

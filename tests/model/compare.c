@@ -29,8 +29,8 @@ static bool is_edge(const void *bytes, const edge *wanted) {
 }
 
 static void compare_edges(const entity *e, int type) {
-    const edge *wanted = next_edge(e, type, WEFT_NONE);
-    REQUIRE_OF(e, is_edge(weft_get_raw(game.w, e->id, handles[type]), first_edge(e, type)), "the first edge");
+    const edge *wanted = next_edge(e, type, WEFT_NONE), first = first_value(e, type);
+    REQUIRE_OF(e, is_edge(weft_get_raw(game.w, e->id, handles[type]), &first), "the first edge");
     weft_entity after = WEFT_NONE;
     for (; wanted; after = wanted->target, wanted = next_edge(e, type, after)) {
         const void *bytes = weft_next_edge_raw(game.w, e->id, handles[type], after);

@@ -5,7 +5,8 @@
  * reference.c) and must predict that trace. It reads from Weft only what Weft is free to choose: IDs, row order,
  * and the order of callbacks that fall due together. Some episodes are played again in a twin world, with other
  * workers, allocator, order of registration, compactions and empty archetypes, which must make those choices alike. In
- * others memory keeps running out (out_of_memory.c). */
+ * others memory keeps running out (out_of_memory.c). A step or an update is several calls of the trace (ticks.c), and
+ * the reference runs its systems one by one (schedule.c). */
 #ifndef MODEL_H
 #define MODEL_H
 

@@ -47,8 +47,7 @@ static bool is_passing_through(const notice *n) {
     if (!n || n->kind != NOTICE_ADDED || slot_of(n->entity) >= now.slot_count) return false;
     const entity *e = &now.slots[slot_of(n->entity)];
     const filter *f = &ref.queries[n->index];
-    return is_going(n->entity, true) && e->doomed &&
-           (f->exclude | f->absent | f->not_targeting) & RELATIONSHIPS;
+    return is_going(n->entity, true) && e->doomed && (f->exclude | f->absent | f->not_targeting) & RELATIONSHIPS;
 }
 
 /* A callback has filled in a placeholder that the change under way is about to end, so its end is heard of. */

@@ -86,9 +86,10 @@ const edge *next_edge(const entity *e, int type, weft_entity after) {
     return lowest;
 }
 
-const edge *first_edge(const entity *e, int type) {
+edge first_value(const entity *e, int type) {
+    if (!is_relationship(type)) return (edge){.type = type, .number = e->numbers[type]};
     const edge *lowest = next_edge(e, type, WEFT_NONE);
-    return lowest ? lowest : find_edge(e, type, WEFT_NONE);
+    return *(lowest ? lowest : find_edge(e, type, WEFT_NONE));
 }
 
 bool is_under(weft_entity id, int type, weft_entity ancestor) {

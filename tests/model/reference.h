@@ -139,7 +139,7 @@ entity *find_alive(weft_entity id);
 entity *find_key(int64_t number);
 edge *find_edge(const entity *e, int type, weft_entity target);
 const edge *next_edge(const entity *e, int type, weft_entity after);
-const edge *first_edge(const entity *e, int type);             /**< The one that a get gives. */
+edge first_value(const entity *e, int type); /**< What a get gives, where a component has no target. */
 bool is_under(weft_entity id, int type, weft_entity ancestor); /**< Or is `ancestor` itself. */
 bool matches(const filter *f, const entity *e);
 bool matches_structure(const filter *f, const entity *e);

@@ -16,7 +16,7 @@ static double key_of(int64_t number, int offset) {
 
 /* Two contexts for each type, which give two orders. */
 enum { OFFSETS = 2 };
-static char contexts[COMPONENT_COUNT * OFFSETS];
+static char contexts[TYPE_COUNT * OFFSETS];
 
 static double give_key(const void *bytes, void *ctx) {
     int context = (int)((char *)ctx - contexts);
@@ -25,7 +25,7 @@ static double give_key(const void *bytes, void *ctx) {
 
 static type_set sortable_types(void) {
     type_set types = 0;
-    EACH_TYPE(type, COMPONENTS & ~BUFFERS) types |= roles[type].shape != SHAPE_NONE ? ONLY(type) : 0;
+    EACH_TYPE(type, (COMPONENTS | RELATIONSHIPS) & ~BUFFERS) types |= handles[type]->size ? ONLY(type) : 0;
     return types;
 }
 
@@ -66,7 +66,8 @@ static int compare_keyed(const void *first, const void *second) {
 
 static double ascending_key(const sort_plan *plan, const entity *e) {
     if (!(e->has & ONLY(plan->type))) return NAN;
-    double key = plan->by_field ? (double)e->numbers[plan->type] : key_of(e->numbers[plan->type], plan->offset);
+    int64_t number = first_value(e, plan->type).number;
+    double key = plan->by_field ? (double)number : key_of(number, plan->offset);
     return plan->descending ? -key : key;
 }
 

@@ -8,10 +8,14 @@ typedef struct mirrored {
 
 static mirrored mirrors[TRACKER_COUNT][MAX_POPULATION + 1];
 
+static int64_t number_with_target(int64_t number, weft_entity target) {
+    return target ? number ^ (int64_t)scramble(target) : number;
+}
+
 static int64_t number_in(int type, const void *values, uint32_t count) {
     if (is_buffer(type)) return number_of_items(type, values, count);
     REQUIRE(count == (values != NULL), "a change has %u values of %s", count, roles[type].name);
-    return values ? unpack(type, values) : 0;
+    return values ? number_with_target(unpack(type, values), target_in(type, values)) : 0;
 }
 
 static uint64_t digest_of_changes(const follower *f) {
@@ -29,7 +33,7 @@ bool choose_tracker_call(call *c) {
     if (c->kind == CALL_POLL && game.followers[c->index].tracker) return true;
     c->kind = CALL_TRACK;
     c->first = pick(QUERY_COUNT);
-    c->values[c->value_count++] = (value){.type = choose_type(COMPONENTS)};
+    c->values[c->value_count++] = (value){.type = choose_from(game.palette)};
     return !trace.depth;
 }
 
@@ -91,11 +95,13 @@ void check_tracker(int index) {
     for (uint32_t slot = 0; slot <= ref.max_entities; slot++) {
         const entity *e = &now.slots[slot];
         const mirrored *m = &mirrors[index][slot];
-        if (e->has & ONLY(f->type) && matches(&f->filter, e))
-            REQUIRE(m->id == e->id && m->number == e->numbers[f->type], "tracker #%d missed a change of " ID, index,
-                    ID_PARTS(e->id));
-        else
+        if (!(e->has & ONLY(f->type)) || !matches(&f->filter, e)) {
             REQUIRE(!m->id, "tracker #%d missed that " ID " left", index, ID_PARTS(m->id));
+            continue;
+        }
+        edge held = first_value(e, f->type);
+        REQUIRE(m->id == e->id && m->number == number_with_target(held.number, held.target),
+                "tracker #%d missed a change of " ID, index, ID_PARTS(e->id));
     }
     check_order(index);
 }

@@ -27,7 +27,7 @@ static uint64_t weft_side_read(const worker *by, weft_entity id, int type) {
     if (!handles[type]->size) return digest_of_cell(0, WEFT_NONE, on);
     const void *bytes = value_of(by, id, type);
     REQUIRE(bytes, "a system was refused the %s of " ID, roles[type].name, ID_PARTS(id));
-    return digest_of_cell(unpack(type, bytes), is_relationship(type) ? *(const weft_entity *)bytes : WEFT_NONE, on);
+    return digest_of_cell(unpack(type, bytes), target_in(type, bytes), on);
 }
 
 static void weft_side_write(const worker *by, weft_entity id, int type, int64_t number) {
@@ -65,10 +65,8 @@ static bool reference_has(const worker *by, weft_entity id, int type) {
 static uint64_t reference_read(const worker *by, weft_entity id, int type) {
     (void)by;
     if (type == TREASURE) return digest_of_cell(now.treasure, WEFT_NONE, false);
-    const entity *e = find(id);
-    if (!is_relationship(type)) return digest_of_cell(e->numbers[type], WEFT_NONE, e->on & ONLY(type));
-    const edge *first = first_edge(e, type);
-    return digest_of_cell(first->number, first->target, false);
+    edge first = first_value(find(id), type);
+    return digest_of_cell(first.number, first.target, find(id)->on & ONLY(type));
 }
 
 static void reference_write(const worker *by, weft_entity id, int type, int64_t number) {
