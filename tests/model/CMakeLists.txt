@@ -2,8 +2,8 @@
 add_library(weft_model STATIC
     buffer_calls.c buffers.c callbacks.c cascades.c cast.c choose.c chosen_ids.c clones.c compare.c conditions.c
     copies.c empty_archetypes.c episode.c filters.c inboxes.c jobs.c lists.c loops.c notices.c out_of_memory.c
-    perform.c placeholders.c prefab_calls.c prefab_scenes.c prefabs.c reference.c rules.c schedule.c sorting.c spawns.c
-    states.c system_calls.c ticks.c tools.c trace.c trackers.c trees.c turns.c upkeep.c via.c visits.c work.c)
+    perform.c placeholders.c plan.c prefab_calls.c prefab_scenes.c prefabs.c reference.c rules.c schedule.c sorting.c
+    spawns.c states.c system_calls.c ticks.c tools.c trace.c trackers.c trees.c turns.c upkeep.c via.c visits.c work.c)
 target_link_libraries(weft_model PUBLIC weft_test_support)
 weft_warnings(weft_model)
 if(WEFT_SANITIZE MATCHES "fuzzer")

@@ -101,10 +101,13 @@ extern game_state game;
 void play_some_calls(weft_entity focus);
 void commit_all(void);
 
-/* choose.c */
+/* plan.c */
 
 void choose_plan(bool is_large);
 call_kind choose_kind(bool in_callback);
+
+/* choose.c */
+
 int choose_from(type_set set);
 
 /** One of the episode's types that is in `allowed`, or failing that any type in it. */

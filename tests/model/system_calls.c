@@ -25,7 +25,7 @@ static type_set receivable_events(const system_plan *s) {
 static void choose_access(system_plan *s) {
     enum { MOST_TYPES = 2 };
     type_set usable = game.palette | ONLY(TREASURE);
-    type_set changeable = usable & (WRITABLE | BUFFERS | ENABLEABLE | (s->parallel ? 0 : ONLY(TREASURE)));
+    type_set changeable = (usable & (WRITABLE | BUFFERS)) | (usable & ENABLEABLE) | (s->parallel ? 0 : ONLY(TREASURE));
     s->reads = choose_types(usable, MOST_TYPES);
     if (changeable) s->writes = choose_types(changeable, MOST_TYPES);
     if (!s->reads && !s->writes) s->reads = ONLY(choose_from(usable));

@@ -50,7 +50,8 @@ void plan_work(void) {
     game.job_calls_may_lapse = true;
     for (int name = 0; name < SYSTEM_COUNT; name++) {
         const system_plan *s = ref.systems[name].plan;
-        workloads[name].row_count = workloads[name].visit_count = 0;
+        workloads[name].row_count = 0;
+        workloads[name].visit_count = 0;
         if (!s) continue;
         for (int i = 0; i < NEIGHBOUR_COUNT && !has_neighbours; i++) game.neighbours[i] = choose_entity(WEFT_NONE);
         has_neighbours = true;
