@@ -76,6 +76,8 @@ static uint32_t most_slots_taken(const call *c) {
 static bool has_room_for(const call *c) {
     uint32_t slots = most_slots_taken(c);
     for (size_t i = 0; i < game.job_calls.count; i++) slots += most_slots_taken(&game.job_calls.items[i]);
+    for (size_t i = 0; i < ref.log.count; i++) /* The loop of an earlier system has yet to drain. */
+        slots += ref.log.items[i].prefab ? ref.log.items[i].prefab->count : 0;
     return now.used + slots <= ref.max_entities;
 }
 
