@@ -246,10 +246,39 @@ TEST(world_itself_cannot_be_written_through) {
     assert_blames(f, "weft_get_mut", "jobs are running");
 }
 
+DEED(flip_a, !weft_set_enabled(w, f->a, Burning, false))
+
+TEST(row_that_the_query_passes_over_is_not_visited) {
+    f->a = weft_spawn(w, WEFT_DEFAULT(Burning), WEFT_DEFAULT(Shield));
+    assert_ok(weft_set_enabled(w, weft_clone(w, f->a, false), Shield, true));
+    assert_false(TRIES(f, flip_a, .query = QUERY_OF(w, Shield), .writes = {WEFT_TYPE(Burning)}));
+    assert_blames(f, "weft_set_enabled", "Burning");
+}
+
+static bool draw_health(void *value, void *w) {
+    weft_random *random = weft_resource_mut(w, weft_random);
+    ((Health *)value)->points = (int32_t)weft_random_below(random, 1000);
+    return random;
+}
+
+DEED(spawn_bundle, weft_spawn_bundle_named_raw(w, "random", NULL, 0))
+
+TEST(factory_of_a_bundle_may_draw_from_a_resource_that_is_declared) {
+    weft_bundle_create(w, &(weft_bundle_desc){"random", .with = {{WEFT_TYPE(Health), .make = draw_health, .ctx = w}}});
+    assert_true(TRIES(f, spawn_bundle, .writes = {WEFT_TYPE(weft_random)}, .structural = true));
+    assert_int_equal(count_with(w, Health), 1);
+    assert_false(TRIES(f, spawn_bundle, .reads = {WEFT_TYPE(weft_random)}, .structural = true));
+    assert_error(f, WEFT_ERROR_STATE, "weft_resource_mut", "weft_random");
+    assert_error(f, WEFT_ERROR_ARGUMENT, "weft_spawn_bundle", "factory");
+}
+
+DEED(visit_dirty, !weft_archetypes_dirty(w, count_rows, &f->calls))
 DEED(mark_all, !weft_archetype_mark_all_dirty(weft_archetype_of(w, f->c)))
 
-TEST(whole_archetype_cannot_be_marked) {
+TEST(calls_on_every_column_are_refused) {
     set_scene(f);
+    assert_false(TRIES(f, visit_dirty, .writes = {WEFT_TYPE(Shield)}));
+    assert_blames(f, "weft_archetypes_dirty", "weft_is_dirty");
     assert_false(TRIES(f, mark_all, .writes = {WEFT_TYPE(Shield)}));
     assert_blames(f, "weft_archetype_mark_all_dirty", "weft_archetype_mark_dirty");
 }
@@ -298,7 +327,6 @@ DEED(set_buffer, !weft_buffer_set(w, f->a, Step, &(Step){1}, 1))
 DEED(add, !weft_add(w, f->a, Frozen))
 DEED(take_away, !weft_remove(w, f->a, Frozen))
 DEED(cut_edge, !weft_remove_edge(w, f->a, Owes, f->c))
-DEED(flip, !weft_set_enabled(w, f->a, Burning, false))
 DEED(emit, !weft_emit(w, WEFT_WORLD, Hit, {1}))
 DEED(despawn, !weft_despawn(w, f->a))
 
@@ -318,7 +346,7 @@ TEST(only_a_structural_system_makes_calls_that_wait_for_the_merge) {
                          {add, "weft_add", NULL},
                          {take_away, "weft_remove", NULL},
                          {cut_edge, "weft_remove_edge", NULL},
-                         {flip, "weft_set_enabled", NULL},
+                         {flip_a, "weft_set_enabled", NULL},
                          {emit, "weft_emit", NULL},
                          {despawn, "weft_despawn", NULL}};
     set_scene(f);
@@ -344,7 +372,10 @@ TEST(flip_of_a_visited_row_is_a_write) {
         f->calls = kind % 2;
         assert_false(TRIES(f, flip_own, .query = f->query, .parallel = parallel, .structural = structural,
                            .reads = {WEFT_TYPE(Burning)}));
-        assert_blames(f, "weft_set_enabled", "Burning");
+        if (!structural) assert_blames(f, "weft_set_enabled", "Burning");
+        /* A structural system's has waited for the merge. */
+        assert_int_equal(weft_is_enabled(w, f->b, Burning) == f->calls, structural);
+        assert_ok(weft_set_enabled(w, f->b, Burning, !f->calls));
         assert_true(TRIES(f, flip_own, .query = f->query, .parallel = parallel, .structural = structural,
                           .writes = {WEFT_TYPE(Burning)}));
         assert_int_equal(weft_is_enabled(w, f->b, Burning), f->calls);

@@ -538,4 +538,44 @@ TEST(full_inbox_stops_no_despawn) {
     assert_notes(f, "-1");
 }
 
+static void run_substeps(weft_world *w, double dt, void *phase) { weft_phase_run(w, *(weft_phase *)phase, dt); }
+
+INBOX_TEST(receiver_that_runs_in_a_step_must_be_under_the_fixed_group) {
+    weft_phase phase = weft_phase_register(w, &(weft_phase_desc){.name = "adrift"});
+    SYSTEM(w, "substeps", WEFT_PHASE_FIXED_UPDATE, run_substeps, .ctx = &phase);
+    HIT_READER(f, "a", phase);
+    assert_refused(f, weft_step(w), WEFT_ERROR_STATE, "weft_phase_run", "adrift");
+    phase = weft_phase_register(w, &(weft_phase_desc){"fixed", .parent = WEFT_PHASE_FIXED_GROUP});
+    HIT_READER(f, "b", phase);
+    EMIT_HITS(w, 1);
+    assert_ok(weft_step(w));
+    assert_notes(f, "b:1");
+}
+
+static void count_hits(weft_world *w, UNUSED double dt, void *count) { *(uint32_t *)count += weft_inbox_count(w, Hit); }
+static void count_hits_on_rows(weft_span *span, double dt, void *count) { count_hits(span->world, dt, count); }
+
+TEST(run_that_has_no_memory_to_start_leaves_its_events_waiting) {
+    enum { DECLARED_RUN, LOOP, PARALLEL_LOOP, GROUP, KINDS };
+    for (int kind = 0; kind < KINDS; kind++) {
+        uint32_t counts[2] = {0};
+        w = fixture_reopen(f, &(weft_world_desc){.workers = 2});
+        assert_ok(register_hit(w));
+        weft_spawn(w, WEFT_DEFAULT(Health));
+        bool loops = kind == LOOP || kind == PARALLEL_LOOP;
+        for (int i = 0; i <= (kind == GROUP); i++)
+            SYSTEM(w, i ? "b" : "a", WEFT_PHASE_STARTUP, loops ? NULL : count_hits, loops ? QUERY_OF(w, Health) : NULL,
+                   loops ? count_hits_on_rows : NULL, kind == PARALLEL_LOOP, .ctx = &counts[i],
+                   .receives = {WEFT_TYPE(Hit)}, .reads = {loops ? NULL : WEFT_TYPE(Health)});
+        EMIT_HITS(w, 1);
+        heap_fail_after(&f->heap, 0, true);
+        assert_int_equal(weft_startup(w), WEFT_ERROR_MEMORY);
+        heap_recover(&f->heap);
+        f->log.count = 0;
+        assert_int_equal(counts[0] + counts[1], 0);
+        assert_ok(weft_startup(w));
+        assert_true(counts[0] == 1 && counts[1] == (kind == GROUP));
+    }
+}
+
 int main(int argc, char **argv) { return run_suite(argc, argv); }

@@ -148,7 +148,7 @@ TEST(what_gives_no_key_is_refused_by_name_and_the_last_list_stays) {
     weft_entity e = weft_spawn(w, WEFT_DEFAULT(Numbers));
     weft_ids order = weft_query_sorted(query, BY(Numbers, .field = "i8"));
     assert_unsortable(query, NULL, WEFT_ERROR_ARGUMENT, "desc");
-    assert_unsortable(query, &(weft_sort_desc){.field = "x"}, WEFT_ERROR_ARGUMENT, "type");
+    assert_unsortable(query, &(weft_sort_desc){.field = "x"}, WEFT_ERROR_ARGUMENT, "`by`");
     assert_unsortable(query, BY(Unregistered, .field = "x"), WEFT_ERROR_MISSING, "Unregistered");
     assert_unsortable(query, BY(Score, .field = "points"), WEFT_ERROR_ARGUMENT, "Score");
     assert_unsortable(query, BY(Step, .field = "n"), WEFT_ERROR_ARGUMENT, "Step is a buffer");
@@ -184,6 +184,21 @@ TEST(keys_are_read_only_where_a_column_was_marked) {
     int other_calls = 0;
     assert_order(query, BY(Position, .key = counted_x, .ctx = &other_calls), c, a, b);
     assert_int_equal(other_calls, 3);
+}
+
+static double distance_from(const void *value, void *origin) {
+    double offset = (double)((const Position *)value)->x - *(const double *)origin;
+    return offset * offset;
+}
+
+TEST(new_keys_has_every_key_read_again) {
+    weft_entity a = spawn_at(w, 0), b = spawn_at(w, 10);
+    weft_query *query = QUERY_OF(w, Position);
+    double origin = 1;
+    const weft_sort_desc *desc = BY(Position, .key = distance_from, .ctx = &origin, .new_keys = true);
+    assert_order(query, desc, a, b);
+    origin = 9;
+    assert_order(query, desc, b, a);
 }
 
 static void sort_in_a_loop(weft_world *w, UNUSED double dt, void *ctx) {

@@ -131,4 +131,31 @@ TEST(declared_systems_share_a_query_with_one_result) {
     }
 }
 
+static void count_around_a_flip(weft_world *w, UNUSED double dt, void *ctx) {
+    fixture *f = ctx;
+    for (int i = 0; i < 3; i++) {
+        weft_get_mut(w, f->a, Burning)->damage++;
+        note(f, "%u", weft_query_count(f->query));
+    }
+}
+
+static void flip_and_count(weft_span *span, double dt, void *ctx) {
+    count_around_a_flip(span->world, dt, ctx);
+    weft_set_enabled(span->world, span->entities[0], Burning, false);
+    count_around_a_flip(span->world, dt, ctx);
+}
+
+TEST(answers_that_a_job_keeps_last_until_it_flips_a_bit) {
+    f->a = weft_spawn(w, WEFT_DEFAULT(Burning));
+    weft_spawn(w, WEFT_VALUE(weft_child_of, {f->a}));
+    f->query = QUERY(w, .via = {{.path = {PARENT}, .include = {T(Burning)}}});
+    SYSTEM(w, "flip", WEFT_PHASE_UPDATE, .query = QUERY_OF(w, Burning), .each = flip_and_count, .ctx = f,
+           .writes = {T(Burning)});
+    for (int i = 0; i < 20; i++) {
+        assert_ok(weft_update(w, 0));
+        assert_notes(f, "1 1 1 0 0 0");
+        assert_ok(weft_set_enabled(w, f->a, Burning, true));
+    }
+}
+
 int main(int argc, char **argv) { return run_suite(argc, argv); }

@@ -87,7 +87,7 @@ WEFT_BEGIN_
 #define WEFT_MAX_ALIGN 128          /**< Alignment of a type. */
 #define WEFT_MAX_SIZE (1u << 24)    /**< Bytes in one value. */
 #define WEFT_MAX_NESTING 64 /**< Events emitted from inside events, and waves in a row that despawn nothing old. */
-#define WEFT_CHUNK_ROWS 128 /**< Rows in a chunk, the unit in which jobs are cut. */
+#define WEFT_CHUNK_ROWS 128 /**< Rows in a chunk, the unit in which jobs are cut by default. */
 
 typedef struct weft_world weft_world;
 typedef struct weft_archetype weft_archetype;

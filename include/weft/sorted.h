@@ -15,6 +15,7 @@ typedef struct weft_sort_desc {
     double (*key)(const void *value, void *ctx) WEFT_ZERO_;
     void *ctx WEFT_ZERO_; /**< Passed to `key`. Another address has every key read again. */
     bool descending WEFT_ZERO_;
+    bool new_keys WEFT_ZERO_; /**< What `key` reads through `ctx` has changed, so it is called for every match. */
 } weft_sort_desc;
 
 /** The entities that match, by their key, and by ascending ID where keys are equal. Those whose key is NaN, or that

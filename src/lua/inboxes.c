@@ -36,6 +36,10 @@ int32_t weft_lua_inbox_count_(weft_world *w, const char *name, const weft_type *
     return (int32_t)count;
 }
 
+bool weft_lua_is_received_(const weft_world *w, const weft_type *type) {
+    return wf_open_inboxes(w, WEFT_WORLD, type) != NULL;
+}
+
 bool weft_lua_post_(weft_world *w, const weft_type *type, const void *event) {
     if (wf_require(w, "weft_emit", WF_FORBID_FROZEN)) return false;
     wf_inbox *inboxes = wf_open_inboxes(w, WEFT_WORLD, type);

@@ -24,6 +24,9 @@ WEFT_API void weft_lua_receiver_close_(weft_lua_receiver_ *receiver, weft_world 
 /* What weft_inbox_count gives to the system of this name, or 0 if there is none. */
 WEFT_API int32_t weft_lua_inbox_count_(weft_world *w, const char *name, const weft_type *type);
 
+/* Whether a system, of Lua's or of C's, has an inbox for the type. */
+WEFT_API bool weft_lua_is_received_(const weft_world *w, const weft_type *type);
+
 /* Does what an emit at the world's address does for inboxes, and calls no observer. False if the emit is refused. */
 WEFT_API bool weft_lua_post_(weft_world *w, const weft_type *type, const void *event);
 

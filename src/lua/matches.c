@@ -66,9 +66,8 @@ static double serve_key(const void *value, void *ctx) {
 void weft_lua_sort_by_keys_(weft_lua_order_ *order, weft_query *query, const weft_sort_desc *desc, const int64_t *ids,
                             const double *keys, int32_t count) {
     served_keys served = {query->world, desc->by, ids, keys, .count = count};
-    /* Any key may differ from the last sort's, with no stamp to show for it. */
-    if (query->by_key) query->by_key->seen = (wf_seen){0};
-    weft_ids sorted = weft_query_sorted(query, &(weft_sort_desc){desc->by, NULL, serve_key, &served, desc->descending});
+    weft_ids sorted = weft_query_sorted(
+        query, &(weft_sort_desc){desc->by, NULL, serve_key, &served, desc->descending, .new_keys = true});
     *order = (weft_lua_order_){(const int64_t *)sorted.list, (int32_t)sorted.count};
     if (!sorted.list || (!served.is_stale && order->count == count)) return;
     order->count = 0;

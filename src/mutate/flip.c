@@ -1,12 +1,14 @@
 /* Switching a component on or off, past the inline path. A staged flip shows at once, and is made again at its turn. */
 #include "stage/jobs.h"
 
-static void put_shared_bit(const weft_world *w, uint64_t *bits, uint32_t row, bool on) {
-    wf_lock_take(&w->stage->flip_lock);
+/* Other jobs may be reading the word, or flipping their own bits of it. */
+static void flip_in_job(wf_job *job, uint64_t *bits, uint32_t row, bool on) {
+    if (job->shares_words) wf_lock_take(&job->context.stage->flip_lock);
     uint64_t word = WEFT_LOAD_(bits[row / 64]);
     weft_put_bit_(&word, row % 64, on);
     WEFT_STORE_(bits[row / 64], word);
-    wf_lock_release(&w->stage->flip_lock);
+    if (job->shares_words) wf_lock_release(&job->context.stage->flip_lock);
+    if (job->answered.count) wf_job_forget_answers(job);
 }
 
 /* False if the entity lacks the type. A logged flip that showed at once is no new change at its turn. */
@@ -15,8 +17,8 @@ static bool flip_row(weft_world *w, const wf_command *command, const weft_archet
     if (!column) return false;
     if (command->shown && weft_bit_(column->bits, row) == command->on) return true;
     WEFT_STORE_(column->stamp, w->head.tick);
-    if (wf_job_of(w) && wf_job_of(w)->shares_words)
-        put_shared_bit(w, column->bits, row, command->on);
+    if (wf_job_of(w))
+        flip_in_job(wf_job_of(w), column->bits, row, command->on);
     else
         weft_put_bit_(column->bits, row, command->on);
     return true;
@@ -40,7 +42,7 @@ static weft_result stage_flip(weft_world *w, wf_command *command) {
 }
 
 /* Whether it is a job's flip of one of its own rows. */
-static bool shows_in_job(const weft_world *w, const wf_command *command) {
+static bool is_own_flip(const weft_world *w, const wf_command *command) {
     uint32_t row;
     const wf_job *job = wf_job_of(w);
     const weft_archetype *archetype = wf_index_find(w->store, command->entity, &row);
@@ -51,7 +53,9 @@ static bool shows_in_job(const weft_world *w, const wf_command *command) {
 static weft_result stage_detached_flip(weft_world *w, wf_command *command) {
     uint32_t row;
     const weft_archetype *archetype = wf_index_find(w->store, command->entity, &row);
-    if (shows_in_job(w, command)) command->shown = flip_row(w, command, archetype, row);
+    const wf_owner *declarer = wf_declarer(w);
+    bool may_write = !declarer || wf_access_writes(&declarer->access, command->type);
+    if (may_write && is_own_flip(w, command)) command->shown = flip_row(w, command, archetype, row);
     wf_log_append(w, command);
     return WEFT_OK;
 }
@@ -66,12 +70,16 @@ weft_result weft_set_enabled_slow_(weft_world *w, weft_entity e, const weft_type
     WF_TRY(wf_resolve(w, call, handle, WF_COMPONENTS, &type));
     if (!type->info.enableable) return wf_not_enableable(w, call, type);
     wf_command flip = {.op = &flip_op, .on = enabled, .entity = e, .type = type};
-    if (wf_may_be_declared(w) && shows_in_job(w, &flip)) {
+    /* None of the jobs of a system that is not structural logs a flip, so there is no order to keep. */
+    if (w->head.gate & WF_FORBID_STAGING) {
+        if (!is_own_flip(w, &flip))
+            return wf_fail(&w->env, WEFT_ERROR_STATE, e,
+                           "%s: system \"%s\" is not visiting entity " WF_ID
+                           ", so the flip of its %s would wait for the merge; set `structural` in the system's desc",
+                           call, wf_declarer(w)->name, e, type->handle.name);
         WF_TRY(wf_check_write(w, call, type));
-        /* None of the jobs of a system that is not structural logs a flip, so there is no order to keep. */
-        if (w->head.gate & WF_FORBID_STAGING) return apply_flip(w, &flip);
+        return apply_flip(w, &flip);
     }
-    WF_TRY(wf_require(w, call, WF_FORBID_FROZEN));
     wf_command *command = wf_command_new(w, &flip_op, e, type);
     if (!command) return WEFT_ERROR_MEMORY;
     command->on = enabled;

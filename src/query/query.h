@@ -49,7 +49,7 @@ struct weft_query {
     wf_map groups;            /* by archetype ID, asleep or not; none for group 0 */
     struct wf_tree *tree;     /* the cached parent-first order */
     struct wf_sorted *by_key; /* the cached order of weft_query_sorted */
-    weft_shared_ is_wanted;   /* 1 once a job or a hook has found its reaches out of date */
+    weft_shared_ wanted_for;  /* how many more times its reaches are updated before jobs start */
     bool (*is_in_loop)(
         const weft_query *query); /* whether a loop with a scope is open on it, which a later layer knows */
     weft_query_desc desc;         /* with the world's own handles; for one loop, only up to the end of its via terms */

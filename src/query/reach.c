@@ -53,7 +53,8 @@ static bool has_one_target(const wf_store *store, const wf_type *type) {
 static inline weft_entity target_after(const weft_archetype *archetype, const weft_column_ *column, uint32_t row,
                                        weft_entity after) {
     const wf_store *store = archetype->store;
-    if (!after) return wf_target_of(wf_cell(column, row));
+    /* A dense edge's cell may be written by a system that runs beside this one. */
+    if (!after) return column->target ? column->target : wf_target_of(wf_cell(column, row));
     if (has_one_target(store, column->type)) return WEFT_NONE;
     uint32_t source = wf_slot(wf_entities(archetype)[row]);
     uint32_t link = wf_link_after(&store->links, store->head->records, column->type, source, after);

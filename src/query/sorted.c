@@ -109,7 +109,7 @@ bool wf_sorted_refresh(weft_query *query, const wf_sort_rule *rule, uint64_t sco
     wf_sorted *sorted = query->by_key;
     if (!sorted) return false;
     bool changed = !sorted->is_whole;
-    if (changed || !is_same_rule(rule, &sorted->rule)) sorted->seen = (wf_seen){0};
+    if (changed || rule->new_keys || !is_same_rule(rule, &sorted->rule)) sorted->seen = (wf_seen){0};
     sorted->rule = *rule;
     sorted->is_whole = false;
 

@@ -30,6 +30,7 @@ typedef struct wf_sort_rule {
     weft_scalar scalar;
     uint32_t offset;
     bool descending;
+    bool new_keys;
 } wf_sort_rule;
 
 typedef struct wf_sorted {

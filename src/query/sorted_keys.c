@@ -47,6 +47,7 @@ static weft_result choose_sort_field(const wf_env *env, const char *call, const 
 weft_result wf_sort_rule_of(const wf_store *store, const char *call, const weft_sort_desc *desc, wf_sort_rule *rule) {
     const wf_env *env = store->env;
     wf_type *type;
+    if (!desc->by) return wf_null(env, call, "the desc's `by`");
     WF_TRY(wf_types_resolve(env, &store->types, call, desc->by, WF_ON_ENTITIES, &type));
     if (wf_is_buffer(type) || !type->handle.size)
         return wf_refuse(env, WEFT_ERROR_ARGUMENT, "%s: %s is a %s, so it gives no key; sort by a type with one value",
@@ -54,7 +55,7 @@ weft_result wf_sort_rule_of(const wf_store *store, const char *call, const weft_
     if (!desc->field == !desc->key)
         return wf_refuse(env, WEFT_ERROR_ARGUMENT, "%s: the sort by %s has %s a key function; give one of them", call,
                          type->handle.name, desc->key ? "both a field and" : "neither a field nor");
-    *rule = (wf_sort_rule){type, desc->key, desc->ctx, WEFT_SCALAR_DOUBLE, 0, desc->descending};
+    *rule = (wf_sort_rule){type, desc->key, desc->ctx, WEFT_SCALAR_DOUBLE, 0, desc->descending, desc->new_keys};
     return desc->key ? WEFT_OK : choose_sort_field(env, call, desc->field, rule);
 }
 

@@ -1,6 +1,9 @@
 /* Keeping a query's answers to its via terms and sparse targets. */
 #include "query/via.h"
 
+/* After this many updates that no job or hook has read, a query is no longer kept ready for them. */
+enum { WANTED_UPDATES = 8 };
+
 /* In a job or a hook. */
 static bool may_only_read(const wf_store *store) {
     return (store->head->gate & (WEFT_GATE_SEALED_ | WEFT_GATE_SHARED_)) != 0;
@@ -22,21 +25,32 @@ bool wf_query_answer(weft_query *query) {
     return answered;
 }
 
+static void want_answers(weft_query *query) {
+    if (WEFT_LOAD_(query->wanted_for) != WANTED_UPDATES) WEFT_STORE_(query->wanted_for, WANTED_UPDATES);
+    if (!WEFT_LOAD_(query->queries->any_is_wanted)) WEFT_STORE_(query->queries->any_is_wanted, 1);
+}
+
 weft_query *wf_query_answered(weft_query *query, wf_heap *scratch) {
-    if (wf_query_answer(query)) return query;
     const wf_store *store = query->queries->store;
-    if (query->heap != store->env->heap || !may_only_read(store)) return NULL;
-    WEFT_STORE_(query->is_wanted, 1);
-    WEFT_STORE_(query->queries->any_is_wanted, 1);
-    weft_query *copy = wf_query_copy(query, scratch);
+    bool is_shared = query->heap == store->env->heap && may_only_read(store);
+    if (is_shared) want_answers(query);
+    if (wf_query_answer(query)) return query;
+    weft_query *copy = is_shared ? wf_query_copy(query, scratch) : NULL;
     if (!copy || wf_query_answer(copy)) return copy;
     wf_query_free(copy);
     return NULL;
 }
 
 void wf_queries_answer_wanted(wf_queries *queries) {
-    for (weft_query *query = queries->any_is_wanted ? queries->first : NULL; query; query = query->next)
-        if (query->is_wanted) wf_query_answer(query);
+    if (!queries->any_is_wanted) return;
+    queries->any_is_wanted = 0;
+    for (weft_query *query = queries->first; query; query = query->next) {
+        if (!query->wanted_for) continue;
+        uint64_t before = queries->store->head->tick;
+        wf_query_answer(query);
+        query->wanted_for -= queries->store->head->tick != before;
+        queries->any_is_wanted |= query->wanted_for;
+    }
 }
 
 weft_entity weft_span_via(const weft_span *span, uint32_t term, uint32_t row) {

@@ -19,7 +19,7 @@ static inline bool wf_query_has_answers(const weft_query *query) {
  * releases. NULL if memory ran out. */
 weft_query *wf_query_answered(weft_query *query, wf_heap *scratch);
 
-/* Before jobs start, answers the queries that a job or a hook has had to copy. Running out of memory is no error. */
+/* Before jobs start, answers the queries that a job or a hook has lately read. Running out of memory is no error. */
 void wf_queries_answer_wanted(wf_queries *queries);
 
 #endif

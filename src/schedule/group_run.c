@@ -38,25 +38,28 @@ WEFT_FAST_ void run_in_turn(wf_job *job, weft_span *span, const wf_system *syste
 
 /* Runs the systems from `at` as one job, until one leaves something to merge. Gives the place of the last. */
 static uint32_t run_chain(weft_world *w, wf_system *const *systems, uint32_t at, uint32_t end, double dt) {
+    if (!wf_jobs_reserve(w, 1)) {
+        wf_note(w, wf_no_memory(&w->env, group_call));
+        return at;
+    }
     wf_holders_find_wanted(w->store);
     wf_scope scope = wf_scope_open(w);
-    if (wf_note(w, wf_jobs_open(w, group_call, &systems[at]->declared->owner, 1)) == WEFT_OK) {
-        wf_job *job = w->stage->jobs.items[0];
-        wf_float_mode mode = wf_float_mode_get();
-        weft_span span = {.world = &job->context};
-        wf_job_assign(job, &systems[at]->declared->owner, 0);
-        job->end = UINT32_MAX;
-        wf_job *interrupted = wf_job_begin(job);
-        for (;; at++) {
-            run_in_turn(job, &span, systems[at], dt);
-            wf_float_mode_set(mode);
-            if (at + 1 == end || !wf_job_is_idle(job)) break;
-        }
-        wf_job_end(job, interrupted);
-        wf_jobs_stop(w);
-        w->schedule->running_system = systems[at];
-        wf_jobs_merge(w, group_call, 1);
+    wf_jobs_open(w, &systems[at]->declared->owner, 1);
+    wf_job *job = w->stage->jobs.items[0];
+    wf_float_mode mode = wf_float_mode_get();
+    weft_span span = {.world = &job->context};
+    wf_job_assign(job, &systems[at]->declared->owner, 0);
+    job->end = UINT32_MAX;
+    wf_job *interrupted = wf_job_begin(job);
+    for (;; at++) {
+        run_in_turn(job, &span, systems[at], dt);
+        wf_float_mode_set(mode);
+        if (at + 1 == end || !wf_job_is_idle(job)) break;
     }
+    wf_job_end(job, interrupted);
+    wf_jobs_stop(w);
+    w->schedule->running_system = systems[at];
+    wf_jobs_merge(w, group_call, 1);
     wf_note(w, wf_scope_close(w, scope));
     return at;
 }

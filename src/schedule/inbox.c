@@ -132,9 +132,22 @@ void wf_receiver_free(weft_world *w, wf_system *system) {
 
 /* ---- Runs ---- */
 
+/* A fixed system may run a phase that is not under the fixed group, whose inboxes no rollback would take back. */
+static void check_fixed(weft_world *w, const wf_system *system) {
+    if (!w->schedule->stepping || !system->receiver->count || !system->phase ||
+        is_fixed_phase(w->schedule, system->phase))
+        return;
+    wf_note(w,
+            wf_refuse(&w->env, WEFT_ERROR_STATE,
+                      "weft_phase_run: \"%s\" receives events and runs in a fixed step, but its inboxes are not part "
+                      "of the simulation; put its phase \"%s\" under the fixed group",
+                      system->name, weft_phase_name(w, system->phase)));
+}
+
 void wf_inboxes_begin(weft_world *w, wf_system *system) {
     wf_receiver *receiver = system->receiver;
     if (!receiver) return;
+    check_fixed(w, system);
     if (receiver->is_reading) wf_inboxes_end(w, system);
     receiver->is_reading = true;
     receiver->interrupted = receiver->current;

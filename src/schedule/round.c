@@ -2,6 +2,7 @@
 #include "schedule/round.h"
 
 #include "schedule/declaration.h"
+#include "schedule/inbox.h"
 
 /* Fewer rows than this are not worth another thread, unless the program says so. */
 enum { SMALLEST_JOB = 4 * WEFT_CHUNK_ROWS };
@@ -27,10 +28,13 @@ static uint32_t rows_in_a_job(const wf_work *work, uint32_t total) {
     return (uint32_t)WF_MAX(wf_round_up(total / (WF_MOST_JOBS - 1) + 1, WEFT_CHUNK_ROWS), SMALLEST_JOB);
 }
 
-bool wf_round_fits(const wf_round *round, const wf_work *work) {
+static uint32_t most_pieces_with(const wf_round *round, const wf_work *work) {
     uint32_t total = work->parallel ? count_all_rows(work->query) : 0;
-    uint32_t most = total ? (total - 1) / rows_in_a_job(work, total) + 1 : 1;
-    return round->work_count < WF_MOST_JOBS && round->piece_count + most <= WF_MOST_JOBS;
+    return round->piece_count + (total ? (total - 1) / rows_in_a_job(work, total) + 1 : 1);
+}
+
+bool wf_round_fits(const wf_round *round, const wf_work *work) {
+    return round->work_count < WF_MOST_JOBS && most_pieces_with(round, work) <= WF_MOST_JOBS;
 }
 
 /* The job takes all the rows from there, until another starts. */
@@ -73,7 +77,8 @@ weft_result wf_round_add(wf_round *round, const char *call, const wf_work *given
     WF_TRY(wf_require(w, call, WF_FORBID_READERS_OR_FAILED));
     size_t changes = (size_t)round->changes.count + (given->parallel ? query->matches.count : 0);
     const wf_set *guide = query ? wf_query_prepare(query) : NULL;
-    if ((query && !wf_query_has_answers(query)) || !wf_vec_reserve(w->env.scratch, &round->changes, changes))
+    if ((query && !wf_query_has_answers(query)) || !wf_jobs_reserve(w, most_pieces_with(round, given)) ||
+        !wf_vec_reserve(w->env.scratch, &round->changes, changes))
         return wf_no_memory(&w->env, call);
     wf_work *work = &round->works[round->work_count++];
     *work = *given;
@@ -131,9 +136,10 @@ static void walk_whole(const wf_round *round, const wf_work *work, wf_job *job) 
     weft_cursor cursor;
     wf_walk_begin(&cursor, &job->context, work->query, matches, matches + work->query->matches.count);
     cursor.private_guide = work->guide;
-    job->end = UINT32_MAX;
     for (weft_span *span; (span = wf_walk_cut(&cursor)) != NULL || (span = wf_walk_next(&cursor)) != NULL;) {
         job->archetype = span->archetype;
+        job->first = span->first_row;
+        job->end = span->first_row + span->count;
         call_with_span(round, work, span);
     }
 }
@@ -192,35 +198,31 @@ weft_result wf_round_run(wf_round *round, const char *call) {
     if (!round->work_count) return WEFT_OK;
     if (round->piece_count) wf_holders_find_wanted(w->store);
     wf_scope scope = wf_scope_open(w);
-    weft_result result = wf_jobs_open(w, call, round->works->owner, round->piece_count);
-    if (!result) {
-        run_jobs(round);
-        wf_jobs_stop(w);
-        if (w->schedule->trace) trace_jobs(round);
-        for (uint32_t i = 0; i < round->work_count; i++)
-            if (round->works[i].query) wf_consume_changes(w, round->works[i].query, 0);
-        result = wf_jobs_merge(w, call, round->piece_count);
-    } else {
-        round->timed = false;
-    }
+    wf_jobs_open(w, round->works->owner, round->piece_count);
+    run_jobs(round);
+    wf_jobs_stop(w);
+    if (w->schedule->trace) trace_jobs(round);
+    for (uint32_t i = 0; i < round->work_count; i++)
+        if (round->works[i].query) wf_consume_changes(w, round->works[i].query, 0);
+    weft_result result = wf_jobs_merge(w, call, round->piece_count);
     wf_vec_free(w->env.scratch, &round->changes);
     weft_result drained = wf_scope_close(w, scope);
     return result ? result : drained;
 }
 
-static weft_result run_work_alone(weft_world *w, const char *call, const wf_work *work, double dt) {
-    wf_round round;
-    wf_round_begin(&round, w, dt, false);
-    WF_TRY(wf_round_add(&round, call, work));
-    return wf_round_run(&round, call);
-}
-
-weft_result wf_system_run_as_jobs(weft_world *w, const wf_system *system, double dt) {
+weft_result wf_system_run_as_jobs(weft_world *w, wf_system *system, double dt) {
     if (system->declared && !system->phase) return WEFT_OK; /* a profiler's hook has just removed it */
     wf_declarations_update(w);
     wf_owner undeclared = {.kind = "system", .name = system->name, .query = system->query};
     wf_work work = wf_work_of(system, system->declared ? &system->declared->owner : &undeclared);
-    return run_work_alone(w, system->declared ? "weft_update" : "weft_query_parallel", &work, dt);
+    const char *call = system->declared ? "weft_update" : "weft_query_parallel";
+    wf_round round;
+    wf_round_begin(&round, w, dt, false);
+    WF_TRY(wf_round_add(&round, call, &work));
+    wf_inboxes_begin(w, system);
+    weft_result result = wf_round_run(&round, call);
+    wf_inboxes_end(w, system);
+    return result;
 }
 
 weft_result weft_query_parallel(weft_query *query, weft_span_fn *run, void *ctx) {
@@ -229,5 +231,8 @@ weft_result weft_query_parallel(weft_query *query, weft_span_fn *run, void *ctx)
     weft_world *w = query->world;
     if (!run) return wf_null(&w->env, call, "the callback");
     wf_owner owner = {.kind = "query", .name = wf_query_name(query), .query = query};
-    return run_work_alone(w, call, &(wf_work){&owner, query, .visit = run, .ctx = ctx, .parallel = true}, 0);
+    wf_round round;
+    wf_round_begin(&round, w, 0, false);
+    WF_TRY(wf_round_add(&round, call, &(wf_work){&owner, query, .visit = run, .ctx = ctx, .parallel = true}));
+    return wf_round_run(&round, call);
 }

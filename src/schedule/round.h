@@ -63,7 +63,7 @@ void wf_round_begin(wf_round *round, weft_world *w, double dt, bool is_of_group)
 /* Whether the round has room for a work's jobs, which an empty one always has. */
 bool wf_round_fits(const wf_round *round, const wf_work *work);
 
-/* Cuts a work that fits into jobs. After an error the round is as it was. */
+/* Cuts a work that fits into jobs. After an error the round is as it was; otherwise they are sure to run. */
 weft_result wf_round_add(wf_round *round, const char *call, const wf_work *work);
 
 /* Runs the jobs and merges them, and gives the first error. Their times can still be read afterwards. */

@@ -168,7 +168,7 @@ void wf_timers_repair(wf_pool *pool);
 void wf_system_call(weft_world *w, wf_system *system, double dt);
 
 /* The middle of that, for one that is parallel or declared. */
-weft_result wf_system_run_as_jobs(weft_world *w, const wf_system *system, double dt);
+weft_result wf_system_run_as_jobs(weft_world *w, wf_system *system, double dt);
 
 static inline void wf_system_add_time(wf_system *system, uint64_t nanoseconds) {
     system->runs++;

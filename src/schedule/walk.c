@@ -39,18 +39,27 @@ static WF_NOINLINE uint32_t run_plain_loops(weft_world *w, weft_phase id, const 
     return at;
 }
 
-static void call_system(weft_world *w, const wf_system *system, double dt) {
+static void run_loop(weft_world *w, wf_system *system, double dt) {
+    wf_each_fn *each = system->each;
+    void *ctx = system->ctx;
+    weft_cursor cursor;
+    bool receives = weft_cursor_open(&cursor, system->query)->private_flags & WEFT_CURSOR_OPEN_ && system->receiver;
+    if (receives) wf_inboxes_begin(w, system);
+    for (weft_span *span = weft_cursor_next(&cursor); span; span = weft_cursor_next(&cursor)) each(span, dt, ctx);
+    wf_note(w, weft_cursor_close(&cursor));
+    if (receives) wf_inboxes_end(w, system);
+}
+
+/* A run that cannot start leaves the events in its inboxes. */
+static void call_system(weft_world *w, wf_system *system, double dt) {
     if (system->parallel || system->declared) {
         wf_note(w, wf_system_run_as_jobs(w, system, dt));
     } else if (system->run) {
+        if (system->receiver) wf_inboxes_begin(w, system);
         system->run(w, dt, system->ctx);
+        if (system->receiver) wf_inboxes_end(w, system);
     } else {
-        wf_each_fn *each = system->each;
-        void *ctx = system->ctx;
-        weft_cursor cursor;
-        weft_cursor_open(&cursor, system->query);
-        for (weft_span *span = weft_cursor_next(&cursor); span; span = weft_cursor_next(&cursor)) each(span, dt, ctx);
-        wf_note(w, weft_cursor_close(&cursor));
+        run_loop(w, system, dt);
     }
 }
 
@@ -61,9 +70,7 @@ void wf_system_call(weft_world *w, wf_system *system, double dt) {
     const char *name = system->name;
     if (profiler.begin) profiler.begin(name, profiler.ctx);
     uint64_t start = timed ? wf_os_now() : 0;
-    if (system->receiver) wf_inboxes_begin(w, system);
     call_system(w, system, dt);
-    if (system->receiver) wf_inboxes_end(w, system);
     uint64_t end = timed ? wf_os_now() : 0;
     if (profiler.end) profiler.end(name, profiler.ctx);
     if (timed) wf_trace_record(w, name, start, end);

@@ -169,10 +169,14 @@ static void set_locks(weft_world *w, bool needed) {
     w->stage->stray_lock.needed = w->stage->flip_lock.needed = needed;
 }
 
-weft_result wf_jobs_open(weft_world *w, const char *call, const wf_owner *first, uint32_t count) {
+bool wf_jobs_reserve(weft_world *w, uint32_t count) {
+    while (w->stage->jobs.count <= count)
+        if (!add_job(w)) return false;
+    return true;
+}
+
+void wf_jobs_open(weft_world *w, const wf_owner *first, uint32_t count) {
     wf_stage *stage = w->stage;
-    while (stage->jobs.count <= count)
-        if (!add_job(w)) return wf_no_memory(&w->env, call);
     if (w->queries->unsettled)
         for (weft_query *query = w->queries->first; query; query = query->next) wf_query_settle(query);
     w->queries->unsettled = false;
@@ -185,7 +189,6 @@ weft_result wf_jobs_open(weft_world *w, const char *call, const wf_owner *first,
     w->head.gate |= WEFT_GATE_SHARED_;
     if (first->access.table) hide_types(w);
     set_locks(w, true);
-    return WEFT_OK;
 }
 
 void wf_jobs_stop(weft_world *w) {
@@ -197,6 +200,7 @@ void wf_jobs_stop(weft_world *w) {
         wf_job *job = w->stage->jobs.items[i];
         if (job->despawned.capacity) wf_map_free(w->env.scratch, &job->despawned);
         job->read = NULL;
+        if (job->answered.capacity) wf_job_forget_answers(job);
     }
     w->stage->jobs_running = 0;
 }

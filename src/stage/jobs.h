@@ -7,6 +7,11 @@
 
 enum { WF_MOST_JOBS = 65, WF_GATE_OF_JOB = WEFT_GATE_JOB_ | WEFT_GATE_SCOPED_ };
 
+typedef struct wf_answered {
+    const weft_query *original;
+    weft_query *copy;
+} wf_answered;
+
 typedef struct wf_job {
     weft_world context;
     weft_shared_ thread; /* that is running it, or 0 */
@@ -23,6 +28,9 @@ typedef struct wf_job {
     wf_map despawned;
     const wf_command *read;
 
+    /* Its copies of queries whose answers to via terms were out of date. Only its own flips can outdate these. */
+    WF_VEC(wf_answered) answered;
+
     const wf_op *error_op; /* for the error that is being reported */
     bool has_strayed;      /* it has made a wrong call on the world's own context */
     bool lost_error;       /* there was no memory to log one */
@@ -35,9 +43,12 @@ static inline bool wf_job_owns(const wf_job *job, const weft_archetype *archetyp
     return archetype && archetype == job->archetype && row >= job->first && row < job->end;
 }
 
-/* Readies `count` contexts, and makes the world's own read-only. The caller holds a scope. Either all their owners
+/* Makes contexts for `count` jobs. False if memory ran out. */
+bool wf_jobs_reserve(weft_world *w, uint32_t count);
+
+/* Readies `count` of those, and makes the world's own read-only. The caller holds a scope. Either all their owners
  * are declared or none is, and `first` is one of them. */
-weft_result wf_jobs_open(weft_world *w, const char *call, const wf_owner *first, uint32_t count);
+void wf_jobs_open(weft_world *w, const wf_owner *first, uint32_t count);
 
 /* Makes a context the job of an owner that has `number` before it. */
 void wf_job_assign(wf_job *job, const wf_owner *owner, uint32_t number);
@@ -67,6 +78,10 @@ weft_result wf_jobs_merge(weft_world *w, const char *call, uint32_t count);
 
 /* The context of the job that this thread is running, for a call that was not given it; with no such job, `w`. */
 weft_world *wf_context_here(const weft_world *w);
+
+/* wf_query_answered for a call on any context. A job keeps its copy for its next call. */
+weft_query *wf_answered_here(const weft_world *w, weft_query *query);
+void wf_job_forget_answers(wf_job *job);
 
 /* Whose job a call on this context comes from; NULL while none is running. */
 const wf_owner *wf_owner_here(const weft_world *w);

@@ -17,7 +17,7 @@ static weft_cursor *shut(weft_cursor *cursor, weft_result result) {
 
 /* Answers the via terms and sparse targets of a loop that is about to open. It may get a copy of its query. */
 static WF_NOINLINE weft_result answer_for_loop(weft_world *w, weft_query **query, bool *fresh) {
-    weft_query *answered = wf_query_answered(*query, w->env.scratch);
+    weft_query *answered = wf_answered_here(w, *query);
     if (!answered) return wf_no_memory(&w->env, "weft_cursor_open");
     *fresh |= answered != *query;
     *query = answered;

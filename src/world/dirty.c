@@ -40,16 +40,19 @@ weft_result weft_archetype_mark_dirty_raw(weft_archetype *archetype, const weft_
     return WEFT_OK;
 }
 
+static weft_result refuse_if_declared(const weft_world *w, const char *call, const char *instead) {
+    const wf_owner *declarer = w ? wf_declarer(w) : NULL;
+    if (!declarer) return WEFT_OK;
+    return wf_refuse(&w->env, WEFT_ERROR_STATE,
+                     "%s: system \"%s\" is declared, and this call touches every column; use %s on its own types", call,
+                     declarer->name, instead);
+}
+
 weft_result weft_archetype_mark_all_dirty(weft_archetype *archetype) {
     const char *call = "weft_archetype_mark_all_dirty";
     const weft_world *w = wf_world_of(archetype);
     WF_TRY(wf_require(w, call, WF_FORBID_HOOK | WF_FORBID_FAILED));
-    const wf_owner *declarer = wf_declarer(w);
-    if (declarer)
-        return wf_refuse(&w->env, WEFT_ERROR_STATE,
-                         "%s: system \"%s\" is declared, and others may be reading these columns; mark those that it "
-                         "writes with weft_archetype_mark_dirty",
-                         call, declarer->name);
+    WF_TRY(refuse_if_declared(w, call, "weft_archetype_mark_dirty"));
     WEFT_STORE_(archetype->stamp, archetype->store->head->tick);
     return WEFT_OK;
 }
@@ -67,5 +70,7 @@ weft_result weft_frame_end(weft_world *w) {
 }
 
 weft_result weft_archetypes_dirty(weft_world *w, weft_span_fn *visit, void *ctx) {
-    return wf_archetypes_visit(w, "weft_archetypes_dirty", NULL, weft_is_any_dirty, visit, ctx);
+    const char *call = "weft_archetypes_dirty";
+    WF_TRY(refuse_if_declared(w, call, "weft_is_dirty"));
+    return wf_archetypes_visit(w, call, NULL, weft_is_any_dirty, visit, ctx);
 }

@@ -1,6 +1,6 @@
 /* A world's queries: their lives, counts and groups. */
 #include "notify/watch.h"
-#include "stage/access.h"
+#include "stage/jobs.h"
 
 static bool is_in_scoped_loop(const weft_query *query) {
     const weft_world *w = query->world;
@@ -37,7 +37,7 @@ const weft_query_desc *weft_query_describe(const weft_query *query) { return que
 static weft_query *begin_count(const weft_query *given, const char *call) {
     weft_query *query = (weft_query *)(uintptr_t)given;
     if (wf_require_query(query->world, call, query)) return NULL;
-    if (query->terms.reaches.count) query = wf_query_answered(query, query->world->env.scratch);
+    if (query->terms.reaches.count) query = wf_answered_here(query->world, query);
     if (!query) {
         (void)wf_no_memory(&given->world->env, call);
         return NULL;
@@ -49,7 +49,7 @@ static weft_query *begin_count(const weft_query *given, const char *call) {
 }
 
 static uint32_t end_count(const weft_query *given, weft_query *query, uint32_t count) {
-    if (query != given) wf_query_free(query);
+    if (query != given) wf_query_release(query);
     return count;
 }
 

@@ -1,8 +1,11 @@
 /* Resources: each is the one value in its type's pool. */
-#include "stage/access.h"
+#include "stage/jobs.h"
 #include "store/pool.h"
 
-static weft_result resource_to_write(weft_world *w, const char *call, const weft_type *handle, wf_type **type) {
+/* A bundle's factory has no context but the world's own, so a declared system's call is moved to its job's. */
+static weft_result resource_to_write(weft_world **context, const char *call, const weft_type *handle, wf_type **type) {
+    if (*context && wf_may_be_declared(*context)) *context = wf_context_here(*context);
+    const weft_world *w = *context;
     uint32_t forbidden = WF_FORBID_READERS_OR_FAILED;
     /* A bundle's factory may draw from a resource, such as the random generator. */
     if (w && w->may_write_resources) forbidden &= ~(uint32_t)WF_FORBID_HOOK;
@@ -18,7 +21,7 @@ static weft_result resource_to_write(weft_world *w, const char *call, const weft
 static weft_result set_resource(weft_world *w, const char *call, const weft_type *handle, const void *value,
                                 bool keeps) {
     wf_type *type;
-    WF_TRY(resource_to_write(w, call, handle, &type));
+    WF_TRY(resource_to_write(&w, call, handle, &type));
     const wf_env *env = &w->env;
     wf_pool *pool = wf_pool_of(w->store, type);
     if (keeps && pool->count) return WEFT_OK;
@@ -59,13 +62,13 @@ const void *weft_resource_raw(const weft_world *w, const weft_type *handle) {
 
 void *weft_resource_mut_raw(weft_world *w, const weft_type *handle) {
     wf_type *type;
-    return resource_to_write(w, "weft_resource_mut", handle, &type) ? NULL : resource_value(w, type);
+    return resource_to_write(&w, "weft_resource_mut", handle, &type) ? NULL : resource_value(w, type);
 }
 
 weft_result weft_resource_remove_raw(weft_world *w, const weft_type *handle) {
     const char *call = "weft_resource_remove";
     wf_type *type;
-    WF_TRY(resource_to_write(w, call, handle, &type));
+    WF_TRY(resource_to_write(&w, call, handle, &type));
     if (type->traits & WF_BUILT_IN)
         return wf_refuse(&w->env, WEFT_ERROR_ARGUMENT, "%s: every world has %s; set it instead", call,
                          type->handle.name);

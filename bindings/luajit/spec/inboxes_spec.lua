@@ -1,3 +1,4 @@
+local ffi = require("ffi")
 local C = require("weft.library")
 local support = require("spec.support")
 local types = require("weft.types")
@@ -38,6 +39,23 @@ for _, module in ipairs({ "weft", "weft.tecs" }) do
             world:addSystem(config)
             return runs
         end
+
+        it("counts as an observer at the world's address", function()
+            assert.is_false(world:hasObservers(0, Struck))
+            receive(Struck, damageOf)
+            assert.is_true(world:hasObservers(0, Struck))
+            assert.is_false(world:hasObservers(world:spawn(), Struck))
+            world:removeSystem("reader")
+            assert.is_false(world:hasObservers(0, Struck))
+        end)
+
+        it("of a system that C added gets Lua's events", function()
+            local desc = ffi.new("weft_system_desc", { name = "native", phase = C.WEFT_PHASE_SHUTDOWN })
+            desc.run, desc.receives[0] = ffi.cast("void *", C.weft_lua_own_frame_), types.use(world, types.of(Struck))
+            assert.equal(C.WEFT_OK, C.weft_system_add(world._c, desc))
+            world:emit(0, Struck, 1, 0)
+            assert.equal(1, C.weft_lua_inbox_count_(world._c, "native", desc.receives[0]))
+        end)
 
         for name, T in pairs(EVENTS) do
             it("gives each " .. name .. " event once and in order, to each system that receives it", function()

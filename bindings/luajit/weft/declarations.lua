@@ -384,7 +384,7 @@ typedef bool weft_schedule_fn(const weft_schedule_entry *entry, void *ctx);
 weft_result weft_schedule_each(weft_world *w, weft_schedule_fn *visit, void *ctx);
 size_t weft_schedule_text(weft_world *w, char *text, size_t capacity);
 typedef struct weft_sort_desc { const weft_type *by; const char *field; double (*key)(const void *value, void *ctx);
-    void *ctx; bool descending; } weft_sort_desc;
+    void *ctx; bool descending; bool new_keys; } weft_sort_desc;
 weft_ids weft_query_sorted(weft_query *query, const weft_sort_desc *desc);
 typedef int weft_state_action;
 enum { WEFT_STATE_DEFAULT, WEFT_STATE_KEEP, WEFT_STATE_PAUSE, WEFT_STATE_RESUME, WEFT_STATE_DISABLE, WEFT_STATE_ENABLE,
@@ -483,6 +483,7 @@ typedef struct weft_lua_receiver_ { weft_lua_inbox_ inboxes[WEFT_MAX_TERMS]; voi
 void weft_lua_receiver_open_(weft_lua_receiver_ *receiver, weft_world *w, const char *name);
 void weft_lua_receiver_close_(weft_lua_receiver_ *receiver, weft_world *w);
 int32_t weft_lua_inbox_count_(weft_world *w, const char *name, const weft_type *type);
+bool weft_lua_is_received_(const weft_world *w, const weft_type *type);
 bool weft_lua_post_(weft_world *w, const weft_type *type, const void *event);
 typedef struct weft_lua_loop_ { double archetype_id; int32_t first_row; bool is_whole; weft_archetype *archetype;
     weft_cursor cursor; weft_cursor guard; } weft_lua_loop_;

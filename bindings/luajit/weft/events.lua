@@ -1,5 +1,6 @@
 -- A world's methods for events.
 
+local C = require("weft.library")
 local convert = require("weft.convert")
 local delivery = require("weft.delivery")
 local errors = require("weft.errors")
@@ -70,11 +71,14 @@ function World:observeOnce(address, event, callback, name)
     observe(self, address, event, { callback = callback, name = name, once = true })
 end
 
+---Whether an emit would reach an observer, or at the world's address an inbox.
 ---@param address weft.Entity
 ---@param event weft.Component
 ---@return boolean
 function World:hasObservers(address, event)
-    return observers.at(self._observers, self._address(address), types.of(event).name) ~= nil
+    local info = types.of(event)
+    if address == 0 and C.weft_lua_is_received_(self._c, info.handle) then return true end
+    return observers.at(self._observers, self._address(address), info.name) ~= nil
 end
 
 ---Calls the observers at an address now, and at the world's leaves a copy in each inbox of the type. Given a type and
@@ -87,7 +91,7 @@ function World:emit(address, event, ...)
     if info.readEvent and not self._forTecs then
         errors.fail("only Weft emits %s; declare an event of your own", info.name)
     end
-    if self._received and address == 0 and self._received[info.name] then
+    if address == 0 and C.weft_lua_is_received_(self._c, info.handle) then
         instance = instance or event(...)
         if not inboxes.post(self, info, instance) then return check() end
     end

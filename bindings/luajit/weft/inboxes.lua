@@ -15,7 +15,6 @@ local values = require("weft.values")
 local fail = errors.fail
 
 ---@class weft.World
----@field _received table<string, integer>|false how many systems receive each event, once any has
 ---@field _receiver weft.Receiver|false of the system that is running
 local World = require("weft.world")
 
@@ -86,17 +85,6 @@ function inboxes.describe(world, config, desc)
     return receiver
 end
 
----Notes that a system has lost one receiver, gained another, or both.
----@param world weft.World
----@param old? weft.Receiver
----@param new? weft.Receiver
-function inboxes.exchange(world, old, new)
-    local counts = world._received or {}
-    for name in pairs(new and new.inboxes or {}) do counts[name] = (counts[name] or 0) + 1 end
-    for name in pairs(old and old.inboxes or {}) do counts[name] = counts[name] > 1 and counts[name] - 1 or nil end
-    world._received = next(counts) and counts or false
-end
-
 ---@param world weft.World
 ---@param receiver weft.Receiver
 local function open(world, receiver)
@@ -153,7 +141,7 @@ end
 ---@param container weft.Component
 function World:_signal(container)
     local info, event = types.of(container), container()
-    if self._received and self._received[info.name] then inboxes.post(self, info, event) end
+    if C.weft_lua_is_received_(self._c, info.handle) then inboxes.post(self, info, event) end
     self:_announce(container, event)
 end
 

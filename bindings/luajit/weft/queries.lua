@@ -173,6 +173,9 @@ local function describe(world, descriptor)
         desc.kind = KINDS[descriptor.type] or errors.fail('the type of a query must be "logic" or "render"')
     end
     for _, list in ipairs(LISTS) do fillList(world, desc, list, descriptor[list.option]) end
+    if type(descriptor.via) == "table" and descriptor.via.path then
+        errors.fail("via is a list of terms; write { { path = ... } }")
+    end
     for i, term in ipairs(convert.terms(descriptor.via, "via", C.WEFT_MAX_VIA)) do
         fillVia(world, desc.via[i - 1], term, ("via[%d]"):format(i))
     end

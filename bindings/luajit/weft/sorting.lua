@@ -71,6 +71,7 @@ local function keyOf(value, key, info)
     if rawequal(value, nil) then return NO_KEY end
     local number
     if type(key) == "string" then number = value[key] else number = key(value) end
+    if type(number) == "cdata" then number = tonumber(number) or number end
     if type(number) == "number" then return number end
     if rawequal(number, nil) then return NO_KEY end
     return fail("the key to sort %s by must be a number or nil, not %s", info.plainName, convert.show(number))

@@ -81,7 +81,6 @@ function World:addSystem(config)
     local name = C.weft_lua_system_add_(self._c, desc, system.id)
     calls.settle()
     check()
-    inboxes.exchange(self, system.receiver, receiver)
     system.name, system.phase, system.test, system.receiver = ffi.string(name), desc.phase, test, receiver
     system.run = receiver and inboxes.around(receiver, config.run) or config.run
     self._systems[system.name], self._systems[system.id] = system, system
@@ -97,7 +96,6 @@ function World:removeSystem(name)
     local system = self._systems[name]
     if not system then return end
     self._systems[name], self._systems[system.id] = nil, nil
-    inboxes.exchange(self, system.receiver, nil)
     system.phase, system.run, system.test, system.receiver, system.caller = nil, nil, nil, nil, nil
 end
 

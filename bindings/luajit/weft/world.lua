@@ -119,7 +119,7 @@ end
 function World.create(config, class)
     config = checkConfig(config or {})
     local world = setmetatable({ _stranded = false, _hears = false }, class or World)
-    world._received, world._receiver = false, false
+    world._receiver = false
     world._nestingLimit = C.WEFT_MAX_NESTING
     for _, name in ipairs(TABLES) do world[name] = {} end
     for _, name in ipairs(COUNTS) do world[name] = 0 end
