@@ -162,7 +162,8 @@ static double number_in(const void *value, void *ctx) {
 static void check_sort(game *g, follower *who, bool by_function, bool descending) {
     static weft_entity all[MOST_SLOTS];
     static keyed wanted[MOST_SLOTS];
-    weft_sort_desc desc = {who->type, by_function ? NULL : who->field, by_function ? number_in : NULL, who, descending};
+    weft_sort_desc desc = {who->type, by_function ? NULL : who->field, by_function ? number_in : NULL, who,
+                           .descending = descending};
     weft_ids order = weft_query_sorted(who->query, &desc);
     uint32_t count = collect(who->query, all, MOST_SLOTS);
     for (uint32_t i = 0; i < count; i++) {

@@ -10,19 +10,20 @@ static bool always(UNUSED weft_world *w, UNUSED double dt, UNUSED void *ctx) { r
 
 /* Notes the update phase's systems, and after the last of each group why it ended. */
 static bool note_entry(const weft_schedule_entry *entry, void *ctx) {
-    static const char *const ends[] = {[WEFT_GROUP_STRUCTURAL] = "|structural",
-                                       [WEFT_GROUP_UNDECLARED] = "|undeclared",
-                                       [WEFT_GROUP_CONDITION] = "|condition"};
+    static const char *const ends[] = {[WEFT_BREAK_STRUCTURAL] = "|structural",
+                                       [WEFT_BREAK_UNDECLARED] = "|undeclared",
+                                       [WEFT_BREAK_CONDITION] = "|condition",
+                                       [WEFT_BREAK_SHARED_QUERY] = "|query"};
     fixture *f = ctx;
     assert_int_equal(entry->group, f->calls);
-    f->calls += entry->group_end != WEFT_GROUP_CONTINUES;
-    assert_int_equal(entry->next == NULL, entry->group_end == WEFT_GROUP_LAST_IN_PHASE);
+    f->calls += entry->break_after != WEFT_BREAK_NONE;
+    assert_int_equal(entry->next == NULL, entry->break_after == WEFT_BREAK_PHASE);
     if (entry->phase != WEFT_PHASE_UPDATE) return true;
     note(f, "%s", entry->name);
-    if (entry->group_end == WEFT_GROUP_CONFLICT)
+    if (entry->break_after == WEFT_BREAK_CONFLICT)
         note(f, "|%s:%s", entry->conflict_system, entry->conflict_type->name);
-    else if (ends[entry->group_end])
-        note(f, "%s", ends[entry->group_end]);
+    else if (ends[entry->break_after])
+        note(f, "%s", ends[entry->break_after]);
     return true;
 }
 
@@ -59,7 +60,7 @@ TEST(systems_conflict_over_a_query_only_if_it_has_changes_to_use_up) {
     VISITS(w, "b", .query = watching, .reads = {WEFT_TYPE(Score)});
     VISITS(w, "c", .query = plain, .reads = {WEFT_TYPE(Score)});
     VISITS(w, "d", .query = watching, .reads = {WEFT_TYPE(Score)});
-    assert_groups(f, "a b c |b:Health d");
+    assert_groups(f, "a b c |query d");
 }
 
 TEST(structure_callbacks_and_undeclared_systems_end_groups) {

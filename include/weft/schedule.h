@@ -6,15 +6,16 @@
 
 WEFT_BEGIN_
 
-/** Whether the next system is in the same group, and the first reason why not. */
-typedef enum weft_group_end {
-    WEFT_GROUP_CONTINUES,
-    WEFT_GROUP_LAST_IN_PHASE,
-    WEFT_GROUP_STRUCTURAL, /**< This one is. */
-    WEFT_GROUP_UNDECLARED, /**< This one or the next is. */
-    WEFT_GROUP_CONDITION,  /**< The next one's has a callback. */
-    WEFT_GROUP_CONFLICT    /**< The next and one of this group touch a type that either writes. */
-} weft_group_end;
+/** The first reason why the next system is not in the same group. */
+typedef enum weft_schedule_break {
+    WEFT_BREAK_NONE,
+    WEFT_BREAK_PHASE,       /**< This one is the last of its phase. */
+    WEFT_BREAK_STRUCTURAL,  /**< This one is. */
+    WEFT_BREAK_UNDECLARED,  /**< This one or the next is. */
+    WEFT_BREAK_CONDITION,   /**< The next one's has a callback. */
+    WEFT_BREAK_CONFLICT,    /**< The next and one of this group touch a type that either writes. */
+    WEFT_BREAK_SHARED_QUERY /**< They have the same query, whose changes the first uses up. */
+} weft_schedule_break;
 
 /** One system. It and what it points at are good for the call that is given it. */
 typedef struct weft_schedule_entry {
@@ -25,11 +26,9 @@ typedef struct weft_schedule_entry {
     /** Each list ends at a NULL. `reads` has the types of a declared system's query too, and none that it writes. */
     const weft_type *const *reads, *const *writes, *const *receives;
     const char *next; /**< The next system of its phase, or NULL. */
-    weft_group_end group_end;
-    /** Of a conflict, the type, and the system of this group that `next` cannot run beside. Otherwise NULL. Two systems
-     *  that share a query with a `changed` list conflict over the first type in that. */
-    const weft_type *conflict_type;
-    const char *conflict_system;
+    weft_schedule_break break_after;
+    const weft_type *conflict_type; /**< Of a conflict; otherwise NULL. */
+    const char *conflict_system;    /**< Of that or a shared query, the system that `next` waits for. */
 } weft_schedule_entry;
 
 /** False stops the listing. It may read the world but not change it. */

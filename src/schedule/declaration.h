@@ -15,7 +15,7 @@ typedef struct wf_declaration {
     /* These follow from its phase's order, and are places in that. */
     uint32_t group_end; /* after the last of its group */
     uint32_t chain_end; /* after the last that can take over its context in turn; its own place if it cannot start */
-    weft_group_end end; /* whether the next is of its group, and why not */
+    weft_schedule_break end; /* whether the next is of its group, and why not */
     const wf_type *conflict;
     const wf_system *rival; /* of its group, the one that has that conflict with the next */
 

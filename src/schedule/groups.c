@@ -23,40 +23,34 @@ static const wf_type *first_among(const wf_type_list *list, const uint64_t *bits
     return NULL;
 }
 
-/* Notes in `last` a type that keeps `next` out of the group, and who has it. Two systems that share a query with a
- * `changed` list conflict too, since the first uses up what the second would see. */
-static bool find_conflict(const forming_group *group, wf_declaration *last, const wf_system *next) {
+/* Notes in `last` what keeps `next` out of the group, if anything does. */
+static weft_schedule_break find_conflict(const forming_group *group, wf_declaration *last, const wf_system *next) {
     const wf_type *written = first_among(&next->declared->writes, group->touched);
-    const wf_type *read = written ? NULL : first_among(&next->declared->reads, group->written);
-    const wf_terms *terms = next->query && next->query->terms.changed ? &next->query->terms : NULL;
-    for (uint32_t at = group->end; (written || read || terms) && at-- > group->first;) {
+    const wf_type *type = written ? written : first_among(&next->declared->reads, group->written);
+    bool uses_up_changes = next->query && next->query->terms.changed;
+    for (uint32_t at = group->end; (type || uses_up_changes) && at-- > group->first;) {
         const wf_system *member = group->order->items[at];
         const wf_access *access = &member->declared->owner.access;
-        if (written && wf_access_reads(access, written))
-            last->conflict = written;
-        else if (read && wf_access_writes(access, read))
-            last->conflict = read;
-        else if (terms && member->query == next->query)
-            last->conflict = terms->items[terms->selecting].type;
-        else
+        if (type ? !(written ? wf_access_reads : wf_access_writes)(access, type) : member->query != next->query)
             continue;
+        last->conflict = type;
         last->rival = member;
-        return true;
+        return type ? WEFT_BREAK_CONFLICT : WEFT_BREAK_SHARED_QUERY;
     }
-    return false;
+    return WEFT_BREAK_NONE;
 }
 
 /* A system that was removed or moved while its phase ran is still in the order. */
 static bool is_declared_in(const wf_system *system, weft_phase id) { return system->phase == id && system->declared; }
 
-static weft_group_end judge_next(const forming_group *group, weft_phase id, wf_declaration *last) {
+static weft_schedule_break judge_next(const forming_group *group, weft_phase id, wf_declaration *last) {
     last->conflict = NULL, last->rival = NULL;
-    if (group->end == group->order->count) return WEFT_GROUP_LAST_IN_PHASE;
+    if (group->end == group->order->count) return WEFT_BREAK_PHASE;
     const wf_system *next = group->order->items[group->end];
-    if (last->structural) return WEFT_GROUP_STRUCTURAL;
-    if (!is_declared_in(next, id)) return WEFT_GROUP_UNDECLARED;
-    if (wf_condition_calls_back(next)) return WEFT_GROUP_CONDITION;
-    return find_conflict(group, last, next) ? WEFT_GROUP_CONFLICT : WEFT_GROUP_CONTINUES;
+    if (last->structural) return WEFT_BREAK_STRUCTURAL;
+    if (!is_declared_in(next, id)) return WEFT_BREAK_UNDECLARED;
+    if (wf_condition_calls_back(next)) return WEFT_BREAK_CONDITION;
+    return find_conflict(group, last, next);
 }
 
 static void form_group(forming_group *group, weft_phase id) {
@@ -66,7 +60,7 @@ static void form_group(forming_group *group, weft_phase id) {
         last = systems[group->end++]->declared;
         put_system(group, last, true);
         last->end = judge_next(group, id, last);
-    } while (last->end == WEFT_GROUP_CONTINUES);
+    } while (last->end == WEFT_BREAK_NONE);
     for (uint32_t at = group->first; at < group->end; at++) {
         wf_declaration *member = systems[at]->declared;
         put_system(group, member, false);

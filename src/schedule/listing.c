@@ -23,11 +23,10 @@ static weft_schedule_entry describe_system(const wf_system *system, const wf_sys
                                  .writes = declared ? declared->writes.items : none,
                                  .receives = wf_received_types(system),
                                  .next = next ? next->name : NULL,
-                                 .group_end = declared ? declared->end : WEFT_GROUP_UNDECLARED};
-    if (!next) entry.group_end = WEFT_GROUP_LAST_IN_PHASE;
-    if (entry.group_end != WEFT_GROUP_CONFLICT || !declared) return entry;
-    entry.conflict_type = &declared->conflict->handle;
-    entry.conflict_system = declared->rival->name;
+                                 .break_after = declared ? declared->end : WEFT_BREAK_UNDECLARED};
+    if (!next) entry.break_after = WEFT_BREAK_PHASE;
+    if (next && declared && declared->conflict) entry.conflict_type = &declared->conflict->handle;
+    if (next && declared && declared->rival) entry.conflict_system = declared->rival->name;
     return entry;
 }
 
@@ -45,7 +44,7 @@ static bool list_phase(const wf_schedule *schedule, weft_phase id, listing *list
     for (const wf_system *system = next_in_phase(phase, id, &at), *next; system; system = next) {
         next = next_in_phase(phase, id, &at);
         weft_schedule_entry entry = describe_system(system, next, list->group);
-        list->group += entry.group_end != WEFT_GROUP_CONTINUES;
+        list->group += entry.break_after != WEFT_BREAK_NONE;
         if (!list->visit(&entry, list->ctx)) return false;
     }
     return true;
@@ -103,13 +102,13 @@ static void write_type_list(wf_text_writer *out, bool *is_first, const char *ver
 }
 
 /* The other reasons show in the systems' own lines. */
-static void write_group_end(wf_text_writer *out, const weft_schedule_entry *entry) {
-    if (entry->group_end != WEFT_GROUP_CONFLICT && entry->group_end != WEFT_GROUP_CONDITION) return;
+static void write_break(wf_text_writer *out, const weft_schedule_entry *entry) {
+    if (!entry->conflict_system && entry->break_after != WEFT_BREAK_CONDITION) return;
     write_quoted(out, "  -- ", entry->next);
-    if (entry->conflict_type) {
+    if (entry->conflict_system) {
         write_quoted(out, " waits for ", entry->conflict_system);
         wf_write_text(out, " because of ");
-        wf_write_text(out, entry->conflict_type->name);
+        wf_write_text(out, entry->conflict_type ? entry->conflict_type->name : "the changes of their query");
     } else {
         wf_write_text(out, " waits because its condition has a callback");
     }
@@ -133,7 +132,7 @@ static bool write_schedule_entry(const weft_schedule_entry *entry, void *ctx) {
     write_type_list(out, &is_first, "writes", entry->writes);
     write_type_list(out, &is_first, "receives", entry->receives);
     wf_write_text(out, "\n");
-    write_group_end(out, entry);
+    write_break(out, entry);
     return true;
 }
 

@@ -92,6 +92,11 @@ describe("a sorted query", function()
         assert.same({ near, far }, listOf(query:sorted(Position, distance)))
     end)
 
+    it("takes a 64-bit integer from a function", function()
+        local low, high = world:spawn(Position(1)), world:spawn(Position(2))
+        assert.same({ high, low }, listOf(world:query({}):sorted(Position, function(at) return -1LL * at.x end)))
+    end)
+
     it("leaves the query's changes alone, and opens no scope", function()
         world:spawn(Position(1))
         local query = world:query({ include = { Position }, changed = { Position } })

@@ -137,7 +137,7 @@ describe("a via term", function()
         refuses("via[1] has no path", { { include = { AtWar } }, FIGHTING })
         refuses('a via term has no option "repeat"; it takes path, include, exclude, repeated, negate',
             { { path = { ChildOf }, ["repeat"] = true } })
-        refuses("via must be a list", FIGHTING)
+        refuses("via is a list of terms; write { { path = ... } }", FIGHTING)
         refuses("Position", { { path = { Position } } })
         refuses("via[1].path cannot select on a target of ChildOf", { { path = { ChildOf(1) } } })
         refuses("via[1].negate must be a boolean", { { path = { ChildOf }, negate = 1 } })

@@ -374,12 +374,12 @@ typedef struct weft_time { double timestep; uint64_t step; uint64_t frame; doubl
 weft_time weft_world_time(const weft_world *w);
 typedef weft_result weft_plugin_fn(weft_world *w, void *ctx);
 weft_result weft_plugin_add(weft_world *w, weft_plugin_fn *plugin, void *ctx);
-typedef int weft_group_end;
-enum { WEFT_GROUP_CONTINUES, WEFT_GROUP_LAST_IN_PHASE, WEFT_GROUP_STRUCTURAL, WEFT_GROUP_UNDECLARED,
-    WEFT_GROUP_CONDITION, WEFT_GROUP_CONFLICT };
+typedef int weft_schedule_break;
+enum { WEFT_BREAK_NONE, WEFT_BREAK_PHASE, WEFT_BREAK_STRUCTURAL, WEFT_BREAK_UNDECLARED, WEFT_BREAK_CONDITION,
+    WEFT_BREAK_CONFLICT, WEFT_BREAK_SHARED_QUERY };
 typedef struct weft_schedule_entry { const char *name; weft_phase phase; uint32_t group; bool declared, parallel,
-    structural; const weft_type *const *reads, *const *writes, *const *receives; const char *next; weft_group_end
-    group_end; const weft_type *conflict_type; const char *conflict_system; } weft_schedule_entry;
+    structural; const weft_type *const *reads, *const *writes, *const *receives; const char *next; weft_schedule_break
+    break_after; const weft_type *conflict_type; const char *conflict_system; } weft_schedule_entry;
 typedef bool weft_schedule_fn(const weft_schedule_entry *entry, void *ctx);
 weft_result weft_schedule_each(weft_world *w, weft_schedule_fn *visit, void *ctx);
 size_t weft_schedule_text(weft_world *w, char *text, size_t capacity);
