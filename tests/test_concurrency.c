@@ -70,12 +70,13 @@ static void change_structure(weft_world *w, const mixer *m, weft_entity e, uint3
 static void mix_rows(weft_span *span, bool visits, const mixer *m) {
     weft_world *w = span->world;
     uint32_t uses = m->reads | m->writes, hits = 0, start = 0;
+    bool has_via = weft_query_describe(m->query)->via[0].path[0];
     const Hit *hit = m->receives ? weft_inbox(w, Hit, &hits) : NULL;
     for (uint32_t i = 0; i < hits; i++) start = mix(start, hit[i].damage);
     WEFT_ROWS(i, span) {
         weft_entity e = span->entities[i];
         uint32_t sum = read_entity(w, m->scene, uses, e, mix(start, (int64_t)e));
-        if (weft_query_describe(m->query)->via[0].path[0]) sum = mix(sum, (int64_t)weft_span_via(span, 0, i));
+        if (has_via) sum = mix(sum, (int64_t)weft_span_via(span, 0, i));
         weft_entity other = 1 + (sum >> 8) % CROWD;
         sum = read_entity(w, m->scene, m->parallel ? uses & ~m->writes : uses, other, sum);
         write_entity(w, m, m->parallel || sum >> 12 & 1 ? e : other, sum);

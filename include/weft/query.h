@@ -72,7 +72,7 @@ WEFT_API weft_query *weft_query_create(weft_world *w, const weft_query_desc *des
  *  until they are done, but its callbacks stop at once. */
 WEFT_API void weft_query_destroy(weft_query *query);
 
-/** The world's copy of the desc. */
+/** The world's copy of the desc, which lasts as long as the query. The first call allocates it, and so can fail. */
 WEFT_API const weft_query_desc *weft_query_describe(const weft_query *query);
 
 /** The number of rows that a loop would visit. Consumes no changes. 0 after an error: see weft_via. */

@@ -1,15 +1,15 @@
 /* The transforms of a world of weft.tecs. */
 #include "lua/transforms.h"
 
-#include "base/env.h"
 #include "builtin/builtin.h"
+#include "query/query.h"
 
 /* The first type that the query includes is the relative transform. */
-static void compose_as_tecs(weft_world *w, double dt, void *children) {
+static void compose_as_tecs(weft_world *w, double dt, void *ctx) {
     (void)w, (void)dt;
-    weft_tree_desc desc = {.value = WEFT_TYPE(weft_transform),
-                           .input = weft_query_describe(children)->include[0],
-                           .run = wf_transform_compose_plainly};
+    weft_query *children = ctx;
+    weft_tree_desc desc = {
+        .value = WEFT_TYPE(weft_transform), .input = children->desc.include[0], .run = wf_transform_compose_plainly};
     weft_query_parent_first(children, &desc);
 }
 

@@ -3,11 +3,11 @@
 
 /* Other jobs may be reading the word, or flipping their own bits of it. */
 static void flip_in_job(wf_job *job, uint64_t *bits, uint32_t row, bool on) {
-    if (job->shares_words) wf_lock_take(&job->context.stage->flip_lock);
+    if (job->shares_words) wf_lock_take(&job->context.stage->job_lock);
     uint64_t word = WEFT_LOAD_(bits[row / 64]);
     weft_put_bit_(&word, row % 64, on);
     WEFT_STORE_(bits[row / 64], word);
-    if (job->shares_words) wf_lock_release(&job->context.stage->flip_lock);
+    if (job->shares_words) wf_lock_release(&job->context.stage->job_lock);
     if (job->answered.count) wf_job_forget_answers(job);
 }
 

@@ -324,6 +324,7 @@ void wf_queries_renumber(wf_queries *queries) {
 bool wf_queries_are_current(const wf_queries *queries) {
     for (const weft_query *query = queries->first; query; query = query->next) {
         if (wf_terms_room(&query->desc) != query->term_room) return false;
+        if (query->described && memcmp(query->described, &query->desc, query->desc_size) != 0) return false;
         for (uint32_t i = 0; i < query->matches.count; i++)
             if (!wf_terms_match(&query->terms, query->matches.items[i].archetype)) return false;
         if (!query->is_anchored) continue;

@@ -3,40 +3,29 @@
 #include "query/sorted.h"
 #include "query/tree.h"
 
-static size_t query_size(uint32_t terms) { return sizeof(weft_query) + terms * sizeof(wf_term); }
-
-/* Most of a desc is room for via terms. A query for one loop is never described, so it copies only what is read: the
- * terms, and enough of the next to tell that it is none. */
-static void copy_desc_for_loop(weft_query_desc *to, const weft_query_desc *from) {
-    uint32_t count = wf_via_count(from);
-    memcpy(to, from, offsetof(weft_query_desc, via));
-    if (count) memcpy(to->via, from->via, count * sizeof *from->via);
-    if (count == WEFT_MAX_VIA) return;
-    to->via[count].path[0] = NULL;
-    to->via[count].include[0] = from->via[count].include[0];
-    to->via[count].exclude[0] = from->via[count].exclude[0];
-    to->via[count].repeat = from->via[count].repeat;
-    to->via[count].negate = from->via[count].negate;
+static size_t query_size(size_t desc_size, uint32_t terms) {
+    return offsetof(weft_query, desc) + desc_size + terms * sizeof(wf_term);
 }
 
 /* It has no terms yet. NULL if memory ran out. */
 static weft_query *allocate_query(wf_queries *queries, wf_heap *heap, const weft_query_desc *desc) {
-    uint32_t room = wf_terms_room(desc);
+    uint32_t room = wf_terms_room(desc), vias = wf_via_count(desc);
+    size_t desc_size = offsetof(weft_query_desc, via) + WF_MIN(vias + 1, WEFT_MAX_VIA) * sizeof(weft_via);
+    desc_size = wf_round_up(desc_size, _Alignof(weft_query_desc));
+    size_t size = query_size(desc_size, room);
     const char *name;
-    weft_query *query = wf_resize(heap, NULL, 0, query_size(room), WF_ALIGN);
-    if (!query || !wf_text_copy(heap, &name, desc->name)) return wf_resize(heap, query, query_size(room), 0, WF_ALIGN);
+    weft_query *query = wf_resize(heap, NULL, 0, size, WF_ALIGN);
+    if (!query || !wf_text_copy(heap, &name, desc->name)) return wf_resize(heap, query, size, 0, WF_ALIGN);
     memset(query, 0, offsetof(weft_query, desc));
     query->world = queries->store->env->world;
     query->queries = queries;
     query->heap = heap;
     query->users = 1;
-    if (heap == queries->store->env->heap)
-        query->desc = *desc;
-    else
-        copy_desc_for_loop(&query->desc, desc);
+    memcpy(&query->desc, desc, desc_size);
+    query->desc_size = (uint32_t)desc_size;
     query->desc.name = name;
     query->term_room = room;
-    query->terms.items = query->term_items;
+    query->terms.items = (wf_term *)((uintptr_t)&query->desc + desc_size);
     return query;
 }
 
@@ -88,8 +77,9 @@ weft_query *wf_query_copy(const weft_query *query, wf_heap *scratch) {
     weft_query *copy = allocate_query(query->queries, scratch, &query->desc);
     if (!copy) return NULL;
     wf_terms *terms = &copy->terms;
+    wf_term *items = terms->items;
     *terms = query->terms;
-    terms->items = memcpy(copy->term_items, query->term_items, (terms->selecting + terms->changed) * sizeof(wf_term));
+    terms->items = memcpy(items, query->terms.items, (terms->selecting + terms->changed) * sizeof(wf_term));
     memset(&terms->reaches, 0, sizeof terms->reaches);
     if (!wf_vec_reserve(scratch, &copy->matches, (size_t)query->matches.count + 1) ||
         !wf_vec_reserve(scratch, &terms->reaches, query->terms.reaches.count)) {
@@ -126,7 +116,8 @@ void wf_query_free(weft_query *query) {
         wf_vec_free(query->heap, &query->terms.reaches);
     }
     wf_text_free(query->heap, query->desc.name);
-    wf_free(query->heap, query, query_size(query->term_room), WF_ALIGN);
+    wf_delete(query->heap, query->described);
+    wf_free(query->heap, query, query_size(query->desc_size, query->term_room), WF_ALIGN);
 }
 
 void wf_queries_unwind(wf_queries *queries) {

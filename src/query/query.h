@@ -50,11 +50,13 @@ struct weft_query {
     struct wf_tree *tree;     /* the cached parent-first order */
     struct wf_sorted *by_key; /* the cached order of weft_query_sorted */
     weft_shared_ wanted_for;  /* how many more times its reaches are updated before jobs start */
-    bool (*is_in_loop)(
-        const weft_query *query); /* whether a loop with a scope is open on it, which a later layer knows */
-    weft_query_desc desc;         /* with the world's own handles; for one loop, only up to the end of its via terms */
-    uint32_t term_room;
-    wf_term term_items[];
+    /* Whether a loop with a scope is open on it, which a later layer knows. */
+    bool (*is_in_loop)(const weft_query *query);
+    weft_query_desc *described; /* the whole desc, once the program has asked for it */
+    uint32_t desc_size, term_room;
+    /* With the world's own handles. Most of a desc is room for via terms, so this ends after the first that is not
+     * used, and the terms follow. */
+    weft_query_desc desc;
 };
 
 /* Makes a query of the world, with one user. */

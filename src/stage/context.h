@@ -87,7 +87,8 @@ typedef struct wf_stage {
     uint32_t jobs_in_log;           /* whose arenas hold commands of the world's own log */
     const struct wf_system *blamed; /* for the error of a job that is being reported */
     weft_head_ whole_head;          /* the store's, while that of the world's own context hides every type */
-    wf_lock stray_lock, flip_lock;
+    wf_lock stray_lock;
+    wf_lock job_lock; /* for the little else that jobs write in common */
 
     /* Stranded loops. */
     WF_VEC(wf_loop) stranded;

@@ -166,7 +166,7 @@ static void reveal_types(weft_world *w) {
 static void set_locks(weft_world *w, bool needed) {
     w->env.heap->lock.needed = w->env.temporary->lock.needed = w->env.scratch->lock.needed = needed;
     w->store->strings.lock.needed = w->store->buffers.lock.needed = needed;
-    w->stage->stray_lock.needed = w->stage->flip_lock.needed = needed;
+    w->stage->stray_lock.needed = w->stage->job_lock.needed = needed;
 }
 
 bool wf_jobs_reserve(weft_world *w, uint32_t count) {

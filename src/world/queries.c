@@ -30,7 +30,17 @@ void weft_query_destroy(weft_query *query) {
     wf_query_release(query);
 }
 
-const weft_query_desc *weft_query_describe(const weft_query *query) { return query ? &query->desc : NULL; }
+const weft_query_desc *weft_query_describe(const weft_query *given) {
+    if (!given) return NULL;
+    weft_query *query = (weft_query *)(uintptr_t)given;
+    wf_lock_take(&query->world->stage->job_lock);
+    if (!query->described && (query->described = wf_new(query->heap, weft_query_desc)) != NULL)
+        memcpy(query->described, &query->desc, query->desc_size);
+    const weft_query_desc *described = query->described;
+    wf_lock_release(&query->world->stage->job_lock);
+    if (!described) (void)wf_no_memory(&query->world->env, "weft_query_describe");
+    return described;
+}
 
 /* Gives the query to count, which may be a copy; NULL after an error. What this changes are caches, which even a reader
  * may refresh. */

@@ -153,6 +153,7 @@ static weft_result declare_scorer(weft_world *w, const char *name) {
                                                   .reads = {WEFT_TYPE(Label)}, .writes = {WEFT_TYPE(Score)}});
 }
 
+ACT(describe_query, WHOLE, GIVES(weft_query_describe(s->query)));
 ACT(declared_system, WHOLE, declare_scorer(w, "score"));
 ACT(declared_rival, WHOLE, declare_scorer(w, "score again"));
 ACT(declared_parallel_system, WHOLE,
@@ -161,7 +162,7 @@ ACT(declared_parallel_system, WHOLE,
                                            .structural = true, .rows_per_job = 1}));
 
 TEST(declared_systems) {
-    SWEEP_AFTER(2, &population, &watchers, &declared_system, &declared_rival, &declared_system,
+    SWEEP_AFTER(2, &population, &watchers, &describe_query, &declared_system, &declared_rival, &declared_system,
                 &declared_parallel_system, &run_frame, &start_trace, &run_frame, &end_trace);
 }
 
