@@ -46,6 +46,7 @@ for _, module in ipairs({ "weft", "weft.tecs" }) do
             assert.is_true(world:hasObservers(0, Struck))
             assert.is_false(world:hasObservers(world:spawn(), Struck))
             world:removeSystem("reader")
+            world:update(0)
             assert.is_false(world:hasObservers(0, Struck))
         end)
 
