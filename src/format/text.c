@@ -100,7 +100,7 @@ size_t weft_entity_text(const weft_world *w, weft_entity e, char *text, size_t c
     entity_line line = {wf_text_writer_of(text, capacity), w ? wf_declarer(w) : NULL, false};
     wf_write_text(&line.out, wf_say("entity " WF_ID, e).text);
     if (weft_is_despawning(w, e)) wf_write_text(&line.out, " (despawning)");
-    if (weft_is_alive(w, e))
+    if (w && weft_is_alive(w, e))
         wf_store_visit_entity(w->store, e, add_next_value, &line);
     else
         wf_write_text(&line.out, w && wf_in_use(w, e) ? " (staged)" : " (not alive)");

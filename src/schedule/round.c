@@ -66,8 +66,10 @@ static void cut_pieces(wf_round *round, wf_work *work) {
 /* There is room. Tells whether any match is to be visited. */
 static bool read_changes(wf_round *round, const weft_query *query) {
     uint32_t any = 0;
-    for (uint32_t i = 0; i < query->matches.count; i++) /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference) */
-        any |= wf_vec_put(&round->changes, wf_query_changes(query, query->matches.items[i].archetype));
+    for (uint32_t i = 0; i < query->matches.count; i++) {
+        uint32_t changes = wf_query_changes(query, query->matches.items[i].archetype);
+        any |= wf_vec_put(&round->changes, changes); /* NOLINT(clang-analyzer-core.NullDereference) */
+    }
     return any != 0;
 }
 
