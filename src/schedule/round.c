@@ -77,7 +77,7 @@ weft_result wf_round_add(wf_round *round, const char *call, const wf_work *given
     weft_world *w = round->w;
     weft_query *query = given->query;
     WF_TRY(wf_require(w, call, WF_FORBID_READERS_OR_FAILED));
-    size_t changes = (size_t)round->changes.count + (given->parallel ? query->matches.count : 0);
+    size_t changes = (size_t)round->changes.count + (query && given->parallel ? query->matches.count : 0);
     const wf_set *guide = query ? wf_query_prepare(query) : NULL;
     if ((query && !wf_query_has_answers(query)) || !wf_jobs_reserve(w, most_pieces_with(round, given)) ||
         !wf_vec_reserve(w->env.scratch, &round->changes, changes))
@@ -87,7 +87,7 @@ weft_result wf_round_add(wf_round *round, const char *call, const wf_work *given
     work->first_piece = round->piece_count;
     work->first_change = round->changes.count;
     work->guide = guide;
-    if (!work->parallel)
+    if (!query || !work->parallel)
         start_piece(round, work, (wf_cut){0, 0});
     else if (read_changes(round, query))
         cut_pieces(round, work);
