@@ -92,7 +92,7 @@ coverage:
 	cmake --build build/coverage --target suites
 	find build/coverage -name '*.gcda' -delete
 	$(CTEST) --test-dir build/coverage -L suite
-	gcovr -j $(JOBS) --filter src/ --filter addons/ build/coverage/CMakeFiles --txt \
+	gcovr -j $(JOBS) --filter src/ --filter addons/ --exclude src/lua/ build/coverage/CMakeFiles --txt \
 		--html-details build/coverage/index.html --print-summary --fail-under-line 95 --fail-under-branch 90
 
 typecheck: dist

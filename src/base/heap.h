@@ -56,6 +56,8 @@ static inline void wf_fetch_item(const void *items, size_t index, size_t size) {
     (void)address;
 }
 
+/* GCOVR_EXCL_BR_START: these are inlined with constant sizes, which leaves most branches of each copy unreachable. */
+
 /* Copies `width` bytes from each end, which covers any size up to twice that. */
 WEFT_FAST_ void wf_copy_ends(unsigned char *to, const unsigned char *from, size_t size, size_t width) {
     unsigned char head[16], tail[16];
@@ -104,6 +106,8 @@ WEFT_FAST_ void wf_copy(void *to, const void *from, size_t size) {
     else
         wf_copy_fixed(to, from, size);
 }
+
+/* GCOVR_EXCL_BR_STOP */
 
 /* A bump allocator whose blocks never move and are kept across resets. */
 typedef struct wf_arena {
