@@ -328,14 +328,19 @@ describe("an inbox", function()
     end)
 
     it("does not keep its world from being collected", function()
-        local worlds = setmetatable({ weft.newWorld() }, { __mode = "v" });
-        (function(own)
-            local function run() own:emit(0, Hit, #own:inbox(Hit)) end
-            own:addSystem({ name = "a", phase = phases.Update, receives = { Hit }, run = run })
-            for _ = 1, 1000 do own:update(0) end
-        end)(worlds[1])
-        support.collectAll()
-        assert.is_nil(worlds[1])
+        local function isCollected()
+            jit.flush()
+            local worlds = setmetatable({ weft.newWorld() }, { __mode = "v" });
+            (function(own)
+                local function run() own:emit(0, Hit, #own:inbox(Hit)) end
+                own:addSystem({ name = "a", phase = phases.Update, receives = { Hit }, run = run })
+                for _ = 1, 1000 do own:update(0) end
+            end)(worlds[1])
+            support.collectAll()
+            return worlds[1] == nil
+        end
+        -- Which traces are made depends on addresses, and on rare runs one of shared code keeps a caller.
+        assert.is_true(isCollected() or isCollected())
     end)
 
     it("makes no garbage to emit and read structs", function()

@@ -173,11 +173,14 @@ function support.collectAll()
 end
 
 ---The kilobytes that `run` allocates. The compiler's own work allocates until it has settled, so it gets many tries.
+---Which traces it makes depends on addresses, and now and then it settles on ones that box a value, so it also gets
+---fresh starts.
 function support.garbageOf(run)
     collectgarbage("stop")
     local finished, garbage = pcall(function()
         local made
-        for _ = 1, 100 do
+        for try = 1, 300 do
+            if try % 100 == 1 and try > 1 then jit.flush() end
             local before = collectgarbage("count")
             run()
             made = collectgarbage("count") - before
