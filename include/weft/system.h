@@ -26,8 +26,8 @@ typedef struct weft_system_desc {
      *  next to it, and a call that uses any other type is refused. It may read what it writes, and what its query
      *  names. A parallel one writes only its jobs' own rows, and no resource. */
     const weft_type *reads[WEFT_MAX_TERMS] WEFT_ZERO_, *writes[WEFT_MAX_TERMS] WEFT_ZERO_;
-    bool structural
-        WEFT_ZERO_; /**< Lets a declared system make the calls that wait for the merge. It ends its group. */
+    /** Lets a declared system make the calls that wait for the merge. It ends its group. */
+    bool structural WEFT_ZERO_;
     /** Of a parallel system, the rows in each job, as long as that makes no more than 65. 0: 512 or more. */
     uint32_t rows_per_job WEFT_ZERO_;
 } weft_system_desc;

@@ -7,8 +7,7 @@
 
 int32_t weft_lua_list_matches_(weft_query *query, const char *call, int64_t *ids, int32_t room) {
     if (wf_require(query->world, call, WF_FORBID_READERS)) return 0;
-    wf_query_prepare(query);
-    if (!wf_query_has_answers(query)) {
+    if (!wf_query_make_ready(query)) {
         (void)wf_no_memory(&query->world->env, call);
         return 0;
     }

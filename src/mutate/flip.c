@@ -41,11 +41,9 @@ static weft_result stage_flip(weft_world *w, wf_command *command) {
     return WEFT_OK;
 }
 
-/* Whether it is a job's flip of one of its own rows. */
-static bool is_own_flip(const weft_world *w, const wf_command *command) {
-    uint32_t row;
+/* Whether the context is a job's, and the row one of that job's. */
+static bool is_own_row(const weft_world *w, const weft_archetype *archetype, uint32_t row) {
     const wf_job *job = wf_job_of(w);
-    const weft_archetype *archetype = wf_index_find(w->store, command->entity, &row);
     return job && wf_job_owns(job, archetype, row);
 }
 
@@ -55,9 +53,24 @@ static weft_result stage_detached_flip(weft_world *w, wf_command *command) {
     const weft_archetype *archetype = wf_index_find(w->store, command->entity, &row);
     const wf_owner *declarer = wf_declarer(w);
     bool may_write = !declarer || wf_access_writes(&declarer->access, command->type);
-    if (may_write && is_own_flip(w, command)) command->shown = flip_row(w, command, archetype, row);
+    if (may_write && is_own_row(w, archetype, row)) command->shown = flip_row(w, command, archetype, row);
     wf_log_append(w, command);
     return WEFT_OK;
+}
+
+/* None of the jobs of a system that is not structural logs a flip, so there is no order to keep. */
+static weft_result flip_unlogged(weft_world *w, const wf_command *command) {
+    const char *call = command->op->call;
+    weft_entity e = command->entity;
+    uint32_t row;
+    const weft_archetype *archetype = wf_index_find(w->store, e, &row);
+    if (!is_own_row(w, archetype, row))
+        return wf_fail(&w->env, WEFT_ERROR_STATE, e,
+                       "%s: system \"%s\" is not visiting entity " WF_ID
+                       ", so the flip of its %s would wait for the merge; set `structural` in the system's desc",
+                       call, wf_declarer(w)->name, e, command->type->handle.name);
+    WF_TRY(wf_check_write(w, call, command->type));
+    return flip_row(w, command, archetype, row) ? WEFT_OK : wf_lacks_type(w, call, e, command->type);
 }
 
 static const wf_op flip_op = {"weft_set_enabled",          WF_LIVING_ENTITY,    .apply_now = apply_flip,
@@ -69,17 +82,8 @@ weft_result weft_set_enabled_slow_(weft_world *w, weft_entity e, const weft_type
     WF_TRY(wf_require(w, call, WF_FORBID_WRITING));
     WF_TRY(wf_resolve(w, call, handle, WF_COMPONENTS, &type));
     if (!type->info.enableable) return wf_not_enableable(w, call, type);
-    wf_command flip = {.op = &flip_op, .on = enabled, .entity = e, .type = type};
-    /* None of the jobs of a system that is not structural logs a flip, so there is no order to keep. */
-    if (w->head.gate & WF_FORBID_STAGING) {
-        if (!is_own_flip(w, &flip))
-            return wf_fail(&w->env, WEFT_ERROR_STATE, e,
-                           "%s: system \"%s\" is not visiting entity " WF_ID
-                           ", so the flip of its %s would wait for the merge; set `structural` in the system's desc",
-                           call, wf_declarer(w)->name, e, type->handle.name);
-        WF_TRY(wf_check_write(w, call, type));
-        return apply_flip(w, &flip);
-    }
+    if (w->head.gate & WF_FORBID_STAGING)
+        return flip_unlogged(w, &(wf_command){.op = &flip_op, .on = enabled, .entity = e, .type = type});
     wf_command *command = wf_command_new(w, &flip_op, e, type);
     if (!command) return WEFT_ERROR_MEMORY;
     command->on = enabled;

@@ -14,8 +14,7 @@ uint32_t wf_selected_run(const wf_row_selection *rows, uint32_t index, uint32_t 
 bool wf_select(wf_heap *scratch, weft_query *query, bool listed, wf_selection *selection) {
     *selection = (wf_selection){0};
     size_t to_list = 0;
-    wf_query_prepare(query);
-    if (!wf_query_has_answers(query)) return false;
+    if (!wf_query_make_ready(query)) return false;
     for (uint32_t i = 0; i < query->matches.count; i++) {
         weft_archetype *archetype = query->matches.items[i].archetype;
         uint32_t count = wf_query_count_visits(query, archetype);

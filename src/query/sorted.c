@@ -113,8 +113,7 @@ bool wf_sorted_refresh(weft_query *query, const wf_sort_rule *rule, uint64_t sco
     sorted->rule = *rule;
     sorted->is_whole = false;
 
-    wf_query_prepare(query);
-    if (!wf_query_has_answers(query)) return false;
+    if (!wf_query_make_ready(query)) return false;
     sort_survey found = survey_matches(query, sorted->seen.stamp);
     found.regrouped |= changed;
     if (found.regrouped || found.rewritten) {

@@ -165,8 +165,7 @@ weft_result wf_mirrors_scan(weft_tracker *tracker, const char *call) {
     scan.bytes_decide = scan.bytes_suffice && wf_packs_flat(type);
     tracker->polls++;
     tracker->departures.count = tracker->arrivals.count = 0;
-    wf_query_prepare(query);
-    if (!wf_query_has_answers(query)) return wf_no_memory(store->env, call);
+    if (!wf_query_make_ready(query)) return wf_no_memory(store->env, call);
     for (uint32_t i = 0; i < query->matches.count; i++)
         WF_TRY(scan_archetype(&scan, query->matches.items[i].archetype));
 

@@ -20,6 +20,12 @@ static inline const wf_set *wf_query_prepare(weft_query *query) {
     return query->terms.by_set ? wf_query_find_bits(query) : NULL;
 }
 
+/* The same for a call that jobs and hooks cannot make, and that needs no guide. False if memory ran out. */
+static inline bool wf_query_make_ready(weft_query *query) {
+    wf_query_prepare(query);
+    return wf_query_has_answers(query);
+}
+
 /* A bit for each entry of the `changed` list that has changed; with no list, all bits. */
 static inline uint32_t wf_query_changes(const weft_query *query, const weft_archetype *archetype) {
     return query->terms.changed ? wf_terms_changes(&query->terms, archetype, query->last_run) : UINT32_MAX;

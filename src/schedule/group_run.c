@@ -42,7 +42,6 @@ static uint32_t run_chain(weft_world *w, wf_system *const *systems, uint32_t at,
         wf_note(w, wf_no_memory(&w->env, group_call));
         return at;
     }
-    wf_holders_find_wanted(w->store);
     wf_scope scope = wf_scope_open(w);
     wf_jobs_open(w, &systems[at]->declared->owner, 1);
     wf_job *job = w->stage->jobs.items[0];

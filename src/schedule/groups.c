@@ -23,6 +23,12 @@ static const wf_type *first_among(const wf_type_list *list, const uint64_t *bits
     return NULL;
 }
 
+/* Any use of a type conflicts with writing it; only a write conflicts with reading it. */
+static bool conflicts_with(const wf_system *member, const wf_type *type, bool is_written) {
+    const wf_access *access = &member->declared->owner.access;
+    return is_written ? wf_access_reads(access, type) : wf_access_writes(access, type);
+}
+
 /* Notes in `last` what keeps `next` out of the group, if anything does. */
 static weft_schedule_break find_conflict(const forming_group *group, wf_declaration *last, const wf_system *next) {
     const wf_type *written = first_among(&next->declared->writes, group->touched);
@@ -30,9 +36,8 @@ static weft_schedule_break find_conflict(const forming_group *group, wf_declarat
     bool uses_up_changes = next->query && next->query->terms.changed;
     for (uint32_t at = group->end; (type || uses_up_changes) && at-- > group->first;) {
         const wf_system *member = group->order->items[at];
-        const wf_access *access = &member->declared->owner.access;
-        if (type ? !(written ? wf_access_reads : wf_access_writes)(access, type) : member->query != next->query)
-            continue;
+        bool is_rival = type ? conflicts_with(member, type, written != NULL) : member->query == next->query;
+        if (!is_rival) continue;
         last->conflict = type;
         last->rival = member;
         return type ? WEFT_BREAK_CONFLICT : WEFT_BREAK_SHARED_QUERY;

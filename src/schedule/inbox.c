@@ -30,8 +30,7 @@ const weft_type *const *wf_received_types(const wf_system *system) {
 /* ---- Adding and removing ---- */
 
 static bool is_fixed_phase(const wf_schedule *schedule, weft_phase phase) {
-    while (phase && phase != WEFT_PHASE_FIXED_GROUP) phase = wf_phase_at(schedule, phase)->parent;
-    return phase != 0;
+    return wf_phase_is_under(schedule, phase, WEFT_PHASE_FIXED_GROUP);
 }
 
 static weft_result check_received(weft_world *w, const char *call, const weft_system_desc *desc,

@@ -198,7 +198,6 @@ static void trace_jobs(const wf_round *round) {
 weft_result wf_round_run(wf_round *round, const char *call) {
     weft_world *w = round->w;
     if (!round->work_count) return WEFT_OK;
-    if (round->piece_count) wf_holders_find_wanted(w->store);
     wf_scope scope = wf_scope_open(w);
     wf_jobs_open(w, round->works->owner, round->piece_count);
     run_jobs(round);

@@ -4,11 +4,6 @@
 #include "stage/stranded.h"
 #include "world/upkeep.h"
 
-static bool is_under(const wf_schedule *schedule, weft_phase phase, weft_phase group) {
-    while (phase && phase != group) phase = wf_phase_at(schedule, phase)->parent;
-    return phase != 0;
-}
-
 /* NOLINTNEXTLINE(misc-no-recursion): as deep as the tree of phases */
 static bool has_running(const wf_schedule *schedule, weft_phase id) {
     const wf_phase *phase = wf_phase_at(schedule, id);
@@ -55,14 +50,15 @@ weft_result wf_run_finish(weft_world *w, wf_run *run) {
 /* A frame may run the render phases one by one. The first then starts as the group does, with Weft's own systems. */
 static void walk_alone(weft_world *w, wf_walk *walk, weft_phase id, double dt) {
     wf_schedule *schedule = w->schedule;
-    bool renders = id != WEFT_PHASE_RENDER_GROUP && is_under(schedule, id, WEFT_PHASE_RENDER_GROUP);
+    bool renders = id != WEFT_PHASE_RENDER_GROUP && wf_phase_is_under(schedule, id, WEFT_PHASE_RENDER_GROUP);
     if (renders && !schedule->rendering && !has_running(schedule, WEFT_PHASE_RENDER_GROUP)) {
         schedule->rendering = true;
         wf_walk_first_render_phase(w, walk, id, dt);
         return;
     }
-    if (!renders && is_under(schedule, id, WEFT_PHASE_MAIN_GROUP)) schedule->rendering = false;
-    if (id != WEFT_PHASE_FIXED_GROUP && is_under(schedule, id, WEFT_PHASE_FIXED_GROUP)) schedule->stepping = true;
+    if (!renders && wf_phase_is_under(schedule, id, WEFT_PHASE_MAIN_GROUP)) schedule->rendering = false;
+    if (id != WEFT_PHASE_FIXED_GROUP && wf_phase_is_under(schedule, id, WEFT_PHASE_FIXED_GROUP))
+        schedule->stepping = true;
     wf_walk_phase(w, walk, id, dt);
 }
 
@@ -75,7 +71,7 @@ weft_result wf_run_begin_phase(weft_world *w, wf_run *run, const char *call, wef
                          "%s: phase \"%s\" is running already; run it from outside itself" WF_OR_RECOVER, call,
                          weft_phase_name(w, phase));
     /* A step commits, so nothing but a weft_defer may hold a scope. */
-    if (is_under(schedule, WEFT_PHASE_FIXED_GROUP, phase) && w->depth != w->defers)
+    if (wf_phase_is_under(schedule, WEFT_PHASE_FIXED_GROUP, phase) && w->depth != w->defers)
         return wf_require(w, call, WF_FORBID_SCOPE);
     begin_run(w, run, WF_RUN_PHASE);
     if (weft_phase_is_enabled(w, phase)) walk_alone(w, &run->walk, phase, dt);

@@ -140,6 +140,12 @@ static inline wf_phase *wf_phase_at(const wf_schedule *schedule, weft_phase phas
     return &schedule->phases.items[index];
 }
 
+/* A phase counts as under itself. */
+static inline bool wf_phase_is_under(const wf_schedule *schedule, weft_phase phase, weft_phase group) {
+    while (phase && phase != group) phase = wf_phase_at(schedule, phase)->parent;
+    return phase != 0;
+}
+
 bool wf_phases_init(weft_world *w);
 void wf_phases_free(weft_world *w);
 weft_result wf_phase_check(const weft_world *w, const char *call, weft_phase phase);

@@ -177,6 +177,8 @@ bool wf_jobs_reserve(weft_world *w, uint32_t count) {
 
 void wf_jobs_open(weft_world *w, const wf_owner *first, uint32_t count) {
     wf_stage *stage = w->stage;
+    /* Jobs may read these caches, but not bring them up to date. */
+    if (count) wf_holders_find_wanted(w->store);
     if (w->queries->unsettled)
         for (weft_query *query = w->queries->first; query; query = query->next) wf_query_settle(query);
     w->queries->unsettled = false;

@@ -56,8 +56,7 @@ static weft_result walk_tree(weft_query *query, const char *call, const weft_tre
     if (tree->inherits != inherits) tree->stamp = 0;
     tree->call = call, tree->inherits = inherits;
     wf_loops_rest(w);
-    wf_query_prepare(query);
-    if (!wf_query_has_answers(query)) return wf_no_memory(&w->env, call);
+    if (!wf_query_make_ready(query)) return wf_no_memory(&w->env, call);
     bool changed;
     WF_TRY(wf_tree_refresh(w->store, query, &changed));
     if (!changed) return WEFT_OK;

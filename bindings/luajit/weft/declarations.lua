@@ -359,7 +359,7 @@ weft_result weft_sync_test(weft_world *w, const weft_sync_desc *desc);
 typedef struct weft_system_desc { const char *name; weft_phase phase; void (*run)(weft_world *w, double dt, void *ctx);
     weft_query *query; void (*each)(weft_span *span, double dt, void *ctx); bool parallel; const char
     *before[WEFT_MAX_TERMS], *after[WEFT_MAX_TERMS]; void *ctx; weft_condition run_if; bool replace; const weft_type
-    *receives[WEFT_MAX_TERMS]; const weft_type *reads[WEFT_MAX_TERMS], *writes[WEFT_MAX_TERMS]; bool structural ;
+    *receives[WEFT_MAX_TERMS]; const weft_type *reads[WEFT_MAX_TERMS], *writes[WEFT_MAX_TERMS]; bool structural;
     uint32_t rows_per_job; } weft_system_desc;
 weft_result weft_system_add(weft_world *w, const weft_system_desc *desc);
 weft_result weft_system_remove(weft_world *w, const char *name);
