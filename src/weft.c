@@ -19,6 +19,7 @@ typedef struct whole_world {
     wf_mutations mutations;
     wf_upkeep upkeep;
     wf_checkpoints checkpoints;
+    wf_attachments attachments;
     wf_heap heap, temporary, scratch;
     wf_tracker tracker; /* of `temporary` */
 } whole_world;
@@ -43,6 +44,9 @@ static weft_world *connect_layers(whole_world *whole, wf_heap heap, wf_env env) 
     w->env.temporary = &whole->temporary;
     w->env.scratch = &whole->scratch;
     w->env.gate = &w->head.gate;
+    w->env.caught = &w->head.caught;
+    w->env.attachments = &whole->attachments;
+    whole->attachments.env = &w->env;
     w->env.world = w->own = w;
     w->env.locate = wf_schedule_locate;
     w->env.pass_to_job = wf_jobs_take_error;
@@ -101,6 +105,7 @@ static void take_down(weft_world *w) {
     wf_checkpoints_free(w);
     wf_inboxes_drop_events(w);
     wf_world_drop_values(w);
+    wf_attachments_drop(w->env.attachments);
     wf_schedule_free(w);
     wf_world_free(w);
 }

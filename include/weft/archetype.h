@@ -29,8 +29,8 @@ WEFT_INLINE const void *weft_column_raw(const weft_span *span, const weft_type *
 /** The same for writing; marks the column dirty. Refuses a key or a sparse relationship. */
 WEFT_INLINE void *weft_column_mut_raw(weft_span *span, const weft_type *type);
 
-#define weft_column(span, T) ((const T *)weft_column_sized_(span, WEFT_TYPE(T), sizeof(T)))
-#define weft_column_mut(span, T) ((T *)weft_column_mut_sized_(span, WEFT_TYPE(T), sizeof(T)))
+#define weft_column(span, T) WEFT_CAST_(const T *, weft_column_sized_(span, WEFT_TYPE(T), sizeof(T)))
+#define weft_column_mut(span, T) WEFT_CAST_(T *, weft_column_mut_sized_(span, WEFT_TYPE(T), sizeof(T)))
 
 /** The first matching row at or after `from`, or `span->count`. */
 WEFT_API uint32_t weft_span_next_row(const weft_span *span, uint32_t from);

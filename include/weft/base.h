@@ -52,6 +52,13 @@
 #define WEFT_FAST_ static inline
 #endif
 
+/* Static data that is not exported lets a shared library be unloaded, and is never another library's by mistake. */
+#if WEFT_GNU_ && !defined(_WIN32) && !defined(__CYGWIN__)
+#define WEFT_HIDDEN_ __attribute__((visibility("hidden")))
+#else
+#define WEFT_HIDDEN_
+#endif
+
 /* An atomic access to 8 bytes needs them aligned, which 32-bit x86 leaves out everywhere but on Windows. */
 #if WEFT_GNU_
 #define WEFT_ALIGNED_8_ __attribute__((aligned(8)))
@@ -70,10 +77,12 @@
 #define WEFT_BEGIN_ extern "C" {
 #define WEFT_END_ }
 #define WEFT_ZERO_ = {}
+#define WEFT_CAST_(T, ...) static_cast<T>(__VA_ARGS__)
 #else
 #define WEFT_BEGIN_
 #define WEFT_END_
 #define WEFT_ZERO_
+#define WEFT_CAST_(T, ...) ((T)(__VA_ARGS__))
 #endif
 
 WEFT_BEGIN_
@@ -96,8 +105,8 @@ typedef struct weft_type weft_type;
 
 /** An entity's ID: generation * 2^22 + slot, below 2^53. */
 typedef uint64_t weft_entity;
-#define WEFT_NONE ((weft_entity)0)  /**< Never an entity. */
-#define WEFT_WORLD ((weft_entity)0) /**< The world's own event address. */
+#define WEFT_NONE WEFT_CAST_(weft_entity, 0)  /**< Never an entity. */
+#define WEFT_WORLD WEFT_CAST_(weft_entity, 0) /**< The world's own event address. */
 
 typedef enum weft_result {
     WEFT_OK = 0,

@@ -13,7 +13,7 @@ WEFT_BEGIN_
 typedef struct weft_fill {
     weft_span_fn *run WEFT_ZERO_;
     void *ctx WEFT_ZERO_;
-    size_t ctx_size WEFT_ZERO_; /**< A staged call copies this much of `ctx`, and refuses a `ctx` without it. */
+    size_t ctx_size WEFT_ZERO_; /**< A staged call copies this much of `ctx`. With 0, `ctx` must be an attachment. */
 } weft_fill;
 
 typedef struct weft_batch_desc {

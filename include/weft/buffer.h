@@ -39,10 +39,11 @@ WEFT_API weft_result weft_buffer_erase_raw(weft_world *w, weft_entity e, const w
 /** Cuts the buffer to `count` elements, or lengthens it with the defaults. */
 WEFT_API weft_result weft_buffer_resize_raw(weft_world *w, weft_entity e, const weft_type *type, size_t count);
 
-#define weft_buffer(w, e, T, count) ((const T *)weft_buffer_raw(w, e, WEFT_TYPE(T), count))
-#define weft_buffer_mut(w, e, T, count) ((T *)weft_buffer_mut_raw(w, e, WEFT_TYPE(T), count))
+#define weft_buffer(w, e, T, count) WEFT_CAST_(const T *, weft_buffer_raw(w, e, WEFT_TYPE(T), count))
+#define weft_buffer_mut(w, e, T, count) WEFT_CAST_(T *, weft_buffer_mut_raw(w, e, WEFT_TYPE(T), count))
 /** `weft_buffer_set(w, e, Waypoint, path, 3)`: the last two arguments are the items and their count. */
-#define weft_buffer_set(w, e, T, ...) weft_buffer_set_raw(w, e, WEFT_TYPE(T), 0 ? (const T *)0 : __VA_ARGS__)
+#define weft_buffer_set(w, e, T, ...) \
+    weft_buffer_set_raw(w, e, WEFT_TYPE(T), 0 ? WEFT_CAST_(const T *, 0) : __VA_ARGS__)
 /** `weft_buffer_push(w, e, Waypoint, {3, 4})` */
 #define weft_buffer_push(w, e, T, ...) weft_buffer_push_raw(w, e, WEFT_TYPE(T), WEFT_TEMP_(T, __VA_ARGS__))
 #define weft_buffer_erase(w, e, T, first, count) weft_buffer_erase_raw(w, e, WEFT_TYPE(T), first, count)

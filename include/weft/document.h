@@ -108,6 +108,10 @@ WEFT_API const weft_document *weft_document_of_type(weft_world *w, weft_scratch 
 /** The bytes of one element in a packed value. 0 for a pointer, which no save holds, or an unknown scalar. */
 WEFT_API uint32_t weft_scalar_packed_size(weft_scalar scalar);
 
+/** Turns the bits of a number, bool or entity into those of another scalar, as a load does where a field's type has
+ *  changed. False, with `*bits` in doubt, if the value does not fit, and for a string or a pointer. */
+WEFT_API bool weft_scalar_convert(weft_scalar from, weft_scalar to, uint64_t *bits);
+
 #define WEFT_MAX_REAL_TEXT 48 /**< Bytes that weft_real_bits_to_text may write, its NUL included. */
 
 /** Writes the bits of a WEFT_SCALAR_FLOAT or WEFT_SCALAR_DOUBLE as "%.*g" would, with the least precision from

@@ -103,10 +103,10 @@ WEFT_API weft_result weft_mark_dirty_raw(weft_world *w, weft_entity e, const wef
 
 #define weft_spawn(w, ...) weft_spawn_raw(w, WEFT_LIST_(weft_value, __VA_ARGS__))
 #define weft_spawn_at(w, e, ...) weft_spawn_at_raw(w, e, WEFT_LIST_(weft_value, __VA_ARGS__))
-#define weft_get(w, e, T) ((const T *)weft_get_sized_(w, e, WEFT_TYPE(T), sizeof(T)))
-#define weft_get_mut(w, e, T) ((T *)weft_get_mut_sized_(w, e, WEFT_TYPE(T), sizeof(T)))
+#define weft_get(w, e, T) WEFT_CAST_(const T *, weft_get_sized_(w, e, WEFT_TYPE(T), sizeof(T)))
+#define weft_get_mut(w, e, T) WEFT_CAST_(T *, weft_get_mut_sized_(w, e, WEFT_TYPE(T), sizeof(T)))
 #define weft_lookup_of(w, T) weft_lookup_of_raw(w, WEFT_TYPE(T))
-#define weft_lookup_get(lookup, e, T) ((const T *)weft_lookup_get_sized_(lookup, e, WEFT_TYPE(T), sizeof(T)))
+#define weft_lookup_get(lookup, e, T) WEFT_CAST_(const T *, weft_lookup_get_sized_(lookup, e, WEFT_TYPE(T), sizeof(T)))
 #define weft_has(w, e, T) weft_has_raw(w, e, WEFT_TYPE(T))
 #define weft_set(w, e, T, ...) weft_set_sized_(w, e, WEFT_TYPE(T), WEFT_TEMP_(T, __VA_ARGS__), sizeof(T))
 #define weft_add(w, e, T) weft_add_raw(w, e, WEFT_TYPE(T))

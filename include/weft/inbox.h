@@ -19,7 +19,7 @@ WEFT_API const void *weft_inbox_raw(const weft_world *w, const weft_type *type, 
 /** Their number alone, which is all there is of a tag. In the system's condition, the number that wait. */
 WEFT_API uint32_t weft_inbox_count_raw(const weft_world *w, const weft_type *type);
 
-#define weft_inbox(w, T, count) ((const T *)weft_inbox_raw(w, WEFT_TYPE(T), count))
+#define weft_inbox(w, T, count) WEFT_CAST_(const T *, weft_inbox_raw(w, WEFT_TYPE(T), count))
 #define weft_inbox_count(w, T) weft_inbox_count_raw(w, WEFT_TYPE(T))
 
 WEFT_END_

@@ -39,7 +39,7 @@ WEFT_API const char *weft_prefab_name(const weft_prefab *prefab);
  *  relationship. An `entity` field that names a part holds a stand-in, which is of use only in a value that is given to
  *  a spawn of this prefab: there it follows the copy. */
 WEFT_API const void *weft_prefab_get_raw(const weft_prefab *prefab, const weft_type *type);
-#define weft_prefab_get(prefab, T) ((const T *)weft_prefab_get_raw(prefab, WEFT_TYPE(T)))
+#define weft_prefab_get(prefab, T) WEFT_CAST_(const T *, weft_prefab_get_raw(prefab, WEFT_TYPE(T)))
 
 /** Spawns a copy of the tree, all or none, and gives the root. Each given value takes the place of the root's whole
  *  value of that type, or is added with what it needs. Edges and `entity` fields within the tree follow the copy, and

@@ -5,6 +5,7 @@
 
 #include "batch.h"
 #include "buffer.h"
+#include "catch.h"
 #include "entity.h"
 #include "world.h"
 
@@ -142,8 +143,9 @@ typedef struct weft_head_ {
     uint32_t *distant; /* by slot, how far an archetype's index is past WEFT_DISTANT_; NULL while all fit in records */
     uint32_t slot_count; /* records in use */
     uint32_t gate;
-    uint64_t tick;  /* the stamp that writes get */
-    uint64_t epoch; /* grows when cursors are closed behind their owners' backs */
+    uint64_t tick;      /* the stamp that writes get */
+    uint64_t epoch;     /* grows when cursors are closed behind their owners' backs */
+    weft_catch *caught; /* the innermost */
 } weft_head_;
 
 typedef struct weft_match_ {
@@ -166,6 +168,7 @@ WEFT_API void *weft_column_mut_slow_(weft_span *span, const weft_type *type);
 /* In a job, `*w` becomes its context. */
 WEFT_API const weft_type *weft_lookup_bind_(const weft_world **w, const weft_type *type);
 WEFT_API bool weft_lookup_check_(const weft_world *w, const weft_type *bound, const weft_type *type);
+WEFT_API weft_catch **weft_catch_place_(const weft_world *w, weft_catch *caught);
 WEFT_API weft_cursor *weft_cursor_open_guarded_(weft_cursor *cursor, weft_query *query);
 WEFT_API weft_cursor *weft_cursor_guard_(weft_cursor *cursor);
 WEFT_API weft_span *weft_cursor_next_slow_(weft_cursor *cursor);
@@ -305,10 +308,10 @@ WEFT_FAST_ void *weft_get_mut_sized_(weft_world *w, weft_entity e, const weft_ty
     return weft_get_mut_slow_(w, e, type);
 }
 
-WEFT_FAST_ weft_result weft_set_sized_(weft_world *w, weft_entity e, const weft_type *type, const void *value,
-                                       size_t size) {
+/* False if a set is more than a copy of bytes. `*set` is then for weft_set_slow_. */
+WEFT_FAST_ bool weft_overwrite_(weft_world *w, weft_entity e, const weft_type *type, const void *value, size_t size,
+                                weft_set_ **set) {
     const weft_head_ *head = weft_head_of_(w);
-    weft_set_ *set = NULL;
     uint64_t index;
     size_t row;
     if (WEFT_LIKELY_(w && type && !head->gate && weft_place_(head, e, &index, &row))) {
@@ -318,10 +321,17 @@ WEFT_FAST_ weft_result weft_set_sized_(weft_world *w, weft_entity e, const weft_
             unsigned char *place = column->data + row * size;
             column->stamp = head->tick;
             memmove(place, value, size);
-            return WEFT_OK;
+            return true;
         }
-        if (index >= WEFT_FIRST_ARCHETYPE_ && index <= WEFT_DISTANT_) set = entry->of.set;
+        if (index >= WEFT_FIRST_ARCHETYPE_ && index <= WEFT_DISTANT_) *set = entry->of.set;
     }
+    return false;
+}
+
+WEFT_FAST_ weft_result weft_set_sized_(weft_world *w, weft_entity e, const weft_type *type, const void *value,
+                                       size_t size) {
+    weft_set_ *set = NULL;
+    if (WEFT_LIKELY_(weft_overwrite_(w, e, type, value, size, &set))) return WEFT_OK;
 #if WEFT_GNU_
     /* Passing on a copy lets a small value stay in registers on the path above. */
     if (__builtin_constant_p(size) && size <= WEFT_SMALL_VALUE_) {
@@ -426,6 +436,24 @@ WEFT_FAST_ bool weft_rows_next_(weft_rows_ *rows, uint32_t *row) {
 }
 
 WEFT_INLINE weft_world *weft_world_create(const weft_world_desc *desc) { return weft_world_create_abi(desc, WEFT_ABI); }
+
+/* Errors are no part of the world's state, so it may be const. */
+WEFT_INLINE void weft_catch_begin(const weft_world *w, weft_catch *caught) {
+    if (!caught) return;
+    weft_head_ *head = (weft_head_ *)(uintptr_t)w;
+    weft_catch **place =
+        WEFT_LIKELY_(w && !(head->gate & WEFT_GATE_SHARED_)) ? &head->caught : weft_catch_place_(w, caught);
+    caught->error.code = WEFT_OK;
+    caught->private_place = place;
+    caught->private_outer = *place;
+    *place = caught;
+}
+
+WEFT_INLINE weft_result weft_catch_end(weft_catch *caught) {
+    if (!caught) return WEFT_ERROR_ARGUMENT;
+    *caught->private_place = caught->private_outer;
+    return caught->error.code;
+}
 
 WEFT_INLINE uint32_t weft_entity_slot(weft_entity e) { return (uint32_t)e & (WEFT_MAX_SLOTS - 1); }
 

@@ -36,9 +36,9 @@ WEFT_API weft_result weft_traverse_raw(weft_world *w, weft_entity root, const we
 WEFT_API weft_result weft_walk_up_raw(weft_world *w, weft_entity e, const weft_type *type, uint32_t max_depth,
                                       weft_visit_fn *visit, void *ctx);
 
-#define weft_get_edge(w, e, T, target) ((const T *)weft_get_edge_raw(w, e, WEFT_TYPE(T), target))
-#define weft_get_edge_mut(w, e, T, target) ((T *)weft_get_edge_mut_raw(w, e, WEFT_TYPE(T), target))
-#define weft_next_edge(w, e, T, after) ((const T *)weft_next_edge_raw(w, e, WEFT_TYPE(T), after))
+#define weft_get_edge(w, e, T, target) WEFT_CAST_(const T *, weft_get_edge_raw(w, e, WEFT_TYPE(T), target))
+#define weft_get_edge_mut(w, e, T, target) WEFT_CAST_(T *, weft_get_edge_mut_raw(w, e, WEFT_TYPE(T), target))
+#define weft_next_edge(w, e, T, after) WEFT_CAST_(const T *, weft_next_edge_raw(w, e, WEFT_TYPE(T), after))
 #define weft_remove_edge(w, e, T, target) weft_remove_edge_raw(w, e, WEFT_TYPE(T), target)
 /* The rest of the arguments is `visit, ctx`, which may hold commas, as `&(Ctx){1, 2}` does. */
 #define weft_sources(w, target, T, ...) weft_sources_raw(w, target, WEFT_TYPE(T), __VA_ARGS__)

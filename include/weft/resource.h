@@ -23,8 +23,8 @@ WEFT_API weft_result weft_resource_remove_raw(weft_world *w, const weft_type *ty
 
 #define weft_resource_set(w, T, ...) weft_resource_set_raw(w, WEFT_TYPE(T), WEFT_TEMP_(T, __VA_ARGS__))
 #define weft_resource_add(w, T) weft_resource_add_raw(w, WEFT_TYPE(T))
-#define weft_resource(w, T) ((const T *)weft_resource_raw(w, WEFT_TYPE(T)))
-#define weft_resource_mut(w, T) ((T *)weft_resource_mut_raw(w, WEFT_TYPE(T)))
+#define weft_resource(w, T) WEFT_CAST_(const T *, weft_resource_raw(w, WEFT_TYPE(T)))
+#define weft_resource_mut(w, T) WEFT_CAST_(T *, weft_resource_mut_raw(w, WEFT_TYPE(T)))
 #define weft_resource_remove(w, T) weft_resource_remove_raw(w, WEFT_TYPE(T))
 
 WEFT_END_

@@ -28,7 +28,8 @@ struct weft_type {
 #define WEFT_DECLARE_AS(T, name) \
     WEFT_COPYABLE_(T)            \
     WEFT_HANDLE_(T, name, sizeof(T), WEFT_ALIGN_(T), WEFT_TEXT_(T))
-/** Declares a C++ type that is not trivially copyable, on the promise that `memcpy` can move it. */
+/** Declares a C++ type that is not trivially copyable, on the promise that `memcpy` can move it. That is false of
+ *  std::string and of most containers: <weft/weft.hpp> takes those with no declaration. */
 #define WEFT_DECLARE_RELOCATABLE(T) WEFT_HANDLE_(T, #T, sizeof(T), WEFT_ALIGN_(T), WEFT_TEXT_(T))
 /** Declares a tag: a type with no data and no typedef. */
 #define WEFT_DECLARE_TAG(T) \
@@ -55,7 +56,7 @@ typedef struct weft_field {
 #define WEFT_FIELD(T, member, type) WEFT_RENAMED_FIELD(T, member, type, NULL)
 /** Describes a member that older saves know by another name. */
 #define WEFT_RENAMED_FIELD(T, member, type, formerly) \
-    { #member, type, offsetof(T, member), sizeof(((T *)0)->member), formerly, WEFT_HOLDS_(T, member) }
+    { #member, type, offsetof(T, member), sizeof(WEFT_CAST_(T *, 0)->member), formerly, WEFT_HOLDS_(T, member) }
 
 /** The bytes of one field, by name. `size` must be the field's. */
 typedef struct weft_field_value {
@@ -107,6 +108,16 @@ typedef struct weft_type_desc {
     /** A component that holds any number of elements, of which the type describes one: see buffer.h. It has data and no
      *  hooks, and cannot be sparse. */
     bool buffer WEFT_ZERO_;
+    /** `copy` serves only to take a value that is given, and to make one from the defaults. Whatever would duplicate a
+     *  value in the world is refused, as it is for a type with `drop` alone. Needs both hooks. */
+    bool move_only WEFT_ZERO_;
+    /** Fields that a compiler or a binding has worked out, in place of `fields` and the handle's declaration: up to
+     *  WEFT_MAX_STRUCT_FIELDS, by ascending offset, and of a relationship with `target` first. Gaps are not checked. */
+    const struct weft_field_info *exact_fields WEFT_ZERO_;
+    size_t exact_field_count WEFT_ZERO_;
+    /** Unless the type is transient, the hash and saves refuse it while it is in use, and give this reason and way out.
+     */
+    const char *unsaved_because WEFT_ZERO_;
 } weft_type_desc;
 
 /** Registers a type; everything in the desc is copied. Registering a name again, with no scope open and the same
@@ -169,6 +180,7 @@ typedef struct weft_type_info {
     bool exclusive, sparse, reverse_index, cascade_delete;
     bool has_save_hooks;
     bool buffer; /**< The size, fields and defaults are those of one element. */
+    bool has_copy_hook;
 } weft_type_info;
 
 /** How a type was registered, good until it is registered again. NULL, with no error, if it is not registered. */
@@ -202,7 +214,7 @@ WEFT_INLINE weft_value weft_make_value(const weft_type *type, const void *data);
 /** `WEFT_VALUE(Position, {1, 2})` holds a temporary, so it is for arguments only. */
 #define WEFT_VALUE(T, ...) weft_make_value(WEFT_TYPE(T), WEFT_TEMP_(T, __VA_ARGS__))
 /** `WEFT_REF(Position, &place)` points at a variable. */
-#define WEFT_REF(T, ...) weft_make_value(WEFT_TYPE(T), 1 ? (__VA_ARGS__) : (const T *)0)
+#define WEFT_REF(T, ...) weft_make_value(WEFT_TYPE(T), 1 ? (__VA_ARGS__) : WEFT_CAST_(const T *, 0))
 /** A type's defaults, or a tag. */
 #define WEFT_DEFAULT(T) weft_make_value(WEFT_TYPE(T), NULL)
 
@@ -269,6 +281,15 @@ template <uint64_t Word> struct weft_word_ {
 constexpr uint64_t weft_last_word_(const char *text, uint64_t hash = 0) {
     return *text ? weft_last_word_(text + 1, *text == ':' ? 0 : hash * 131 + static_cast<uint64_t>(*text)) : hash;
 }
+constexpr uint64_t weft_digest_(const char *text, uint64_t hash) {
+    for (; text && *text; text++) hash = hash * 131 + static_cast<unsigned char>(*text);
+    return hash;
+}
+template <size_t Size> struct weft_declared_ {
+    static constexpr bool is_tag = Size == 0;
+    const weft_type *handle;
+    const weft_type *get() const { return handle; }
+};
 template <class T, size_t N> const T *weft_first_(const T (&items)[N]) { return items; }
 template <class T, size_t N> char (&weft_length_(const T (&items)[N]))[N];
 
@@ -300,19 +321,24 @@ template <class E> decltype((weft_unqualified_)(static_cast<E *>(nullptr))) weft
 }
 /* The brackets around the name stop a lookup by argument, which would instantiate the templates that a type names. */
 #define WEFT_HOLDS_(T, member) \
-    decltype((weft_holder_of_)(static_cast<decltype(((T *)0)->member) &(*)()>(nullptr)))::holds
+    decltype((weft_holder_of_)(static_cast<decltype(WEFT_CAST_(T *, 0)->member) &(*)()>(nullptr)))::holds
 #define WEFT_TYPEDEF_(T)
-#define WEFT_HANDLE_(T, name, size, align, text)                                                             \
-    extern "C++" {                                                                                           \
-    WEFT_UNUSED_ static inline const weft_type *weft_handle_(weft_of_<T>, weft_word_<weft_last_word_(#T)>) { \
-        static weft_type handle = {name, size, align, 0, text};                                              \
-        return &handle;                                                                                      \
-    }                                                                                                        \
-    }                                                                                                        \
+/* The files that declare a type alike share one function. The last parameter keeps apart those that do not. */
+#define WEFT_HANDLE_(T, name, size, align, text)                                                          \
+    extern "C++" {                                                                                        \
+    WEFT_HIDDEN_ WEFT_UNUSED_ inline weft_declared_<size>                                                 \
+    weft_handle_(weft_of_<T>, weft_word_<weft_last_word_(#T)>,                                            \
+                 weft_word_<weft_digest_(text, weft_digest_(#name, (size)*256 + (align)))> * = nullptr) { \
+        static weft_type handle = {name, size, align, 0, text};                                           \
+        return {&handle};                                                                                 \
+    }                                                                                                     \
+    }                                                                                                     \
     static_assert(true, "")
-#define WEFT_HANDLE_OF_(T) weft_handle_(weft_of_<T>(), weft_word_<weft_last_word_(#T)>())
-#define WEFT_COPYABLE_(T) \
-    static_assert(__is_trivially_copyable(T), "Weft moves values with memcpy: see WEFT_DECLARE_RELOCATABLE");
+#define WEFT_HANDLE_OF_(T) (weft_handle_(weft_of_<T>(), weft_word_<weft_last_word_(#T)>()).get())
+#define WEFT_COPYABLE_(T)                                                                                             \
+    static_assert(__is_trivially_copyable(T),                                                                         \
+                  "Weft's C calls move values with memcpy, which this type does not allow: include <weft/weft.hpp>, " \
+                  "and use it through weft::world with no declaration");
 #define WEFT_TAG_(T) struct T;
 #define WEFT_ALIGN_(T) alignof(T)
 #define WEFT_TEMP_(T, ...) weft_first_<T>({__VA_ARGS__})
@@ -323,8 +349,8 @@ template <class E> decltype((weft_unqualified_)(static_cast<E *>(nullptr))) weft
 #define WEFT_HOLDER_(E, holds) E: holds,
 #define WEFT_ROW_HOLDER_(E, holds) E (*)[]: holds, E const (*)[]: holds,
 #define WEFT_HOLDS_(T, member)                                                                               \
-    _Generic(&((T *)0)->member, WEFT_HOLDERS_(WEFT_ROW_HOLDER_)                                              \
-             default: _Generic(((T *)0)->member, WEFT_HOLDERS_(WEFT_HOLDER_) WEFT_HOLDERS_(WEFT_ROW_HOLDER_) \
+    _Generic(&WEFT_CAST_(T *, 0)->member, WEFT_HOLDERS_(WEFT_ROW_HOLDER_)                                              \
+             default: _Generic(WEFT_CAST_(T *, 0)->member, WEFT_HOLDERS_(WEFT_HOLDER_) WEFT_HOLDERS_(WEFT_ROW_HOLDER_) \
                                default: WEFT_HOLDS_OTHER_))
 /* clang-format on */
 #define WEFT_TYPEDEF_(T) typedef struct T T;

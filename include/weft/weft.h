@@ -2,12 +2,20 @@
 #ifndef WEFT_H
 #define WEFT_H
 
+/* The inline calls are C, casts included. */
+#if defined(__cplusplus) && (defined(__GNUC__) || defined(__clang__))
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wold-style-cast"
+#endif
+
 #include "archetype.h"
+#include "attachment.h"
 #include "base.h"
 #include "batch.h"
 #include "buffer.h"
 #include "builtin.h"
 #include "bundle.h"
+#include "catch.h"
 #include "condition.h"
 #include "dirty.h"
 #include "document.h"
@@ -32,5 +40,9 @@
 #include "world.h"
 
 #include "private.h"
+
+#if defined(__cplusplus) && (defined(__GNUC__) || defined(__clang__))
+#pragma GCC diagnostic pop
+#endif
 
 #endif

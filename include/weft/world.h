@@ -82,6 +82,9 @@ WEFT_API void *weft_world_resize(weft_world *w, void *block, size_t old_size, si
 /** Reports an add-on's error as Weft reports its own, and returns `code`. */
 WEFT_API weft_result weft_world_report(weft_world *w, weft_result code, weft_entity entity, const char *message);
 
+/** Replaces the error handler that the desc gave; NULL is the default one. Refused in a job or a hook. */
+WEFT_API weft_result weft_error_handler_set(weft_world *w, const weft_error_handler *handler);
+
 /** The latest error, which explains a NULL or WEFT_NONE. Its code is WEFT_OK if there has been none. */
 WEFT_API const weft_error *weft_last_error(const weft_world *w);
 
@@ -108,6 +111,9 @@ WEFT_API void weft_defer(weft_world *w);
 
 /** Closes one weft_defer, if any is open. Where that drains, returns the first error among the staged calls. */
 WEFT_API weft_result weft_commit(weft_world *w);
+
+/** Whether types, queries, observers and systems can be made or destroyed now: false in a job or a hook. */
+WEFT_API bool weft_may_set_up(const weft_world *w);
 
 /** Whether a change made now would be staged. */
 WEFT_API bool weft_is_staging(const weft_world *w);

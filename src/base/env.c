@@ -1,5 +1,5 @@
 /* Error reports, and the library's name for itself. */
-#include "base/env.h"
+#include "base/attachments.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -11,7 +11,19 @@ void wf_error_print(const weft_error *error) {
         (void)fprintf(stderr, "%s\n", error->message);
 }
 
+/* Tells whether the handler is spared the error. A job's handler is its log. */
+static bool is_caught(const wf_env *env) {
+    weft_catch *caught = env->caught ? *env->caught : NULL;
+    if (!caught) return false;
+    if (caught->error.code) return !env->handler.report || *env->gate & WEFT_GATE_JOB_;
+    weft_error_keep(&env->last, &caught->error);
+    caught->thrown = env->thrown;
+    if (env->thrown) wf_attachment_hold(env->thrown);
+    return true;
+}
+
 static void call_handler(wf_env *env) {
+    if (is_caught(env)) return;
     env->reporting = true;
     env->reported = env->last;
     bool sealed = wf_seal(env);
@@ -67,6 +79,8 @@ weft_result wf_errors_release(wf_env *env, weft_result result) {
 void wf_env_unwind(wf_env *env) {
     if (env->reporting) env->last = env->reported;
     env->reporting = env->holding = env->held = false;
+    env->thrown = NULL;
+    *env->caught = NULL;
     env->recoveries++;
     *env->gate &= ~(uint32_t)WEFT_GATE_SEALED_;
 }

@@ -31,6 +31,9 @@ typedef struct wf_env {
     /* What `temporary` and `scratch` give out is freed before the outermost call on the world returns. */
     wf_heap *heap, *temporary, *scratch;
     uint32_t *gate;
+    weft_catch **caught;
+    struct wf_attachments *attachments;
+    void *thrown; /* an attachment that goes with the error that is being reported */
     weft_error_handler handler;
     weft_world *world;
     void (*locate)(const weft_world *w, weft_error *error); /* fills in the system and the step */

@@ -4,9 +4,8 @@
 
 #include "format/format.h"
 
-/* Converts the bits of a packed number. A float or double takes the nearest value; an integer or bool only an exact
- * one. False if it does not fit. */
-bool wf_number_convert(weft_scalar from, weft_scalar to, uint64_t *bits);
+/* Whether weft_scalar_convert takes any value from the one to the other. */
+bool wf_scalars_convert(weft_scalar from, weft_scalar to);
 
 /* A packed number, as the shortest text that tells it from its neighbours. */
 wf_phrase wf_say_number(weft_scalar scalar, uint64_t bits);

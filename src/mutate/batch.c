@@ -169,13 +169,13 @@ weft_result weft_batch_add_raw(weft_query *query, const weft_type *type) {
 }
 
 weft_result weft_batch_fill_raw(weft_query *query, const weft_type *type, weft_fill fill) {
-    static const wf_op op = BATCH_OP("weft_batch_fill", WF_NO_PAYLOAD, apply_batch_fill);
+    static const wf_op op = BATCH_OP("weft_batch_fill", WF_FILL, apply_batch_fill);
     wf_command *command;
     WF_TRY(begin_batch(query, &op, type, WF_COMPONENTS, &command));
     weft_world *w = query->world;
     if (!fill.run) return wf_null(&w->env, op.call, "the fill's `run`");
     if (command->type->traits & WF_UNIQUE) return wf_guarded(&w->env, op.call, command->type);
-    command->value = wf_log_take(w, sizeof fill, _Alignof(weft_fill));
+    command->value = wf_log_take(w, sizeof(wf_fill), _Alignof(wf_fill));
     if (!command->value) return wf_no_memory(&w->env, op.call);
     WF_TRY(wf_fill_accept(w, op.call, &fill, command->value));
     return submit_batch(command);

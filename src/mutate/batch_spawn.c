@@ -6,10 +6,10 @@
 
 /* The value of the command. */
 typedef struct spawn_batch {
+    wf_fill fill;
     bool recycle, listed; /* asks for freed slots; got some, so its IDs are no range */
     bool replaces;        /* some of its chosen IDs are placeholders */
     bool skips_defaults;
-    weft_fill fill;
     uint32_t type_count;
     const wf_type *types[WEFT_MAX_TERMS + 1];
 } spawn_batch;
@@ -234,20 +234,26 @@ static weft_result submit_spawn_batch(weft_world *w, const wf_op *op, const weft
         batch->types[batch->type_count++] = type;
     }
     if (w->mutations->spawn_tag) batch->types[batch->type_count++] = w->mutations->spawn_tag;
-    WF_TRY(wf_fill_accept(w, op->call, &desc->fill, &batch->fill));
     if (ids && desc->count) {
         command->list = wf_log_take(w, wf_bytes(desc->count, sizeof *ids), sizeof *ids);
         if (!command->list) return wf_no_memory(&w->env, op->call);
         memcpy(command->list, ids, desc->count * sizeof *ids);
     }
+    WF_TRY(wf_fill_accept(w, op->call, &desc->fill, &batch->fill));
     command->count = desc->count;
-    return command->count ? wf_submit(w, command) : WEFT_OK;
+    if (command->count) return wf_submit(w, command);
+    wf_command_release(w, command, false);
+    return WEFT_OK;
 }
 
 weft_ids weft_batch_spawn(weft_world *w, const weft_batch_desc *desc) {
-    static const wf_op op = {"weft_batch_spawn",           WF_NEW_BATCH,
-                             .apply_now = spawn_new_batch, .apply_at_turn = spawn_batch_at_turn,
-                             .stage = stage_new_batch,     .unstage = unstage_batch};
+    static const wf_op op = {"weft_batch_spawn",
+                             WF_NEW_BATCH,
+                             WF_FILL,
+                             .apply_now = spawn_new_batch,
+                             .apply_at_turn = spawn_batch_at_turn,
+                             .stage = stage_new_batch,
+                             .unstage = unstage_batch};
     if (!w) return (weft_ids){0};
     wf_command *command;
     uint32_t count = desc ? desc->count : 0, base = w->batch_ids.count;
@@ -260,9 +266,13 @@ weft_ids weft_batch_spawn(weft_world *w, const weft_batch_desc *desc) {
 }
 
 weft_result weft_batch_spawn_at(weft_world *w, const weft_entity *ids, const weft_batch_desc *desc) {
-    static const wf_op op = {"weft_batch_spawn_at",           WF_CHOSEN_BATCH,
-                             .apply_now = spawn_chosen_batch, .apply_at_turn = spawn_batch_at_turn,
-                             .stage = stage_chosen_batch,     .unstage = unstage_batch};
+    static const wf_op op = {"weft_batch_spawn_at",
+                             WF_CHOSEN_BATCH,
+                             WF_FILL,
+                             .apply_now = spawn_chosen_batch,
+                             .apply_at_turn = spawn_batch_at_turn,
+                             .stage = stage_chosen_batch,
+                             .unstage = unstage_batch};
     wf_command *command;
     return submit_spawn_batch(w, &op, ids, desc, &command);
 }

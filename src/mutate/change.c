@@ -6,9 +6,11 @@
 #include "store/edges.h"
 #include "store/move_cache.h"
 
-weft_result wf_fill_accept(weft_world *w, const char *call, const weft_fill *given, weft_fill *fill) {
-    *fill = *given;
+weft_result wf_fill_accept(weft_world *w, const char *call, const weft_fill *given, wf_fill *fill) {
+    *fill = (wf_fill){given->run, given->ctx, false};
     if (!given->run || !given->ctx || !wf_is_staging(w)) return WEFT_OK;
+    fill->holds_ctx = !given->ctx_size && wf_ctx_hold(&w->env, given->ctx);
+    if (fill->holds_ctx) return WEFT_OK;
     if (!given->ctx_size)
         return wf_refuse(&w->env, WEFT_ERROR_ARGUMENT,
                          "%s: a staged fill runs later and has a ctx of unknown size; set ctx_size", call);
@@ -18,7 +20,7 @@ weft_result wf_fill_accept(weft_world *w, const char *call, const weft_fill *giv
     return WEFT_OK;
 }
 
-void wf_fill_run(weft_world *w, const weft_fill *fill, weft_archetype *archetype, uint32_t first, uint32_t count) {
+void wf_fill_run(weft_world *w, const wf_fill *fill, weft_archetype *archetype, uint32_t first, uint32_t count) {
     if (!fill || !fill->run) return;
     weft_span span = wf_span(w, archetype, first, count);
     wf_callback begun = wf_callback_begin(w);

@@ -17,7 +17,7 @@ typedef struct wf_change {
     weft_entity target;
     const unsigned char *values; /* moved from, one after another; with a stride of 0, one for all */
     size_t stride;
-    const weft_fill *fill;
+    const wf_fill *fill;
 } wf_change;
 
 /* Changes all the parts of a selection or, if that fails, none. A sparse component's set has all or none of each part.
@@ -34,7 +34,7 @@ weft_result wf_change_cut(weft_world *w, const char *call, weft_entity e, const 
 weft_result wf_change_dead_target(weft_world *w, const char *call, weft_entity e, const wf_type *type);
 
 /* Copies a fill, with its context if the call is going to be staged. */
-weft_result wf_fill_accept(weft_world *w, const char *call, const weft_fill *given, weft_fill *fill);
-void wf_fill_run(weft_world *w, const weft_fill *fill, weft_archetype *archetype, uint32_t first, uint32_t count);
+weft_result wf_fill_accept(weft_world *w, const char *call, const weft_fill *given, wf_fill *fill);
+void wf_fill_run(weft_world *w, const wf_fill *fill, weft_archetype *archetype, uint32_t first, uint32_t count);
 
 #endif

@@ -148,8 +148,8 @@ static weft_result log_emit(weft_world *w, weft_entity address, const weft_type 
     logged_event *logged = wf_log_take(w, sizeof *logged + name_size, _Alignof(logged_event));
     void *copy = event ? wf_log_take_sized(w, layout->size) : NULL;
     if (!logged || (event && !copy)) return wf_no_memory(&w->env, emit_op.call);
-    /* An inbox outlives what the event points at, and by the merge that may be gone. */
-    bool is_kept = event && registered && wf_open_inboxes(w, address, type);
+    /* By the merge, what the event points at may be gone. */
+    bool is_kept = event && registered && (registered->hooks.copy || wf_open_inboxes(w, address, type));
     if (is_kept)
         WF_TRY(wf_event_keep(w, registered, copy, event));
     else if (event)
@@ -217,12 +217,16 @@ static weft_result read_observer_desc(const weft_world *w, const char *call, con
 
 static weft_result replace_observer(weft_world *w, const char *call, uint32_t node, const wf_observer *fresh) {
     wf_observers *observers = w->observers;
-    wf_observer *old = &observers->nodes.items[node];
-    bool in_rings = old->in_rings;
-    if (in_rings && !wf_observers_reserve_rings(w->env.heap, observers, 1)) return wf_no_memory(&w->env, call);
-    if (in_rings) wf_observer_leave_rings(observers, node);
-    old->run = fresh->run, old->ctx = fresh->ctx, old->once = fresh->once, old->cached = fresh->cached;
-    if (in_rings) wf_observer_join_rings(observers, node);
+    const wf_observer old = observers->nodes.items[node];
+    if ((old.holds_ctx && !wf_observers_reserve(w->env.heap, observers, 1, 0)) ||
+        (old.in_rings && !wf_observers_reserve_rings(w->env.heap, observers, 1)))
+        return wf_no_memory(&w->env, call);
+    if (old.in_rings) wf_observer_leave_rings(observers, node);
+    wf_observer *kept = &observers->nodes.items[node];
+    kept->run = fresh->run, kept->ctx = fresh->ctx, kept->once = fresh->once, kept->cached = fresh->cached;
+    kept->holds_ctx = wf_ctx_hold(&w->env, fresh->ctx);
+    if (old.in_rings) wf_observer_join_rings(observers, node);
+    if (old.holds_ctx) wf_observers_retire_ctx(observers, old.ctx);
     return WEFT_OK;
 }
 
@@ -246,6 +250,7 @@ weft_result weft_observe(weft_world *w, const weft_observer_desc *desc) {
     if (!wf_observers_reserve(w->env.heap, w->observers, 1, address ? wf_slot(address) + 1 : 0) ||
         (wf_observers_are_many(w->observers, &fresh) && !wf_observers_reserve_rings(w->env.heap, w->observers, 1)))
         return wf_no_memory(&w->env, call);
+    fresh.holds_ctx = wf_ctx_hold(&w->env, fresh.ctx);
     wf_observers_append(w->observers, fresh);
     return WEFT_OK;
 }

@@ -21,14 +21,18 @@ static void set_first(wf_observers *observers, const wf_observer *of, uint32_t o
     if ((uint32_t)of->event == (uint32_t)wf_handle_key(WEFT_TYPE(weft_on_despawn))) observers->despawns = first != 0;
 }
 
+static uint32_t take_observer_node(wf_observers *observers) {
+    uint32_t node = observers->free;
+    if (!node) return observers->nodes.count++;
+    observers->free = observers->nodes.items[node].next;
+    return node;
+}
+
 void wf_observers_append(wf_observers *observers, wf_observer observer) {
     wf_observer *nodes = observers->nodes.items;
-    uint32_t node = observers->free, first = wf_observers_first(observers, observer.address, observer.event);
+    uint32_t first = wf_observers_first(observers, observer.address, observer.event);
     bool is_long = observers->ring_places.count && wf_observers_are_many(observers, &observer);
-    if (node)
-        observers->free = nodes[node].next;
-    else
-        node = observers->nodes.count++;
+    uint32_t node = take_observer_node(observers);
     observer.serial = ++observers->serial;
     observer.next = 0;
     observer.in_rings = false;
@@ -48,7 +52,15 @@ void wf_observers_recycle(wf_observers *observers) {
         observer->next = observers->free;
         observers->free = observers->stopped;
         observers->stopped = observer->previous;
+        wf_ctx_release(observer->ctx, observer->holds_ctx);
     }
+}
+
+void wf_observers_retire_ctx(wf_observers *observers, void *attachment) {
+    uint32_t node = take_observer_node(observers);
+    observers->nodes.items[node] = (wf_observer){.ctx = attachment, .previous = observers->stopped, .holds_ctx = true};
+    observers->stopped = node;
+    wf_observers_recycle(observers);
 }
 
 void wf_observers_stop(wf_observers *observers, uint32_t node) {
@@ -87,15 +99,31 @@ void wf_observers_clear_entities(wf_observers *observers) {
     if (observers->on_entities) stop_all(observers, true);
 }
 
+void wf_observer_list_clear(wf_observer_list *list) {
+    for (uint32_t i = 0; i < list->count; i++) wf_ctx_release(list->items[i].ctx, list->items[i].holds_ctx);
+    list->count = 0;
+}
+
 void wf_observers_list(const wf_observers *observers, wf_observer_list *list) {
     const wf_observer *nodes = observers->nodes.items;
-    list->count = 0;
+    wf_observer_list_clear(list);
     if (!observers->on_entities) return;
     for (uint32_t first = 1; first < observers->nodes.count; first++) {
         if (!nodes[first].run || !nodes[first].address ||
             wf_observers_first(observers, nodes[first].address, 0) != first)
             continue;
-        for (uint32_t node = first; node; node = nodes[node].next) wf_vec_put(list, nodes[node]);
+        for (uint32_t node = first; node; node = nodes[node].next) {
+            wf_vec_put(list, nodes[node]);
+            if (nodes[node].holds_ctx) wf_attachment_hold(nodes[node].ctx);
+        }
+    }
+}
+
+void wf_observers_restore(wf_observers *observers, const wf_observer_list *list) {
+    wf_observers_clear_entities(observers);
+    for (uint32_t i = 0; i < list->count; i++) {
+        wf_observers_append(observers, list->items[i]);
+        if (list->items[i].holds_ctx) wf_attachment_hold(list->items[i].ctx);
     }
 }
 

@@ -2,6 +2,7 @@
 #ifndef WF_NOTIFY_OBSERVERS_H
 #define WF_NOTIFY_OBSERVERS_H
 
+#include "base/attachments.h"
 #include "store/index.h"
 
 #define WF_UNSIZED UINT32_MAX
@@ -16,7 +17,8 @@ typedef struct wf_observer {
     uint32_t size;           /* of the event, or WF_UNSIZED */
     bool once;
     bool in_rings;
-    uint64_t name; /* its hash, or 0 */
+    bool holds_ctx; /* until its node is free again */
+    uint64_t name;  /* its hash, or 0 */
     weft_entity address;
 } wf_observer;
 
@@ -53,6 +55,10 @@ static inline uint32_t wf_observers_first(const wf_observers *observers, weft_en
 /* Makes room for `count` more observers, at least one, at the world's address or in the first `slots` slots. */
 bool wf_observers_reserve(wf_heap *heap, wf_observers *observers, uint32_t count, uint32_t slots);
 void wf_observers_append(wf_observers *observers, wf_observer observer);
+
+/* Gives the ctx of an observer that is being replaced, and may be running, to a stopped node, for which there is room.
+ */
+void wf_observers_retire_ctx(wf_observers *observers, void *attachment);
 void wf_observers_stop(wf_observers *observers, uint32_t node);
 
 /* An observer with the address, event and key of `like`; 0 if there is none. */
@@ -71,8 +77,12 @@ void wf_observers_recycle(wf_observers *observers);
 void wf_observers_clear(wf_observers *observers, weft_entity address);
 void wf_observers_clear_entities(wf_observers *observers);
 
-/* Copies the entities' observers into a list that has room for `on_entities`. */
+/* Copies the entities' observers into a list that has room for `on_entities`, in place of those that it had. */
 void wf_observers_list(const wf_observers *observers, wf_observer_list *list);
+void wf_observer_list_clear(wf_observer_list *list);
+
+/* Puts those of a list, for which there is room, in place of the entities' observers. */
+void wf_observers_restore(wf_observers *observers, const wf_observer_list *list);
 void wf_observers_free(wf_heap *heap, wf_observers *observers);
 
 #endif

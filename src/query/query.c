@@ -1,4 +1,5 @@
 /* Making and freeing queries. */
+#include "base/attachments.h"
 #include "query/matches.h"
 #include "query/sorted.h"
 #include "query/tree.h"
@@ -55,6 +56,7 @@ weft_result wf_query_create(wf_queries *queries, const char *call, const weft_qu
     weft_query *query = *created = allocate_query(queries, env->heap, desc);
     if (!query) return wf_no_memory(env, call);
     query->holds_matches = desc->temp;
+    query->holds_ctx = wf_ctx_hold(env, desc->ctx);
     query->previous = queries->last;
     *(queries->last ? &queries->last->next : &queries->first) = query;
     queries->last = queries->unfinished = query;
@@ -115,6 +117,7 @@ void wf_query_free(weft_query *query) {
         wf_query_forget_answers(query);
         wf_vec_free(query->heap, &query->terms.reaches);
     }
+    wf_ctx_release(query->desc.ctx, query->holds_ctx);
     wf_text_free(query->heap, query->desc.name);
     wf_delete(query->heap, query->described);
     wf_free(query->heap, query, query_size(query->desc_size, query->term_room), WF_ALIGN);

@@ -39,8 +39,9 @@ struct weft_query {
     bool holds_matches; /* it is temporary, and outlives a loop */
     bool keeps_groups;  /* it is lasting, and has a `group_by` */
     bool destroyed;     /* by its owner */
-    uint64_t last_run;  /* stamps up to this one are not changes */
-    uint64_t serial;    /* order of creation */
+    bool holds_ctx;
+    uint64_t last_run; /* stamps up to this one are not changes */
+    uint64_t serial;   /* order of creation */
     wf_queries *queries;
     wf_heap *heap;
     uint64_t anchor;             /* the hash of a bucket that has all its matches */

@@ -64,9 +64,7 @@ static weft_result restore(weft_checkpoint *checkpoint, const char *call, uint32
     bool doubted = wf_doubt_values(&w->env);
     wf_store_restore(&transfer);
     wf_trust_values(&w->env, doubted);
-    wf_observers_clear_entities(w->observers);
-    for (uint32_t i = 0; i < checkpoint->observers.count; i++)
-        wf_observers_append(w->observers, checkpoint->observers.items[i]);
+    wf_observers_restore(w->observers, &checkpoint->observers);
     w->head.gate &= ~(uint32_t)WEFT_GATE_FAILED_;
     if (transfer.result) {
         wf_world_empty(w);
@@ -116,6 +114,7 @@ static void free_checkpoint(weft_checkpoint *checkpoint) {
     weft_checkpoint **link = &w->checkpoints->first;
     while (*link != checkpoint) link = &(*link)->next;
     *link = checkpoint->next;
+    wf_observer_list_clear(&checkpoint->observers);
     wf_vec_free(w->env.heap, &checkpoint->observers);
     wf_delete(w->env.heap, checkpoint);
 }

@@ -1,6 +1,7 @@
 /* Matching a document's types and fields with a world's, by name or former name. */
 #include "save/migrate.h"
 
+#include "format/convert.h"
 #include "save/inboxes.h"
 
 /* Searches records that each start with a name, for `length` bytes of one. Gives `count` if it is not there. */
@@ -55,8 +56,7 @@ static bool fields_convert(const weft_field_info *from, const weft_field_info *t
     if (from->scalar == to->scalar) return true;
     if (from->scalar == WEFT_SCALAR_STRING) return to->scalar == WEFT_SCALAR_CHAR && from->length == 1;
     if (to->scalar == WEFT_SCALAR_STRING) return from->scalar == WEFT_SCALAR_CHAR && to->length == 1;
-    if (from->scalar == WEFT_SCALAR_ENTITY) return to->scalar == WEFT_SCALAR_UINT64;
-    return to->scalar != WEFT_SCALAR_ENTITY || from->scalar == WEFT_SCALAR_UINT64;
+    return wf_scalars_convert(from->scalar, to->scalar);
 }
 
 static bool match_saved_fields(const wf_loader *loader, wf_migration *migration) {

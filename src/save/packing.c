@@ -25,7 +25,7 @@ static wf_packer packer_of(wf_packing *p, const wf_type *type) {
 
 bool wf_pack_schema(wf_packing *p, const wf_type *type, weft_document_type *saved) {
     wf_packer packer = packer_of(p, type);
-    if (type->hooks.drop && !type->hooks.save) return wf_refuse_unhooked(p->codec, type);
+    if (type->hooks.drop && !type->hooks.save && !type->unsaved_because) return wf_refuse_unhooked(p->codec, type);
     if (!type->described) return wf_codec_step(p->codec, wf_pack_check(packer.env, wf_say_call(p->codec).text, type));
     if (!wf_schema_of(p->codec, &packer, type, saved) || p->codec->result) return false;
     return !saved->buffer || saved->size ||

@@ -83,6 +83,7 @@ weft_result wf_condition_copy(weft_world *w, const char *call, wf_system *system
     if (!system->clauses) return wf_no_memory(&w->env, call);
     for (uint32_t i = 0; i < given->length; i++) {
         system->clauses[i] = given[i];
+        if (wf_ctx_hold(&w->env, given[i].ctx)) system->holding_clauses |= (uint16_t)(1u << i);
         if (!wf_text_copy(w->env.heap, &system->clauses[i].state, given[i].state)) return wf_no_memory(&w->env, call);
     }
     return WEFT_OK;
@@ -90,7 +91,10 @@ weft_result wf_condition_copy(weft_world *w, const char *call, wf_system *system
 
 void wf_condition_free(weft_world *w, wf_system *system) {
     if (!system->clauses) return;
-    for (uint32_t i = 0; i < system->clauses->length; i++) wf_text_free(w->env.heap, system->clauses[i].state);
+    for (uint32_t i = 0; i < system->clauses->length; i++) {
+        wf_text_free(w->env.heap, system->clauses[i].state);
+        wf_ctx_release(system->clauses[i].ctx, system->holding_clauses >> i & 1);
+    }
     wf_free(w->env.heap, system->clauses, system->clauses->length * sizeof *system->clauses, WF_ALIGN);
 }
 

@@ -16,6 +16,8 @@ typedef struct wf_system {
     weft_query *query;
     bool is_bare; /* it has no condition, declaration or inbox */
     bool parallel;
+    bool holds_ctx;
+    uint16_t holding_clauses; /* a bit for each that holds its ctx */
     uint32_t rows_per_job;
     struct wf_declaration *declared; /* NULL unless it says what it reads or writes */
     struct wf_receiver *receiver;    /* NULL unless it has inboxes */

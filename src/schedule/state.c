@@ -99,11 +99,13 @@ static weft_result create_state(weft_world *w, const weft_state_desc *desc, wf_s
         WF_TRY(add_state(w, desc->name, restores, state));
     else if (restores)
         WF_TRY(wf_marks_init(w, *state, desc->name));
-    const char *name = (*state)->desc.name;
+    wf_state old = **state;
     (*state)->desc = *desc;
-    (*state)->desc.name = name;
+    (*state)->desc.name = old.desc.name;
+    (*state)->holds_ctx = wf_ctx_hold(&w->env, desc->ctx);
     (*state)->restores = restores;
     if (!desc->on_exit) (*state)->desc.on_exit = WEFT_STATE_DESPAWN;
+    wf_ctx_release(old.desc.ctx, old.holds_ctx);
     return WEFT_OK;
 }
 
@@ -157,6 +159,8 @@ static weft_result run_transition(weft_world *w, state_change which, const char 
                [ON_BLUR] = {desc->on_blur, desc->blurred, WEFT_TYPE(weft_on_state_blur)}};
     weft_on_state_enter event = {desc->name, known ? known->desc.name : NULL};
     void *ctx = desc->ctx;
+    bool held = state->holds_ctx;
+    if (held) wf_attachment_hold(ctx);
     w->busy++;
     w->schedule->leaving = which == ON_EXIT || which == ON_BLUR;
     weft_result result = apply_action(w, state, all[which].action);
@@ -164,6 +168,7 @@ static weft_result run_transition(weft_world *w, state_change which, const char 
     if (!result) wf_note(w, wf_dispatch(w, WEFT_WORLD, all[which].event, &event));
     w->schedule->leaving = false;
     w->busy--;
+    wf_ctx_release(ctx, held);
     return result;
 }
 

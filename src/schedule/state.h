@@ -19,6 +19,7 @@ typedef struct wf_state {
     weft_state_desc desc;
     const wf_type *tag;
     weft_query *members;
+    bool holds_ctx;
     bool restores; /* it names WEFT_STATE_RESTORE */
     wf_mark marks[WF_MARKS];
 } wf_state;

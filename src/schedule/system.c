@@ -25,6 +25,7 @@ void wf_systems_free_retired(weft_world *w) {
         wf_declaration_free(w, system);
         wf_receiver_free(w, system);
         wf_text_free(w->env.heap, system->name);
+        wf_ctx_release(system->ctx, system->holds_ctx);
         wf_delete(w->env.heap, system);
     }
 }
@@ -76,6 +77,7 @@ static weft_result fill_system(weft_world *w, const char *call, wf_system *syste
                           .each = desc->each,
                           .query = desc->query,
                           .parallel = desc->parallel,
+                          .holds_ctx = wf_ctx_hold(&w->env, desc->ctx),
                           .rows_per_job = desc->rows_per_job};
     if (system->query) wf_query_retain(system->query);
     if (!wf_text_copy(w->env.heap, &system->name, name) || !wf_constraints_copy(w, system, desc) ||

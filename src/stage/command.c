@@ -49,6 +49,10 @@ void wf_command_release(weft_world *w, wf_command *command, bool declined) {
         for (uint32_t i = 0; i < command->count; i++)
             release_value(w, wf_type_of(command->values[i].type), command->values[i].data, declined);
     if (op->subject == WF_QUERY) wf_query_release(command->query);
+    if (op->payload != WF_FILL) return;
+    wf_fill *fill = command->value;
+    wf_ctx_release(fill->ctx, fill->holds_ctx);
+    fill->holds_ctx = false;
 }
 
 /* An ID that is still reserved was despawned before its spawn's turn, which drops its calls quietly. */

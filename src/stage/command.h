@@ -44,9 +44,16 @@ typedef enum wf_payload {
     WF_VALUE,
     WF_VALUES,
     WF_EVENT,   /* in `value`: one struct, even if its type is a buffer's */
+    WF_FILL,    /* in `value`, or at its start */
     WF_TARGET,  /* in `other` */
     WF_ORIGINAL /* in `other`: a living entity */
 } wf_payload;
+
+typedef struct wf_fill {
+    weft_span_fn *run;
+    void *ctx;
+    bool holds_ctx;
+} wf_fill;
 
 typedef weft_result wf_command_fn(weft_world *w, wf_command *command);
 

@@ -3,6 +3,7 @@
 #ifndef WF_STAGE_CONTEXT_H
 #define WF_STAGE_CONTEXT_H
 
+#include "base/attachments.h"
 #include "base/keeper.h"
 #include "query/walk.h"
 

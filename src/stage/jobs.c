@@ -10,12 +10,21 @@ enum { JOB_BITS = 7 };
 
 static void print_nothing(const weft_error *error, void *ctx) { (void)error, (void)ctx; }
 
+typedef struct logged_error {
+    void *thrown;
+    char message[];
+} logged_error;
+
 static weft_result report_logged_error(weft_world *w, wf_command *command) {
+    const logged_error *logged = command->value;
+    w->env.thrown = logged->thrown;
     w->stage->blamed = command->source;
     if (command->shown) w->env.handler.report = print_nothing;
-    wf_report(&w->env, (weft_result)command->count, command->entity, "%s", (const char *)command->value);
+    wf_report(&w->env, (weft_result)command->count, command->entity, "%s", logged->message);
     if (command->shown) w->env.handler.report = NULL;
     w->stage->blamed = NULL;
+    w->env.thrown = NULL;
+    weft_attachment_release(logged->thrown);
     return (weft_result)command->count;
 }
 
@@ -30,13 +39,16 @@ static void log_error(const weft_error *error, void *ctx) {
     if (shows) wf_error_print(error);
     size_t size = strlen(error->message) + 1;
     wf_command *command = wf_command_new(&job->context, job->error_op, error->entity, NULL);
-    void *message = command ? wf_log_take(&job->context, size, 1) : NULL;
-    job->lost_error |= !message;
-    if (!message) return;
+    logged_error *logged = command ? wf_log_take(&job->context, sizeof *logged + size, _Alignof(logged_error)) : NULL;
+    job->lost_error |= !logged;
+    if (!logged) return;
+    logged->thrown = job->context.env.thrown;
+    if (logged->thrown) wf_attachment_hold(logged->thrown);
+    memcpy(logged->message, error->message, size);
     command->shown = shows;
     command->source = job->context.stage->jobs_running ? (void *)(uintptr_t)job->owner->system : NULL;
     command->count = error->code;
-    command->value = memcpy(message, error->message, size);
+    command->value = logged;
     wf_log_append(&job->context, command);
 }
 
@@ -104,6 +116,8 @@ static bool add_job(weft_world *w) {
                                         .temporary = w->env.temporary,
                                         .scratch = w->env.scratch,
                                         .gate = &job->context.head.gate,
+                                        .caught = &job->context.head.caught,
+                                        .attachments = w->env.attachments,
                                         .handler = {log_error, job},
                                         .world = w,
                                         .locate = w->env.locate},
@@ -126,6 +140,7 @@ static void ready_job(const weft_world *w, wf_job *job, const wf_owner *owner) {
     weft_world *context = &job->context;
     context->head = w->head;
     context->head.gate = WF_GATE_OF_JOB;
+    context->head.caught = NULL;
     context->env.last = (weft_error){.message = ""};
     context->env.reporting = context->env.values_in_doubt = context->may_write_resources = false;
     context->depth = 1;
@@ -166,7 +181,7 @@ static void reveal_types(weft_world *w) {
 static void set_locks(weft_world *w, bool needed) {
     w->env.heap->lock.needed = w->env.temporary->lock.needed = w->env.scratch->lock.needed = needed;
     w->store->strings.lock.needed = w->store->buffers.lock.needed = needed;
-    w->stage->stray_lock.needed = w->stage->job_lock.needed = needed;
+    w->stage->stray_lock.needed = w->stage->job_lock.needed = w->env.attachments->lock.needed = needed;
 }
 
 bool wf_jobs_reserve(weft_world *w, uint32_t count) {

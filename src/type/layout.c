@@ -248,6 +248,44 @@ weft_result wf_layout_build(const wf_env *env, const weft_type_desc *desc, wf_la
     return check_coverage(env, desc, layout, natural_align);
 }
 
+static const char *exact_field_problem(const weft_field_info *field, uint32_t start, uint32_t end) {
+    if (!wf_is_field_name(field->name)) return "is not a C identifier or a path such as slot[0].item; rename it";
+    if (!weft_scalar_name(field->scalar) || !field->size ||
+        field->size != (uint64_t)field->length * scalars[field->scalar].size)
+        return "has a scalar, length and size that do not agree; correct them";
+    if (field->offset < start) return "starts before the end of the one before; list the fields in order";
+    return (uint64_t)field->offset + field->size > end ? "ends past the type's size; correct its offset" : NULL;
+}
+
+weft_result wf_layout_take(const wf_env *env, const weft_type_desc *desc, wf_layout *layout) {
+    const weft_field_info *fields = desc->exact_fields;
+    size_t count = desc->exact_field_count;
+    WF_TRY(wf_layout_build_bare(env, desc, layout));
+    if (!fields) return wf_null(env, "weft_register", "the list of exact fields");
+    if (count > WEFT_MAX_STRUCT_FIELDS)
+        return wf_refuse(env, WEFT_ERROR_LIMIT,
+                         "weft_register: %s has over %d fields; use a buffer for its long arrays", desc->type->name,
+                         WEFT_MAX_STRUCT_FIELDS);
+    const char **names = wf_arena_take(env->temporary, &layout->memory, count * sizeof *names, WF_ALIGN);
+    if (!names) return wf_no_memory(env, "weft_register");
+    for (size_t i = 0; i < count; i++) {
+        if (!fields[i].name) return wf_null(env, "weft_register", "a field's name");
+        const char *problem =
+            exact_field_problem(&fields[i], i ? fields[i - 1].offset + fields[i - 1].size : 0, layout->size);
+        if (problem) return refuse_field(env, desc, &fields[i], "%s", problem);
+        names[i] = fields[i].name;
+    }
+    const weft_field repeated = {.name = wf_repeated_name(names, count)};
+    if (repeated.name) return refuse_field(env, desc, &repeated, "%s", "is declared twice; remove one");
+    if (desc->kind == WEFT_KIND_RELATIONSHIP && (strcmp(fields->name, "target") != 0 || fields->offset ||
+                                                 fields->scalar != WEFT_SCALAR_ENTITY || fields->length != 1))
+        return wf_refuse(env, WEFT_ERROR_ARGUMENT,
+                         "weft_register: %s is a relationship; start it with the entity `target`", desc->type->name);
+    layout->fields = (weft_field_info *)(uintptr_t)fields;
+    layout->field_count = (uint32_t)count;
+    return WEFT_OK;
+}
+
 bool wf_fields_index(wf_heap *heap, wf_type *type) {
     if (type->info.field_count <= WEFT_MAX_FIELDS) return true;
     if (!wf_map_reserve(heap, &type->field_numbers, type->info.field_count)) return false;

@@ -15,6 +15,9 @@ typedef struct wf_layout {
 /* From the desc's list of fields. */
 weft_result wf_layout_build(const wf_env *env, const weft_type_desc *desc, wf_layout *layout);
 
+/* From its exact fields. */
+weft_result wf_layout_take(const wf_env *env, const weft_type_desc *desc, wf_layout *layout);
+
 /* With no fields but a relationship's target. */
 weft_result wf_layout_build_bare(const wf_env *env, const weft_type_desc *desc, wf_layout *layout);
 

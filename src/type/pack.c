@@ -43,6 +43,9 @@ bool wf_packs_flat(const wf_type *type) {
 
 weft_result wf_pack_check(const wf_env *env, const char *call, const wf_type *type) {
     if (type->described) return WEFT_OK;
+    if (type->unsaved_because)
+        return wf_refuse(env, WEFT_ERROR_ARGUMENT, "%s: %.150s is in use but %s", call, type->handle.name,
+                         type->unsaved_because);
     return wf_refuse(env, WEFT_ERROR_ARGUMENT,
                      "%s: %s is in use but has no fields; define it with WEFT_STRUCT, or register it with fields, save "
                      "hooks, opaque or transient",

@@ -1,4 +1,5 @@
 /* The registry of a world's types. */
+#include "base/attachments.h"
 #include "type/layout.h"
 #include "type/spelling.h"
 #include "type/struct.h"
@@ -59,7 +60,8 @@ static const char *flag_problem(const weft_type_desc *desc, const wf_layout *lay
     if (desc->buffer && (hooked || desc->load)) return "is a buffer with hooks; its elements can have only fields";
     if (desc->starts_off && !desc->enableable) return "has starts_off; also set enableable";
     if (desc->kind == WEFT_KIND_RESOURCE && desc->needs[0]) return "is a resource with needs; leave them out";
-    if (desc->opaque && (desc->fields[0].name || desc->save))
+    if (desc->move_only && !(desc->copy && desc->drop)) return "is move_only; give it both a copy and a drop hook";
+    if (desc->opaque && (desc->fields[0].name || desc->exact_field_count || desc->save))
         return "is opaque and has fields or a save hook; choose one";
     if (!desc->save != !desc->load) return "has only one of the save and load hooks; give both";
     if (hooked && !layout->size) return "is a tag with hooks; give it data or leave them out";
@@ -87,7 +89,9 @@ static void free_type(wf_env *env, wf_type *type) {
     wf_text_free(env->heap, type->handle.name);
     wf_text_free(env->heap, type->handle.declaration);
     wf_text_free(env->heap, type->info.formerly);
+    wf_text_free(env->heap, type->unsaved_because);
     wf_vec_free(env->heap, &type->needs);
+    wf_ctx_release(type->hooks.ctx, type->holds_ctx);
     wf_delete(env->heap, type);
 }
 
@@ -135,7 +139,7 @@ static weft_result make_defaults(wf_env *env, const wf_types *types, wf_type *ty
     size_t size = WF_MAX(type->handle.size, 1), align = WF_MAX(type->handle.align, WF_ALIGN);
     void *given = wf_alloc(env->heap, size, align);
     if (!given) return wf_no_memory(env, call);
-    if (!wf_can_duplicate(type)) {
+    if (desc->drop && !desc->copy) {
         type->info.defaults = type->default_value = given;
         return WEFT_OK;
     }
@@ -175,6 +179,8 @@ static weft_result fill_type(wf_env *env, const wf_types *types, wf_type *type, 
     type->handle.private_key = type->key ^ wf_handle_fold(&type->handle);
     type->index = types->all.count;
     type->hooks = (wf_hooks){desc->init, desc->copy, desc->drop, desc->save, desc->load, desc->ctx};
+    type->holds_ctx = wf_ctx_hold(env, desc->ctx);
+    type->move_only = desc->move_only;
     type->info = (weft_type_info){.type = &type->handle,
                                   .kind = desc->kind,
                                   .opaque = desc->opaque,
@@ -186,14 +192,17 @@ static weft_result fill_type(wf_env *env, const wf_types *types, wf_type *type, 
                                   .reverse_index = desc->reverse_index,
                                   .cascade_delete = desc->cascade_delete,
                                   .has_save_hooks = desc->save != NULL,
-                                  .buffer = desc->buffer};
+                                  .buffer = desc->buffer,
+                                  .has_copy_hook = desc->copy != NULL};
     type->value_size = desc->buffer ? sizeof(weft_buffer_) : layout->size;
     type->value_align = desc->buffer ? _Alignof(weft_buffer_) : layout->align;
     if (!wf_text_copy(env->heap, &type->handle.name, desc->type->name) ||
         !wf_text_copy(env->heap, &type->handle.declaration, desc->type->declaration) ||
-        !wf_text_copy(env->heap, &type->info.formerly, desc->formerly) || !copy_fields(env->heap, type, layout))
+        !wf_text_copy(env->heap, &type->info.formerly, desc->formerly) ||
+        !wf_text_copy(env->heap, &type->unsaved_because, desc->transient ? NULL : desc->unsaved_because) ||
+        !copy_fields(env->heap, type, layout))
         return wf_no_memory(env, "weft_register");
-    type->described = wf_has_fields(type) || !layout->size || desc->opaque || desc->save;
+    type->described = !type->unsaved_because && (wf_has_fields(type) || !layout->size || desc->opaque || desc->save);
     type->traits |= traits_of(desc, layout);
     return gather_needs(env, types, type, desc);
 }
@@ -239,6 +248,11 @@ static weft_result check_place(wf_env *env, wf_types *types, const wf_type *old,
 
 /* The old hooks may be in code that was unloaded, so the old defaults leave with the new ones. */
 static void take_hooks(wf_type *old, wf_type *fresh) {
+    wf_ctx_release(old->hooks.ctx, old->holds_ctx);
+    old->holds_ctx = fresh->holds_ctx;
+    fresh->holds_ctx = false;
+    old->move_only = fresh->move_only;
+    WF_SWAP(const char *, old->unsaved_because, fresh->unsaved_because);
     /* `copy` is never called again: it only tells whether the old defaults own anything. */
     bool (*copy)(void *to, const void *from, void *ctx) = old->hooks.copy;
     old->hooks = fresh->hooks;
@@ -264,8 +278,9 @@ weft_result wf_types_register(wf_env *env, wf_types *types, const weft_type_desc
         return wf_refuse(env, WEFT_ERROR_ARGUMENT, "weft_register: the type has no name; give the desc a named handle");
     wf_type *fresh = NULL, *old = wf_types_find(types, desc->type);
     wf_layout layout = {0};
-    weft_result result = wf_declared_members(desc->type) ? wf_struct_layout(env, types, desc, &layout)
-                                                         : wf_layout_build(env, desc, &layout);
+    weft_result result = desc->exact_field_count           ? wf_layout_take(env, desc, &layout)
+                         : wf_declared_members(desc->type) ? wf_struct_layout(env, types, desc, &layout)
+                                                           : wf_layout_build(env, desc, &layout);
     if (!result) result = make_type(env, types, desc, &layout, &fresh);
     wf_arena_free(env->temporary, &layout.memory);
     if (!fresh) return result;

@@ -24,7 +24,10 @@ typedef struct wf_type {
     wf_hooks hooks;
     WF_VEC(struct wf_type *) needs; /* transitively */
     uint32_t traits;
-    bool described;    /* can be hashed and saved */
+    bool described; /* can be hashed and saved */
+    bool move_only; /* its copy hook cannot take a value that is in the world */
+    bool holds_ctx;
+    const char *unsaved_because;
     bool is_of_states; /* the tag of a state, or one of its marks */
     /* A value as columns and commands hold it. That of a buffer is a weft_buffer_, and the rest describes an element.
      */
@@ -47,7 +50,9 @@ static inline bool wf_is_buffer(const wf_type *type) { return (type->traits & WF
 static inline bool wf_is_dense(const wf_type *type) { return wf_is_relationship(type) && !type->info.sparse; }
 static inline bool wf_is_indexed(const wf_type *type) { return type->info.sparse || type->info.reverse_index; }
 static inline bool wf_starts_on(const wf_type *type) { return !type->info.starts_off; }
-static inline bool wf_can_duplicate(const wf_type *type) { return type->hooks.copy || !type->hooks.drop; }
+static inline bool wf_can_duplicate(const wf_type *type) {
+    return type->hooks.copy ? !type->move_only : !type->hooks.drop;
+}
 
 /* Whether its fields stand for all its data. A relationship has its target as a field even if it has no others. */
 static inline bool wf_has_fields(const wf_type *type) {
@@ -62,6 +67,7 @@ static inline const char *wf_way_to_switch(const wf_type *type) {
 
 static inline const char *wf_way_to_duplicate(const wf_type *type) {
     bool could_be_local = (type->traits & (WF_SPARSE | WF_LOCAL)) == WF_SPARSE;
+    if (type->move_only) return "it is move-only, so make it copyable, or sparse and transient and so local";
     return could_be_local ? "give it a copy hook, or make it transient and so local" : "give it a copy hook";
 }
 

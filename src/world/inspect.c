@@ -15,6 +15,12 @@ weft_result weft_world_report(weft_world *w, weft_result code, weft_entity entit
     return w && code ? wf_fail(&w->env, code, entity, "%s", message ? message : weft_result_name(code)) : code;
 }
 
+weft_result weft_error_handler_set(weft_world *w, const weft_error_handler *handler) {
+    WF_TRY(wf_require(w, "weft_error_handler_set", WF_FORBID_READERS));
+    w->env.handler = handler ? *handler : (weft_error_handler){0};
+    return WEFT_OK;
+}
+
 const weft_error *weft_last_error(const weft_world *w) {
     static const weft_error no_world = {.code = WEFT_ERROR_ARGUMENT,
                                         .message = "weft_last_error: the world is NULL; pass a valid one"};

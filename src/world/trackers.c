@@ -5,8 +5,8 @@
 static weft_result require_copies(const weft_world *w, const char *call, const wf_type *type) {
     if (wf_can_duplicate(type)) return WEFT_OK;
     return wf_refuse(&w->env, WEFT_ERROR_ARGUMENT,
-                     "%s: %s has a drop hook and cannot be duplicated, so it cannot be tracked; give it a copy hook",
-                     call, type->handle.name);
+                     "%s: %s has a drop hook and cannot be duplicated, so it cannot be tracked; %s", call,
+                     type->handle.name, type->move_only ? "make it copyable" : "give it a copy hook");
 }
 
 weft_tracker *weft_tracker_create_raw(weft_query *query, const weft_type *handle) {

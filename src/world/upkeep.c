@@ -47,6 +47,7 @@ void wf_world_free(weft_world *w) {
     wf_stage_free(w);
     wf_queries_free(w->queries);
     wf_store_free(w->store);
+    wf_attachments_free(w->env.attachments);
     wf_heap_trim(w->env.scratch);
     w->stage->awaited = awaited;
     if (!awaited) w->later->free_world(w);

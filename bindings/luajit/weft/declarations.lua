@@ -49,7 +49,8 @@ typedef struct weft_type_desc { const weft_type *type; weft_kind kind; weft_fiel
     enableable; bool starts_off; bool exclusive; bool sparse; bool reverse_index; bool cascade_delete; const char
     *formerly; bool (*save)(const void *value, weft_write_fn *write, void *sink, void *ctx); bool (*load)(void *value,
     const void *data, size_t size, void *ctx); const weft_field_value *field_defaults; size_t field_default_count; bool
-    buffer; } weft_type_desc;
+    buffer; bool move_only; const struct weft_field_info *exact_fields; size_t exact_field_count; const char
+    *unsaved_because; } weft_type_desc;
 weft_result weft_register_raw(weft_world *w, const weft_type_desc *desc);
 const weft_type *weft_type_find(const weft_world *w, const char *name);
 const weft_type *weft_type_at(const weft_world *w, uint32_t index);
@@ -63,7 +64,8 @@ typedef struct weft_field_info { const char *name, *formerly; weft_scalar scalar
     size; } weft_field_info;
 typedef struct weft_type_info { const weft_type *type; weft_kind kind; const weft_field_info *fields; uint32_t
     field_count; const void *defaults; const char *formerly; bool opaque, transient, enableable, starts_off; bool
-    exclusive, sparse, reverse_index, cascade_delete; bool has_save_hooks; bool buffer; } weft_type_info;
+    exclusive, sparse, reverse_index, cascade_delete; bool has_save_hooks; bool buffer; bool has_copy_hook; }
+    weft_type_info;
 const weft_type_info *weft_type_describe(const weft_world *w, const weft_type *type);
 bool weft_type_needs(const weft_world *w, const weft_type *type, const weft_type *needed);
 weft_result weft_field_read(const weft_world *w, const weft_type *type, const void *value, const char *name, void *out,
@@ -90,6 +92,11 @@ bool weft_archetype_has_raw(const weft_archetype *archetype, const weft_type *ty
 weft_result weft_archetype_set_raw(weft_archetype *archetype, uint32_t row, const weft_type *type, const void *value);
 weft_result weft_archetypes_each(weft_world *w, weft_span_fn *visit, void *ctx);
 weft_result weft_archetypes_with_raw(weft_world *w, const weft_type *type, weft_span_fn *visit, void *ctx);
+typedef struct weft_attachment_desc { const char *name; size_t size; size_t align; void (*drop)(void *attachment); }
+    weft_attachment_desc;
+void *weft_attachment_create(weft_world *w, const weft_attachment_desc *desc);
+void *weft_attachment_find(const weft_world *w, const char *name);
+void weft_attachment_release(void *attachment);
 enum { WEFT_MAX_VIA = 8 };
 enum { WEFT_MAX_PATH = 8 };
 typedef int weft_query_kind;
@@ -173,6 +180,11 @@ weft_bundle *weft_bundle_at(const weft_world *w, uint32_t index);
 const weft_bundle_desc *weft_bundle_describe(const weft_bundle *bundle);
 weft_entity weft_spawn_bundle_raw(weft_world *w, const weft_bundle *bundle, const weft_value *values, size_t count);
 weft_entity weft_spawn_bundle_named_raw(weft_world *w, const char *name, const weft_value *values, size_t count);
+typedef struct weft_catch { weft_kept_error error; void *thrown; struct weft_catch **private_place, *private_outer; }
+    weft_catch;
+void weft_catch_begin(const weft_world *w, weft_catch *caught);
+weft_result weft_catch_end(weft_catch *caught);
+void weft_throw(weft_world *w, const char *message, void *thrown);
 enum { WEFT_MAX_CONDITIONS = 16 };
 typedef bool weft_test_fn(weft_world *w, double dt, void *ctx);
 typedef struct weft_clause_ { uint32_t kind, length; double seconds, jitter; const char *state; weft_test_fn *test; void
@@ -241,6 +253,7 @@ uint32_t weft_document_version(const weft_document *document);
 weft_result weft_document_encode(weft_world *w, const weft_document *document, weft_bytes *save);
 const weft_document *weft_document_of_type(weft_world *w, weft_scratch *scratch, const weft_type *type);
 uint32_t weft_scalar_packed_size(weft_scalar scalar);
+bool weft_scalar_convert(weft_scalar from, weft_scalar to, uint64_t *bits);
 bool weft_real_bits_to_text(weft_scalar scalar, uint64_t bits, int precision, char *text);
 bool weft_real_bits_from_text(weft_scalar scalar, const char *text, uint64_t *bits);
 typedef struct weft_difference { weft_entity entity; const char *type, *field; const char *message; } weft_difference;
@@ -434,6 +447,7 @@ bool weft_world_failed(const weft_world *w);
 weft_result weft_world_recover(weft_world *w);
 void *weft_world_resize(weft_world *w, void *block, size_t old_size, size_t new_size, size_t align);
 weft_result weft_world_report(weft_world *w, weft_result code, weft_entity entity, const char *message);
+weft_result weft_error_handler_set(weft_world *w, const weft_error_handler *handler);
 const weft_error *weft_last_error(const weft_world *w);
 void weft_bytes_free(weft_world *w, weft_bytes *bytes);
 weft_result weft_reserve(weft_world *w, uint32_t count, const weft_type *const *types, size_t type_count);
@@ -441,6 +455,7 @@ weft_result weft_clear_entities(weft_world *w);
 weft_result weft_compact(weft_world *w, uint32_t *pruned, uint32_t *shrunk);
 void weft_defer(weft_world *w);
 weft_result weft_commit(weft_world *w);
+bool weft_may_set_up(const weft_world *w);
 bool weft_is_staging(const weft_world *w);
 typedef struct weft_lua_signals_ { int32_t news; bool interpreted; } weft_lua_signals_;
 typedef struct weft_lua_copy_ { int32_t to, from; } weft_lua_copy_;

@@ -1,0 +1,243 @@
+// Basics: entities, errors, and how errors and exceptions pass between Weft's C frames and the program.
+//
+// Where exceptions are on, a call throws the first error that arises in it, or the first exception that one of its
+// callbacks throws, once the C call has finished. Where they are off, errors go to the world's handler, and the call
+// gives false, null or no entity. Nothing in weft::detail is API, though weft::world inherits its calls from there.
+#ifndef WEFT_CPP_BASE_HPP
+#define WEFT_CPP_BASE_HPP
+
+#ifndef WEFT_HPP
+#error "Include <weft/weft.hpp>, which brings in every topic."
+#endif
+
+#include "../weft.h"
+
+#include <array>
+#include <atomic>
+#include <cstdarg>
+#include <cstddef>
+#include <cstdint>
+#include <cstdio>
+#include <cstring>
+#include <ctime>
+#include <exception>
+#include <functional>
+#include <limits>
+#include <new>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+#if defined(__cpp_exceptions) || defined(_CPPUNWIND)
+#define WEFT_EXCEPTIONS_ 1
+#else
+#define WEFT_EXCEPTIONS_ 0
+#endif
+
+#if WEFT_GNU_
+#define WEFT_ALWAYS_ __attribute__((always_inline)) inline
+#define WEFT_APART_ __attribute__((noinline)) inline
+#define WEFT_RARE_ __attribute__((noinline, cold)) inline
+#define WEFT_PRINTF_(text, first) __attribute__((format(printf, text, first)))
+#else
+#define WEFT_ALWAYS_ __forceinline
+#define WEFT_APART_ __declspec(noinline) inline
+#define WEFT_RARE_ WEFT_APART_
+#define WEFT_PRINTF_(text, first)
+#endif
+
+namespace weft {
+
+class world;
+
+/// An entity's ID, as a plain value. As a reflected member it is an `entity` field, which follows copies and loads.
+class entity {
+  public:
+    /// No entity; as the address of an event, the world.
+    constexpr entity() = default;
+    constexpr explicit entity(weft_entity id) : id_(id) {}
+
+    constexpr weft_entity id() const { return id_; }
+    /// An index for side tables: see weft_entity_slot.
+    uint32_t slot() const { return weft_entity_slot(id_); }
+    /// Whether it is an ID at all. Only world::is_alive tells whether the entity lives.
+    constexpr explicit operator bool() const { return id_ != 0; }
+
+    friend constexpr bool operator==(entity a, entity b) { return a.id_ == b.id_; }
+    friend constexpr bool operator!=(entity a, entity b) { return a.id_ != b.id_; }
+    friend constexpr bool operator<(entity a, entity b) { return a.id_ < b.id_; }
+    friend constexpr bool operator>(entity a, entity b) { return a.id_ > b.id_; }
+    friend constexpr bool operator<=(entity a, entity b) { return a.id_ <= b.id_; }
+    friend constexpr bool operator>=(entity a, entity b) { return a.id_ >= b.id_; }
+
+  private:
+    weft_entity id_ = 0;
+};
+
+/// One of Weft's errors. `what()` names the call, what went wrong and the way out.
+class error : public std::runtime_error {
+  public:
+    explicit error(const weft_kept_error &kept)
+        : std::runtime_error(kept.message), code_(kept.code), entity_(kept.entity), step_(kept.step) {
+        std::memcpy(system_, kept.system, std::strlen(kept.system) + 1);
+    }
+
+    weft_result code() const noexcept { return code_; }
+    /// The entity involved, if one is.
+    weft::entity entity() const noexcept { return entity_; }
+    /// The system that was running, or "".
+    const char *system() const noexcept { return system_; }
+    uint64_t step() const noexcept { return step_; }
+
+  private:
+    weft_result code_;
+    weft::entity entity_;
+    uint64_t step_;
+    char system_[WEFT_MAX_ERROR_SYSTEM] = {};
+};
+
+/// A parameter that takes a C string or a std::string.
+class text {
+  public:
+    text(const char *given) : text_(given) {}
+    text(const std::string &given) : text_(given.c_str()) {}
+    const char *c_str() const { return text_; }
+
+  private:
+    const char *text_;
+};
+
+/// A parameter that takes a container of bytes, such as a save, or `{data, size}`.
+class bytes {
+  public:
+    bytes(const void *data, size_t size) : data_(data), size_(size) {}
+    template <class Container, std::enable_if_t<sizeof(*std::declval<const Container &>().data()) == 1, int> = 0>
+    bytes(const Container &container) : bytes(container.data(), container.size()) {}
+    const void *data() const { return data_; }
+    size_t size() const { return size_; }
+
+  private:
+    const void *data_;
+    size_t size_;
+};
+
+namespace detail {
+
+template <class...> constexpr bool never = false;
+template <class T> using bare = std::remove_cv_t<std::remove_reference_t<T>>;
+
+template <class... Ts> struct pack {};
+template <class... As, class... Bs> pack<As..., Bs...> operator+(pack<As...>, pack<Bs...>);
+
+// The world's class is made of the topics, so in them it is complete only once a template is instantiated.
+template <class Later> using world_for = std::conditional_t<never<Later>, void, world>;
+
+template <class T> T *unconst(const T *pointer) { return const_cast<T *>(pointer); }
+
+#if WEFT_EXCEPTIONS_
+
+[[noreturn]] WEFT_RARE_ void throw_caught(weft_catch &caught) {
+    if (caught.thrown) std::rethrow_exception(*static_cast<std::exception_ptr *>(caught.thrown));
+    throw error(caught.error);
+}
+
+// `guard(w).pass(call(w))` makes a C call, and throws what went wrong in it.
+class guard {
+  public:
+    WEFT_ALWAYS_ explicit guard(const weft_world *w) { weft_catch_begin(w, &caught_); }
+    guard(const guard &) = delete;
+    WEFT_ALWAYS_ ~guard() {
+        if (!WEFT_LIKELY_(weft_catch_end(&caught_) == WEFT_OK)) weft_attachment_release(caught_.thrown);
+    }
+    template <class Result> WEFT_ALWAYS_ Result pass(Result result) {
+        if (!WEFT_LIKELY_(caught_.error.code == WEFT_OK)) throw_caught(caught_);
+        return result;
+    }
+    WEFT_ALWAYS_ bool ok(weft_result result) { return pass(result) == WEFT_OK; }
+
+  private:
+    weft_catch caught_;
+};
+
+// Hands the exception in flight to the world, which brings it to the guard of the call that led to the callback.
+WEFT_RARE_ void hand_over_exception(weft_world *w) noexcept {
+    char message[WEFT_MAX_MESSAGE] = "weft: a callback threw an exception; catch it there, or make the call from C++";
+    try {
+        throw;
+    } catch (const std::exception &thrown) {
+        std::snprintf(message, sizeof message,
+                      "weft: a callback threw \"%.400s\"; catch it there, or make the call from C++", thrown.what());
+    } catch (...) {
+    }
+    weft_attachment_desc desc;
+    desc.size = sizeof(std::exception_ptr);
+    desc.drop = [](void *thrown) { static_cast<std::exception_ptr *>(thrown)->~exception_ptr(); };
+    void *thrown = weft_attachment_create(w, &desc);
+    if (thrown) ::new (thrown) std::exception_ptr(std::current_exception());
+    weft_throw(w, message, thrown);
+}
+
+// Runs the program's code under a C frame. False if it threw.
+template <class Body> WEFT_ALWAYS_ bool contain(weft_world *w, Body &&body) noexcept {
+    try {
+        body();
+        return true;
+    } catch (...) {
+        hand_over_exception(w);
+        return false;
+    }
+}
+
+#else
+
+class guard {
+  public:
+    explicit guard(const weft_world *) {}
+    template <class Result> Result pass(Result result) { return result; }
+    bool ok(weft_result result) { return result == WEFT_OK; }
+};
+
+template <class Body> WEFT_ALWAYS_ bool contain(weft_world *, Body &&body) {
+    body();
+    return true;
+}
+
+#endif
+
+// Reports an error as the C library would, to whichever guard is open. Gives false.
+WEFT_PRINTF_(3, 4) WEFT_RARE_ bool report(weft_world *w, weft_result code, const char *format, ...) {
+    char message[WEFT_MAX_MESSAGE];
+    va_list arguments;
+    va_start(arguments, format);
+    std::vsnprintf(message, sizeof message, format, arguments); // NOLINT(clang-analyzer-valist.Uninitialized)
+    va_end(arguments);
+    weft_world_report(w, code, WEFT_NONE, message);
+    return false;
+}
+
+// Adds to one of a desc's lists, whose end is its first null. A null item is a failure that has been reported.
+template <class Item, size_t Room> bool append(weft_world *w, Item *(&list)[Room], Item *item) {
+    for (Item *&place : list)
+        if (!place) return (place = item) != nullptr;
+    return report(w, WEFT_ERROR_LIMIT, "weft: a list of a query, system or type has over %d entries; use fewer",
+                  static_cast<int>(Room));
+}
+
+// The whole text of a call that writes as snprintf does.
+template <class Write> std::string whole_text(Write write) {
+    std::string whole(write(nullptr, size_t{0}), '\0');
+    if (!whole.empty()) write(whole.data(), whole.size() + 1);
+    return whole;
+}
+
+} // namespace detail
+} // namespace weft
+
+template <> struct std::hash<weft::entity> {
+    size_t operator()(weft::entity e) const noexcept { return std::hash<uint64_t>()(e.id()); }
+};
+
+#endif

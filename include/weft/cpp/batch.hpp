@@ -1,0 +1,86 @@
+// Batches: one call that spawns many entities. Those that change a query's matches are calls of weft::query.
+#ifndef WEFT_CPP_BATCH_HPP
+#define WEFT_CPP_BATCH_HPP
+
+#include "event.hpp"
+#include "terms.hpp"
+
+namespace weft {
+
+/// Options of a batch spawn, as in weft_batch_desc.
+WEFT_FLAG_(recycle);
+WEFT_FLAG_(skip_defaults);
+
+namespace detail {
+
+template <class... Ts> loop_shape shape_of(link to) {
+    selection terms(to);
+    terms.add_terms(terms_of<Ts...>());
+    return terms.shape;
+}
+
+// Gives a C call a fill that runs a lambda for each row. One that will run later gets a lambda of its own.
+template <class... Ts, class F, class Call> bool with_fill(link to, F &&f, Call call) {
+    if (!weft_is_staging(to.raw)) {
+        borrowed_callback<by_row, terms_of<Ts...>, F> now{to.shared, {f, shape_of<Ts...>(to)}};
+        return call(weft_fill{now.run, &now, 0});
+    }
+    using later = span_callback<by_row, terms_of<Ts...>, std::decay_t<F>>;
+    held ctx = enclose<later>(to, nullptr, std::forward<F>(f), shape_of<Ts...>(to));
+    return ctx.get() && call(weft_fill{later::of_closure, ctx.get(), 0});
+}
+
+template <class T> constexpr bool is_option = false;
+template <class Member, class Value> constexpr bool is_option<option<Member, Value>> = true;
+template <class Member> constexpr bool is_option<flag<Member>> = true;
+
+/// The calls of weft::world that spawn batches.
+class batch_calls : public event_calls {
+  public:
+    /// Spawns `count` entities with the defaults of these types. A lambda, which takes what one over `query<Ts...>`
+    /// would, then fills each row; in a scope it is kept until the batch's turn. Options: weft::recycle,
+    /// weft::skip_defaults.
+    template <class... Ts, class... FillAndOptions> ids batch_spawn(uint32_t count, FillAndOptions &&...rest) {
+        weft_ids made = {};
+        spawn_many<Ts...>(
+            count, [&](const weft_batch_desc &desc) { return (made = weft_batch_spawn(raw(), &desc)).count == count; },
+            std::forward<FillAndOptions>(rest)...);
+        return ids(made);
+    }
+    /// The same under chosen IDs, which are any range of weft::entity.
+    template <class... Ts, class Entities, class... FillAndOptions>
+    bool batch_spawn_at(const Entities &chosen, FillAndOptions &&...rest) {
+        std::vector<std::conditional_t<never<Entities>, void, weft_entity>> list;
+        for (entity e : chosen) list.push_back(e.id());
+        return spawn_many<Ts...>(
+            static_cast<uint32_t>(list.size()),
+            [&](const weft_batch_desc &desc) { return weft_batch_spawn_at(raw(), list.data(), &desc) == WEFT_OK; },
+            std::forward<FillAndOptions>(rest)...);
+    }
+
+  protected:
+    using event_calls::event_calls;
+
+  private:
+    template <class... Ts, class Call, class... Options, std::enable_if_t<(is_option<Options> && ...), int> = 0>
+    bool spawn_many(uint32_t count, Call call, Options... options) {
+        weft_batch_desc desc;
+        desc.count = count;
+        set_options(desc, options...);
+        guard checking(raw());
+        return checking.pass((append(raw(), desc.types, use<Ts>(link_)) && ...) && call(desc));
+    }
+    template <class... Ts, class Call, class F, class... Options, std::enable_if_t<!is_option<bare<F>>, int> = 0>
+    bool spawn_many(uint32_t count, Call call, F &&fill, Options... options) {
+        auto filled = [&](weft_batch_desc &desc) {
+            return with_fill<Ts...>(link_, std::forward<F>(fill),
+                                    [&](weft_fill made) { return desc.fill = made, call(desc); });
+        };
+        return spawn_many<Ts...>(count, filled, options...);
+    }
+};
+
+} // namespace detail
+} // namespace weft
+
+#endif

@@ -1,0 +1,96 @@
+// The hooks of a type that is more than its bytes.
+#ifndef WEFT_CPP_HOOKS_HPP
+#define WEFT_CPP_HOOKS_HPP
+
+#include "cell.hpp"
+#include "record_reader.hpp"
+
+namespace weft::detail {
+
+// A move-only type's hook is given no value that is in the world, but for the defaults.
+template <class T> bool copy_hook(void *to, const void *from, void *ctx) {
+    weft_world *w = world_of(ctx);
+    if constexpr (is_boxed<T>) {
+        box given = *static_cast<const box *>(from);
+        if (given == box_to_register) return *static_cast<box *>(to) = box_of_defaults, true;
+        if (given == box_of_defaults) return fill_with_defaults<T>(w, to);
+    } else if constexpr (!is_copyable<T>()) {
+        const weft_type_info *info = weft_type_describe(w, handle_of<T>());
+        if (info && from == info->defaults) return fill_with_defaults<T>(w, to);
+    }
+    lent_value lent = given_in<T>(from);
+    T &value = *static_cast<T *>(lent.value);
+    return fill_cell<T>(w, to, [&](void *room) {
+        if constexpr (is_copyable<T>())
+            if (!lent.may_move) return void(::new (room) T(std::as_const(value)));
+        ::new (room) T(std::move(value));
+    });
+}
+
+template <class T> void drop_hook(void *cell, void *ctx) { empty_cell<T>(world_of(ctx), cell); }
+
+// Runs `use` on a cell's value, which for the defaults has to be made first. False if that fails, or `use` does.
+template <class T, class Use> bool with_value(weft_world *w, const void *cell, Use use) {
+    bool accepted = false;
+    alignas(cell_align<T>()) unsigned char made[is_boxed<T> ? sizeof(box) : 1] = {};
+    bool is_absent = !value_in<T>(cell);
+    if constexpr (is_boxed<T>)
+        if (is_absent && !fill_with_defaults<T>(w, made)) return false;
+    contain(w, [&] { accepted = use(*value_in<T>(is_absent ? made : cell)); });
+    if constexpr (is_boxed<T>) empty_cell<T>(w, made);
+    return accepted;
+}
+
+// Builds a value from its defaults and what `read` does to it. The world's defaults come before the constructor's.
+template <class T, class Read> bool load_value(void *cell, void *ctx, Read read) {
+    weft_world *w = world_of(ctx);
+    const void *defaults = weft_type_describe(w, handle_of<T>())->defaults;
+    if constexpr (is_plain<T>)
+        std::memcpy(cell, defaults, sizeof(T));
+    else if (!copy_hook<T>(cell, defaults, ctx))
+        return false;
+    if (with_value<T>(w, cell, read)) return true;
+    empty_cell<T>(w, cell);
+    return false;
+}
+
+template <class T> bool save_members(const void *cell, weft_write_fn *write, void *sink, void *ctx) {
+    return with_value<T>(world_of(ctx), cell,
+                         [&](const T &value) { return record_writer(write, sink).write_all(value); });
+}
+
+template <class T> bool load_members(void *cell, const void *data, size_t size, void *ctx) {
+    return load_value<T>(cell, ctx, [&](T &value) {
+        record_reader reader(data, size);
+        return reader.read_all(value) ||
+               report(world_of(ctx), WEFT_ERROR_FORMAT, "weft_load: in %s, %.*s %s", handle_of<T>()->name,
+                      static_cast<int>(reader.member.size()), reader.member.data(), reader.problem);
+    });
+}
+
+// The hooks that the program gave as options.
+template <class T> struct own_hooks {
+    std::function<bool(T &)> init;
+    std::function<std::string(const T &)> save;
+    std::function<bool(T &, std::string_view)> load;
+
+    // The defaults that the constructor gives are not there to be corrected.
+    static bool run_init(void *cell, void *ctx) {
+        return !value_in<T>(cell) || with_value<T>(world_of(ctx), cell, std::cref(closure<own_hooks>::of(ctx).init));
+    }
+    static bool run_save(const void *cell, weft_write_fn *write, void *sink, void *ctx) {
+        return with_value<T>(world_of(ctx), cell, [&](const T &value) {
+            std::string saved = closure<own_hooks>::of(ctx).save(value);
+            return write(sink, saved.data(), saved.size());
+        });
+    }
+    static bool run_load(void *cell, const void *data, size_t size, void *ctx) {
+        return load_value<T>(cell, ctx, [&](T &value) {
+            return closure<own_hooks>::of(ctx).load(value, {static_cast<const char *>(data), size});
+        });
+    }
+};
+
+} // namespace weft::detail
+
+#endif

@@ -1,0 +1,191 @@
+// What C++ keeps in a world. It is all in attachments, so every file, library and weft::world finds the same.
+#ifndef WEFT_CPP_LINK_HPP
+#define WEFT_CPP_LINK_HPP
+
+#include "base.hpp"
+
+namespace weft::detail {
+
+struct shared_state;
+
+// The start of every `ctx` that C++ gives to the world.
+struct context {
+    shared_state *shared;
+};
+
+// The places among which the types that a world knows are spread.
+constexpr uint32_t type_places = 512;
+
+// Zero bytes are an empty one. Jobs may add to the atomic members.
+struct shared_state : context {
+    weft_world *own;
+    uint64_t observers_named;
+    std::atomic<struct kept *> abandoned;
+    std::atomic<const weft_type *> first_known[type_places];
+    std::atomic<const struct known_type *> known[type_places];
+};
+
+// For a world that has none yet and cannot be given one now. Nothing writes it.
+WEFT_HIDDEN_ inline shared_state no_state;
+
+// A world, or the context of one of its jobs.
+struct link {
+    weft_world *raw;
+    shared_state *shared;
+};
+
+template <class T> T *attach(weft_world *w, void (*drop)(void *), const char *name = nullptr) {
+    weft_attachment_desc desc{name, sizeof(T), alignof(T), drop};
+    return static_cast<T *>(weft_attachment_create(w, &desc));
+}
+
+WEFT_APART_ link link_to(weft_world *w) {
+    const char *name = "weft.c++";
+    auto *shared = static_cast<shared_state *>(weft_attachment_find(w, name));
+    if (!shared && weft_may_set_up(w) && (shared = attach<shared_state>(w, nullptr, name)) != nullptr) {
+        ::new (shared) shared_state();
+        shared->shared = shared;
+        shared->own = w;
+    }
+    return {w, shared ? shared : &no_state};
+}
+
+inline weft_world *world_of(void *ctx) { return static_cast<context *>(ctx)->shared->own; }
+
+// The state, for a call that sets something up. Null after an error.
+WEFT_APART_ shared_state *state_for_setting_up(link to) {
+    if (!to.shared->own) to = link_to(to.raw);
+    if (to.shared->own) return to.shared;
+    if (!weft_may_set_up(to.raw))
+        report(to.raw, WEFT_ERROR_STATE,
+               "weft: this world is first used from C++ in a job or a hook; call "
+               "components<T>() on a weft::world of it beforehand");
+    return nullptr;
+}
+
+// One use of an attachment.
+class held {
+  public:
+    held() = default;
+    explicit held(void *attachment) : attachment_(attachment) {}
+    held(held &&other) noexcept : attachment_(std::exchange(other.attachment_, nullptr)) {}
+    held &operator=(held other) noexcept {
+        std::swap(attachment_, other.attachment_);
+        return *this;
+    }
+    ~held() { weft_attachment_release(attachment_); }
+    void *get() const { return attachment_; }
+    // Leaves it to the world, which drops it at its end.
+    void leave() { attachment_ = nullptr; }
+
+  private:
+    void *attachment_ = nullptr;
+};
+
+// A lambda, or whatever else a callback needs, that lives for as long as the world uses it as a `ctx`.
+template <class Payload> struct closure : context {
+    Payload *payload; // null until it has been made, which may throw
+    alignas(Payload) unsigned char room[sizeof(Payload)];
+
+    static Payload &of(void *ctx) {
+        return *std::launder(reinterpret_cast<Payload *>(static_cast<closure *>(ctx)->room));
+    }
+    static void drop(void *ctx) {
+        if (static_cast<closure *>(ctx)->payload) of(ctx).~Payload();
+    }
+};
+
+// One that needs no destructor leaves the world no function to call, so its library can be unloaded before it goes.
+template <class Payload, class... Parts> held enclose(link to, const char *name, Parts &&...parts) {
+    shared_state *shared = state_for_setting_up(to);
+    auto *drop = std::is_trivially_destructible_v<Payload> ? nullptr : closure<Payload>::drop;
+    auto *made = shared ? attach<closure<Payload>>(to.raw, drop, name) : nullptr;
+    held result(made);
+    if (!made) return result;
+    made->shared = shared;
+    made->payload = ::new (static_cast<void *>(made->room)) Payload{std::forward<Parts>(parts)...};
+    return result;
+}
+
+// Calls a lambda with as much of the world and one more argument as it takes.
+template <class F, class World, class Extra>
+decltype(auto) call_with_world(F &f, World &here, [[maybe_unused]] Extra extra) {
+    if constexpr (std::is_invocable_v<F &, World &, Extra>) {
+        return f(here, extra);
+    } else if constexpr (std::is_invocable_v<F &, World &>) {
+        return f(here);
+    } else if constexpr (std::is_invocable_v<F &>) {
+        return f();
+    } else {
+        static_assert(never<F>, "Weft: this lambda takes nothing, or (weft::world &), or that and the one more "
+                                "parameter that the call's comment names");
+        return false;
+    }
+}
+
+// The world's record of an object that a C++ handle owns. Its drop tells the handle that the world has gone first.
+struct kept : context {
+    void *object;
+    void (*destroy)(void *object);
+    kept **handle;
+    kept *next_abandoned;
+};
+
+// Owns a query, tracker or checkpoint. It may end after its world, and in a job or a hook, as in a component's
+// destructor. Then the object waits, and is destroyed when the next one is made.
+class owner {
+  public:
+    owner() = default;
+    owner(owner &&other) noexcept { take(other); }
+    owner &operator=(owner &&other) noexcept {
+        if (this == &other) return *this;
+        reset();
+        take(other);
+        return *this;
+    }
+    ~owner() { reset(); }
+
+    void *get() const { return kept_ ? kept_->object : nullptr; }
+
+    // Takes an object that was just made, or destroys it if memory runs out.
+    WEFT_APART_ void keep(link to, void *object, void (*destroy)(void *)) {
+        shared_state *shared = object ? state_for_setting_up(to) : nullptr;
+        kept *record = shared ? attach<kept>(to.raw, forget) : nullptr;
+        if (!record && object) destroy(object);
+        if (!record) return;
+        *record = kept{{shared}, object, destroy, &kept_, nullptr};
+        kept_ = record;
+        if (!weft_may_set_up(shared->own)) return;
+        for (kept *next = shared->abandoned.exchange(nullptr); next;) end(std::exchange(next, next->next_abandoned));
+    }
+
+    void reset() noexcept {
+        if (kept_) let_go(std::exchange(kept_, nullptr));
+    }
+
+  private:
+    static void forget(void *record) {
+        if (kept **handle = static_cast<kept *>(record)->handle) *handle = nullptr;
+    }
+    static void end(kept *record) {
+        record->destroy(record->object);
+        weft_attachment_release(record);
+    }
+    WEFT_APART_ static void let_go(kept *record) noexcept {
+        record->handle = nullptr;
+        if (weft_may_set_up(record->shared->own)) return end(record);
+        std::atomic<kept *> &abandoned = record->shared->abandoned;
+        record->next_abandoned = abandoned.load();
+        while (!abandoned.compare_exchange_weak(record->next_abandoned, record)) continue;
+    }
+    void take(owner &other) noexcept {
+        kept_ = std::exchange(other.kept_, nullptr);
+        if (kept_) kept_->handle = &kept_;
+    }
+
+    kept *kept_ = nullptr;
+};
+
+} // namespace weft::detail
+
+#endif

@@ -1,0 +1,320 @@
+// Queries, and the loops over them.
+#ifndef WEFT_CPP_QUERY_HPP
+#define WEFT_CPP_QUERY_HPP
+
+#include "batch.hpp"
+#include "sorted.hpp"
+#include "tracker.hpp"
+
+namespace weft {
+namespace detail {
+
+// The C query behind a weft::query, which is made when it is first needed. A copy starts without one.
+class lasting_query {
+  public:
+    lasting_query() = default;
+    lasting_query(const lasting_query &) {}
+    lasting_query(lasting_query &&) = default;
+    lasting_query &operator=(lasting_query other) noexcept { return owner_ = std::move(other.owner_), *this; }
+
+    weft_query *get() const { return static_cast<weft_query *>(owner_.get()); }
+    WEFT_ALWAYS_ weft_query *need(const selection &terms) { return WEFT_LIKELY_(get()) ? get() : make(terms); }
+
+    sort_context sorting;
+
+  private:
+    WEFT_APART_ weft_query *make(const selection &terms) {
+        owner_.keep(terms.to, terms.create(), [](void *made) { weft_query_destroy(static_cast<weft_query *>(made)); });
+        return get();
+    }
+
+    owner owner_;
+};
+
+// A cursor that closes however its loop is left.
+class open_loop {
+  public:
+    // Where no C query is wanted, or none can be made, the loop goes straight from a desc.
+    WEFT_ALWAYS_ open_loop(const selection &terms, lasting_query &lasting, bool is_kept) {
+        if (WEFT_LIKELY_(lasting.get()))
+            weft_cursor_open(&cursor_, lasting.get());
+        else
+            open_first(terms, lasting, is_kept);
+    }
+    open_loop(weft_query *raw, int64_t group) { weft_cursor_open_group(&cursor_, raw, group); }
+    open_loop(const open_loop &) = delete;
+    WEFT_ALWAYS_ ~open_loop() {
+        if (is_open_) weft_cursor_close(&cursor_);
+    }
+
+    WEFT_ALWAYS_ weft_span *next() {
+        weft_span *span = weft_cursor_next(&cursor_);
+        if (!span) is_open_ = false;
+        return span;
+    }
+
+  private:
+    WEFT_APART_ void open_first(const selection &terms, lasting_query &lasting, bool is_kept) {
+        if (is_kept && weft_may_set_up(terms.to.raw)) return void(weft_cursor_open(&cursor_, lasting.need(terms)));
+        weft_query_desc desc;
+        if (terms.describe(desc, grouping_))
+            weft_cursor_open_desc(&cursor_, terms.to.raw, &desc);
+        else
+            weft_cursor_open(&cursor_, nullptr);
+    }
+
+    weft_cursor cursor_;
+    bool is_open_ = true;
+    held grouping_;
+};
+
+template <class Payload> struct query_callback : query_observer { Payload callback; };
+
+} // namespace detail
+
+/// The entities that have all of `Ts`, made by world::query. A term is one of these, and may be const:
+///
+///     T                    the lambda takes `T &`; a tag may be left out of the lambda
+///     T *                  optional: the lambda takes a pointer, which is null where the entity lacks it
+///     weft::buffer<T>      the lambda takes that
+///     weft::resource<T>    selects nothing, and the lambda takes `T &`
+///
+/// Only terms that are not const are marked dirty. A query that is kept in a variable remembers its matches from its
+/// first use on, and frees them when it ends, which may be after its world. One that is used at once keeps nothing.
+template <class... Ts> class query : public detail::term_calls<query<Ts...>> {
+  public:
+    /// Belongs to no world, and matches nothing.
+    query() : base({nullptr, &detail::no_state}) {}
+    explicit query(detail::link to) : base(to) { this->selection_.add_terms(terms()); }
+
+    /// For error messages.
+    [[nodiscard]] query named(text name) const {
+        return this->changing([&](query &copy) { copy.selection_.name = name.c_str(); });
+    }
+
+    /// Calls the lambda for each row, inside a scope. It may start with a weft::row or a weft::entity, and may return
+    /// false to stop.
+    template <class F> WEFT_ALWAYS_ void each(F &&f) const & {
+        loop<detail::by_row>(f, this->selection_, lasting_, true);
+    }
+    template <class F> WEFT_ALWAYS_ void each(F &&f) && { loop<detail::by_row>(f, this->selection_, lasting_, false); }
+
+    /// Calls the lambda for each span. It takes a weft::span, or a weft::view of each term, or both. A view of
+    /// trivially copyable values turns into a pointer.
+    template <class F> WEFT_ALWAYS_ void each_span(F &&f) const & {
+        loop<detail::by_span>(f, this->selection_, lasting_, true);
+    }
+    template <class F> WEFT_ALWAYS_ void each_span(F &&f) && {
+        loop<detail::by_span>(f, this->selection_, lasting_, false);
+    }
+
+    /// `each` over one group.
+    template <class F> void each_in_group(int64_t group, F &&f) const { loop<detail::by_row>(f, raw(), group); }
+
+    /// `each` and `each_span` as jobs, whose calls are merged before these return.
+    template <class F> bool each_parallel(F &&f) const { return parallel<detail::by_row>(f); }
+    template <class F> bool each_span_parallel(F &&f) const { return parallel<detail::by_span>(f); }
+
+    /// The rows that a loop would visit.
+    uint32_t count() const {
+        uint32_t rows = 0;
+        if (lasting_.get() || weft_may_set_up(world())) return checked(weft_query_count);
+        auto count_rows = [&](span each) {
+            for (size_t i = each.next_row(0); i != each.size(); i = each.next_row(i + 1)) rows++;
+        };
+        loop<detail::by_span, detail::pack<>>(count_rows, this->selection_, lasting_, false);
+        return rows;
+    }
+    uint32_t count_group(int64_t group) const { return checked(weft_query_count_group, group); }
+    /// The groups that hold matching rows, ascending.
+    std::vector<int64_t> groups() const {
+        std::vector<int64_t> found(checked(weft_query_groups, nullptr, 0u));
+        checked(weft_query_groups, found.data(), static_cast<uint32_t>(found.size()));
+        return found;
+    }
+
+    /// The matches in the order of a field of `T`, such as "at.y", or of `double(const T &)`. A lambda that captures is
+    /// asked about every match each time. The list is good until the next sort. Options: weft::descending,
+    /// weft::new_keys.
+    template <class T, class Key, class... Options> ids sorted(Key &&key, Options... options) const & {
+        weft_sort_desc desc;
+        detail::set_options(desc, options...);
+        if ((desc.by = detail::use<T>(link())) == nullptr) return {};
+        if constexpr (std::is_convertible_v<Key, text>) {
+            desc.field = text(key).c_str();
+            return ids(checked(weft_query_sorted, &desc));
+        } else {
+            std::conditional_t<std::is_function_v<detail::bare<Key>>, std::decay_t<Key>, Key &> callable = key;
+            using F = std::remove_reference_t<decltype(callable)>;
+            desc.key = detail::sort_context::run<T, F>;
+            desc.new_keys |= !std::is_empty_v<F> || lasting_.sorting.threw;
+            desc.ctx = &(lasting_.sorting = {world(), detail::unconst(std::addressof(callable)), false});
+            return ids(checked(weft_query_sorted, &desc));
+        }
+    }
+    template <class T, class... Args> ids sorted(Args &&...) && {
+        static_assert(detail::never<T>, "Weft: the sorted list belongs to its query; keep the query in a variable");
+        return {};
+    }
+
+    /// Calls `f(Value &, const Value *parent)` for each match, parents first: see weft_query_parent_first. The lambda
+    /// may start with the entity, and with an `Input` it ends with `const Input *`.
+    template <class Value, class Input = void, class Relationship = child_of, class F> bool parent_first(F &&f) const {
+        return walk_tree<Value, Input, Relationship>(weft_query_parent_first, f);
+    }
+    /// The same with the value of the nearest ancestor that has one.
+    template <class Value, class Input = void, class Relationship = child_of, class F>
+    bool ancestor_first(F &&f) const {
+        return walk_tree<Value, Input, Relationship>(weft_query_ancestor_first, f);
+    }
+
+    /// Follows one type, or `weft::buffer<T>`, of the matches. The tracker does not need this object.
+    template <class T> [[nodiscard]] tracker<T> track() const {
+        const weft_type *type = detail::use<T>(link());
+        detail::guard checking(world());
+        return checking.pass(
+            tracker<T>(link(), type ? weft_tracker_create_raw(lasting_.need(this->selection_), type) : nullptr));
+    }
+
+    /// Calls a lambda, as `each` would, for what matches now and for each row that comes to match. The world keeps it
+    /// until world::stop_observing, and does not need this object.
+    template <class F> observer on_added(F &&f) const {
+        return watch_rows(&weft_query_desc::on_added, std::forward<F>(f));
+    }
+    /// The same for each row that is about to stop matching.
+    template <class F> observer on_removed(F &&f) const {
+        return watch_rows(&weft_query_desc::on_removed, std::forward<F>(f));
+    }
+    /// `void(weft::archetype)`, as a hook, when a matching archetype fills or empties.
+    template <class F> observer on_activated(F &&f) const {
+        return watch_archetypes(&weft_query_desc::on_activated, std::forward<F>(f));
+    }
+    template <class F> observer on_deactivated(F &&f) const {
+        return watch_archetypes(&weft_query_desc::on_deactivated, std::forward<F>(f));
+    }
+
+    /// The batch calls of batch.h, on every match. They are staged in a scope.
+    bool batch_despawn() const { return checked(weft_batch_despawn) == WEFT_OK; }
+    template <class T> bool batch_set(const T &value) const {
+        const weft_type *type = detail::use<T>(link());
+        return type && checked(weft_batch_set, weft_value{type, detail::given<T>(value, false).cell()}) == WEFT_OK;
+    }
+    template <class T> bool batch_add() const { return on_type<T>(weft_batch_add_raw); }
+    template <class T> bool batch_remove() const { return on_type<T>(weft_batch_remove_raw); }
+    template <class T> bool batch_set_enabled(bool enabled) const {
+        return on_type<T>(weft_batch_set_enabled_raw, enabled);
+    }
+    /// Adds `T` where it is missing, and calls `f(T &)` for each match. The lambda may start with a weft::row.
+    template <class T, class F> bool batch_fill(F &&f) const {
+        detail::guard checking(world());
+        return checking.pass(detail::use<T>(link()) &&
+                             detail::with_fill<T>(link(), std::forward<F>(f), [&](weft_fill fill) {
+                                 return on_type<T>(weft_batch_fill_raw, fill);
+                             }));
+    }
+
+    /// The same query for C, good for as long as this object is.
+    weft_query *raw() const { return detail::guard(world()).pass(lasting_.need(this->selection_)); }
+
+  private:
+    using base = detail::term_calls<query>;
+    using terms = detail::terms_of<Ts...>;
+    friend base;
+
+    detail::link link() const { return this->selection_.to; }
+    weft_world *world() const { return link().raw; }
+
+    template <class Call, class... Args> auto checked(Call call, Args... args) const {
+        detail::guard checking(world());
+        return checking.pass(call(lasting_.need(this->selection_), args...));
+    }
+    template <class T, class Call, class... Args> bool on_type(Call call, Args... args) const {
+        const weft_type *type = detail::use<T>(link());
+        return type && checked(call, type, args...) == WEFT_OK;
+    }
+
+    template <class By, class Terms = terms, class F, class... Opening>
+    WEFT_ALWAYS_ void loop(F &f, Opening &&...opening) const {
+        detail::shared_state *shared = link().shared;
+        const detail::loop_shape shape = this->selection_.shape;
+        detail::guard checking(world());
+        for (detail::open_loop rows(opening...); weft_span *span = rows.next();)
+            if (!detail::visit<By, Terms>(f, shared, span, 0, shape)) break;
+        checking.pass(true);
+    }
+
+    template <class By, class F> bool parallel(F &f) const {
+        detail::borrowed_callback<By, terms, F> jobs{link().shared, {f, this->selection_.shape}};
+        return checked(weft_query_parallel, jobs.run, &jobs) == WEFT_OK;
+    }
+
+    template <class Value, class Input, class Relationship, class Call, class F> bool walk_tree(Call call, F &f) const {
+        detail::tree_walk<Value, Input, F> walking{f};
+        weft_tree_desc desc{detail::use_relationship<Relationship>(link()), detail::use<Value>(link()), nullptr,
+                            walking.run, &walking};
+        if constexpr (!std::is_void_v<Input>) desc.input = detail::use<Input>(link());
+        return desc.relationship && desc.value && (std::is_void_v<Input> || desc.input) &&
+               checked(call, &desc) == WEFT_OK;
+    }
+
+    // Each callback has a C query of its own, which holds the closure by which it is found again.
+    template <class Payload, class Callback, class... Parts>
+    observer watch(Callback weft_query_desc::*member, Callback run, Parts &&...parts) const {
+        using watcher = detail::query_callback<Payload>;
+        detail::guard checking(world());
+        observer made{detail::new_observer_name(link()), {}, nullptr};
+        weft_query_desc desc;
+        detail::held grouping, ctx;
+        if (this->selection_.describe(desc, grouping))
+            ctx = detail::enclose<watcher>(link(), weft_may_set_up(world()) ? made.name.c_str() : nullptr,
+                                           detail::query_observer{nullptr}, Payload{std::forward<Parts>(parts)...});
+        desc.group_by = nullptr;
+        desc.*member = run;
+        desc.ctx = ctx.get();
+        return checking.pass(desc.ctx &&
+                             (detail::closure<watcher>::of(desc.ctx).query = weft_query_create(world(), &desc)))
+                   ? made
+                   : observer();
+    }
+    template <class F> observer watch_rows(weft_span_fn *weft_query_desc::*member, F &&f) const {
+        using callback = detail::span_callback<detail::by_row, terms, std::decay_t<F>>;
+        weft_span_fn *run = [](weft_span *span, void *ctx) {
+            detail::closure<detail::query_callback<callback>>::of(ctx).callback.run(
+                static_cast<detail::context *>(ctx)->shared, span, 0);
+        };
+        return watch<callback>(member, run, std::forward<F>(f), this->selection_.shape);
+    }
+    template <class F> observer watch_archetypes(weft_archetype_fn *weft_query_desc::*member, F &&f) const {
+        weft_archetype_fn *run = [](const weft_archetype *raw, void *ctx) {
+            const detail::link own{detail::world_of(ctx), static_cast<detail::context *>(ctx)->shared};
+            detail::contain(own.raw, [&] {
+                detail::closure<detail::query_callback<std::decay_t<F>>>::of(ctx).callback(archetype(own, raw));
+            });
+        };
+        return watch<std::decay_t<F>>(member, run, std::forward<F>(f));
+    }
+
+    mutable detail::lasting_query lasting_;
+};
+
+namespace detail {
+
+/// The calls of weft::world that make queries.
+class query_calls : public batch_calls {
+  public:
+    template <class... Ts> [[nodiscard]] weft::query<Ts...> query() const { return weft::query<Ts...>(link_); }
+
+    /// `each([](Position &, const Velocity &) {...})` loops over the query that the lambda's parameters imply.
+    template <class F> void each(F &&f) const { each_implied(f, typename implied_terms<std::decay_t<F>>::type()); }
+
+  protected:
+    using batch_calls::batch_calls;
+
+  private:
+    template <class F, class... Ts> void each_implied(F &f, pack<Ts...>) const { query<Ts...>().each(f); }
+};
+
+} // namespace detail
+} // namespace weft
+
+#endif

@@ -1,0 +1,33 @@
+/* Attachments: blocks that count their users. */
+#ifndef WF_BASE_ATTACHMENTS_H
+#define WF_BASE_ATTACHMENTS_H
+
+#include "base/env.h"
+
+typedef struct wf_attachments {
+    const wf_env *env; /* the world's own */
+    struct wf_attachment *newest;
+    wf_map by_address, by_name;
+    wf_lock lock;
+    bool are_dropped;
+} wf_attachments;
+
+weft_result wf_attachment_create(const wf_env *env, const weft_attachment_desc *desc, void **attachment);
+void *wf_attachment_find(const wf_env *env, const char *name);
+
+/* Adds a user if `ctx` is an attachment, and tells whether it is. A holder must remember the answer: any other `ctx`
+ * may be left dangling, and then come to have the address of one. */
+bool wf_ctx_hold(const wf_env *env, const void *ctx);
+
+/* Adds a user to what is known to be an attachment. */
+void wf_attachment_hold(void *attachment);
+
+static inline void wf_ctx_release(void *ctx, bool held) {
+    if (held) weft_attachment_release(ctx);
+}
+
+/* The two steps of a world's end. Between them, holders may still release what they hold. */
+void wf_attachments_drop(wf_attachments *all);
+void wf_attachments_free(wf_attachments *all);
+
+#endif
