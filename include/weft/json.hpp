@@ -8,14 +8,14 @@
 namespace weft::json {
 
 /// These take the options of world::save and world::load.
-template <class... Options> std::string save(world &from, Options... options) {
-    return detail::saved_by<std::string>(from.raw(), weft_json_save_memory, options...);
+template <class... Options> list<char> save(world &from, Options... options) {
+    return detail::saved_by<char>(from.raw(), weft_json_save_memory, options...);
 }
 template <class... Options> bool save_file(world &from, text path, Options... options) {
     auto call = [&](const weft_save_desc *desc) { return weft_json_save_file(from.raw(), path.c_str(), desc); };
     return detail::save_with(from.raw(), call, options...);
 }
-template <class... Options> bool load(world &into, std::string_view json, Options... options) {
+template <class... Options> bool load(world &into, bytes json, Options... options) {
     auto call = [&](const weft_load_desc *desc) {
         return weft_json_load_memory(into.raw(), json.data(), json.size(), desc);
     };
@@ -27,7 +27,7 @@ template <class... Options> bool load_file(world &into, text path, Options... op
 }
 
 /// The world must know the types that the text names: see world::components.
-inline prefab make_prefab(world &in, text name, std::string_view json) {
+inline prefab make_prefab(world &in, text name, bytes json) {
     return {in, in.call(weft_json_prefab_memory, name.c_str(), json.data(), json.size())};
 }
 inline prefab make_prefab_from_file(world &in, text name, text path) {

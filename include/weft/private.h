@@ -175,6 +175,10 @@ WEFT_API weft_span *weft_cursor_next_slow_(weft_cursor *cursor);
 
 WEFT_FAST_ const weft_head_ *weft_head_of_(const weft_world *w) { return (const weft_head_ *)(const void *)w; }
 
+/* For C++, where the macros' casts would be warned of. */
+WEFT_FAST_ uint64_t weft_word_load_(const uint64_t *word) { return WEFT_LOAD_(*word); }
+WEFT_FAST_ void weft_word_store_(uint64_t *word, uint64_t value) { WEFT_STORE_(*word, value); }
+
 WEFT_FAST_ weft_column_ *weft_columns_(const weft_archetype *archetype) {
     return (weft_column_ *)(uintptr_t)(archetype + 1);
 }

@@ -12,8 +12,6 @@
 
 #include "../weft.h"
 
-#include <array>
-#include <atomic>
 #include <cstdarg>
 #include <cstddef>
 #include <cstdint>
@@ -21,15 +19,11 @@
 #include <cstring>
 #include <ctime>
 #include <exception>
-#include <functional>
-#include <limits>
+#include <initializer_list>
 #include <new>
-#include <stdexcept>
-#include <string>
-#include <string_view>
 #include <type_traits>
+#include <typeindex> // the lightest header that declares std::hash
 #include <utility>
-#include <vector>
 
 #if defined(__cpp_exceptions) || defined(_CPPUNWIND)
 #define WEFT_EXCEPTIONS_ 1
@@ -78,50 +72,20 @@ class entity {
 };
 
 /// One of Weft's errors. `what()` names the call, what went wrong and the way out.
-class error : public std::runtime_error {
+class error : public std::exception {
   public:
-    explicit error(const weft_kept_error &kept)
-        : std::runtime_error(kept.message), code_(kept.code), entity_(kept.entity), step_(kept.step) {
-        std::memcpy(system_, kept.system, std::strlen(kept.system) + 1);
-    }
+    explicit error(const weft_kept_error &kept) noexcept : kept_(kept) {}
 
-    weft_result code() const noexcept { return code_; }
+    const char *what() const noexcept override { return kept_.message; }
+    weft_result code() const noexcept { return kept_.code; }
     /// The entity involved, if one is.
-    weft::entity entity() const noexcept { return entity_; }
+    weft::entity entity() const noexcept { return weft::entity(kept_.entity); }
     /// The system that was running, or "".
-    const char *system() const noexcept { return system_; }
-    uint64_t step() const noexcept { return step_; }
+    const char *system() const noexcept { return kept_.system; }
+    uint64_t step() const noexcept { return kept_.step; }
 
   private:
-    weft_result code_;
-    weft::entity entity_;
-    uint64_t step_;
-    char system_[WEFT_MAX_ERROR_SYSTEM] = {};
-};
-
-/// A parameter that takes a C string or a std::string.
-class text {
-  public:
-    text(const char *given) : text_(given) {}
-    text(const std::string &given) : text_(given.c_str()) {}
-    const char *c_str() const { return text_; }
-
-  private:
-    const char *text_;
-};
-
-/// A parameter that takes a container of bytes, such as a save, or `{data, size}`.
-class bytes {
-  public:
-    bytes(const void *data, size_t size) : data_(data), size_(size) {}
-    template <class Container, std::enable_if_t<sizeof(*std::declval<const Container &>().data()) == 1, int> = 0>
-    bytes(const Container &container) : bytes(container.data(), container.size()) {}
-    const void *data() const { return data_; }
-    size_t size() const { return size_; }
-
-  private:
-    const void *data_;
-    size_t size_;
+    weft_kept_error kept_;
 };
 
 namespace detail {
@@ -135,6 +99,7 @@ template <class... As, class... Bs> pack<As..., Bs...> operator+(pack<As...>, pa
 // The world's class is made of the topics, so in them it is complete only once a template is instantiated.
 template <class Later> using world_for = std::conditional_t<never<Later>, void, world>;
 
+template <class T> T *address_of(T &value) { return __builtin_addressof(value); }
 template <class T> T *unconst(const T *pointer) { return const_cast<T *>(pointer); }
 
 #if WEFT_EXCEPTIONS_
@@ -218,26 +183,23 @@ WEFT_PRINTF_(3, 4) WEFT_RARE_ bool report(weft_world *w, weft_result code, const
     return false;
 }
 
-// Adds to one of a desc's lists, whose end is its first null. A null item is a failure that has been reported.
-template <class Item, size_t Room> bool append(weft_world *w, Item *(&list)[Room], Item *item) {
-    for (Item *&place : list)
-        if (!place) return (place = item) != nullptr;
-    return report(w, WEFT_ERROR_LIMIT, "weft: a list of a query, system or type has over %d entries; use fewer",
-                  static_cast<int>(Room));
+WEFT_RARE_ bool report_long_list(weft_world *w) {
+    return report(w, WEFT_ERROR_LIMIT, "weft: a list has over %d types or names, or a path over %d; use fewer",
+                  WEFT_MAX_TERMS, WEFT_MAX_PATH);
 }
 
-// The whole text of a call that writes as snprintf does.
-template <class Write> std::string whole_text(Write write) {
-    std::string whole(write(nullptr, size_t{0}), '\0');
-    if (!whole.empty()) write(whole.data(), whole.size() + 1);
-    return whole;
+// Adds to one of a desc's lists, whose end is its first null. A null type is a failure that has been reported.
+inline bool append(weft_world *w, const weft_type *(&types)[WEFT_MAX_TERMS], const weft_type *type) {
+    for (const weft_type *&place : types)
+        if (!place) return (place = type) != nullptr;
+    return report_long_list(w);
 }
 
 } // namespace detail
 } // namespace weft
 
 template <> struct std::hash<weft::entity> {
-    size_t operator()(weft::entity e) const noexcept { return std::hash<uint64_t>()(e.id()); }
+    size_t operator()(weft::entity e) const noexcept { return static_cast<size_t>(e.id() ^ e.id() >> 32); }
 };
 
 #endif

@@ -5,8 +5,6 @@
 #include "relationship.hpp"
 #include "view.hpp"
 
-#include <initializer_list>
-
 namespace weft {
 
 /// One entity's elements; `buffer<const T>` only reads them. It is false, and empty, where the entity has none.
@@ -19,7 +17,7 @@ template <class T> class buffer : public view<T> {
     template <class Mutable, std::enable_if_t<std::is_same_v<const Mutable, T>, int> = 0>
     buffer(const buffer<Mutable> &other) : view<T>(other) {}
 
-    bool push(const T &item) { return change(weft_buffer_push_raw, std::addressof(item)); }
+    bool push(const T &item) { return change(weft_buffer_push_raw, detail::address_of(item)); }
     /// Keeps the order of the rest.
     bool erase(size_t first, size_t count = 1) { return change(weft_buffer_erase_raw, first, count); }
     /// New elements take the defaults.
@@ -62,15 +60,17 @@ class buffer_calls : public relationship_calls {
         return use<weft::buffer<T>>(link_) ? guard(raw()).pass(weft::buffer<T>(raw(), e)) : weft::buffer<T>();
     }
 
-    /// Replaces the elements with those of an array or a container, and adds the buffer. It is staged in a scope.
-    template <class Items, class T = bare<decltype(*std::data(std::declval<const Items &>()))>>
-    bool set_buffer(entity e, const Items &items) {
+    /// Replaces the elements with copies of these, and adds the buffer. It is staged in a scope.
+    template <class T> bool set_buffer(entity e, const T *items, size_t count) {
         const weft_type *type = use<weft::buffer<T>>(link_);
-        return type && guard(raw()).ok(weft_buffer_set_raw(raw(), e.id(), type, std::data(items), std::size(items)));
+        return type && guard(raw()).ok(weft_buffer_set_raw(raw(), e.id(), type, items, count));
+    }
+    template <class Items> auto set_buffer(entity e, const Items &items) -> decltype(void(items.data()), true) {
+        return set_buffer(e, items.data(), items.size());
     }
     /// `set_buffer<Waypoint>(e, {{0, 0}, {3, 4}})`
     template <class T> bool set_buffer(entity e, std::initializer_list<T> items) {
-        return set_buffer<std::initializer_list<T>, T>(e, items);
+        return set_buffer(e, items.begin(), items.size());
     }
 
   protected:

@@ -92,7 +92,7 @@ template <class T> lent_value given_in(const void *cell) {
 // An argument in the form of a cell, for the length of a call. Only a box can say that its value may be moved from.
 template <class T, bool Boxed = is_boxed<T>> class given {
   public:
-    given(const T &value, bool) : value_(std::addressof(value)) {}
+    given(const T &value, bool) : value_(detail::address_of(value)) {}
     const void *cell() const { return is_tag<T> ? nullptr : value_; }
 
   private:
@@ -101,7 +101,7 @@ template <class T, bool Boxed = is_boxed<T>> class given {
 
 template <class T> class given<T, true> {
   public:
-    given(const T &value, bool may_move) : lent_{unconst(std::addressof(value)), may_move} {}
+    given(const T &value, bool may_move) : lent_{unconst(detail::address_of(value)), may_move} {}
     given(const given &) = delete;
     const void *cell() const { return &box_; }
 

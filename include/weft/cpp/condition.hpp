@@ -2,52 +2,34 @@
 #ifndef WEFT_CPP_CONDITION_HPP
 #define WEFT_CPP_CONDITION_HPP
 
-#include "link.hpp"
+#include "selection.hpp"
 
 namespace weft {
-namespace detail {
-
-// What turning a condition into a C one needs, and the closures that it has made for its lambdas.
-struct condition_maker {
-    link to;
-    held closures[WEFT_MAX_CONDITIONS];
-    size_t count = 0;
-    bool failed = false;
-
-    // Past the limit the condition is refused, so its closures need not live.
-    void *keep(held made) {
-        failed |= !made.get();
-        return count < WEFT_MAX_CONDITIONS ? (closures[count++] = std::move(made)).get() : nullptr;
-    }
-};
-
-} // namespace detail
 
 /// A value that can be kept, and given to several systems. By default it always holds.
 class condition {
   public:
     condition() = default;
     /// From a function that gives the C condition.
-    template <class Make,
-              std::enable_if_t<std::is_invocable_r_v<weft_condition, Make &, detail::condition_maker &>, int> = 0>
+    template <class Make, std::enable_if_t<std::is_invocable_r_v<weft_condition, Make &, detail::closures &>, int> = 0>
     explicit condition(Make make) : make_(std::move(make)) {}
 
-    weft_condition raw(detail::condition_maker &maker) const { return make_ ? make_(maker) : weft_condition{}; }
+    weft_condition raw(detail::closures &maker) const { return make_ ? make_(maker) : weft_condition{}; }
 
   private:
-    std::function<weft_condition(detail::condition_maker &)> make_;
+    detail::function<weft_condition(detail::closures &)> make_;
 };
 
 // These are templates so that a file which does not use them does not compile them.
 
 /// Whenever a lambda says so. It takes (weft::world &, double dt), the world alone or nothing, and is copied.
 template <class F> condition when(F test) {
-    return condition([test = std::move(test)](detail::condition_maker &maker) {
+    return condition([test = std::move(test)](detail::closures &maker) {
         weft_test_fn *run = [](weft_world *w, double dt, void *ctx) {
             bool holds = false;
             detail::contain(w, [&] {
                 F &own = detail::closure<F>::of(ctx);
-                detail::world_for<F> here(detail::link{w, static_cast<detail::context *>(ctx)->shared});
+                detail::world_for<F> here(detail::link_in(ctx, w));
                 holds = static_cast<bool>(detail::call_with_world(own, here, dt));
             });
             return holds;
@@ -58,33 +40,35 @@ template <class F> condition when(F test) {
 
 /// Once, after a delay.
 template <class Seconds> condition after(Seconds seconds) {
-    return condition([seconds](detail::condition_maker &) { return weft_if_after(seconds); });
+    return condition([seconds](detail::closures &) { return weft_if_after(seconds); });
 }
 /// Every interval, each longer or shorter by up to `jitter` seconds.
 template <class Seconds> condition every(Seconds seconds, double jitter = 0) {
-    return condition([seconds, jitter](detail::condition_maker &) { return weft_if_every(seconds, jitter); });
+    return condition([seconds, jitter](detail::closures &) { return weft_if_every(seconds, jitter); });
 }
 /// At once, and then no sooner than `seconds` after the last time.
 template <class Seconds> condition cooldown(Seconds seconds) {
-    return condition([seconds](detail::condition_maker &) { return weft_if_cooldown(seconds); });
+    return condition([seconds](detail::closures &) { return weft_if_cooldown(seconds); });
 }
 /// While the named state is on top of the stack.
 template <class Name> condition in_state(const Name &state) {
-    return condition([name = std::string(state)](detail::condition_maker &) { return weft_if_state(name.c_str()); });
+    return condition([name = list<char>(text(state).c_str(), std::strlen(text(state).c_str()))](detail::closures &) {
+        return weft_if_state(name.c_str());
+    });
 }
 
 template <class C> using if_condition_ = std::enable_if_t<std::is_same_v<C, condition>, condition>;
 
 template <class C> if_condition_<C> operator!(C only) {
-    return condition([only](detail::condition_maker &maker) { return weft_if_not(only.raw(maker)); });
+    return condition([only](detail::closures &maker) { return weft_if_not(only.raw(maker)); });
 }
 template <class C> if_condition_<C> operator&&(C first, C second) {
     return condition(
-        [first, second](detail::condition_maker &maker) { return weft_if_and(first.raw(maker), second.raw(maker)); });
+        [first, second](detail::closures &maker) { return weft_if_and(first.raw(maker), second.raw(maker)); });
 }
 template <class C> if_condition_<C> operator||(C first, C second) {
     return condition(
-        [first, second](detail::condition_maker &maker) { return weft_if_or(first.raw(maker), second.raw(maker)); });
+        [first, second](detail::closures &maker) { return weft_if_or(first.raw(maker), second.raw(maker)); });
 }
 
 } // namespace weft

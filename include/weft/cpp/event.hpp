@@ -13,7 +13,7 @@ WEFT_FLAG_(once);
 
 /// Says which observer, or which callback of a query, to stop. The world owns that, so this can be thrown away.
 struct observer {
-    std::string name;
+    list<char> name;
     entity address;
     const weft_type *event = nullptr; ///< Null for a query's callback.
 
@@ -29,11 +29,13 @@ struct observer_settings {
 };
 
 // An observer without a name gets one that is never used again, so a handle that outlives it stops no other.
-WEFT_APART_ std::string new_observer_name(link to) {
-    shared_state *shared = weft_may_set_up(to.raw) ? state_for_setting_up(to) : nullptr;
-    char name[48];
-    std::snprintf(name, sizeof name, "weft.observer %.0f", shared ? static_cast<double>(++shared->observers_named) : 0);
-    return name;
+WEFT_APART_ observer new_observer(link to, const char *name, entity address, const weft_type *event) {
+    shared_state *shared = !name && weft_may_set_up(to.raw) ? state_for_setting_up(to) : nullptr;
+    char made_up[48];
+    std::snprintf(made_up, sizeof made_up, "weft.observer %.0f",
+                  shared ? static_cast<double>(++shared->observers_named) : 0);
+    if (!name) name = made_up;
+    return {{name, std::strlen(name)}, address, event};
 }
 
 // The start of the closure of a query's callback, which is found by the observer's name.
@@ -44,7 +46,7 @@ struct query_observer {
 template <class T, class F> void run_observer(weft_world *w, weft_entity address, const void *cell, void *ctx) {
     contain(w, [&] {
         F &run = closure<F>::of(ctx);
-        world_for<F> here(link{w, static_cast<context *>(ctx)->shared});
+        world_for<F> here(link_in(ctx, w));
         [[maybe_unused]] const row where{here, entity(address), 0, nullptr, 0};
         [[maybe_unused]] const T &event = *static_cast<const T *>(given_in<T>(is_tag<T> ? ctx : cell).value);
         if constexpr (std::is_invocable_v<F &, const T &>)
@@ -70,8 +72,7 @@ class event_calls : public resource_calls {
         observer_settings settings;
         set_options(settings, options...);
         guard checking(raw());
-        observer made{settings.named.c_str ? settings.named.c_str : new_observer_name(link_), address,
-                      use<T>(link_, role::event)};
+        observer made = new_observer(link_, settings.named.c_str, address, use_rarely<T>(link_, role::event));
         held ctx = made.event ? enclose<std::decay_t<F>>(link_, nullptr, std::forward<F>(run)) : held();
         const weft_observer_desc desc{
             address.id(),    made.event,        run_observer<std::remove_cv_t<T>, std::decay_t<F>>,

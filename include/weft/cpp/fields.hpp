@@ -26,16 +26,17 @@ class field_list {
     bool has_room() const { return !failed && count <= WEFT_MAX_STRUCT_FIELDS; }
 
     // Each of the outer path's names, followed by each of the inner one's.
-    WEFT_RARE_ const char *join(const char *outer, const char *dot, std::string_view name, const char *formerly) {
+    WEFT_RARE_ const char *join(const char *outer, const char *dot, bytes name, const char *formerly) noexcept {
         if (failed) return nullptr;
         size_t longest = std::strlen(outer) + name.size() + std::strlen(formerly) + sizeof ",.";
-        char *path = take(longest * (names_in(outer) + 1) * (names_in(formerly) + 1)), *end = path;
-        for (std::string_view first = next_name(outer); path;) {
+        size_t room = longest * (names_in(outer) + 1) * (names_in(formerly) + 1);
+        char *path = take(room), *end = path;
+        for (bytes first = next_name(outer); path;) {
             const char *rest = formerly;
-            for (std::string_view last = name; !last.empty(); last = next_name(rest))
-                for (std::string_view part : {std::string_view(end == path ? "" : ","), first,
-                                              std::string_view(first.empty() ? "" : dot), last})
-                    end += part.copy(end, part.size());
+            for (bytes last = name; !last.empty(); last = next_name(rest))
+                end += std::snprintf(end, room - static_cast<size_t>(end - path), "%s%.*s%s%.*s",
+                                     end == path ? "" : ",", static_cast<int>(first.size()), first.data(),
+                                     first.empty() ? "" : dot, static_cast<int>(last.size()), last.data());
             if ((first = next_name(outer)).empty()) break;
         }
         return path;
@@ -99,8 +100,8 @@ template <class M> void add_fields(field_list &list, const char *path, size_t of
         for (size_t i = 0; i != array_of<M>::length && list.has_room(); i++)
             add_fields<Item>(list, list.index(path, i), offset + i * sizeof(Item));
     } else {
-        each_member<M>([&](auto pointer, std::string_view name, const char *formerly) {
-            const volatile void *member = std::addressof(reinterpret_cast<M *>(list.sample)->*pointer);
+        each_member<M>([&](auto pointer, bytes name, const char *formerly) {
+            const volatile void *member = __builtin_addressof(reinterpret_cast<M *>(list.sample)->*pointer);
             size_t place = reinterpret_cast<uintptr_t>(member) - reinterpret_cast<uintptr_t>(list.sample);
             add_fields<typename decltype(type_of(pointer))::type>(list, list.join(path, ".", name, formerly),
                                                                   offset + place);

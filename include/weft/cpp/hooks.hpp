@@ -70,23 +70,31 @@ template <class T> bool load_members(void *cell, const void *data, size_t size, 
 
 // The hooks that the program gave as options.
 template <class T> struct own_hooks {
-    std::function<bool(T &)> init;
-    std::function<std::string(const T &)> save;
-    std::function<bool(T &, std::string_view)> load;
+    function<bool(T &)> init;
+    struct {
+        function<bool(const T &, weft_write_fn *, void *)> run;
+        template <class F, class = decltype(bytes(std::declval<F &>()(std::declval<const T &>())))>
+        void operator=(F &encode) {
+            run = [encode](const T &value, weft_write_fn *write, void *sink) mutable {
+                const auto &encoded = encode(value);
+                return write(sink, bytes(encoded).data(), bytes(encoded).size());
+            };
+        }
+    } save;
+    function<bool(T &, bytes)> load;
 
     // The defaults that the constructor gives are not there to be corrected.
     static bool run_init(void *cell, void *ctx) {
-        return !value_in<T>(cell) || with_value<T>(world_of(ctx), cell, std::cref(closure<own_hooks>::of(ctx).init));
+        return !value_in<T>(cell) ||
+               with_value<T>(world_of(ctx), cell, [&](T &value) { return closure<own_hooks>::of(ctx).init(value); });
     }
     static bool run_save(const void *cell, weft_write_fn *write, void *sink, void *ctx) {
-        return with_value<T>(world_of(ctx), cell, [&](const T &value) {
-            std::string saved = closure<own_hooks>::of(ctx).save(value);
-            return write(sink, saved.data(), saved.size());
-        });
+        return with_value<T>(world_of(ctx), cell,
+                             [&](const T &value) { return closure<own_hooks>::of(ctx).save.run(value, write, sink); });
     }
     static bool run_load(void *cell, const void *data, size_t size, void *ctx) {
         return load_value<T>(cell, ctx, [&](T &value) {
-            return closure<own_hooks>::of(ctx).load(value, {static_cast<const char *>(data), size});
+            return closure<own_hooks>::of(ctx).load(value, {data, size});
         });
     }
 };

@@ -7,6 +7,14 @@
 
 namespace weft::detail {
 
+// A word that threads may read and write at the same time, in no order. <atomic> is slow to compile.
+struct shared_word {
+    alignas(8) uint64_t value;
+
+    WEFT_ALWAYS_ uint64_t load() const { return weft_word_load_(&value); }
+    void store(uint64_t word) { weft_word_store_(&value, word); }
+};
+
 WEFT_APART_ const void *get_slowly(const weft_world *w, weft_entity e, const weft_type *type) {
     return guard(w).pass(weft_get_slow_(w, e, type));
 }
@@ -36,9 +44,9 @@ template <size_t Size> WEFT_ALWAYS_ void *get_cell_mut(weft_world *w, weft_entit
 // Passing on a copy lets a small value stay in registers on the quick path.
 template <class T> WEFT_ALWAYS_ bool set_plain(weft_world *w, weft_entity e, const weft_type *type, const T &value) {
     weft_set_ *set = nullptr;
-    if (WEFT_LIKELY_(weft_overwrite_(w, e, type, std::addressof(value), sizeof value, &set))) return true;
+    if (WEFT_LIKELY_(weft_overwrite_(w, e, type, detail::address_of(value), sizeof value, &set))) return true;
     const std::conditional_t<sizeof value <= WEFT_SMALL_VALUE_, T, const T &> copy(value);
-    return set_slowly(w, e, type, std::addressof(copy), set);
+    return set_slowly(w, e, type, detail::address_of(copy), set);
 }
 
 template <size_t Size> WEFT_ALWAYS_ const void *look_up(const weft_lookup &lookup, weft_entity e) {

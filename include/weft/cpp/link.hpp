@@ -2,7 +2,8 @@
 #ifndef WEFT_CPP_LINK_HPP
 #define WEFT_CPP_LINK_HPP
 
-#include "base.hpp"
+#include "inline.hpp"
+#include "list.hpp"
 
 namespace weft::detail {
 
@@ -13,16 +14,16 @@ struct context {
     shared_state *shared;
 };
 
-// The places among which the types that a world knows are spread.
-constexpr uint32_t type_places = 512;
+// The places in a world's table of the C++ types that it has been checked to have.
+constexpr uint32_t type_places = 1024;
 
-// Zero bytes are an empty one. Jobs may add to the atomic members.
+// Zero bytes are an empty one. Jobs may store to the words, one at a time, and nothing is lost if a store is.
 struct shared_state : context {
     weft_world *own;
     uint64_t observers_named;
-    std::atomic<struct kept *> abandoned;
-    std::atomic<const weft_type *> first_known[type_places];
-    std::atomic<const struct known_type *> known[type_places];
+    struct kept *newest_kept;
+    shared_word has_abandoned;
+    shared_word known[type_places]; // the addresses of handles
 };
 
 // For a world that has none yet and cannot be given one now. Nothing writes it.
@@ -43,7 +44,6 @@ WEFT_APART_ link link_to(weft_world *w) {
     const char *name = "weft.c++";
     auto *shared = static_cast<shared_state *>(weft_attachment_find(w, name));
     if (!shared && weft_may_set_up(w) && (shared = attach<shared_state>(w, nullptr, name)) != nullptr) {
-        ::new (shared) shared_state();
         shared->shared = shared;
         shared->own = w;
     }
@@ -51,6 +51,10 @@ WEFT_APART_ link link_to(weft_world *w) {
 }
 
 inline weft_world *world_of(void *ctx) { return static_cast<context *>(ctx)->shared->own; }
+
+inline link link_in(void *ctx, weft_world *w = nullptr) {
+    return {w ? w : world_of(ctx), static_cast<context *>(ctx)->shared};
+}
 
 // The state, for a call that sets something up. Null after an error.
 WEFT_APART_ shared_state *state_for_setting_up(link to) {
@@ -76,7 +80,7 @@ class held {
     ~held() { weft_attachment_release(attachment_); }
     void *get() const { return attachment_; }
     // Leaves it to the world, which drops it at its end.
-    void leave() { attachment_ = nullptr; }
+    void *leave() { return std::exchange(attachment_, nullptr); }
 
   private:
     void *attachment_ = nullptr;
@@ -127,8 +131,8 @@ decltype(auto) call_with_world(F &f, World &here, [[maybe_unused]] Extra extra) 
 struct kept : context {
     void *object;
     void (*destroy)(void *object);
-    kept **handle;
-    kept *next_abandoned;
+    kept **handle; // null once it is abandoned
+    kept *older, *newer;
 };
 
 // Owns a query, tracker or checkpoint. It may end after its world, and in a job or a hook, as in a component's
@@ -153,10 +157,17 @@ class owner {
         kept *record = shared ? attach<kept>(to.raw, forget) : nullptr;
         if (!record && object) destroy(object);
         if (!record) return;
-        *record = kept{{shared}, object, destroy, &kept_, nullptr};
-        kept_ = record;
-        if (!weft_may_set_up(shared->own)) return;
-        for (kept *next = shared->abandoned.exchange(nullptr); next;) end(std::exchange(next, next->next_abandoned));
+        *record = kept{{shared}, object, destroy, &kept_, shared->newest_kept, nullptr};
+        if (record->older) record->older->newer = record;
+        shared->newest_kept = kept_ = record;
+        // Destroying one can abandon others.
+        while (shared->has_abandoned.load() && weft_may_set_up(shared->own)) {
+            shared->has_abandoned.store(0);
+            for (kept *next = record->older; next;) {
+                kept *old = std::exchange(next, next->older);
+                if (!old->handle) end(old);
+            }
+        }
     }
 
     void reset() noexcept {
@@ -168,15 +179,17 @@ class owner {
         if (kept **handle = static_cast<kept *>(record)->handle) *handle = nullptr;
     }
     static void end(kept *record) {
+        if (record->older) record->older->newer = record->newer;
+        (record->newer ? record->newer->older : record->shared->newest_kept) = record->older;
         record->destroy(record->object);
         weft_attachment_release(record);
     }
     WEFT_APART_ static void let_go(kept *record) noexcept {
         record->handle = nullptr;
-        if (weft_may_set_up(record->shared->own)) return end(record);
-        std::atomic<kept *> &abandoned = record->shared->abandoned;
-        record->next_abandoned = abandoned.load();
-        while (!abandoned.compare_exchange_weak(record->next_abandoned, record)) continue;
+        if (weft_may_set_up(record->shared->own))
+            end(record);
+        else
+            record->shared->has_abandoned.store(1);
     }
     void take(owner &other) noexcept {
         kept_ = std::exchange(other.kept_, nullptr);

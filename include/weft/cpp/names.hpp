@@ -2,7 +2,7 @@
 #ifndef WEFT_CPP_NAMES_HPP
 #define WEFT_CPP_NAMES_HPP
 
-#include "base.hpp"
+#include "list.hpp"
 
 /// `WEFT_NAME(Inventory, "inventory");` gives a type its name in saves, the hash and C. A template, a number or a
 /// struct without a name needs one to be hashed or saved. It stands in the type's namespace or the global one.
@@ -21,10 +21,23 @@ template <class T> constexpr const char *weft_signature_() {
 
 namespace weft::detail {
 
+constexpr bool starts_with(const char *letters, const char *start) {
+    while (*start && *start == *letters) start++, letters++;
+    return !*start;
+}
+
+constexpr size_t place_of(const char *wanted, bytes within) {
+    size_t place = 0;
+    while (place != within.size() && !starts_with(within.data() + place, wanted)) place++;
+    return place;
+}
+
+constexpr size_t before_spelling = place_of("double", weft_signature_<double>());
+constexpr size_t around_spelling = bytes(weft_signature_<double>()).size() - bytes("double").size();
+
 // A type as this compiler spells it.
-template <class T> constexpr std::string_view spelling() {
-    constexpr std::string_view sample = weft_signature_<double>(), whole = weft_signature_<T>();
-    return whole.substr(sample.find("double"), whole.size() - sample.size() + std::string_view("double").size());
+template <class T> constexpr bytes spelling() {
+    return {weft_signature_<T>() + before_spelling, bytes(weft_signature_<T>()).size() - around_spelling};
 }
 
 template <size_t Room> struct fixed_name {
@@ -32,13 +45,15 @@ template <size_t Room> struct fixed_name {
     bool is_portable;
 };
 
-constexpr size_t end_of_scope(std::string_view rest) {
+// Up to and with the first `::` that is in no brackets, or else all.
+constexpr bytes first_scope(bytes rest) {
     int depth = 0;
     for (size_t i = 0; i + 1 < rest.size(); i++) {
-        depth += (rest[i] == '<' || rest[i] == '(') - (depth && (rest[i] == '>' || rest[i] == ')'));
-        if (!depth && rest[i] == ':' && rest[i + 1] == ':') return i + 2;
+        char c = rest.data()[i];
+        depth += (c == '<' || c == '(') - (depth && (c == '>' || c == ')'));
+        if (!depth && starts_with(rest.data() + i, "::")) return {rest.data(), i + 2};
     }
-    return rest.size();
+    return rest;
 }
 
 constexpr bool is_in_qualified_name(char c) {
@@ -46,29 +61,33 @@ constexpr bool is_in_qualified_name(char c) {
 }
 
 // Leaves out what compilers spell differently: unnamed namespaces, and the function that a local type is in.
-template <size_t Room> constexpr fixed_name<Room> qualified_name(std::string_view rest) {
-    for (std::string_view word : {"struct ", "class ", "union ", "enum "})
-        if (rest.substr(0, word.size()) == word) rest.remove_prefix(word.size());
-    fixed_name<Room> name{{}, true};
-    size_t length = 0;
+constexpr bool write_qualified_name(bytes rest, char *name) {
+    for (bytes word : {"struct ", "class ", "union ", "enum "})
+        if (starts_with(rest.data(), word.data())) rest = {rest.data() + word.size(), rest.size() - word.size()};
+    char *end = name;
     while (!rest.empty()) {
-        std::string_view scope = rest.substr(0, end_of_scope(rest));
-        rest.remove_prefix(scope.size());
+        bytes scope = first_scope(rest);
+        rest = {scope.end(), rest.size() - scope.size()};
         if (scope == "{anonymous}::" || scope == "(anonymous namespace)::" || scope == "`anonymous-namespace'::")
             continue;
-        bool is_function = !rest.empty() && (scope[0] == '<' || scope[scope.size() - 3] == ')' ||
-                                             scope.find(") const::") != std::string_view::npos);
-        if (is_function) length = 0;
-        for (size_t i = 0; !is_function && i < scope.size(); i++) name.letters[length++] = scope[i];
+        if (!rest.empty() &&
+            (*scope.data() == '<' || scope.end()[-3] == ')' || place_of(") const::", scope) != scope.size()))
+            end = name;
+        else
+            for (char c : scope) *end++ = c;
     }
-    name.letters[length] = '\0';
-    for (size_t i = 0; i < length; i++) name.is_portable = name.is_portable && is_in_qualified_name(name.letters[i]);
+    *end = '\0';
+    while (is_in_qualified_name(*name)) name++;
+    return name == end;
+}
+
+template <class T> constexpr auto qualified_name() {
+    fixed_name<spelling<T>().size() + 1> name{};
+    name.is_portable = write_qualified_name(spelling<T>(), name.letters);
     return name;
 }
 
-template <class T> struct WEFT_HIDDEN_ own_name {
-    static constexpr auto value = qualified_name<spelling<T>().size() + 1>(spelling<T>());
-};
+template <class T> struct WEFT_HIDDEN_ own_name { static constexpr auto value = qualified_name<T>(); };
 
 // ---- What the program has said of a type, which is found by its argument's namespaces ----
 

@@ -41,12 +41,12 @@ template <class Settings, class... Options> void set_options([[maybe_unused]] Se
 
 // A setting that takes a list of types, and registers them once there is a world.
 struct type_list {
-    bool (*append_to)(link to, const weft_type *(&list)[WEFT_MAX_TERMS]) =
+    bool (*append_to)(link to, const weft_type *(&types)[WEFT_MAX_TERMS]) =
         [](link, const weft_type *(&)[WEFT_MAX_TERMS]) { return true; };
 
     template <class... Ts> type_list &operator=(pack<Ts...>) {
-        append_to = []([[maybe_unused]] link to, [[maybe_unused]] const weft_type *(&list)[WEFT_MAX_TERMS]) {
-            return (append(to.raw, list, use<Ts>(to)) && ...);
+        append_to = []([[maybe_unused]] link to, [[maybe_unused]] const weft_type *(&types)[WEFT_MAX_TERMS]) {
+            return (append(to.raw, types, use_rarely<Ts>(to)) && ...);
         };
         return *this;
     }

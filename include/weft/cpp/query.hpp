@@ -24,7 +24,10 @@ class lasting_query {
 
   private:
     WEFT_APART_ weft_query *make(const selection &terms) {
-        owner_.keep(terms.to, terms.create(), [](void *made) { weft_query_destroy(static_cast<weft_query *>(made)); });
+        descs whole;
+        closures kept(terms.to);
+        owner_.keep(terms.to, terms.describe(whole, kept) ? weft_query_create(terms.to.raw, &whole.query) : nullptr,
+                    [](void *made) { weft_query_destroy(static_cast<weft_query *>(made)); });
         return get();
     }
 
@@ -34,38 +37,37 @@ class lasting_query {
 // A cursor that closes however its loop is left.
 class open_loop {
   public:
-    // Where no C query is wanted, or none can be made, the loop goes straight from a desc.
-    WEFT_ALWAYS_ open_loop(const selection &terms, lasting_query &lasting, bool is_kept) {
-        if (WEFT_LIKELY_(lasting.get()))
+    // A query that is used at once, or where no C query can be made, loops straight from a desc.
+    WEFT_ALWAYS_ open_loop(const selection &terms, lasting_query &lasting, std::true_type) {
+        if (WEFT_LIKELY_(lasting.get()) || weft_may_set_up(terms.to.raw))
+            weft_cursor_open(&cursor_, lasting.need(terms));
+        else
+            open_desc(terms);
+    }
+    open_loop(const selection &terms, lasting_query &lasting, std::false_type) {
+        if (lasting.get())
             weft_cursor_open(&cursor_, lasting.get());
         else
-            open_first(terms, lasting, is_kept);
+            open_desc(terms);
     }
     open_loop(weft_query *raw, int64_t group) { weft_cursor_open_group(&cursor_, raw, group); }
     open_loop(const open_loop &) = delete;
-    WEFT_ALWAYS_ ~open_loop() {
-        if (is_open_) weft_cursor_close(&cursor_);
-    }
+    WEFT_ALWAYS_ ~open_loop() noexcept(false) { weft_cursor_close(&cursor_); }
 
-    WEFT_ALWAYS_ weft_span *next() {
-        weft_span *span = weft_cursor_next(&cursor_);
-        if (!span) is_open_ = false;
-        return span;
-    }
+    WEFT_ALWAYS_ weft_span *next() { return weft_cursor_next(&cursor_); }
 
   private:
-    WEFT_APART_ void open_first(const selection &terms, lasting_query &lasting, bool is_kept) {
-        if (is_kept && weft_may_set_up(terms.to.raw)) return void(weft_cursor_open(&cursor_, lasting.need(terms)));
-        weft_query_desc desc;
-        if (terms.describe(desc, grouping_))
-            weft_cursor_open_desc(&cursor_, terms.to.raw, &desc);
+    // Such a loop has all its groups once it is open, so their closure can go.
+    WEFT_APART_ void open_desc(const selection &terms) {
+        descs whole;
+        closures kept(terms.to);
+        if (terms.describe(whole, kept))
+            weft_cursor_open_desc(&cursor_, terms.to.raw, &whole.query);
         else
             weft_cursor_open(&cursor_, nullptr);
     }
 
     weft_cursor cursor_;
-    bool is_open_ = true;
-    held grouping_;
 };
 
 template <class Payload> struct query_callback : query_observer { Payload callback; };
@@ -88,24 +90,24 @@ template <class... Ts> class query : public detail::term_calls<query<Ts...>> {
     explicit query(detail::link to) : base(to) { this->selection_.add_terms(terms()); }
 
     /// For error messages.
-    [[nodiscard]] query named(text name) const {
-        return this->changing([&](query &copy) { copy.selection_.name = name.c_str(); });
-    }
+    [[nodiscard]] query named(text name) const { return this->naming(WEFT_ONE_(query.name), name); }
 
     /// Calls the lambda for each row, inside a scope. It may start with a weft::row or a weft::entity, and may return
     /// false to stop.
     template <class F> WEFT_ALWAYS_ void each(F &&f) const & {
-        loop<detail::by_row>(f, this->selection_, lasting_, true);
+        loop<detail::by_row>(f, this->selection_, lasting_, std::true_type());
     }
-    template <class F> WEFT_ALWAYS_ void each(F &&f) && { loop<detail::by_row>(f, this->selection_, lasting_, false); }
+    template <class F> WEFT_ALWAYS_ void each(F &&f) && {
+        loop<detail::by_row>(f, this->selection_, lasting_, std::false_type());
+    }
 
     /// Calls the lambda for each span. It takes a weft::span, or a weft::view of each term, or both. A view of
     /// trivially copyable values turns into a pointer.
     template <class F> WEFT_ALWAYS_ void each_span(F &&f) const & {
-        loop<detail::by_span>(f, this->selection_, lasting_, true);
+        loop<detail::by_span>(f, this->selection_, lasting_, std::true_type());
     }
     template <class F> WEFT_ALWAYS_ void each_span(F &&f) && {
-        loop<detail::by_span>(f, this->selection_, lasting_, false);
+        loop<detail::by_span>(f, this->selection_, lasting_, std::false_type());
     }
 
     /// `each` over one group.
@@ -122,13 +124,13 @@ template <class... Ts> class query : public detail::term_calls<query<Ts...>> {
         auto count_rows = [&](span each) {
             for (size_t i = each.next_row(0); i != each.size(); i = each.next_row(i + 1)) rows++;
         };
-        loop<detail::by_span, detail::pack<>>(count_rows, this->selection_, lasting_, false);
+        loop<detail::by_span, detail::pack<>>(count_rows, this->selection_, lasting_, std::false_type());
         return rows;
     }
     uint32_t count_group(int64_t group) const { return checked(weft_query_count_group, group); }
     /// The groups that hold matching rows, ascending.
-    std::vector<int64_t> groups() const {
-        std::vector<int64_t> found(checked(weft_query_groups, nullptr, 0u));
+    list<int64_t> groups() const {
+        list<int64_t> found(nullptr, checked(weft_query_groups, nullptr, 0u));
         checked(weft_query_groups, found.data(), static_cast<uint32_t>(found.size()));
         return found;
     }
@@ -148,7 +150,7 @@ template <class... Ts> class query : public detail::term_calls<query<Ts...>> {
             using F = std::remove_reference_t<decltype(callable)>;
             desc.key = detail::sort_context::run<T, F>;
             desc.new_keys |= !std::is_empty_v<F> || lasting_.sorting.threw;
-            desc.ctx = &(lasting_.sorting = {world(), detail::unconst(std::addressof(callable)), false});
+            desc.ctx = &(lasting_.sorting = {world(), detail::unconst(detail::address_of(callable)), false});
             return ids(checked(weft_query_sorted, &desc));
         }
     }
@@ -262,19 +264,18 @@ template <class... Ts> class query : public detail::term_calls<query<Ts...>> {
     observer watch(Callback weft_query_desc::*member, Callback run, Parts &&...parts) const {
         using watcher = detail::query_callback<Payload>;
         detail::guard checking(world());
-        observer made{detail::new_observer_name(link()), {}, nullptr};
-        weft_query_desc desc;
-        detail::held grouping, ctx;
-        if (this->selection_.describe(desc, grouping))
-            ctx = detail::enclose<watcher>(link(), weft_may_set_up(world()) ? made.name.c_str() : nullptr,
-                                           detail::query_observer{nullptr}, Payload{std::forward<Parts>(parts)...});
-        desc.group_by = nullptr;
-        desc.*member = run;
-        desc.ctx = ctx.get();
-        return checking.pass(desc.ctx &&
-                             (detail::closure<watcher>::of(desc.ctx).query = weft_query_create(world(), &desc)))
-                   ? made
-                   : observer();
+        observer made = detail::new_observer(link(), nullptr, {}, nullptr);
+        detail::descs whole;
+        detail::closures kept(link());
+        if (!this->selection_.describe(whole, kept)) return checking.pass(observer());
+        const char *name = weft_may_set_up(world()) ? made.name.c_str() : nullptr;
+        void *ctx = kept.keep(detail::enclose<watcher>(link(), name, detail::query_observer{nullptr},
+                                                       Payload{std::forward<Parts>(parts)...}));
+        whole.query.group_by = nullptr;
+        whole.query.*member = run;
+        whole.query.ctx = ctx;
+        if (ctx) detail::closure<watcher>::of(ctx).query = weft_query_create(world(), &whole.query);
+        return checking.pass(ctx && detail::closure<watcher>::of(ctx).query) ? made : observer();
     }
     template <class F> observer watch_rows(weft_span_fn *weft_query_desc::*member, F &&f) const {
         using callback = detail::span_callback<detail::by_row, terms, std::decay_t<F>>;
@@ -286,7 +287,7 @@ template <class... Ts> class query : public detail::term_calls<query<Ts...>> {
     }
     template <class F> observer watch_archetypes(weft_archetype_fn *weft_query_desc::*member, F &&f) const {
         weft_archetype_fn *run = [](const weft_archetype *raw, void *ctx) {
-            const detail::link own{detail::world_of(ctx), static_cast<detail::context *>(ctx)->shared};
+            const detail::link own = detail::link_in(ctx);
             detail::contain(own.raw, [&] {
                 detail::closure<detail::query_callback<std::decay_t<F>>>::of(ctx).callback(archetype(own, raw));
             });

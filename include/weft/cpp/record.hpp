@@ -67,13 +67,16 @@ class record_writer {
             using Element = typename decltype(element_of<M>())::type;
             is_whole_ &= depth < deepest_record;
             number(kind_of<Element>(), 1);
-            number(std::size(value), 4);
+            if constexpr (is_vector<M>)
+                number(value.size(), 4);
+            else
+                number(array_of<M>::length, 4);
             for (const auto &element : value)
                 if (is_whole_) write<Element>(element, depth + 1);
         } else if constexpr (kind_of<M>() == struct_kind) {
             is_whole_ &= depth < deepest_record;
             number(saved_members<M>(weft_reflect_(weft_of_<M>())), 4);
-            each_member<M>([&](auto pointer, std::string_view name, const char *) {
+            each_member<M>([&](auto pointer, bytes name, const char *) {
                 using Member = typename decltype(type_of(pointer))::type;
                 if (kind_of<Member>() != unsaved_kind) write_text(name), number(kind_of<Member>(), 1);
                 write<Member>(value.*pointer, depth + 1);
@@ -91,10 +94,13 @@ class record_writer {
         for (size_t i = 0; i < size; i++)
             waiting_[used_++] = static_cast<unsigned char>(static_cast<uint64_t>(value) >> 8 * i);
     }
-    WEFT_APART_ void write_text(std::string_view letters) {
+    WEFT_APART_ void write_text(bytes letters) {
         number(letters.size(), 4);
-        if (used_ + letters.size() <= sizeof waiting_)
-            return void(used_ += letters.copy(reinterpret_cast<char *>(waiting_ + used_), letters.size()));
+        if (used_ + letters.size() <= sizeof waiting_) {
+            std::memcpy(waiting_ + used_, letters.data(), letters.size());
+            used_ += letters.size();
+            return;
+        }
         flush();
         is_whole_ = is_whole_ && write_(sink_, letters.data(), letters.size());
     }

@@ -9,7 +9,7 @@ namespace weft::detail {
 
 class record_reader {
   public:
-    record_reader(const void *data, size_t size) : rest_(static_cast<const char *>(data), size) {}
+    record_reader(const void *data, size_t size) : rest_(data, size) {}
 
     // Members that the bytes lack keep what `value` has.
     template <class T> bool read_all(T &value) {
@@ -19,14 +19,14 @@ class record_reader {
     }
 
     const char *problem = nullptr;
-    std::string_view member = "its value"; // the innermost one that has the problem
+    bytes member = "its value"; // the innermost one that has the problem
 
   private:
     static constexpr const char *damaged = "is damaged; load another save";
 
     // The members of one saved struct, which may come in any order.
     struct saved_struct {
-        std::string_view members;
+        bytes members;
         uint32_t count;
         unsigned depth;
     };
@@ -35,7 +35,7 @@ class record_reader {
         if constexpr (!check_member<M>() || kind_of<M>() == unsaved_kind) {
             skip(kind, depth);
         } else if constexpr (kind_of<M>() == text_kind) {
-            std::string_view letters = expect(kind, text_kind) ? next_text() : "";
+            bytes letters = expect(kind, text_kind) ? next_text() : "";
             value.assign(letters.data(), letters.size());
         } else if constexpr (kind_of<M>() == list_kind) {
             if (expect(kind, list_kind) && may_enter(depth)) read_list(value, depth + 1);
@@ -66,11 +66,11 @@ class record_reader {
         uint32_t count = next_count();
         const saved_struct saved{rest_, count, depth};
         skip_members(count, depth);
-        const std::string_view after = rest_;
-        each_member<M>([&](auto pointer, std::string_view name, const char *formerly) {
+        const bytes after = rest_;
+        each_member<M>([&](auto pointer, bytes name, const char *formerly) {
             int kind = find_member(saved, name, formerly);
-            std::string_view outer = std::exchange(member, name);
-            if (kind != unsaved_kind) read(*unconst(std::addressof(value.*pointer)), kind, depth);
+            bytes outer = std::exchange(member, name);
+            if (kind != unsaved_kind) read(*unconst(detail::address_of(value.*pointer)), kind, depth);
             if (!problem) member = outer;
             return !problem;
         });
@@ -78,7 +78,7 @@ class record_reader {
     }
 
     // Moves to the value of the saved member of that name, or else of its newest former name, and gives its kind.
-    WEFT_APART_ int find_member(const saved_struct &saved, std::string_view name, const char *formerly) {
+    WEFT_APART_ int find_member(const saved_struct &saved, bytes name, const char *formerly) {
         for (; !name.empty() && !problem; name = next_name(formerly)) {
             rest_ = saved.members;
             for (uint32_t i = 0; i != saved.count; i++) {
@@ -108,10 +108,10 @@ class record_reader {
         for (; count && !problem; count--) skip(kind, depth);
     }
     WEFT_APART_ void skip_lost_elements(int kind, uint32_t count, unsigned depth) {
-        std::string_view lost = rest_;
+        const char *lost = rest_.data();
         skip_elements(kind, count, depth);
-        lost.remove_suffix(rest_.size());
-        if (lost.find_first_not_of('\0') != std::string_view::npos)
+        while (lost != rest_.data() && !*lost) lost++;
+        if (lost != rest_.data())
             fail("was saved with more elements than fit now; keep the array as long, or make it a std::vector");
     }
 
@@ -135,24 +135,24 @@ class record_reader {
     static uint32_t size_of(int scalar) { return weft_scalar_packed_size(static_cast<weft_scalar>(scalar)); }
     int next_kind() { return static_cast<int>(next_bits(1)); }
     uint32_t next_count() { return static_cast<uint32_t>(next_bits(4)); }
-    std::string_view next_text() { return take(next_count()); }
+    bytes next_text() { return take(next_count()); }
     WEFT_APART_ uint64_t next_bits(size_t size) {
-        std::string_view taken = take(size);
+        bytes taken = take(size);
         uint64_t bits = 0;
-        for (size_t i = taken.size(); i-- > 0;) bits = bits << 8 | static_cast<unsigned char>(taken[i]);
+        for (size_t i = taken.size(); i-- > 0;) bits = bits << 8 | static_cast<unsigned char>(taken.data()[i]);
         return bits;
     }
-    std::string_view take(uint64_t size) {
+    bytes take(uint64_t size) {
         if (size > rest_.size()) fail(damaged);
-        std::string_view taken(rest_.data(), problem ? 0 : static_cast<size_t>(size));
-        rest_.remove_prefix(taken.size());
+        bytes taken(rest_.data(), problem ? 0 : static_cast<size_t>(size));
+        rest_ = {taken.end(), rest_.size() - taken.size()};
         return taken;
     }
     void fail(const char *why) {
         if (!problem) problem = why;
     }
 
-    std::string_view rest_;
+    bytes rest_;
 };
 
 } // namespace weft::detail

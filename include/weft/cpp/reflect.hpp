@@ -3,6 +3,7 @@
 #define WEFT_CPP_REFLECT_HPP
 
 #include "aggregate.hpp"
+#include "list.hpp"
 #include "map_macro.hpp"
 
 /// `WEFT_REFLECT(Position, x, y);` lists up to 64 members, in any order, so that the type can be hashed and saved. It
@@ -101,7 +102,7 @@ template <class T, auto Pointer> constexpr const char *former_names() {
 }
 
 // Takes the first off a list of names with commas. Empty at the end.
-WEFT_APART_ std::string_view next_name(const char *&list) {
+WEFT_APART_ bytes next_name(const char *&list) {
     const char *start = list + std::strspn(list, ", ");
     list = start + std::strcspn(start, ", ");
     return {start, static_cast<size_t>(list - start)};
@@ -117,18 +118,34 @@ template <class T, class Visit> bool each_member(Visit &&visit) {
 
 // ---- Kinds of member ----
 
-template <class M> struct array_of { static constexpr bool is_one = false; };
+// The standard types are known by their shapes, since their headers are not included.
+template <class M, class = void> struct array_of { static constexpr bool is_one = false; };
 template <class E, size_t N> struct array_of<E[N]> {
     static constexpr bool is_one = true;
     static constexpr size_t length = N;
     using element = std::remove_cv_t<E>;
 };
-template <class E, size_t N> struct array_of<std::array<E, N>> : array_of<E[1]> { static constexpr size_t length = N; };
+template <template <class, size_t> class Array, class E, size_t N>
+struct array_of<Array<E, N>,
+                std::enable_if_t<std::tuple_size<Array<E, N>>::value == N && std::is_aggregate_v<Array<E, N>>>>
+    : array_of<E[1]> {
+    static constexpr size_t length = N;
+};
 
-template <class M> constexpr bool is_vector = false;
-template <class E, class Allocator> constexpr bool is_vector<std::vector<E, Allocator>> = true;
-template <class M> constexpr bool is_string = false;
-template <class Traits, class Allocator> constexpr bool is_string<std::basic_string<char, Traits, Allocator>> = true;
+template <class T, class = void> constexpr bool is_container = false;
+template <class T>
+constexpr bool is_container<T, std::void_t<typename T::value_type, typename T::allocator_type>> = true;
+
+template <class M, class = void> constexpr bool is_string = false;
+template <class M>
+constexpr bool is_string<M, std::void_t<typename M::traits_type>> =
+    is_container<M> &&std::is_same_v<typename M::traits_type::char_type, char>;
+
+// Or another sequence, such as a std::deque.
+template <class M, class = void> constexpr bool is_vector = false;
+template <class M>
+constexpr bool is_vector<M, decltype(std::declval<M &>().push_back(std::declval<typename M::value_type>()))> =
+    is_container<M> && !is_string<M> && !is_reflected<M>;
 
 template <class E, class = void> constexpr bool has_fixed_type = false;
 template <class E> constexpr bool has_fixed_type<E, std::void_t<decltype(E{std::underlying_type_t<E>()})>> = true;
@@ -182,9 +199,6 @@ template <class... Seen> struct copyable_within {
     template <class M> struct test : std::bool_constant<is_copyable<M, Seen...>()> {};
 };
 
-template <class T, class = void> constexpr bool is_container = false;
-template <class T>
-constexpr bool is_container<T, std::void_t<typename T::value_type, typename T::allocator_type>> = true;
 template <class T, class = void> constexpr bool is_adaptor = false;
 template <class T> constexpr bool is_adaptor<T, std::void_t<typename T::value_type, typename T::container_type>> = true;
 template <class T> constexpr bool is_pair = false;

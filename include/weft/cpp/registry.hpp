@@ -27,15 +27,21 @@ WEFT_HIDDEN_ inline module_id this_module() {
     return {&loaded, loaded};
 }
 
+// A type is at its own place in the table, or at one of the next few.
+constexpr uint32_t places_tried = 8;
+
 // All that registration needs of a type, so that its code is shared by them all.
 struct type_facts {
     const weft_type *(*handle)();
     module_id (*module)();
-    const char *signature;
+    uint64_t signature;
     uint32_t place;
     storage stored;
     bool is_declared, has_lasting_name, move_only;
     void (*list_fields)(field_list &);
+    // These two are reached through here so that a file compiles them only if it has a type with fields.
+    bool (*differs)(weft_world *w, const type_facts &facts, const weft_type_info &info);
+    bool (*with_fields)(weft_world *w, const type_facts &facts, weft_type_desc &desc);
     bool (*make_defaults)(weft_world *w, void *cell);
     decltype(weft_type_desc::copy) copy;
     decltype(weft_type_desc::drop) drop;
@@ -43,18 +49,50 @@ struct type_facts {
     decltype(weft_type_desc::load) load;
 };
 
+// Whether C has described a type otherwise. Without memory to tell, it goes by the size.
+WEFT_RARE_ bool has_other_fields(weft_world *w, const type_facts &facts, const weft_type_info &theirs) {
+    field_list ours(w, facts.handle());
+    if (!ours.failed) facts.list_fields(ours);
+    if (ours.failed || !theirs.field_count) return false;
+    auto is_real = [](weft_scalar scalar) { return scalar == WEFT_SCALAR_FLOAT || scalar == WEFT_SCALAR_DOUBLE; };
+    bool same = ours.count == theirs.field_count;
+    for (size_t i = 0; same && i < ours.count; i++) {
+        const weft_field_info &a = ours.items[i];
+        const weft_field_info *b = theirs.fields, *end = b + theirs.field_count;
+        while (b != end && b->offset != a.offset) b++;
+        same = b != end && std::strcmp(a.name, b->name) == 0 && a.size == b->size &&
+               is_real(a.scalar) == is_real(b->scalar);
+    }
+    return !same;
+}
+
+inline bool report_no_memory(weft_world *w) {
+    return report(w, WEFT_ERROR_MEMORY, "weft_register: out of memory; free some and try again");
+}
+
+WEFT_RARE_ bool register_with_fields(weft_world *w, const type_facts &facts, weft_type_desc &desc) {
+    field_list fields(w, desc.type);
+    if (!fields.failed) facts.list_fields(fields);
+    desc.exact_fields = fields.items;
+    desc.exact_field_count = fields.count;
+    return fields.failed ? report_no_memory(w) : weft_register_raw(w, &desc) == WEFT_OK;
+}
+
 template <class T> constexpr type_facts gather_facts() {
     type_facts facts{};
     facts.handle = [] { return handle_of<T>(); };
     facts.module = this_module;
-    facts.signature = weft_signature_<T>();
-    facts.place =
-        static_cast<uint32_t>(weft_digest_(weft_signature_<T>(), 0) * 0x9E3779B97F4A7C15u >> 32) % type_places;
+    facts.signature = weft_digest_(weft_signature_<T>(), 0);
+    facts.place = static_cast<uint32_t>(facts.signature * 0x9E3779B97F4A7C15u >> 32) % (type_places - places_tried);
     facts.stored = storage_of<T>();
     facts.is_declared = is_declared<T>;
     facts.has_lasting_name = has_lasting_name<T>();
     if constexpr (is_plain<T>) {
-        if constexpr (is_reflected<T> || (is_described<T>() && !is_declared<T>)) facts.list_fields = list_fields<T>;
+        if constexpr (is_reflected<T> || (is_described<T>() && !is_declared<T>)) {
+            facts.list_fields = list_fields<T>;
+            facts.with_fields = register_with_fields;
+            if constexpr (!is_declared<T>) facts.differs = has_other_fields;
+        }
         if constexpr (std::is_default_constructible_v<T> && !std::is_trivially_default_constructible_v<T>)
             facts.make_defaults = fill_with_defaults<T>;
     } else if constexpr (!is_tag<T>) {
@@ -69,86 +107,69 @@ template <class T> constexpr type_facts gather_facts() {
 
 template <class T> struct WEFT_HIDDEN_ facts_of { static constexpr type_facts value = gather_facts<T>(); };
 
-// A type that a world has been checked to have. It points at nothing in the module, which may be unloaded.
-struct known_type {
-    const known_type *next;
-    const weft_type *handle, *registered;
+// The C++ type that has a name in a world. It points at nothing in the module, which may be unloaded.
+struct name_holder {
+    uintptr_t handle;
     module_id module;
     uint64_t signature;
+};
+
+// The name of the attachment that is a type's name_holder.
+struct holder_name {
+    char letters[32];
+    WEFT_RARE_ explicit holder_name(const weft_type *handle) noexcept {
+        uint64_t digest = weft_digest_(handle->name, 0);
+        std::snprintf(letters, sizeof letters, "weft.c++ %x %x", static_cast<unsigned>(digest >> 32),
+                      static_cast<unsigned>(digest));
+    }
 };
 
 inline bool is_built_in(const weft_type *handle) { return std::strncmp(handle->name, "weft_", 5) == 0; }
 
 // Within a module each type has one handle. Between modules there is only its spelling to go by.
-inline bool is_same_type(const known_type &known, const type_facts &facts) {
-    module_id here = facts.module();
-    if (known.module.address == here.address && known.module.loaded == here.loaded)
-        return known.handle == facts.handle();
-    return known.signature == weft_digest_(facts.signature, 0);
+WEFT_RARE_ name_holder holder_for(const type_facts &facts) noexcept {
+    return {reinterpret_cast<uintptr_t>(facts.handle()), facts.module(), facts.signature};
+}
+inline bool is_same_type(const name_holder &a, const name_holder &b) {
+    bool in_one_module = a.module.address == b.module.address && a.module.loaded == b.module.loaded;
+    return in_one_module ? a.handle == b.handle : a.signature == b.signature;
 }
 
-inline const known_type *find_known(const shared_state &shared, const weft_type *registered) {
-    for (const auto &chain : shared.known)
-        for (const known_type *known = chain.load(std::memory_order_acquire); known; known = known->next)
-            if (known->registered == registered) return known;
-    return nullptr;
-}
-
-inline bool have_same_fields(const field_list &ours, const weft_type_info &theirs) {
-    auto is_real = [](weft_scalar scalar) { return scalar == WEFT_SCALAR_FLOAT || scalar == WEFT_SCALAR_DOUBLE; };
-    bool same = ours.count == theirs.field_count;
-    for (size_t i = 0; same && i < ours.count; i++) {
-        const weft_field_info &a = ours.items[i];
-        const weft_field_info *b = theirs.fields, *end = b + theirs.field_count;
-        while (b != end && b->offset != a.offset) b++;
-        same = b != end && std::strcmp(a.name, b->name) == 0 && a.size == b->size &&
-               is_real(a.scalar) == is_real(b->scalar);
-    }
-    return same;
-}
-
-// Whether the world's type of this name, which C or another C++ type may have registered, is this one.
-WEFT_RARE_ bool may_adopt(link to, const type_facts &facts, const weft_type_info &info) {
+// Whether the world's type of this name, which C or another C++ type has registered, is this one.
+WEFT_RARE_ bool may_adopt(weft_world *w, const type_facts &facts, const weft_type_info &info) noexcept {
     const weft_type *handle = facts.handle();
-    const known_type *known = is_built_in(handle) ? nullptr : find_known(*to.shared, info.type);
-    bool same =
-        info.type->size == handle->size && (known ? is_same_type(*known, facts) : facts.stored != storage::boxed);
-    if (same && !known && facts.list_fields && !facts.is_declared && info.field_count && !is_built_in(handle)) {
-        field_list ours(to.raw, handle);
-        if (!ours.failed) facts.list_fields(ours);
-        if (ours.failed)
-            return report(to.raw, WEFT_ERROR_MEMORY, "weft_register: out of memory; free some and try again");
-        same = have_same_fields(ours, info);
-    }
-    if (!same)
-        return report(to.raw, WEFT_ERROR_CONFLICT,
+    auto *holder = static_cast<name_holder *>(weft_attachment_find(w, holder_name(handle).letters));
+    if (info.type->size != handle->size ||
+        (holder ? !is_same_type(*holder, holder_for(facts)) : facts.stored == storage::boxed) ||
+        (!holder && facts.differs && facts.differs(w, facts, info)))
+        return report(w, WEFT_ERROR_CONFLICT,
                       "weft_register: two different types are called %s in this world; rename one, or give it another "
                       "name with WEFT_NAME or WEFT_DECLARE_AS",
                       handle->name);
     return facts.stored != storage::relocatable || info.has_copy_hook ||
-           report(to.raw, WEFT_ERROR_CONFLICT,
+           report(w, WEFT_ERROR_CONFLICT,
                   "weft_register: %s is not trivially copyable, and C registered it without a copy hook; "
                   "give it one, or leave registering it to weft::world",
                   handle->name);
 }
 
-// `room` is an attachment, or null after an error.
-WEFT_RARE_ bool remember(link to, const type_facts &facts, held room) {
-    auto *known = static_cast<known_type *>(room.get());
-    if (!known) return false;
-    room.leave();
-    std::atomic<const known_type *> &chain = to.shared->known[facts.place];
-    *known = {chain.load(), facts.handle(), weft_type_find(to.raw, facts.handle()->name), facts.module(),
-              weft_digest_(facts.signature, 0)};
-    while (!chain.compare_exchange_weak(known->next, known)) continue;
-    if (!known->next) to.shared->first_known[facts.place].store(known->handle, std::memory_order_relaxed);
-    return true;
+// Takes a name for a type. `made` gets the attachment, if it is new. Weft's own types have one struct in each language,
+// and a job leaves the name open, since another might be taking it.
+WEFT_RARE_ bool hold_name(weft_world *w, const type_facts &facts, void *&made) noexcept {
+    const holder_name name(facts.handle());
+    if (is_built_in(facts.handle()) || !weft_may_set_up(w) || weft_attachment_find(w, name.letters)) return true;
+    made = attach<name_holder>(w, nullptr, name.letters);
+    if (made) *static_cast<name_holder *>(made) = holder_for(facts);
+    return made != nullptr;
 }
 
-inline bool is_known(link to, const type_facts &facts) {
-    const known_type *known = to.shared->known[facts.place].load(std::memory_order_acquire);
-    while (known && known->handle != facts.handle()) known = known->next;
-    return known != nullptr;
+inline void remember(shared_state &shared, const type_facts &facts) {
+    uint32_t place = facts.place;
+    auto address = reinterpret_cast<uintptr_t>(facts.handle());
+    while (place != facts.place + places_tried - 1 && shared.known[place].load() &&
+           shared.known[place].load() != address)
+        place++;
+    if (shared.own) shared.known[place].store(address);
 }
 
 inline const char *why_unsaved(const type_facts &facts, const weft_type_desc &desc) {
@@ -162,42 +183,39 @@ inline const char *why_unsaved(const type_facts &facts, const weft_type_desc &de
 }
 
 // Completes a desc that has the program's options, and registers it.
-WEFT_RARE_ bool register_type(link to, const type_facts &facts, weft_type_desc &desc) {
-    const weft_type_info *old = weft_type_describe(to.raw, desc.type = facts.handle());
-    if (!weft_may_set_up(to.raw))
-        return to.raw &&
-               report(to.raw, WEFT_ERROR_STATE,
+WEFT_RARE_ bool register_type(link to, const type_facts &facts, weft_type_desc &desc) noexcept {
+    weft_world *w = to.raw;
+    const weft_type *type = desc.type = facts.handle();
+    const weft_type_info *old = weft_type_describe(w, type);
+    if (!weft_may_set_up(w))
+        return report(w, WEFT_ERROR_STATE,
                       "weft_register: %s cannot be registered in a job or a hook; call components<%s>() on the world "
                       "beforehand",
-                      desc.type->name, desc.type->name);
-    if ((to.shared = state_for_setting_up(to)) == nullptr || (old && !may_adopt(to, facts, *old))) return false;
+                      type->name, type->name);
+    shared_state *shared = state_for_setting_up(to);
+    void *holder = nullptr;
+    if (!shared || (old && !may_adopt(w, facts, *old)) || !hold_name(w, facts, holder)) return false;
 
-    // Its record is made first, so that a failure cannot leave a type that C++ would take for C's.
-    bool is_new = !is_known(to, facts);
-    held record(is_new ? attach<known_type>(to.raw, nullptr) : nullptr);
-    if (is_new && !record.get()) return false;
-
-    field_list fields(to.raw, desc.type);
-    if (facts.list_fields && !desc.opaque && !fields.failed) facts.list_fields(fields);
-    if (fields.failed)
-        return report(to.raw, WEFT_ERROR_MEMORY, "weft_register: out of memory; free some and try again");
-    desc.exact_fields = fields.items;
-    desc.exact_field_count = fields.count;
     desc.copy = facts.copy;
     desc.drop = facts.drop;
     desc.move_only = facts.move_only;
     if (!desc.save && !desc.load) desc.save = facts.save, desc.load = facts.load;
-    if (!desc.ctx) desc.ctx = static_cast<context *>(to.shared);
+    if (!desc.ctx) desc.ctx = static_cast<context *>(shared);
     desc.unsaved_because = why_unsaved(facts, desc);
 
+    const box marker = box_to_register;
     bool makes_defaults = !desc.defaults && facts.make_defaults;
-    if (makes_defaults && !facts.make_defaults(to.raw, fields.sample)) return false;
-    if (makes_defaults) desc.defaults = fields.sample;
-    if (!desc.defaults && facts.stored == storage::boxed)
-        desc.defaults = &(*reinterpret_cast<box *>(fields.sample) = box_to_register);
-    bool registered = weft_register_raw(to.raw, &desc) == WEFT_OK;
-    if (makes_defaults && facts.drop) facts.drop(fields.sample, desc.ctx);
-    return registered && (!is_new || remember(to, facts, std::move(record)));
+    void *defaults = makes_defaults ? weft_world_resize(w, nullptr, 0, type->size, type->align) : nullptr;
+    if (!desc.defaults) desc.defaults = facts.stored == storage::boxed ? &marker : defaults;
+    bool done = !makes_defaults || (defaults ? facts.make_defaults(w, defaults) : report_no_memory(w));
+    if (done) {
+        done = facts.with_fields && !desc.opaque ? facts.with_fields(w, facts, desc)
+                                                 : weft_register_raw(w, &desc) == WEFT_OK;
+        if (defaults && facts.drop) facts.drop(defaults, desc.ctx);
+    }
+    if (defaults) weft_world_resize(w, defaults, type->size, 0, type->align);
+    done ? remember(*shared, facts) : weft_attachment_release(holder);
+    return done;
 }
 
 inline weft_type_desc desc_for(role first_use) {
@@ -210,22 +228,24 @@ inline weft_type_desc desc_for(role first_use) {
 }
 
 // Weft's own events are the library's to register, and a job can send one of plain bytes without that.
-WEFT_RARE_ bool meet_type(link to, const type_facts &facts, role first_use) {
-    guard checking(to.raw);
-    if (!to.shared->own) to = link_to(to.raw);
-    if (is_known(to, facts)) return true;
+WEFT_RARE_ bool meet_type(link to, const type_facts &facts, role first_use) noexcept {
     const weft_type_info *info = weft_type_describe(to.raw, facts.handle());
-    if (info)
-        return checking.pass(may_adopt(to, facts, *info) &&
-                             (!to.shared->own || remember(to, facts, held(attach<known_type>(to.raw, nullptr)))));
-    if (first_use == role::event && (is_built_in(facts.handle()) || (!facts.copy && !weft_may_set_up(to.raw))))
-        return true;
     weft_type_desc desc = desc_for(first_use);
-    return checking.pass(register_type(to, facts, desc));
+    void *holder = nullptr;
+    if (!info && first_use == role::event && (is_built_in(facts.handle()) || (!facts.copy && !weft_may_set_up(to.raw))))
+        return true;
+    if (!info) return register_type(to, facts, desc);
+    if (!may_adopt(to.raw, facts, *info) || !hold_name(to.raw, facts, holder)) return false;
+    remember(*to.shared, facts);
+    return true;
 }
 
-WEFT_APART_ bool know_type(weft_world *w, shared_state *shared, const type_facts &facts, role first_use) {
-    return is_known({w, shared}, facts) || meet_type({w, shared}, facts, first_use);
+// Null after an error.
+WEFT_APART_ const weft_type *know_type(weft_world *w, shared_state *shared, const type_facts &facts, role first_use) {
+    const weft_type *handle = facts.handle();
+    for (uint32_t i = 0; i != places_tried; i++)
+        if (shared->known[facts.place + i].load() == reinterpret_cast<uintptr_t>(handle)) return handle;
+    return guard(w).pass(meet_type({w, shared}, facts, first_use)) ? handle : nullptr;
 }
 
 // What a list of types may have: a type, which may be const or a pointer, or a buffer or resource of one.
@@ -241,15 +261,21 @@ template <class T> struct listed<const buffer<T>> : listed<buffer<const T>> {};
 template <class T> struct listed<const resource<T>> : listed<resource<const T>> {};
 
 // The handle of a type that the world now has. Null after an error.
-template <class Listed> WEFT_ALWAYS_ const weft_type *use(link to, role first_use = listed<Listed>::first_use) {
+template <class Listed> const weft_type *use_rarely(link to, role first_use = listed<Listed>::first_use) {
     using T = typename listed<Listed>::type;
     static_assert(
         listed<Listed>::first_use != role::buffer || is_plain<T>,
         "Weft: a buffer's elements must be trivially copyable and have data; use a std::vector member for others");
+    return know_type(to.raw, to.shared, facts_of<T>::value, first_use);
+}
+
+// The same where speed counts.
+template <class Listed> WEFT_ALWAYS_ const weft_type *use(link to, role first_use = listed<Listed>::first_use) {
+    using T = typename listed<Listed>::type;
     const weft_type *handle = handle_of<T>();
     constexpr uint32_t place = facts_of<T>::value.place;
-    if (WEFT_LIKELY_(to.shared->first_known[place].load(std::memory_order_relaxed) == handle)) return handle;
-    return know_type(to.raw, to.shared, facts_of<T>::value, first_use) || WEFT_EXCEPTIONS_ ? handle : nullptr;
+    if (WEFT_LIKELY_(to.shared->known[place].load() == reinterpret_cast<uintptr_t>(handle))) return handle;
+    return use_rarely<Listed>(to, first_use) || WEFT_EXCEPTIONS_ ? handle : nullptr;
 }
 
 } // namespace detail

@@ -47,11 +47,14 @@ class rollback_calls : public bundle_calls {
     /// (weft::world &, uint32_t index), the world alone or nothing.
     bool sync_test(uint32_t steps = 1) { return test_sync({steps, nullptr, nullptr}); }
     template <class F> bool sync_test(uint32_t steps, F &&before_step) {
-        std::pair<shared_state *, F &> borrowed(link_.shared, before_step);
+        struct inputs {
+            shared_state *shared;
+            F &apply;
+        } borrowed{link_.shared, before_step};
         auto run = [](weft_world *w, uint32_t index, void *ctx) {
-            auto &own = *static_cast<std::pair<shared_state *, F &> *>(ctx);
-            world_for<F> here(link{w, own.first});
-            contain(w, [&] { call_with_world(own.second, here, index); });
+            auto &own = *static_cast<inputs *>(ctx);
+            world_for<F> here(link{w, own.shared});
+            contain(w, [&] { call_with_world(own.apply, here, index); });
         };
         return test_sync({steps, run, &borrowed});
     }

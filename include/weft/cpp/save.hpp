@@ -30,7 +30,7 @@ WEFT_OPTION_(parent);
 WEFT_OPTION_(on_dropped);
 /// `void(weft::entity saved, weft::entity loaded)`
 WEFT_OPTION_(on_entity);
-/// `void(const char *name, std::string_view content)`
+/// `void(const char *name, weft::bytes content)`
 WEFT_OPTION_(on_blob);
 
 namespace detail {
@@ -39,13 +39,13 @@ namespace detail {
 template <class Entity> struct save_settings {
     weft_world *w = nullptr;
     bool without_resources = false;
-    std::function<bool(Entity)> keep;
+    function<bool(Entity)> keep;
     struct {
         weft_query *matches = nullptr;
         bool failed = false;
         void operator=(weft_query *given) { matches = given, failed = !given; }
     } filter;
-    struct blob_list : std::vector<std::conditional_t<never<Entity>, void, weft_blob>> {
+    struct blob_list : list<std::conditional_t<never<Entity>, void, weft_blob>> {
         void operator=(const weft_blob &given) { this->push_back(given); }
     } blob;
 
@@ -61,9 +61,9 @@ template <class Entity> struct load_settings {
     weft_world *w = nullptr;
     bool skip_unknown = false, instantiate = false;
     Entity parent;
-    std::function<void(const char *, const char *)> on_dropped;
-    std::function<void(Entity, Entity)> on_entity;
-    std::function<void(const char *, std::string_view)> on_blob;
+    function<void(const char *, const char *)> on_dropped;
+    function<void(Entity, Entity)> on_entity;
+    function<void(const char *, bytes)> on_blob;
 
     template <auto Member, class... Args> static void run(void *ctx, Args... args) {
         auto &self = *static_cast<load_settings *>(ctx);
@@ -108,16 +108,14 @@ template <class Call, class... Options> bool load_with(weft_world *w, Call call,
             };
         if (s.on_blob)
             desc.on_blob = [](const weft_blob *found, void *ctx) {
-                settings::template run<&settings::on_blob>(
-                    ctx, found->name, std::string_view(static_cast<const char *>(found->data), found->size));
+                settings::template run<&settings::on_blob>(ctx, found->name, bytes(found->data, found->size));
             };
         return guard(w).ok(call(&desc));
     }
 }
 
-// A save that `call` makes in the world's memory, copied to a container.
-template <class Container, class Call, class... Options>
-Container saved_by(weft_world *w, Call call, Options &...options) {
+// A save that `call` makes in the world's memory, copied out of it.
+template <class Byte, class Call, class... Options> list<Byte> saved_by(weft_world *w, Call call, Options &...options) {
     struct lent_bytes : weft_bytes {
         weft_world *lender = nullptr;
         ~lent_bytes() { weft_bytes_free(lender, this); }
@@ -125,16 +123,15 @@ Container saved_by(weft_world *w, Call call, Options &...options) {
     made.lender = w;
     save_with(
         w, [&](const weft_save_desc *desc) { return call(w, &made, desc); }, options...);
-    auto *first = static_cast<const typename Container::value_type *>(made.data);
-    return made.size ? Container(first, first + made.size) : Container();
+    return {static_cast<const Byte *>(made.data), made.size};
 }
 
 /// The calls of weft::world on saves. A world must know a save's types before it loads one: see `components`.
 class save_calls : public rollback_calls {
   public:
     /// Empty after an error. Options: weft::filter, weft::keep, weft::blob, weft::without_resources.
-    template <class... Options> std::vector<unsigned char> save(Options... options) {
-        return saved_by<std::vector<unsigned char>>(raw(), weft_save_memory, options...);
+    template <class... Options> list<unsigned char> save(Options... options) {
+        return saved_by<unsigned char>(raw(), weft_save_memory, options...);
     }
     template <class... Options> bool save_file(text path, Options... options) {
         return save_with(

@@ -22,7 +22,7 @@ namespace detail {
 
 template <class World> struct state_callbacks {
     struct callback {
-        std::function<void(World &, const char *)> run;
+        function<void(World &, const char *)> run;
         template <class F> callback &operator=(F &given) {
             return run = [given](World &here, const char *state) mutable { call_with_world(given, here, state); },
                    *this;
@@ -31,7 +31,7 @@ template <class World> struct state_callbacks {
 
     template <callback state_callbacks::*Which> weft_state_fn *for_c() const {
         weft_state_fn *run = [](weft_world *w, const char *state, void *ctx) {
-            World here(link{w, static_cast<context *>(ctx)->shared});
+            World here(link_in(ctx, w));
             contain(w, [&] { (closure<state_callbacks>::of(ctx).*Which).run(here, state); });
         };
         return (this->*Which).run ? run : nullptr;

@@ -8,41 +8,29 @@
 namespace weft {
 namespace detail {
 
-// All of a system but its query and its function. Lists of names are texts that each end with a NUL.
-struct system_plan {
-    weft_system_desc desc;
-    std::string before, after;
-    condition run_if;
-    bool concurrent = false;
-
-    static bool list_names(weft_world *w, const char *(&list)[WEFT_MAX_TERMS], const std::string &names) {
-        for (const char *name = names.data(); name != names.data() + names.size(); name += std::strlen(name) + 1)
-            if (!append(w, list, name)) return false;
-        return true;
-    }
-
-    // Adds the system, whose desc has its function by now, and `ctx` that function's closure.
-    WEFT_APART_ bool add(const selection &terms, const held &ctx) {
-        weft_world *w = terms.to.raw;
-        condition_maker maker{terms.to, {}};
-        desc.name = terms.name.empty() ? nullptr : terms.name.c_str();
-        desc.ctx = ctx.get();
-        desc.run_if = run_if.raw(maker);
-        if (!desc.ctx || maker.failed || terms.failed || !list_names(w, desc.before, before) ||
-            !list_names(w, desc.after, after))
-            return false;
-        // C counts a system as declared only if it lists something.
-        if (concurrent && !desc.reads[0] && !desc.writes[0]) desc.reads[0] = WEFT_TYPE(weft_disabled);
-        if ((desc.each || !terms.is_empty()) && (desc.query = terms.create()) == nullptr) return false;
-        weft_result result = weft_system_add(w, &desc);
-        weft_query_destroy(desc.query);
-        return result == WEFT_OK;
-    }
-};
+// Adds a system that has one of the two functions, and `ctx` as its closure.
+WEFT_APART_ bool add_system(const selection &terms, decltype(weft_system_desc::run) run,
+                            decltype(weft_system_desc::each) each, const held &ctx) {
+    descs whole;
+    weft_system_desc &desc = whole.system;
+    closures kept(terms.to);
+    if (!ctx.get() || !terms.describe(whole, kept)) return false;
+    desc.run = run;
+    desc.each = each;
+    desc.ctx = ctx.get();
+    whole.query.name = desc.name;
+    // C counts a system as declared only if it lists something.
+    if (terms.concurrent && !desc.reads[0] && !desc.writes[0]) desc.reads[0] = WEFT_TYPE(weft_disabled);
+    if ((each || terms.selects) && (desc.query = weft_query_create(terms.to.raw, &whole.query)) == nullptr)
+        return false;
+    weft_result result = weft_system_add(terms.to.raw, &desc);
+    weft_query_destroy(desc.query);
+    return result == WEFT_OK;
+}
 
 template <class F> void run_system(weft_world *w, double dt, void *ctx) {
     contain(w, [&] {
-        world_for<F> here(link{w, static_cast<context *>(ctx)->shared});
+        world_for<F> here(link_in(ctx, w));
         call_with_world(closure<F>::of(ctx), here, dt);
     });
 }
@@ -54,53 +42,52 @@ template <class F> void run_system(weft_world *w, double dt, void *ctx) {
 template <class... Ts> class system_builder : public detail::term_calls<system_builder<Ts...>> {
   public:
     system_builder(detail::link to, const char *name) : base(to) {
-        if (name) this->selection_.name = name;
+        this->selection_.set_text(WEFT_ONE_(system.name), name);
+        this->selection_.set(WEFT_ONE_(system.phase), weft_phase{WEFT_PHASE_UPDATE});
         this->selection_.add_terms(detail::terms_of<Ts...>());
-        plan_.desc.phase = WEFT_PHASE_UPDATE;
     }
 
     /// By default, WEFT_PHASE_UPDATE.
-    [[nodiscard]] system_builder phase(weft_phase which) const {
-        return planning([&](plan &p) { p.desc.phase = which; });
-    }
+    [[nodiscard]] system_builder phase(weft_phase which) const { return this->setting(WEFT_ONE_(system.phase), which); }
     /// Another system of the same phase. Each can be called several times.
-    [[nodiscard]] system_builder before(text name) const {
-        return planning([&](plan &p) { (p.before += name.c_str()) += '\0'; });
-    }
-    [[nodiscard]] system_builder after(text name) const {
-        return planning([&](plan &p) { (p.after += name.c_str()) += '\0'; });
-    }
+    [[nodiscard]] system_builder before(text name) const { return this->naming(WEFT_MANY_(system.before), name); }
+    [[nodiscard]] system_builder after(text name) const { return this->naming(WEFT_MANY_(system.after), name); }
+    /// In place of any earlier condition.
     [[nodiscard]] system_builder run_if(const condition &holds) const {
-        return planning([&](plan &p) { p.run_if = holds; });
+        system_builder copy = *this;
+        copy.selection_.run_if = [holds](detail::descs &whole, detail::closures &kept) {
+            whole.system.run_if = holds.raw(kept);
+        };
+        return copy;
     }
     /// Takes the place, timers and inboxes of the system of this name.
-    [[nodiscard]] system_builder replace() const {
-        return planning([](plan &p) { p.desc.replace = true; });
-    }
+    [[nodiscard]] system_builder replace() const { return this->setting(WEFT_ONE_(system.replace), true); }
     /// Events that wait for its next run: see world::inbox.
     template <class... Events> [[nodiscard]] system_builder receives() const {
-        return listing<Events...>(&weft_system_desc::receives, detail::role::event);
+        return this->template adding<Events...>(WEFT_MANY_(system.receives), detail::role::event);
     }
 
     /// Runs the rows as jobs, which share the lambda. A job makes its calls on `row.world`.
     [[nodiscard]] system_builder parallel(uint32_t rows_per_job = 0) const {
-        return planning([&](plan &p) { p.desc.parallel = true, p.desc.rows_per_job = rows_per_job; });
+        system_builder copy = this->setting(WEFT_ONE_(system.parallel), true);
+        copy.selection_.set(WEFT_ONE_(system.rows_per_job), rows_per_job);
+        return copy;
     }
     /// Declares that it reads its const terms and writes the rest, so that it can run beside its neighbours.
     [[nodiscard]] system_builder concurrent() const {
-        return planning([](plan &p) { p.concurrent = true; });
+        system_builder copy = *this;
+        copy.selection_.concurrent = true;
+        return copy;
     }
     /// These make it concurrent too, and declare what it uses beyond its terms, such as `weft::resource<T>`.
     template <class... Used> [[nodiscard]] system_builder reads() const {
-        return concurrent().template listing<Used...>(&weft_system_desc::reads);
+        return concurrent().template adding<Used...>(WEFT_MANY_(system.reads));
     }
     template <class... Used> [[nodiscard]] system_builder writes() const {
-        return concurrent().template listing<Used...>(&weft_system_desc::writes);
+        return concurrent().template adding<Used...>(WEFT_MANY_(system.writes));
     }
     /// Lets a concurrent system spawn, despawn, set, add, remove and send.
-    [[nodiscard]] system_builder structural() const {
-        return planning([](plan &p) { p.desc.structural = true; });
-    }
+    [[nodiscard]] system_builder structural() const { return this->setting(WEFT_ONE_(system.structural), true); }
 
     /// Adds it, with a lambda as for query::each. A system that was given no types takes them from the lambda.
     template <class F> bool each(F &&f) const {
@@ -118,30 +105,14 @@ template <class... Ts> class system_builder : public detail::term_calls<system_b
         static_assert(sizeof...(Ts) == 0,
                       "Weft: run has no query; call each, or name the types in reads<>() and writes<>()");
         const detail::link to = this->selection_.to;
-        plan whole = plan_;
-        whole.desc.run = detail::run_system<std::decay_t<F>>;
-        detail::guard checking(to.raw);
-        return checking.pass(
-            whole.add(this->selection_, detail::enclose<std::decay_t<F>>(to, nullptr, std::forward<F>(f))));
+        return detail::guard(to.raw).pass(
+            detail::add_system(this->selection_, detail::run_system<std::decay_t<F>>, nullptr,
+                               detail::enclose<std::decay_t<F>>(to, nullptr, std::forward<F>(f))));
     }
 
   private:
     using base = detail::term_calls<system_builder>;
-    using plan = detail::system_plan;
-    using list = const weft_type *[WEFT_MAX_TERMS];
     friend base;
-
-    template <class Change> system_builder planning(Change change) const {
-        return this->changing([&](system_builder &copy) { change(copy.plan_); });
-    }
-    template <class... Used, class... Role>
-    system_builder listing([[maybe_unused]] list weft_system_desc::*member, [[maybe_unused]] Role... first_use) const {
-        return this->changing([&](system_builder &copy) {
-            const detail::link to = copy.selection_.to;
-            copy.selection_.failed |= !detail::guard(to.raw).pass(
-                (detail::append(to.raw, copy.plan_.desc.*member, detail::use<Used>(to, first_use...)) && ...));
-        });
-    }
 
     template <class F, class... Implied> bool each_implied(F &&f, detail::pack<Implied...>) const {
         detail::selection terms = this->selection_;
@@ -149,24 +120,21 @@ template <class... Ts> class system_builder : public detail::term_calls<system_b
         return add<detail::by_row, Implied...>(terms, std::forward<F>(f));
     }
 
-    template <class T> static bool declare(weft_world *w, weft_system_desc &desc) {
+    template <class T> static void declare(detail::selection &terms) {
         using about = detail::listed<T>;
-        bool only_reads =
+        constexpr bool only_reads =
             about::is_const || (detail::is_tag<typename about::type> && about::first_use != detail::role::resource);
-        return detail::append(w, only_reads ? desc.reads : desc.writes, detail::handle_of<typename about::type>());
+        terms.add(only_reads ? WEFT_MANY_(system.reads) : WEFT_MANY_(system.writes),
+                  detail::handle_of<typename about::type>());
     }
 
-    template <class By, class... Terms, class F> bool add(const detail::selection &terms, F &&f) const {
+    template <class By, class... Terms, class F> static bool add(detail::selection terms, F &&f) {
         using callback = detail::span_callback<By, detail::terms_of<Terms...>, std::decay_t<F>>;
-        plan whole = plan_;
-        whole.desc.each = callback::of_system;
-        detail::guard checking(terms.to.raw);
-        return checking.pass(
-            (!whole.concurrent || (declare<Terms>(terms.to.raw, whole.desc) && ...)) &&
-            whole.add(terms, detail::enclose<callback>(terms.to, nullptr, std::forward<F>(f), terms.shape)));
+        if (terms.concurrent) (declare<Terms>(terms), ...);
+        return detail::guard(terms.to.raw)
+            .pass(detail::add_system(terms, nullptr, callback::of_system,
+                                     detail::enclose<callback>(terms.to, nullptr, std::forward<F>(f), terms.shape)));
     }
-
-    plan plan_;
 };
 
 namespace detail {
@@ -201,8 +169,8 @@ class system_calls : public query_calls {
     bool run_phase(weft_phase phase, double dt = 0) { return guard(raw()).ok(weft_phase_run(raw(), phase, dt)); }
 
     bool check_schedule() { return guard(raw()).ok(weft_schedule_check(raw())); }
-    /// The order of the systems, and which run together.
-    template <class = void> std::string schedule_text() {
+    /// A weft::list of char: the order of the systems, and which run together.
+    template <class = void> auto schedule_text() {
         return whole_text(
             [&](char *room, size_t size) { return guard(raw()).pass(weft_schedule_text(raw(), room, size)); });
     }

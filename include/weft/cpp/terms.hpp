@@ -2,7 +2,7 @@
 #ifndef WEFT_CPP_TERMS_HPP
 #define WEFT_CPP_TERMS_HPP
 
-#include "loop.hpp"
+#include "selection.hpp"
 
 namespace weft {
 
@@ -14,176 +14,60 @@ WEFT_FLAG_(negate);
 
 namespace detail {
 
-// A query's desc in a few bytes, which can be copied cheaply. The first terms take no allocation.
-class selection {
-  public:
-    enum list : uint8_t {
-        include,
-        include_any,
-        exclude,
-        disabled,
-        present,
-        absent,
-        changed,
-        targeting,
-        not_targeting,
-        via_path,
-        via_include,
-        via_exclude
-    };
-
-    explicit selection(link world) : to(world) {}
-
-    link to;
-    loop_shape shape;
-    weft_query_kind kind = WEFT_QUERY_PLAIN;
-    bool with_disabled = false, failed = false;
-    std::string name;
-    std::function<int64_t(archetype)> group_by;
-
-    bool is_empty() const { return !count_; }
-
-    // A null type is a failure that has been reported.
-    WEFT_APART_ void add(list where, const weft_type *type, entity target = {}) {
-        failed |= !type;
-        const entry added{type, target.id(), where, vias_};
-        if (count_ < few)
-            first_[count_] = added;
-        else
-            rest_.push_back(added);
-        count_++;
-    }
-
-    template <class... Ts, size_t... Places> void add_terms(pack<term<Ts, Places>...>) {
-        static_assert(sizeof...(Ts) <= 64, "Weft: a lambda gets at most 64 terms; name the rest in with<>()");
-        (add_term(use<Ts>(to), listed<Ts>::is_optional || term<Ts, Places>::is_resource, term<Ts, Places>::sparse_bit),
-         ...);
-    }
-
-    // Ends the via term whose path has been added.
-    void end_via(const weft_via &via) {
-        for (const weft_type *type : via.include)
-            if (type) add(via_include, type);
-        for (const weft_type *type : via.exclude)
-            if (type) add(via_exclude, type);
-        if (vias_ < WEFT_MAX_VIA) repeats_[vias_] = via.repeat, negates_[vias_] = via.negate, vias_++;
-    }
-
-    // Fills in a desc, whose ctx then needs `grouping`. False after an error.
-    WEFT_APART_ bool describe(weft_query_desc &desc, held &grouping) const {
-        if (failed) return false;
-        desc.name = name.empty() ? nullptr : name.c_str();
-        desc.kind = kind;
-        desc.masked = shape.masked;
-        desc.with_disabled = with_disabled;
-        for (uint32_t i = 0; i != vias_; i++) desc.via[i].repeat = repeats_[i], desc.via[i].negate = negates_[i];
-        for (size_t i = 0; i != count_; i++)
-            if (!put(desc, i < few ? first_[i] : rest_[i - few])) return false;
-        return !group_by || attach_grouping_(*this, desc, grouping);
-    }
-
-    // A lasting query, or null after an error.
-    WEFT_APART_ weft_query *create() const {
-        weft_query_desc desc;
-        held grouping;
-        return describe(desc, grouping) ? weft_query_create(to.raw, &desc) : nullptr;
-    }
-
-    template <class F> void set_grouping(F &&f) {
-        group_by = std::forward<F>(f);
-        attach_grouping_ = [](const selection &self, weft_query_desc &desc, held &grouping) {
-            grouping = enclose<decltype(group_by)>(self.to, nullptr, self.group_by);
-            desc.group_by = [](const weft_archetype *raw, void *ctx) {
-                const link own{world_of(ctx), static_cast<context *>(ctx)->shared};
-                int64_t group = 0;
-                contain(own.raw, [&] { group = closure<decltype(group_by)>::of(ctx)(archetype(own, raw)); });
-                return group;
-            };
-            return (desc.ctx = grouping.get()) != nullptr;
-        };
-    }
-
-  private:
-    struct entry {
-        const weft_type *type;
-        weft_entity target;
-        list where;
-        uint8_t via;
-    };
-    static constexpr size_t few = 8;
-
-    WEFT_APART_ void add_term(const weft_type *type, bool selects_nothing, uint64_t sparse_bit) {
-        failed |= !type;
-        if (!selects_nothing) add(include, type);
-        const weft_type_info *info = weft_type_describe(to.raw, type);
-        if (info && info->sparse && info->kind == WEFT_KIND_COMPONENT) shape.sparse |= sparse_bit;
-    }
-
-    bool put(weft_query_desc &desc, const entry &added) const {
-        if (added.where == targeting || added.where == not_targeting) {
-            for (weft_pair &pair : added.where == targeting ? desc.targeting : desc.not_targeting)
-                if (!pair.relationship) return pair = {added.type, added.target}, true;
-            return report(to.raw, WEFT_ERROR_LIMIT, "weft_query_create: a list has over %d targets; use fewer",
-                          WEFT_MAX_TERMS);
-        }
-        if (added.via == WEFT_MAX_VIA && added.where == via_path)
-            return report(to.raw, WEFT_ERROR_LIMIT, "weft_query_create: there are over %d via terms; use fewer",
-                          WEFT_MAX_VIA);
-        switch (added.where) {
-        case include: return append(to.raw, desc.include, added.type);
-        case include_any: return append(to.raw, desc.include_any, added.type);
-        case exclude: return append(to.raw, desc.exclude, added.type);
-        case disabled: return append(to.raw, desc.disabled, added.type);
-        case present: return append(to.raw, desc.present, added.type);
-        case absent: return append(to.raw, desc.absent, added.type);
-        case changed: return append(to.raw, desc.changed, added.type);
-        case via_path: return append(to.raw, desc.via[added.via].path, added.type);
-        case via_include: return append(to.raw, desc.via[added.via].include, added.type);
-        default: return append(to.raw, desc.via[added.via].exclude, added.type);
-        }
-    }
-
-    entry first_[few] = {};
-    std::vector<entry> rest_;
-    size_t count_ = 0;
-    uint8_t vias_ = 0;
-    bool repeats_[WEFT_MAX_VIA] = {}, negates_[WEFT_MAX_VIA] = {};
-    bool (*attach_grouping_)(const selection &, weft_query_desc &, held &) = nullptr;
-};
-
 struct via_settings {
     type_list with, without;
     bool repeat = false, negate = false;
 };
 
+inline bool add_via(selection &terms, std::initializer_list<const weft_type *> path, const via_settings &settings) {
+    weft_world *w = terms.to.raw;
+    if (terms.vias == WEFT_MAX_VIA)
+        return report(w, WEFT_ERROR_LIMIT, "weft_query_create: there are over %d via terms; use fewer", WEFT_MAX_VIA);
+    weft_via reach;
+    if (!settings.with.append_to(terms.to, reach.include) || !settings.without.append_to(terms.to, reach.exclude))
+        return false;
+    auto in_this = [&](desc_member member) {
+        return member.offset = static_cast<uint16_t>(member.offset + terms.vias * sizeof reach), member;
+    };
+    for (const weft_type *type : path) terms.add(in_this(WEFT_MANY_(query.via[0].path)), type);
+    for (size_t i = 0; i != WEFT_MAX_TERMS; i++) {
+        if (reach.include[i]) terms.add(in_this(WEFT_MANY_(query.via[0].include)), reach.include[i]);
+        if (reach.exclude[i]) terms.add(in_this(WEFT_MANY_(query.via[0].exclude)), reach.exclude[i]);
+    }
+    terms.set(in_this(WEFT_ONE_(query.via[0].repeat)), settings.repeat);
+    terms.set(in_this(WEFT_ONE_(query.via[0].negate)), settings.negate);
+    terms.vias++;
+    return true;
+}
+
 /// The terms that a query and a system can add to their types. Each call gives a changed copy.
 template <class Self> class term_calls {
   public:
     /// Has each, switched on, and the lambda does not get them.
-    template <class... Ts> [[nodiscard]] Self with() const { return adding<Ts...>(selection::include); }
+    template <class... Ts> [[nodiscard]] Self with() const { return adding<Ts...>(WEFT_MANY_(query.include)); }
     /// Has at least one, switched on.
-    template <class... Ts> [[nodiscard]] Self with_any() const { return adding<Ts...>(selection::include_any); }
+    template <class... Ts> [[nodiscard]] Self with_any() const { return adding<Ts...>(WEFT_MANY_(query.include_any)); }
     /// Lacks each, or has it switched off.
-    template <class... Ts> [[nodiscard]] Self without() const { return adding<Ts...>(selection::exclude); }
+    template <class... Ts> [[nodiscard]] Self without() const { return adding<Ts...>(WEFT_MANY_(query.exclude)); }
     /// Has each, switched off.
-    template <class... Ts> [[nodiscard]] Self disabled() const { return adding<Ts...>(selection::disabled); }
+    template <class... Ts> [[nodiscard]] Self disabled() const { return adding<Ts...>(WEFT_MANY_(query.disabled)); }
     /// Has each, on or off. The lambda can get one through a pointer term.
-    template <class... Ts> [[nodiscard]] Self present() const { return adding<Ts...>(selection::present); }
+    template <class... Ts> [[nodiscard]] Self present() const { return adding<Ts...>(WEFT_MANY_(query.present)); }
     /// Does not have any at all.
-    template <class... Ts> [[nodiscard]] Self absent() const { return adding<Ts...>(selection::absent); }
+    template <class... Ts> [[nodiscard]] Self absent() const { return adding<Ts...>(WEFT_MANY_(query.absent)); }
     /// Keeps the archetypes where one of these changed since this query's last loop. To a new query, all has changed.
-    template <class... Ts> [[nodiscard]] Self changed() const { return adding<Ts...>(selection::changed); }
+    template <class... Ts> [[nodiscard]] Self changed() const { return adding<Ts...>(WEFT_MANY_(query.changed)); }
 
     /// The same for a type that has only a handle, such as a state's tag.
-    [[nodiscard]] Self with(const weft_type *type) const { return adding(selection::include, type); }
-    [[nodiscard]] Self without(const weft_type *type) const { return adding(selection::exclude, type); }
+    [[nodiscard]] Self with(const weft_type *type) const { return adding_one(WEFT_MANY_(query.include), type); }
+    [[nodiscard]] Self without(const weft_type *type) const { return adding_one(WEFT_MANY_(query.exclude), type); }
 
     /// Has, or lacks, the edge to this target.
     template <class T> [[nodiscard]] Self targeting(entity target) const {
-        return adding(selection::targeting, use_relationship<T>(selection_.to), target);
+        return adding_one(WEFT_MANY_(query.targeting), use_relationship<T>(selection_.to), target);
     }
     template <class T> [[nodiscard]] Self not_targeting(entity target) const {
-        return adding(selection::not_targeting, use_relationship<T>(selection_.to), target);
+        return adding_one(WEFT_MANY_(query.not_targeting), use_relationship<T>(selection_.to), target);
     }
 
     /// `via<weft::child_of>(weft::with<Frozen>, weft::repeat)`: reaches, along this path, an entity that fits the
@@ -192,58 +76,66 @@ template <class Self> class term_calls {
         via_settings settings;
         set_options(settings, options...);
         Self copy = self();
-        selection &terms = copy.selection_;
-        for (const weft_type *type : {use_relationship<First>(terms.to), use_relationship<Path>(terms.to)...})
-            terms.add(selection::via_path, type);
-        weft_via reach;
-        reach.repeat = settings.repeat, reach.negate = settings.negate;
-        terms.failed |= !guard(terms.to.raw)
-                             .pass(settings.with.append_to(terms.to, reach.include) &&
-                                   settings.without.append_to(terms.to, reach.exclude));
-        terms.end_via(reach);
+        copy.selection_.failed |=
+            !guard(selection_.to.raw)
+                 .pass(add_via(copy.selection_,
+                               {use_relationship<First>(selection_.to), use_relationship<Path>(selection_.to)...},
+                               settings));
         return copy;
     }
 
     /// WEFT_QUERY_LOGIC leaves out paused entities.
-    [[nodiscard]] Self kind(weft_query_kind which) const {
-        return changing([&](Self &copy) { copy.selection_.kind = which; });
-    }
+    [[nodiscard]] Self kind(weft_query_kind which) const { return setting(WEFT_ONE_(query.kind), which); }
     /// Entities with weft::disabled match too.
-    [[nodiscard]] Self with_disabled() const {
-        return changing([](Self &copy) { copy.selection_.with_disabled = true; });
-    }
+    [[nodiscard]] Self with_disabled() const { return setting(WEFT_ONE_(query.with_disabled), true); }
     /// For `each_span`: spans may hold rows that do not match, which span::next_row skips.
     [[nodiscard]] Self masked() const {
-        return changing([](Self &copy) { copy.selection_.shape.masked = true; });
+        Self copy = setting(WEFT_ONE_(query.masked), true);
+        copy.selection_.shape.masked = true;
+        return copy;
     }
     /// `int64_t(weft::archetype)`, which is copied: loops go by ascending group. It runs as a hook.
-    template <class F> [[nodiscard]] Self group_by(F &&group) const {
-        return changing([&](Self &copy) { copy.selection_.set_grouping(std::forward<F>(group)); });
+    template <class F> [[nodiscard]] Self group_by(F group) const {
+        Self copy = self();
+        copy.selection_.group_by = [group](descs &whole, closures &kept) {
+            whole.query.ctx = kept.keep(enclose<F>(kept.to, nullptr, group));
+            whole.query.group_by = [](const weft_archetype *raw, void *ctx) {
+                int64_t number = 0;
+                contain(world_of(ctx),
+                        [&] { number = static_cast<int64_t>(closure<F>::of(ctx)(archetype(link_in(ctx), raw))); });
+                return number;
+            };
+        };
+        return copy;
     }
 
   protected:
     explicit term_calls(link to) : selection_(to) {}
 
     const Self &self() const { return static_cast<const Self &>(*this); }
-    template <class Change> Self changing(Change change) const {
+    template <class Value> Self setting(desc_member member, Value value) const {
         Self copy = self();
-        change(copy);
+        copy.selection_.set(member, value);
+        return copy;
+    }
+    Self naming(desc_member member, text name) const {
+        Self copy = self();
+        copy.selection_.set_text(member, name.c_str());
+        return copy;
+    }
+    template <class... Ts, class... Role>
+    Self adding([[maybe_unused]] desc_member member, [[maybe_unused]] Role... first_use) const {
+        Self copy = self();
+        (copy.selection_.add(member, use_rarely<Ts>(selection_.to, first_use...)), ...);
+        return copy;
+    }
+    Self adding_one(desc_member member, const weft_type *type, entity target = {}) const {
+        Self copy = self();
+        copy.selection_.add(member, type, target);
         return copy;
     }
 
     selection selection_;
-
-  private:
-    template <class... Ts> Self adding(selection::list where) const {
-        Self copy = self();
-        (copy.selection_.add(where, use<Ts>(selection_.to)), ...);
-        return copy;
-    }
-    Self adding(selection::list where, const weft_type *type, entity target = {}) const {
-        Self copy = self();
-        copy.selection_.add(where, type, target);
-        return copy;
-    }
 };
 
 } // namespace detail

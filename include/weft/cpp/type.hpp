@@ -24,16 +24,16 @@ WEFT_OPTION_(formerly);
 WEFT_OPTION_(defaults);
 /// `bool(T &)`: corrects each value that is given to a set or spawn, or refuses it.
 WEFT_OPTION_(init);
-/// `std::string(const T &)`: a value's bytes for saves and the hash, in place of its members.
+/// A lambda from `const T &` to a container of bytes, which saves and the hash take in place of its members.
 WEFT_OPTION_(save);
-/// `bool(T &, std::string_view)`: reads those bytes into a default value, or refuses them.
+/// `bool(T &, weft::bytes)`: reads those bytes into a default value, or refuses them.
 WEFT_OPTION_(load);
 
 namespace detail {
 
 template <class T> struct value_setting {
     const T *value = nullptr;
-    value_setting &operator=(const T &given) { return value = std::addressof(given), *this; }
+    value_setting &operator=(const T &given) { return value = detail::address_of(given), *this; }
     template <class Other> value_setting &operator=(const Other &) = delete;
 };
 
@@ -49,7 +49,7 @@ template <class T> struct type_settings : std::conditional_t<is_tag<T>, no_hook_
 
 template <class T> bool register_with_hooks(link to, hook_settings<T> &hooks, weft_type_desc &desc) {
     if (hooks.init) desc.init = own_hooks<T>::run_init;
-    if (hooks.save) desc.save = own_hooks<T>::run_save;
+    if (hooks.save.run) desc.save = own_hooks<T>::run_save;
     if (hooks.load) desc.load = own_hooks<T>::run_load;
     held ctx;
     if (desc.init || desc.save || desc.load) {

@@ -4,7 +4,12 @@
 
 #include "cell.hpp"
 
+// Only the tags are needed, and libstdc++ has them in a header that compiles many times faster.
+#if __has_include(<bits/stl_iterator_base_types.h>) && defined(__GLIBCXX__)
+#include <bits/stl_iterator_base_types.h>
+#else
 #include <iterator>
+#endif
 
 namespace weft {
 namespace detail {

@@ -1,0 +1,139 @@
+// What a builder has been told. The descs of a query and a system take 10 kB, so it keeps a short list of edits to
+// them.
+#ifndef WEFT_CPP_SELECTION_HPP
+#define WEFT_CPP_SELECTION_HPP
+
+#include "loop.hpp"
+
+namespace weft::detail {
+
+struct descs {
+    weft_query_desc query;
+    weft_system_desc system;
+};
+
+// A member of those. An edit to a list goes to its first free entry.
+struct desc_member {
+    uint16_t offset;
+    uint8_t size, room; // of an entry; 0 unless it is a list
+};
+
+#define WEFT_ONE_(member)                                                                                  \
+    ::weft::detail::desc_member {                                                                          \
+        offsetof(::weft::detail::descs, member), sizeof(std::declval<::weft::detail::descs &>().member), 0 \
+    }
+#define WEFT_MANY_(member)                                                                                  \
+    ::weft::detail::desc_member {                                                                           \
+        offsetof(::weft::detail::descs, member), sizeof(std::declval<::weft::detail::descs &>().member[0]), \
+            std::extent_v<decltype(std::declval<::weft::detail::descs &>().member)>                         \
+    }
+
+// The closures that a desc points at, until the world has taken them.
+struct closures {
+    link to;
+    void *made[WEFT_MAX_CONDITIONS + 1] = {};
+    size_t count = 0;
+    bool failed = false;
+
+    explicit closures(link world) : to(world) {}
+    closures(const closures &) = delete;
+    WEFT_APART_ ~closures() {
+        while (count) weft_attachment_release(made[--count]);
+    }
+
+    // A condition with more is refused, so those need not live.
+    void *keep(held closure) {
+        failed |= !closure.get();
+        return count <= WEFT_MAX_CONDITIONS ? made[count++] = closure.leave() : nullptr;
+    }
+};
+
+class selection {
+  public:
+    // Finishes the descs with what takes a closure.
+    using finisher = function<void(descs &, closures &)>;
+
+    WEFT_APART_ explicit selection(link world) noexcept : to(world) {}
+    WEFT_APART_ selection(const selection &other) = default;
+    WEFT_APART_ selection &operator=(const selection &other) = default;
+    WEFT_APART_ ~selection() = default;
+
+    link to;
+    loop_shape shape;
+    uint8_t vias = 0;
+    bool failed = false, selects = false, concurrent = false;
+    finisher group_by, run_if;
+
+    template <class Value> void set(desc_member member, Value value) { edit(member, &value, sizeof value); }
+    WEFT_APART_ void set_text(desc_member member, const char *letters) {
+        if (letters) edit(member, letters, std::strlen(letters) + 1, true);
+    }
+
+    // A null type is a failure that has been reported.
+    WEFT_APART_ void add(desc_member member, const weft_type *type, entity target = {}) {
+        const weft_pair pair{type, target.id()};
+        failed |= !type;
+        selects |= member.offset < sizeof(weft_query_desc);
+        edit(member, &pair, member.size);
+    }
+
+    template <class... Ts, size_t... Places> void add_terms(pack<term<Ts, Places>...>) {
+        static_assert(sizeof...(Ts) <= 64, "Weft: a lambda gets at most 64 terms; name the rest in with<>()");
+        (add_term(use_rarely<Ts>(to), listed<Ts>::is_optional || term<Ts, Places>::is_resource,
+                  term<Ts, Places>::sparse_bit),
+         ...);
+    }
+
+    // False after an error.
+    WEFT_APART_ bool describe(descs &whole, closures &kept) const {
+        edit_head head;
+        for (const char *at = edits_.data(), *end = at + edits_.size(); at != end && !failed; at += head.size) {
+            std::memcpy(&head, at, sizeof head);
+            at += sizeof head;
+            char *place = free_place(whole, head.member);
+            if (!place) return false;
+            std::memcpy(place, head.is_text ? static_cast<const void *>(&at) : at, head.member.size);
+        }
+        if (group_by) group_by(whole, kept);
+        if (run_if) run_if(whole, kept);
+        return !failed && !kept.failed;
+    }
+
+  private:
+    // The new value follows it. That of a text is the address of its letters, which follow.
+    struct edit_head {
+        size_t size;
+        desc_member member;
+        bool is_text;
+    };
+
+    WEFT_APART_ void edit(desc_member member, const void *value, size_t size, bool is_text = false) {
+        const edit_head head{size, member, is_text};
+        edits_.append(&head, sizeof head);
+        edits_.append(value, size);
+    }
+
+    WEFT_APART_ void add_term(const weft_type *type, bool selects_nothing, uint64_t sparse_bit) {
+        failed |= !type;
+        if (!selects_nothing) add(WEFT_MANY_(query.include), type);
+        const weft_type_info *info = weft_type_describe(to.raw, type);
+        if (info && info->sparse && info->kind == WEFT_KIND_COMPONENT) shape.sparse |= sparse_bit;
+    }
+
+    // Every entry of a list starts with a pointer.
+    char *free_place(descs &whole, desc_member member) const {
+        char *place = reinterpret_cast<char *>(&whole) + member.offset;
+        for (const void *taken = nullptr; member.room; place += member.size) {
+            std::memcpy(&taken, place, sizeof taken);
+            if (!taken) break;
+            if (!--member.room) return report_long_list(to.raw), nullptr;
+        }
+        return place;
+    }
+
+    byte_store edits_;
+};
+
+} // namespace weft::detail
+
+#endif
