@@ -1,9 +1,9 @@
 #!/usr/bin/env python3
 """Turns the benchmark's JSON into the figures of the manual.
 
-In performance.md it writes a table of the rows that matter to a user, with their chart in performance.svg. In
-choosing.md it writes what each form of a status costs. Each replaces what is between the page's lines `<!-- bench -->`
-and `<!-- /bench -->`.
+In performance.md it writes a table of the rows that matter to a user, with their chart in performance.svg, and
+the C++ API's speed and compile time. In choosing.md it writes what each form of a status costs. Each replaces what is
+between a pair of the page's lines, such as `<!-- bench -->` and `<!-- /bench -->`.
 """
 import argparse
 import json
@@ -13,10 +13,10 @@ from collections import namedtuple
 from pathlib import Path
 from xml.sax.saxutils import escape
 
-BEGIN, END = "<!-- bench -->", "<!-- /bench -->"
 CHART_NAME = "performance.svg"
 LIBRARIES = {"weft": "Weft", "flecs": "flecs", "entt": "EnTT"}
 PEER_COLOURS = {"flecs": "#0072b2", "entt": "#e69f00"}
+SPEEDUP_HEADINGS = [f"{LIBRARIES[peer]} ÷ Weft" for peer in PEER_COLOURS]
 
 # `work` labels the row in the chart too, so it has to be short. `detail` is for the table alone.
 Line = namedtuple("Line", "row n work detail", defaults=[""])
@@ -68,6 +68,15 @@ GROUPS = {
         Line("checkpoint_restore", 100_000, "Restore it"),
     ],
 }
+
+# Rows in C, each of which has a twin named as in `cpp_spawn`.
+CPP_LINES = [
+    Line("iterate", 10_000, "Move every entity with `each`"),
+    Line("iterate_fragmented", 10_240, "Move them in 1,024 archetypes of 10"),
+    Line("spawn", 10_000, "Spawn, one at a time"),
+    Line("get", 10_000, "Get a component"),
+    Line("set", 10_000, "Overwrite a component"),
+]
 
 # A status row is named for its work and its form, as in `flip_tag`.
 STATUS_ENTITIES = 100_000
@@ -136,9 +145,28 @@ def comparison(results):
     rows = []
     for title, lines in GROUPS.items():
         rows += [[f"**{title}**"], *(comparison_row(line, results.at(line.row, line.n)) for line in lines)]
-    ratios = [f"{LIBRARIES[peer]} ÷ Weft" for peer in PEER_COLOURS]
-    table = markdown_table(["Work", "Row", "Unit", "n", *LIBRARIES.values(), *ratios], 3, rows)
+    table = markdown_table(["Work", "Row", "Unit", "n", *LIBRARIES.values(), *SPEEDUP_HEADINGS], 3, rows)
     return f"![Weft's speed beside that of flecs and EnTT]({CHART_NAME})\n\n{table}"
+
+
+def cpp_costs(results):
+    def cells(line):
+        name = f"cpp_{line.row}"
+        c, cpp = (results.at(row, line.n)["weft"] for row in (line.row, name))
+        return [line.work, f"`{name}`", f"{line.n:,}", figure(c), figure(cpp), f"{cpp / c:.2f}×"]
+
+    return markdown_table(["Work, in ns/entity", "Row", "n", "C", "C++", "C++ ÷ C"], 2, map(cells, CPP_LINES))
+
+
+def compile_times(path):
+    def cells(result):
+        if not all(result[key] for key in LIBRARIES):
+            raise ValueError(f"{path} lacks a peer's figure; build weft_bench_compile with both peers")
+        seconds = (f"{result[key]:.2f} s" for key in LIBRARIES)
+        return [f"`{result['flags']}`", *seconds, *map(times, speedups(result).values())]
+
+    rows = map(cells, json.loads(path.read_text(encoding="utf-8")))
+    return markdown_table(["Flags", *LIBRARIES.values(), *SPEEDUP_HEADINGS], 1, rows)
 
 
 def status_costs(results):
@@ -208,22 +236,30 @@ def chart(results):
     return "\n".join([head, *shapes, *rows, "</svg>"]) + "\n"
 
 
-def filled(page, text):
-    """The page's text, with `text` between its markers."""
-    before, _, rest = page.read_text(encoding="utf-8").partition(BEGIN)
-    _, end, after = rest.partition(END)
-    if not end:
-        raise ValueError(f"{page} needs the lines {BEGIN} and {END}, where the figures are to go")
-    return f"{before}{BEGIN}\n\n{text}\n\n{END}{after}"
+def filled(page, blocks):
+    """The page's text, with each block between the markers of its name."""
+    text = page.read_text(encoding="utf-8")
+    for name, block in blocks.items():
+        begin, end = f"<!-- {name} -->", f"<!-- /{name} -->"
+        before, _, rest = text.partition(begin)
+        _, found, after = rest.partition(end)
+        if not found:
+            raise ValueError(f"{page} needs the lines {begin} and {end}, where the figures are to go")
+        text = f"{before}{begin}\n\n{block}\n\n{end}{after}"
+    return text
 
 
-def publish(figures, docs):
+def publish(figures, compile_figures, docs):
     """Writes nothing unless all three files can be made."""
     results = Results(figures)
     performance, choosing = docs / "performance.md", docs / "choosing.md"
     texts = {
-        performance: filled(performance, comparison(results)),
-        choosing: filled(choosing, status_costs(results)),
+        performance: filled(performance, {
+            "bench": comparison(results),
+            "bench-cpp": cpp_costs(results),
+            "bench-compile": compile_times(compile_figures),
+        }),
+        choosing: filled(choosing, {"bench": status_costs(results)}),
         docs / CHART_NAME: chart(results),
     }
     for path, text in texts.items():
@@ -234,9 +270,11 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("figures", nargs="?", type=Path, default="build/bench.json", help="default: %(default)s")
     parser.add_argument("docs", nargs="?", type=Path, default="docs", help="the pages' folder; default: %(default)s")
+    parser.add_argument("--compile-figures", type=Path, default="build/bench/compile_time.json", metavar="FILE",
+                        help="what compile_time.py wrote; default: %(default)s")
     arguments = parser.parse_args()
     try:
-        publish(arguments.figures, arguments.docs)
+        publish(arguments.figures, arguments.compile_figures, arguments.docs)
     except (OSError, ValueError) as error:
         sys.exit(f"publish.py: {error}")
 

@@ -110,7 +110,11 @@ typedef enum work {
     WORK_VIA,
     WORK_SORT_NEAR,
     WORK_SORT_FAR,
-    WORK_TRACKER_POLL
+    WORK_TRACKER_POLL,
+    WORK_CPP_SPAWN,
+    WORK_CPP_ITERATE,
+    WORK_CPP_GET,
+    WORK_CPP_SET
 } work;
 
 /* One library's code for one kind of work. Where it has several ways, all are run and the fastest counts. */

@@ -134,6 +134,7 @@ static void batch_add_remove(trial *t) {
 
 const workload raw_entities[] = {
     {WORK_SPAWN, .run = spawn},
+    {WORK_CPP_SPAWN, .run = spawn},
     {WORK_SPAWN_COLD, .run = spawn_cold},
     {WORK_SPAWN_SCENE, .run = spawn},
     {WORK_SPAWN_BUNDLED, .run = spawn},
@@ -141,7 +142,9 @@ const workload raw_entities[] = {
     {WORK_DESPAWN, .run = despawn},
     {WORK_BATCH_DESPAWN, .run = batch_despawn},
     {WORK_GET, .run = get},
+    {WORK_CPP_GET, .run = get},
     {WORK_SET, .run = set},
+    {WORK_CPP_SET, .run = set},
     {WORK_ADD_REMOVE, .run = add_remove},
     {WORK_ADD_REMOVE_STAGED, .run = add_remove},
     {WORK_BATCH_ADD_REMOVE, .run = batch_add_remove},

@@ -217,6 +217,7 @@ static void apart_heavy(trial *t) { systems_apart(t, HEAVY_SYSTEMS, HEAVY_FRAMES
 
 const workload raw_loops[] = {
     {WORK_ITERATE, .run = iterate},
+    {WORK_CPP_ITERATE, .run = iterate},
     {WORK_PARALLEL, .run = iterate_slowly},
     {WORK_TOGGLE, .run = toggle},
     {WORK_ITERATE_BURNING, .run = iterate_burning},
