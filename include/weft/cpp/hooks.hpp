@@ -55,8 +55,14 @@ template <class T, class Read> bool load_value(void *cell, void *ctx, Read read)
 }
 
 template <class T> bool save_members(const void *cell, weft_write_fn *write, void *sink, void *ctx) {
-    return with_value<T>(world_of(ctx), cell,
-                         [&](const T &value) { return record_writer(write, sink).write_all(value); });
+    return with_value<T>(world_of(ctx), cell, [&](const T &value) {
+        record_writer writer(write, sink);
+        if (writer.write_all(value)) return true;
+        return writer.is_too_deep &&
+               report(world_of(ctx), WEFT_ERROR_LIMIT,
+                      "weft_save: a value of %s has lists and structs nested over %u deep; flatten it",
+                      handle_of<T>()->name, deepest_record);
+    });
 }
 
 template <class T> bool load_members(void *cell, const void *data, size_t size, void *ctx) {

@@ -7,7 +7,7 @@
 /// `WEFT_NAME(Inventory, "inventory");` gives a type its name in saves, the hash and C. A template, a number or a
 /// struct without a name needs one to be hashed or saved. It stands in the type's namespace or the global one.
 #define WEFT_NAME(T, name)                                                         \
-    constexpr const char *WEFT_UNUSED_ weft_name_of_(weft_of_<T>) { return name; } \
+    constexpr WEFT_UNUSED_ const char *weft_name_of_(weft_of_<T>) { return name; } \
     static_assert(true, "")
 
 // It is in the global namespace because GCC spells a type relative to the function's.

@@ -18,8 +18,7 @@ template <class Member, class Settings, class = void> constexpr bool has_member 
 template <class Member, class Settings>
 constexpr bool has_member<Member, Settings, std::void_t<decltype(Member::in(std::declval<Settings &>()))>> = true;
 
-template <class Settings, class Member, class Value>
-void set_option(Settings &settings, option<Member, Value> &given, int) {
+template <class Settings, class Member, class Value> void set_option(Settings &settings, option<Member, Value> *given) {
     if constexpr (!has_member<Member, Settings>)
         static_assert(never<Member>, "Weft: this call does not take that option; its comment lists those that it does");
     else if constexpr (!std::is_assignable_v<decltype(Member::in(settings)), Value &>)
@@ -27,16 +26,16 @@ void set_option(Settings &settings, option<Member, Value> &given, int) {
             never<Member>,
             "Weft: this option does not take such a value; its comment gives the type or the lambda's parameters");
     else
-        Member::in(settings) = given.value;
+        Member::in(settings) = given->value;
 }
-template <class Settings, class Other> void set_option(Settings &, Other &, long) {
-    static_assert(never<Other>,
+template <class Settings> void set_option(Settings &, const void *) {
+    static_assert(never<Settings>,
                   "Weft: this argument is no option; pass one such as weft::sparse or weft::named(\"x\")");
 }
 
 // The settings may point at the options, which are the caller's parameters.
 template <class Settings, class... Options> void set_options([[maybe_unused]] Settings &settings, Options &...options) {
-    (set_option(settings, options, 0), ...);
+    (set_option(settings, detail::address_of(options)), ...);
 }
 
 // A setting that takes a list of types, and registers them once there is a world.

@@ -57,7 +57,13 @@ class record_writer {
         return is_whole_;
     }
 
+    bool is_too_deep = false;
+
   private:
+    void enter(unsigned depth) {
+        if (depth >= deepest_record) is_too_deep = true, is_whole_ = false;
+    }
+
     template <class M> void write(const M &value, unsigned depth) {
         if constexpr (!check_member<M>() || kind_of<M>() == unsaved_kind) {
             return;
@@ -65,7 +71,7 @@ class record_writer {
             write_text({value.data(), value.size()});
         } else if constexpr (kind_of<M>() == list_kind) {
             using Element = typename decltype(element_of<M>())::type;
-            is_whole_ &= depth < deepest_record;
+            enter(depth);
             number(kind_of<Element>(), 1);
             if constexpr (is_vector<M>)
                 number(value.size(), 4);
@@ -74,7 +80,7 @@ class record_writer {
             for (const auto &element : value)
                 if (is_whole_) write<Element>(element, depth + 1);
         } else if constexpr (kind_of<M>() == struct_kind) {
-            is_whole_ &= depth < deepest_record;
+            enter(depth);
             number(saved_members<M>(weft_reflect_(weft_of_<M>())), 4);
             each_member<M>([&](auto pointer, bytes name, const char *) {
                 using Member = typename decltype(type_of(pointer))::type;

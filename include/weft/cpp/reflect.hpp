@@ -12,7 +12,7 @@
 /// A member is a number, a bool, an enum, a weft::entity, a reflected struct, a std::string, a std::vector, or an array
 /// or std::array of those. A `const char *` is a `string` field, and other pointers are not saved.
 #define WEFT_REFLECT(T, ...)                                                                                     \
-    constexpr auto WEFT_UNUSED_ weft_reflect_(weft_of_<T>) {                                                     \
+    constexpr WEFT_UNUSED_ auto weft_reflect_(weft_of_<T>) {                                                     \
         using weft_listed_ = ::weft::detail::members<WEFT_MAP_(WEFT_ADDRESS_, T, __VA_ARGS__)>;                  \
         auto weft_one_more_ = [](auto weft_as_,                                                                  \
                                  auto weft_more_) -> decltype(void(typename decltype(weft_as_)::type{            \
@@ -27,7 +27,7 @@
 /// `WEFT_FORMERLY(Health, points, "hit_points, hp");` gives a reflected member's names in older saves, newest first.
 /// It stands where WEFT_REFLECT does.
 #define WEFT_FORMERLY(T, member, names)                                                                      \
-    constexpr const char *WEFT_UNUSED_ weft_formerly_(weft_of_<T>, ::weft::detail::member_tag<&T::member>) { \
+    constexpr WEFT_UNUSED_ const char *weft_formerly_(weft_of_<T>, ::weft::detail::member_tag<&T::member>) { \
         return names;                                                                                        \
     }                                                                                                        \
     static_assert(true, "")
@@ -47,7 +47,7 @@ template <auto Pointer> using member_class = typename decltype(class_of(Pointer)
 template <auto Pointer> using member_type = typename decltype(type_of(Pointer))::type;
 
 // Braces that are left out make each element of an array take one value of a list.
-template <class M> constexpr size_t values_taken = sizeof(M) / sizeof(std::remove_all_extents_t<M>);
+template <class M> constexpr size_t values_taken = sizeof(M) / (sizeof(std::remove_all_extents_t<M>));
 
 template <auto... Pointers> struct members {
     const char *names; // with commas
