@@ -94,7 +94,8 @@ template <class M> void add_fields(field_list &list, const char *path, size_t of
     if constexpr (!check_member<M>() || std::is_empty_v<Element> || sizeof(M) < sizeof(Element)) {
         return;
     } else if constexpr (scalar_of<Element>() != no_scalar) {
-        list.add(path, scalar_of<Element>(), sizeof(M) / (sizeof(Element)), offset, sizeof(M));
+        constexpr size_t each = sizeof(Element);
+        list.add(path, scalar_of<Element>(), sizeof(M) / each, offset, sizeof(M));
     } else if constexpr (array_of<M>::is_one) {
         using Item = typename array_of<M>::element;
         for (size_t i = 0; i != array_of<M>::length && list.has_room(); i++)
