@@ -106,6 +106,7 @@ static void take_down(weft_world *w) {
     wf_inboxes_drop_events(w);
     wf_world_drop_values(w);
     wf_attachments_drop(w->env.attachments);
+    wf_catches_detach(&w->env);
     wf_schedule_free(w);
     wf_world_free(w);
 }
@@ -116,7 +117,8 @@ weft_world *weft_world_create_abi(const weft_world_desc *desc, uint32_t abi) {
     /* Descs only grow, so the members that are read before the version is checked are where every version has them. */
     uint32_t gate = 0;
     wf_heap heap = {.allocator = desc->allocator};
-    wf_env env = {.heap = &heap, .gate = &gate, .handler = desc->on_error, .last = {.message = ""}};
+    weft_catch *caught = NULL;
+    wf_env env = {.heap = &heap, .gate = &gate, .caught = &caught, .handler = desc->on_error, .last = {.message = ""}};
     if (abi != WEFT_ABI) {
         (void)wf_refuse(&env, WEFT_ERROR_CONFLICT,
                         "%s: the program has the headers of Weft %" PRIu32 ".%" PRIu32
@@ -166,6 +168,7 @@ weft_result weft_world_recover(weft_world *w) {
     wf_checkpoints_unwind(w);
     wf_world_unwind(w);
     wf_schedule_unwind(w);
+    wf_loans_unwind(w->env.attachments);
     /* Nothing that lasts is in these. */
     *w->env.scratch = (wf_heap){.parent = w->env.temporary};
     wf_tracker_free_all(&whole_of(w)->tracker);

@@ -14,8 +14,8 @@ typedef struct weft_attachment_desc {
     const char *name WEFT_ZERO_; /**< Optional; unique in the world. */
     size_t size WEFT_ZERO_;
     size_t align WEFT_ZERO_; /**< A power of two, up to WEFT_MAX_ALIGN. 0: enough for any scalar. */
-    /** Optional. Runs once, as a hook, and must return: when the last user has gone, or else when the world is
-     * destroyed. That comes after the last value is dropped, and frees no attachment until all have had this call. */
+    /** Optional. Runs once, as a hook, and must return: when the last user has gone, on that user's thread. Or else
+     *  when the world is destroyed: after its last value is dropped, newest first, and before any is freed. */
     void (*drop)(void *attachment) WEFT_ZERO_;
 } weft_attachment_desc;
 

@@ -17,14 +17,14 @@ typedef struct weft_catch {
  *  and outside a job they reach the handler if the program has set one. Catches nest, and the innermost is used.
  *
  *  A catch that is begun in a job takes that job's errors at once, so the merge does not report them. Any other takes
- *  the errors of jobs at their merge. weft_world_recover forgets every catch. */
+ *  the errors of jobs at their merge. weft_world_recover forgets every catch, and ending one of those is harmless. */
 WEFT_INLINE void weft_catch_begin(const weft_world *w, weft_catch *caught);
 
-/** Ends the innermost catch, and returns the code of its error. */
+/** Ends the innermost catch, and returns the code of its error. It may outlast its world, whose end takes `thrown`. */
 WEFT_INLINE weft_result weft_catch_end(weft_catch *caught);
 
 /** Reports, as WEFT_ERROR_STATE, that a callback failed. An update or step in progress returns that code. The catch
- * that takes the error gets `thrown` too, which is an attachment or NULL. This call ends the caller's use of it. */
+ *  that takes the error gets `thrown` too: an attachment of this world, or NULL. This ends the caller's use of it. */
 WEFT_API void weft_throw(weft_world *w, const char *message, void *thrown);
 
 WEFT_END_

@@ -455,7 +455,8 @@ WEFT_INLINE void weft_catch_begin(const weft_world *w, weft_catch *caught) {
 
 WEFT_INLINE weft_result weft_catch_end(weft_catch *caught) {
     if (!caught) return WEFT_ERROR_ARGUMENT;
-    *caught->private_place = caught->private_outer;
+    /* After weft_world_recover there is no innermost, and the outer one may be gone. */
+    if (*caught->private_place) *caught->private_place = caught->private_outer;
     return caught->error.code;
 }
 

@@ -108,15 +108,16 @@ typedef struct weft_type_desc {
     /** A component that holds any number of elements, of which the type describes one: see buffer.h. It has data and no
      *  hooks, and cannot be sparse. */
     bool buffer WEFT_ZERO_;
-    /** `copy` serves only to take a value that is given, and to make one from the defaults. Whatever would duplicate a
-     *  value in the world is refused, as it is for a type with `drop` alone. Needs both hooks. */
+    /** `copy` serves only to take a value that is given, and to make one from the defaults, which should own nothing.
+     *  Whatever would duplicate a value in the world is refused, as for a type with `drop` alone. Needs both hooks. */
     bool move_only WEFT_ZERO_;
     /** Fields that a compiler or a binding has worked out, in place of `fields` and the handle's declaration: up to
-     *  WEFT_MAX_STRUCT_FIELDS, by ascending offset, and of a relationship with `target` first. Gaps are not checked. */
+     *  WEFT_MAX_STRUCT_FIELDS, by ascending offset, and of a relationship with `target` first. The handle gives the
+     *  size. Bytes that are in no field are neither hashed nor saved. */
     const struct weft_field_info *exact_fields WEFT_ZERO_;
     size_t exact_field_count WEFT_ZERO_;
-    /** Unless the type is transient, the hash and saves refuse it while it is in use, and give this reason and way out.
-     */
+    /** Unless the type is transient, the hash and saves refuse it while it is in use, and their error ends with this
+     *  text, which is a reason and a way out: "it has no lasting name; give it one". */
     const char *unsaved_because WEFT_ZERO_;
 } weft_type_desc;
 
@@ -349,8 +350,8 @@ template <class E> decltype((weft_unqualified_)(static_cast<E *>(nullptr))) weft
 #define WEFT_HOLDER_(E, holds) E: holds,
 #define WEFT_ROW_HOLDER_(E, holds) E (*)[]: holds, E const (*)[]: holds,
 #define WEFT_HOLDS_(T, member)                                                                               \
-    _Generic(&WEFT_CAST_(T *, 0)->member, WEFT_HOLDERS_(WEFT_ROW_HOLDER_)                                              \
-             default: _Generic(WEFT_CAST_(T *, 0)->member, WEFT_HOLDERS_(WEFT_HOLDER_) WEFT_HOLDERS_(WEFT_ROW_HOLDER_) \
+    _Generic(&((T *)0)->member, WEFT_HOLDERS_(WEFT_ROW_HOLDER_)                                              \
+             default: _Generic(((T *)0)->member, WEFT_HOLDERS_(WEFT_HOLDER_) WEFT_HOLDERS_(WEFT_ROW_HOLDER_) \
                                default: WEFT_HOLDS_OTHER_))
 /* clang-format on */
 #define WEFT_TYPEDEF_(T) typedef struct T T;

@@ -7,8 +7,8 @@ typedef struct wf_attachment {
     struct wf_attachment *older, *newer;
     const char *name;
     void (*drop)(void *attachment);
-    size_t size, align; /* of the whole block */
-    size_t users;
+    size_t size, align;  /* of the whole block */
+    size_t users, loans; /* those are among the users */
 } wf_attachment;
 
 static wf_attachment *header_of(void *attachment) { return (wf_attachment *)attachment - 1; }
@@ -51,10 +51,12 @@ static void unlist_attachment(wf_attachments *all, const wf_attachment *header) 
 
 static weft_result make_attachment(wf_attachments *all, const weft_attachment_desc *desc, void **attachment) {
     size_t align = WF_MAX(desc->align, WF_MAX(WF_ALIGN, _Alignof(long double))), room = header_room(align);
-    char *block = desc->size < SIZE_MAX - room ? wf_alloc(all->env->heap, room + desc->size, align) : NULL;
+    /* With no byte of its own, its address could be that of the allocator's next block, and so of another `ctx`. */
+    size_t size = WF_MAX(desc->size, 1);
+    char *block = size < SIZE_MAX - room ? wf_alloc(all->env->heap, room + size, align) : NULL;
     if (!block) return WEFT_ERROR_MEMORY;
     wf_attachment *header = header_of(block + room);
-    *header = (wf_attachment){all, .drop = desc->drop, .size = room + desc->size, .align = align, .users = 1};
+    *header = (wf_attachment){all, .drop = desc->drop, .size = room + size, .align = align, .users = 1};
     weft_result result = WEFT_ERROR_MEMORY;
     if (wf_text_copy(all->env->heap, &header->name, desc->name)) {
         wf_lock_take(&all->lock);
@@ -89,21 +91,24 @@ void *wf_attachment_find(const wf_env *env, const char *name) {
     return header ? header + 1 : NULL;
 }
 
-bool wf_ctx_hold(const wf_env *env, const void *ctx) {
-    if (!ctx) return false;
+bool wf_is_attachment(const wf_env *env, const void *ctx) {
     wf_lock_take(&env->attachments->lock);
     bool is_attachment = wf_map_get(&env->attachments->by_address, wf_from_pointer(ctx)) != 0;
     wf_lock_release(&env->attachments->lock);
-    if (is_attachment) wf_attachment_hold((void *)(uintptr_t)ctx);
     return is_attachment;
 }
 
-void wf_attachment_hold(void *attachment) {
+static void add_user(void *attachment, size_t loans) {
+    if (!attachment) return;
     wf_attachment *header = header_of(attachment);
     wf_lock_take(&header->all->lock);
     header->users++;
+    header->loans += loans;
     wf_lock_release(&header->all->lock);
 }
+
+void wf_attachment_hold(void *attachment) { add_user(attachment, 0); }
+void wf_loan_begin(void *attachment) { add_user(attachment, 1); }
 
 static void drop_attachment(wf_attachment *header) {
     if (!header->drop) return;
@@ -112,17 +117,33 @@ static void drop_attachment(wf_attachment *header) {
     wf_unseal(header->all->env, sealed);
 }
 
-void weft_attachment_release(void *attachment) {
+static void remove_user(void *attachment, size_t loans) {
     if (!attachment) return;
     wf_attachment *header = header_of(attachment);
     wf_attachments *all = header->all;
     wf_lock_take(&all->lock);
+    header->loans -= loans;
     bool was_last = !--header->users && !all->are_dropped;
     if (was_last) unlist_attachment(all, header);
     wf_lock_release(&all->lock);
     if (!was_last) return;
     drop_attachment(header);
     free_attachment(header);
+}
+
+void weft_attachment_release(void *attachment) { remove_user(attachment, 0); }
+void wf_loan_end(void *attachment) { remove_user(attachment, 1); }
+
+void wf_loans_unwind(wf_attachments *all) {
+    wf_attachment *header = all->newest;
+    while (header) {
+        if (!header->loans) {
+            header = header->older;
+            continue;
+        }
+        wf_loan_end(header + 1);
+        header = all->newest; /* a drop may have released any of the others */
+    }
 }
 
 void wf_attachments_drop(wf_attachments *all) {

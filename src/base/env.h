@@ -31,9 +31,10 @@ typedef struct wf_env {
     /* What `temporary` and `scratch` give out is freed before the outermost call on the world returns. */
     wf_heap *heap, *temporary, *scratch;
     uint32_t *gate;
-    weft_catch **caught;
+    weft_catch **caught;       /* the innermost */
+    weft_catch *catch_at_hold; /* the one that a held error is for */
     struct wf_attachments *attachments;
-    void *thrown; /* an attachment that goes with the error that is being reported */
+    void *thrown; /* the loan of an attachment that goes with the error which is held, or with the handler */
     weft_error_handler handler;
     weft_world *world;
     void (*locate)(const weft_world *w, weft_error *error); /* fills in the system and the step */
@@ -52,6 +53,10 @@ typedef struct wf_env {
 WEFT_COLD_ WF_PRINTF(4, 5) void wf_report(const wf_env *env, weft_result code, weft_entity entity, const char *format,
                                           ...);
 
+/* The same for a finished message, with an attachment or NULL for the catch that takes it. One that `is_shown` has been
+ * printed already. */
+WEFT_COLD_ void wf_report_whole(const wf_env *env, weft_error error, void *thrown, bool is_shown);
+
 /* What a world without a handler does with one. */
 void wf_error_print(const weft_error *error);
 
@@ -65,11 +70,21 @@ void wf_error_print(const weft_error *error);
 
 /* These bracket work that has to be undone after an error. The handler, which may never return, hears of the error
  * only at the end. `result` is passed on. */
-static inline void wf_errors_hold(wf_env *env) { env->holding = true; }
+static inline void wf_errors_hold(wf_env *env) {
+    if (!env->holding) env->catch_at_hold = *env->caught;
+    env->holding = true;
+}
+
 weft_result wf_errors_release(wf_env *env, weft_result result);
 
-/* Forgets the hook or handler that was running. */
+/* Forgets the error that has been held since `before` was copied. */
+void wf_errors_take_back(wf_env *env, const wf_env *before);
+
+/* Forgets the hook or handler that was running, and every catch. */
 void wf_env_unwind(wf_env *env);
+
+/* Lets the catches that are open end after their world. */
+void wf_catches_detach(wf_env *env);
 
 /* These bracket the dropping of values that their holder still counts. */
 static inline bool wf_doubt_values(const wf_env *env) {

@@ -66,8 +66,10 @@ static bool bits_of_whole(weft_scalar scalar, whole_number whole, uint64_t *bits
     return whole.magnitude <= (scalar == WEFT_SCALAR_BOOL ? 1 : is_signed_scalar(scalar) ? all / 2 : all);
 }
 
+static bool is_number(weft_scalar scalar) { return weft_scalar_packed_size(scalar) && scalar != WEFT_SCALAR_STRING; }
+
 bool wf_scalars_convert(weft_scalar from, weft_scalar to) {
-    if ((unsigned)from > WEFT_SCALAR_ENTITY || (unsigned)to > WEFT_SCALAR_ENTITY) return false;
+    if (!is_number(from) || !is_number(to)) return false;
     if (from == WEFT_SCALAR_ENTITY) return to == WEFT_SCALAR_ENTITY || to == WEFT_SCALAR_UINT64;
     return to != WEFT_SCALAR_ENTITY || from == WEFT_SCALAR_UINT64;
 }
@@ -75,6 +77,7 @@ bool wf_scalars_convert(weft_scalar from, weft_scalar to) {
 bool weft_scalar_convert(weft_scalar from, weft_scalar to, uint64_t *bits) {
     if (!bits || !wf_scalars_convert(from, to)) return false;
     *bits &= all_bits_of(from);
+    if (from == WEFT_SCALAR_BOOL) *bits = *bits != 0;
     if (from == to || (from == WEFT_SCALAR_CHAR && to == WEFT_SCALAR_INT8)) return true;
     if (!is_real_scalar(from)) return bits_of_whole(to, whole_of_bits(from, *bits), bits);
     double real = real_of_bits(from, *bits), size = real < 0 ? -real : real;

@@ -7,10 +7,12 @@
 #include "store/move_cache.h"
 
 weft_result wf_fill_accept(weft_world *w, const char *call, const weft_fill *given, wf_fill *fill) {
-    *fill = (wf_fill){given->run, given->ctx, false};
+    *fill = (wf_fill){given->run, given->ctx, NULL};
     if (!given->run || !given->ctx || !wf_is_staging(w)) return WEFT_OK;
-    fill->holds_ctx = !given->ctx_size && wf_ctx_hold(&w->env, given->ctx);
-    if (fill->holds_ctx) return WEFT_OK;
+    if (!given->ctx_size && wf_is_attachment(&w->env, given->ctx)) {
+        wf_loan_begin(fill->loan = given->ctx);
+        return WEFT_OK;
+    }
     if (!given->ctx_size)
         return wf_refuse(&w->env, WEFT_ERROR_ARGUMENT,
                          "%s: a staged fill runs later and has a ctx of unknown size; set ctx_size", call);

@@ -33,7 +33,8 @@ weft_result wf_change_cut(weft_world *w, const char *call, weft_entity e, const 
 /* Applies an edge from a living entity to a target that died before its turn: as if it were linked and cleaned up. */
 weft_result wf_change_dead_target(weft_world *w, const char *call, weft_entity e, const wf_type *type);
 
-/* Copies a fill, with its context if the call is going to be staged. */
+/* Copies a fill. If the call is going to be staged, it copies or borrows its context too, so nothing may fail between
+ * this and the command's submission or release. */
 weft_result wf_fill_accept(weft_world *w, const char *call, const weft_fill *given, wf_fill *fill);
 void wf_fill_run(weft_world *w, const wf_fill *fill, weft_archetype *archetype, uint32_t first, uint32_t count);
 

@@ -182,7 +182,7 @@ static weft_result remake_variant(weft_world *w, weft_prefab *variant, const cha
     if (!result || result == WEFT_ERROR_MEMORY || !source.path ||
         (path_of_base && strcmp(source.path, path_of_base) == 0) || read_file_of(w, &source, &file))
         return result;
-    w->env = before;
+    wf_errors_take_back(&w->env, &before);
     retire_version(w, variant->draft);
     result = make_version(draft, read_source, &source);
     wf_free(w->env.temporary, file.data, file.size, 1);

@@ -106,7 +106,6 @@ void wf_observer_list_clear(wf_observer_list *list) {
 
 void wf_observers_list(const wf_observers *observers, wf_observer_list *list) {
     const wf_observer *nodes = observers->nodes.items;
-    wf_observer_list_clear(list);
     if (!observers->on_entities) return;
     for (uint32_t first = 1; first < observers->nodes.count; first++) {
         if (!nodes[first].run || !nodes[first].address ||

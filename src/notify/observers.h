@@ -56,8 +56,7 @@ static inline uint32_t wf_observers_first(const wf_observers *observers, weft_en
 bool wf_observers_reserve(wf_heap *heap, wf_observers *observers, uint32_t count, uint32_t slots);
 void wf_observers_append(wf_observers *observers, wf_observer observer);
 
-/* Gives the ctx of an observer that is being replaced, and may be running, to a stopped node, for which there is room.
- */
+/* Gives the ctx of a replaced observer, which may be running, to a stopped node, for which there is room. */
 void wf_observers_retire_ctx(wf_observers *observers, void *attachment);
 void wf_observers_stop(wf_observers *observers, uint32_t node);
 
@@ -77,7 +76,7 @@ void wf_observers_recycle(wf_observers *observers);
 void wf_observers_clear(wf_observers *observers, weft_entity address);
 void wf_observers_clear_entities(wf_observers *observers);
 
-/* Copies the entities' observers into a list that has room for `on_entities`, in place of those that it had. */
+/* Copies the entities' observers into an empty list that has room for `on_entities`. */
 void wf_observers_list(const wf_observers *observers, wf_observer_list *list);
 void wf_observer_list_clear(wf_observer_list *list);
 

@@ -53,7 +53,7 @@ weft_result wf_post_check(const weft_world *w, const wf_inbox *first, const weft
 }
 
 weft_result wf_event_keep(const weft_world *w, const wf_type *type, void *to, const void *event) {
-    if (!wf_can_duplicate(type)) return wf_cannot_duplicate(&w->env, post_call, type);
+    if (type->hooks.drop && !type->hooks.copy) return wf_cannot_duplicate(&w->env, post_call, type);
     if (!wf_events_copy(&w->env, type, to, event, 1)) return wf_copy_failed(&w->env, post_call, type);
     weft_result result = wf_structs_intern(&w->env, &w->store->types, post_call, type, to, 1);
     if (result) wf_value_decline(&w->env, type, to);

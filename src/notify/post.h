@@ -26,7 +26,8 @@ weft_result wf_post(weft_world *w, wf_inbox *first, const void *event, const wf_
 
 WEFT_COLD_ weft_result wf_inbox_overflow(const weft_world *w, const wf_inbox *inbox);
 
-/* Makes a copy of an event that owns its strings and what its hooks manage. Safe in a job. */
+/* Makes a copy of an event that owns its strings and what its hooks manage. Safe in a job. A move-only event is taken,
+ * which happens once, since no inbox receives one. */
 weft_result wf_event_keep(const weft_world *w, const wf_type *type, void *to, const void *event);
 
 /* Drops the copies of an event whose posting never ended. */

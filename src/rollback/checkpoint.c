@@ -34,7 +34,8 @@ weft_result weft_checkpoint_save(weft_checkpoint *checkpoint) {
 
     checkpoint->is_torn = true;
     wf_store_save(&transfer);
-    wf_observers_list(w->observers, &checkpoint->observers);
+    wf_observer_list_clear(&checkpoint->observers);
+    if (!transfer.result) wf_observers_list(w->observers, &checkpoint->observers);
     checkpoint->stamp = transfer.result ? 0 : wf_store_tick(w->store);
     checkpoint->is_stale = false;
     if (transfer.result) wf_image_free(w->store, &checkpoint->image);
@@ -139,6 +140,7 @@ void wf_checkpoints_unwind(weft_world *w) {
     for (weft_checkpoint *checkpoint = w->checkpoints->first; checkpoint; checkpoint = checkpoint->next) {
         if (!checkpoint->is_torn) continue;
         free_image(w, &checkpoint->image, true);
+        wf_observer_list_clear(&checkpoint->observers);
         checkpoint->stamp = 0;
         checkpoint->is_torn = false;
     }

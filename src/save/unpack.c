@@ -44,7 +44,7 @@ static bool store_chars(const unpacker *u, const weft_document_text *text, unsig
 
 static bool store_number(const unpacker *u, weft_scalar from, uint64_t saved, unsigned char *out) {
     weft_scalar to = u->field->scalar;
-    uint64_t bits = from == WEFT_SCALAR_BOOL ? saved != 0 : saved;
+    uint64_t bits = saved;
     if (!weft_scalar_convert(from, to, &bits))
         return refuse_saved_value(u, wf_say_number(from, saved).text,
                                   "does not fit the field's new type; give it one that holds the value");

@@ -7,6 +7,8 @@
 
 typedef void wf_each_fn(weft_span *span, double dt, void *ctx);
 
+_Static_assert(WEFT_MAX_CONDITIONS <= 16, "holding_clauses has a bit for each");
+
 typedef struct wf_system {
     weft_phase phase; /* 0 once it is removed */
     void (*run)(weft_world *w, double dt, void *ctx);

@@ -158,9 +158,9 @@ static weft_result run_transition(weft_world *w, state_change which, const char 
                [ON_EXIT] = {desc->on_exit, desc->exited, WEFT_TYPE(weft_on_state_exit)},
                [ON_BLUR] = {desc->on_blur, desc->blurred, WEFT_TYPE(weft_on_state_blur)}};
     weft_on_state_enter event = {desc->name, known ? known->desc.name : NULL};
-    void *ctx = desc->ctx;
-    bool held = state->holds_ctx;
-    if (held) wf_attachment_hold(ctx);
+    /* What this runs may replace the state. */
+    void *ctx = desc->ctx, *loan = state->holds_ctx ? ctx : NULL;
+    wf_loan_begin(loan);
     w->busy++;
     w->schedule->leaving = which == ON_EXIT || which == ON_BLUR;
     weft_result result = apply_action(w, state, all[which].action);
@@ -168,7 +168,7 @@ static weft_result run_transition(weft_world *w, state_change which, const char 
     if (!result) wf_note(w, wf_dispatch(w, WEFT_WORLD, all[which].event, &event));
     w->schedule->leaving = false;
     w->busy--;
-    wf_ctx_release(ctx, held);
+    wf_loan_end(loan);
     return result;
 }
 

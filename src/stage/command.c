@@ -51,8 +51,9 @@ void wf_command_release(weft_world *w, wf_command *command, bool declined) {
     if (op->subject == WF_QUERY) wf_query_release(command->query);
     if (op->payload != WF_FILL) return;
     wf_fill *fill = command->value;
-    wf_ctx_release(fill->ctx, fill->holds_ctx);
-    fill->holds_ctx = false;
+    void *loan = fill->loan;
+    fill->loan = NULL;
+    wf_loan_end(loan);
 }
 
 /* An ID that is still reserved was despawned before its spawn's turn, which drops its calls quietly. */

@@ -52,7 +52,7 @@ typedef enum wf_payload {
 typedef struct wf_fill {
     weft_span_fn *run;
     void *ctx;
-    bool holds_ctx;
+    void *loan; /* `ctx`, if that is an attachment and the fill is staged */
 } wf_fill;
 
 typedef weft_result wf_command_fn(weft_world *w, wf_command *command);

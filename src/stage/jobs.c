@@ -8,24 +8,19 @@ enum { JOB_BITS = 7 };
 
 /* ---- Errors, which wait in the log like any other call ---- */
 
-static void print_nothing(const weft_error *error, void *ctx) { (void)error, (void)ctx; }
-
 typedef struct logged_error {
-    void *thrown;
+    void *thrown; /* a loan */
     char message[];
 } logged_error;
 
 static weft_result report_logged_error(weft_world *w, wf_command *command) {
     const logged_error *logged = command->value;
-    w->env.thrown = logged->thrown;
+    weft_error error = {.code = (weft_result)command->count, .message = logged->message, .entity = command->entity};
     w->stage->blamed = command->source;
-    if (command->shown) w->env.handler.report = print_nothing;
-    wf_report(&w->env, (weft_result)command->count, command->entity, "%s", logged->message);
-    if (command->shown) w->env.handler.report = NULL;
+    wf_report_whole(&w->env, error, logged->thrown, command->shown);
     w->stage->blamed = NULL;
-    w->env.thrown = NULL;
-    weft_attachment_release(logged->thrown);
-    return (weft_result)command->count;
+    wf_loan_end(logged->thrown);
+    return error.code;
 }
 
 static const wf_op error_op = {"weft_world_report", .merge = report_logged_error};
@@ -34,16 +29,17 @@ const wf_op wf_op_stray_error = {"weft_world_report", .merge = report_logged_err
 static void log_error(const weft_error *error, void *ctx) {
     wf_job *job = ctx;
     if (!job->error_op) return;
+    job->has_strayed |= job->error_op == &wf_op_stray_error;
     /* A declared system may well crash on the NULL that it is given, and then there is no merge. */
-    bool shows = wf_may_be_declared(&job->context) && !job->context.own->env.handler.report;
+    const weft_world *own = job->context.own;
+    bool shows = wf_may_be_declared(&job->context) && !own->env.handler.report && !own->head.caught;
     if (shows) wf_error_print(error);
     size_t size = strlen(error->message) + 1;
     wf_command *command = wf_command_new(&job->context, job->error_op, error->entity, NULL);
     logged_error *logged = command ? wf_log_take(&job->context, sizeof *logged + size, _Alignof(logged_error)) : NULL;
     job->lost_error |= !logged;
     if (!logged) return;
-    logged->thrown = job->context.env.thrown;
-    if (logged->thrown) wf_attachment_hold(logged->thrown);
+    wf_loan_begin(logged->thrown = job->context.env.thrown);
     memcpy(logged->message, error->message, size);
     command->shown = shows;
     command->source = job->context.stage->jobs_running ? (void *)(uintptr_t)job->owner->system : NULL;
@@ -84,9 +80,8 @@ void wf_jobs_take_error(weft_world *w, const weft_error *error) {
     wf_job *job = job_or_spare(w->stage);
     wf_lock_take(&w->stage->stray_lock);
     job->error_op = job->has_strayed ? NULL : &wf_op_stray_error;
-    wf_report(&job->context.env, error->code, error->entity, "%s", error->message);
+    wf_report_whole(&job->context.env, *error, NULL, false);
     job->error_op = &error_op;
-    job->has_strayed = true;
     wf_lock_release(&w->stage->stray_lock);
 }
 

@@ -19,9 +19,18 @@ static const char *missing_hook(const wf_outline *o, const wf_type *nested) {
     return nested->hooks.save && !outer->save && !outer->transient ? "save" : NULL;
 }
 
-static bool can_nest(const wf_outline *o, const wf_type *type) { return wf_has_fields(type) && !missing_hook(o, type); }
+static bool would_be_saved_anyway(const wf_outline *o, const wf_type *nested) {
+    return nested->unsaved_because && !o->desc->unsaved_because && !o->desc->save && !o->desc->transient;
+}
+
+static bool can_nest(const wf_outline *o, const wf_type *type) {
+    return wf_has_fields(type) && !missing_hook(o, type) && !would_be_saved_anyway(o, type);
+}
 
 static weft_result refuse_nested(wf_outline *o, const wf_type *type) {
+    if (would_be_saved_anyway(o, type))
+        return wf_outline_refuse(o, o->path, "is a %.60s, which cannot be saved, as %.200s", type->handle.name,
+                                 type->unsaved_because);
     if (missing_hook(o, type))
         return wf_outline_refuse(o, o->path,
                                  "is a %.60s, whose %s hook would not be called; give the outer type one too, or add a "

@@ -61,6 +61,7 @@ static const char *flag_problem(const weft_type_desc *desc, const wf_layout *lay
     if (desc->starts_off && !desc->enableable) return "has starts_off; also set enableable";
     if (desc->kind == WEFT_KIND_RESOURCE && desc->needs[0]) return "is a resource with needs; leave them out";
     if (desc->move_only && !(desc->copy && desc->drop)) return "is move_only; give it both a copy and a drop hook";
+    if (desc->exact_field_count && desc->fields[0].name) return "has both fields and exact_fields; choose one";
     if (desc->opaque && (desc->fields[0].name || desc->exact_field_count || desc->save))
         return "is opaque and has fields or a save hook; choose one";
     if (!desc->save != !desc->load) return "has only one of the save and load hooks; give both";
@@ -91,7 +92,7 @@ static void free_type(wf_env *env, wf_type *type) {
     wf_text_free(env->heap, type->info.formerly);
     wf_text_free(env->heap, type->unsaved_because);
     wf_vec_free(env->heap, &type->needs);
-    wf_ctx_release(type->hooks.ctx, type->holds_ctx);
+    weft_attachment_release(type->attachment);
     wf_delete(env->heap, type);
 }
 
@@ -179,7 +180,7 @@ static weft_result fill_type(wf_env *env, const wf_types *types, wf_type *type, 
     type->handle.private_key = type->key ^ wf_handle_fold(&type->handle);
     type->index = types->all.count;
     type->hooks = (wf_hooks){desc->init, desc->copy, desc->drop, desc->save, desc->load, desc->ctx};
-    type->holds_ctx = wf_ctx_hold(env, desc->ctx);
+    type->attachment = wf_ctx_hold(env, desc->ctx) ? desc->ctx : NULL;
     type->move_only = desc->move_only;
     type->info = (weft_type_info){.type = &type->handle,
                                   .kind = desc->kind,
@@ -213,7 +214,7 @@ static const char *first_difference(const wf_type *old, const wf_type *fresh) {
     if (a->kind != b->kind || a->opaque != b->opaque || a->transient != b->transient ||
         a->enableable != b->enableable || a->starts_off != b->starts_off || a->exclusive != b->exclusive ||
         a->sparse != b->sparse || a->reverse_index != b->reverse_index || a->cascade_delete != b->cascade_delete ||
-        a->buffer != b->buffer)
+        a->buffer != b->buffer || old->move_only != fresh->move_only)
         return "kind or flags";
     if (a->field_count != b->field_count) return "fields";
     for (uint32_t i = 0; i < a->field_count; i++) {
@@ -248,10 +249,7 @@ static weft_result check_place(wf_env *env, wf_types *types, const wf_type *old,
 
 /* The old hooks may be in code that was unloaded, so the old defaults leave with the new ones. */
 static void take_hooks(wf_type *old, wf_type *fresh) {
-    wf_ctx_release(old->hooks.ctx, old->holds_ctx);
-    old->holds_ctx = fresh->holds_ctx;
-    fresh->holds_ctx = false;
-    old->move_only = fresh->move_only;
+    WF_SWAP(void *, old->attachment, fresh->attachment);
     WF_SWAP(const char *, old->unsaved_because, fresh->unsaved_because);
     /* `copy` is never called again: it only tells whether the old defaults own anything. */
     bool (*copy)(void *to, const void *from, void *ctx) = old->hooks.copy;

@@ -24,16 +24,16 @@ typedef struct wf_type {
     wf_hooks hooks;
     WF_VEC(struct wf_type *) needs; /* transitively */
     uint32_t traits;
-    bool described; /* can be hashed and saved */
-    bool move_only; /* its copy hook cannot take a value that is in the world */
-    bool holds_ctx;
-    const char *unsaved_because;
+    bool described;    /* can be hashed and saved */
     bool is_of_states; /* the tag of a state, or one of its marks */
     /* A value as columns and commands hold it. That of a buffer is a weft_buffer_, and the rest describes an element.
      */
     uint32_t value_size, value_align;
     const void *default_value;
     uint32_t buffer_index; /* of a buffer, among those that the store has */
+    void *attachment;      /* the ctx of its hooks, if that is one */
+    const char *unsaved_because;
+    bool move_only; /* its copy hook cannot take a value that is in the world */
 } wf_type;
 
 typedef struct wf_types {
@@ -65,10 +65,20 @@ static inline const char *wf_way_to_switch(const wf_type *type) {
     return type->traits & WF_SPARSE ? "it is sparse, so add and remove it instead" : "register it as enableable";
 }
 
-static inline const char *wf_way_to_duplicate(const wf_type *type) {
-    bool could_be_local = (type->traits & (WF_SPARSE | WF_LOCAL)) == WF_SPARSE;
-    if (type->move_only) return "it is move-only, so make it copyable, or sparse and transient and so local";
-    return could_be_local ? "give it a copy hook, or make it transient and so local" : "give it a copy hook";
+static inline const char *wf_why_unique(const wf_type *type) {
+    return type->move_only ? "is move-only" : "has a drop hook";
+}
+
+static inline const char *wf_way_to_copy(const wf_type *type) {
+    return type->move_only ? "make it copyable" : "give it a copy hook";
+}
+
+static inline const char *wf_way_to_be_local(const wf_type *type) {
+    if (type->traits & WF_LOCAL || wf_is_relationship(type)) return "";
+    if (type->traits & WF_SPARSE) return ", or make it transient and so local";
+    if (!type->move_only) return "";
+    return type->info.kind == WEFT_KIND_RESOURCE ? ", or transient, which checkpoints leave out"
+                                                 : ", or sparse and transient, which checkpoints and clones leave out";
 }
 
 static inline bool wf_needs(const wf_type *type, const wf_type *needed) {

@@ -67,8 +67,8 @@ static inline weft_entity wf_target_of(const void *edge) {
 #define wf_copy_failed(env, call, type)                                                                       \
     wf_refuse(env, WEFT_ERROR_MEMORY, "%s: the copy hook of %s failed; free some memory and try again", call, \
               (type)->handle.name)
-#define wf_cannot_duplicate(env, call, type)                                                         \
-    wf_refuse(env, WEFT_ERROR_ARGUMENT, "%s: %s has a drop hook and cannot be duplicated; %s", call, \
-              (type)->handle.name, wf_way_to_duplicate(type))
+#define wf_cannot_duplicate(env, call, type)                                                                   \
+    wf_refuse(env, WEFT_ERROR_ARGUMENT, "%s: %s %s and cannot be duplicated; %s%s", call, (type)->handle.name, \
+              wf_why_unique(type), wf_way_to_copy(type), wf_way_to_be_local(type))
 
 #endif

@@ -22,13 +22,15 @@ weft_catch **weft_catch_place_(const weft_world *w, weft_catch *caught) {
 }
 
 void weft_throw(weft_world *w, const char *message, void *thrown) {
+    /* The handler may never return. */
+    wf_loan_begin(thrown);
+    weft_attachment_release(thrown);
     if (w) {
         w = wf_context_here(w);
-        bool is_shared = (w->head.gate & WEFT_GATE_SHARED_) != 0;
-        if (!is_shared) w->env.thrown = thrown;
-        weft_world_report(w, WEFT_ERROR_STATE, WEFT_NONE, message);
-        if (!is_shared) w->env.thrown = NULL;
-        if (!is_shared && w == w->own) wf_note(w, WEFT_ERROR_STATE);
+        weft_error error = {.code = WEFT_ERROR_STATE,
+                            .message = message ? message : weft_result_name(WEFT_ERROR_STATE)};
+        wf_report_whole(&w->env, error, thrown, false);
+        if (w == w->own && !w->stage->jobs_running) wf_note(w, error.code);
     }
-    weft_attachment_release(thrown);
+    wf_loan_end(thrown);
 }

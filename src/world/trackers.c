@@ -4,9 +4,8 @@
 
 static weft_result require_copies(const weft_world *w, const char *call, const wf_type *type) {
     if (wf_can_duplicate(type)) return WEFT_OK;
-    return wf_refuse(&w->env, WEFT_ERROR_ARGUMENT,
-                     "%s: %s has a drop hook and cannot be duplicated, so it cannot be tracked; %s", call,
-                     type->handle.name, type->move_only ? "make it copyable" : "give it a copy hook");
+    return wf_refuse(&w->env, WEFT_ERROR_ARGUMENT, "%s: %s %s and cannot be duplicated, so it cannot be tracked; %s",
+                     call, type->handle.name, wf_why_unique(type), wf_way_to_copy(type));
 }
 
 weft_tracker *weft_tracker_create_raw(weft_query *query, const weft_type *handle) {
