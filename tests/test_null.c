@@ -185,6 +185,21 @@ TEST(null_is_refused_in_silence_by_the_calls_for_add_ons) {
             weft_real_bits_from_text(WEFT_SCALAR_FLOAT, "1", NULL));
 }
 
+TEST(null_is_harmless_in_the_calls_for_bindings) {
+    weft_catch caught;
+    weft_attachment_release(NULL);
+    weft_throw(NULL, NULL, NULL);
+    weft_catch_begin(w, NULL);
+    REFUSED(weft_catch_end(NULL));
+    weft_catch_begin(NULL, &caught);
+    NOTHING(weft_attachment_create(NULL, &(weft_attachment_desc){.size = 1}) || weft_may_set_up(NULL));
+    NOTHING(weft_attachment_find(NULL, "a") || weft_attachment_find(w, NULL));
+    NOTHING(weft_scalar_convert(WEFT_SCALAR_INT8, WEFT_SCALAR_INT8, NULL));
+    REFUSED(weft_error_handler_set(NULL, NULL));
+    assert_nothing(f, weft_attachment_create(w, NULL), WEFT_ERROR_ARGUMENT, "weft_attachment_create", "the desc");
+    assert_ok(weft_catch_end(&caught));
+}
+
 TEST(results_that_are_not_wanted_may_be_null) {
     weft_archetype *archetype = weft_archetype_of(w, weft_spawn(w, WEFT_DEFAULT(Health)));
     weft_query *query = QUERY_OF(w, Health);

@@ -23,7 +23,8 @@ typedef struct weft_observer_desc {
 WEFT_API weft_result weft_observe(weft_world *w, const weft_observer_desc *desc);
 
 /** Calls the observers at `address` now, in a scope too; in a job, when the jobs are merged. Outside a job they get
- *  `event` itself, so it must stay valid throughout. WEFT_ERROR_LIMIT when nested deeper than WEFT_MAX_NESTING.
+ *  `event` itself, so it must stay valid throughout. A job copies it, with its type's copy hook if there is one.
+ *  WEFT_ERROR_LIMIT when nested deeper than WEFT_MAX_NESTING.
  *
  *  At the world's address it first copies the event to each inbox for its type. If that fails, nobody gets it. A full
  *  inbox gives WEFT_ERROR_LIMIT, but keeps the event from the others only if it is a fixed system's. */

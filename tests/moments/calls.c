@@ -14,7 +14,8 @@ enum {
     UNSCOPED = QUIET | 1 << IN_STEP,
     ON_THE_WORLD = UNSCOPED | 1 << IN_LOOP | 1 << IN_CALLBACK | 1 << IN_DESPAWN_OBSERVER,
     IN_JOBS_TOO = ON_THE_WORLD | 1 << IN_JOB,
-    OUTSIDE_JOBS = ~(1 << IN_JOB | 1 << BESIDE_JOB)
+    OUTSIDE_JOBS = ~(1 << IN_JOB | 1 << BESIDE_JOB),
+    EVERYWHERE = ~0
 };
 
 static void ignore_tree(UNUSED const weft_tree *tree, UNUSED void *ctx) {}
@@ -68,6 +69,7 @@ static int try_entity_calls(weft_world *w, fixture *f, int index) {
 
 static int try_setup_calls(weft_world *w, fixture *f, int index) {
     const weft_observer_desc observer = {f->a, WEFT_TYPE(Hit), count_events, .ctx = &f->calls};
+    const weft_error_handler handler = error_log_handler(&f->log);
     TRY_AS(ON_THE_WORLD, "weft_register_component", "weft_register", weft_register_component(w, Hit) == WEFT_OK)
     TRY_MAKE(ON_THE_WORLD, weft_query_create, w, &(weft_query_desc){.name = "new"})
     TRY_MAKE(ON_THE_WORLD, weft_bundle_create, w, &(weft_bundle_desc){.name = "new"})
@@ -90,6 +92,8 @@ static int try_setup_calls(weft_world *w, fixture *f, int index) {
     TRY_CALL(ON_THE_WORLD, weft_frame_end, w)
     TRY_MAKE(OUTSIDE_JOBS, weft_checkpoint_create, w)
     TRY_CALL(ON_THE_WORLD, weft_resource_add, w, Score)
+    TRY_CALL(ON_THE_WORLD, weft_error_handler_set, w, &handler)
+    TRY_MAKE(EVERYWHERE, weft_attachment_create, w, &(weft_attachment_desc){.size = 1})
     return index;
 }
 
@@ -153,6 +157,13 @@ static bool defer_and_commit(weft_world *w) {
     return !weft_last_error(w)->code && weft_is_staging(w) && weft_commit(w) == WEFT_OK;
 }
 
+static bool catch_a_report(weft_world *w) {
+    weft_catch caught;
+    weft_catch_begin(w, &caught);
+    weft_world_report(w, WEFT_ERROR_IO, WEFT_NONE, NULL);
+    return weft_catch_end(&caught) == WEFT_ERROR_IO;
+}
+
 static bool loop_over(weft_query *query) {
     weft_cursor cursor;
     bool has_rows = weft_cursor_next(weft_cursor_open(&cursor, query)) != NULL;
@@ -193,6 +204,8 @@ static int try_more_setup_calls(weft_world *w, fixture *f, int index) {
     ALSO("registering a type again", weft_register_component(w, Frozen) == WEFT_OK)
     ALSO_VOID(weft_query_destroy, f->query)
     ALSO_CALL(weft_plugin_add, w, empty_plugin, NULL)
+    ALSO_VOID(weft_attachment_release, weft_attachment_create(w, &(weft_attachment_desc){.size = 1}))
+    ALSO("weft_catch_begin", catch_a_report(w))
     ALSO_CALL(weft_schedule_check, w)
     ALSO_CALL(weft_schedule_each, w, list_nothing, NULL)
     ALSO_MAKE(weft_schedule_text, w, NULL, 0)
