@@ -81,6 +81,30 @@ TEST(move_only_needs_both_hooks_and_cannot_be_changed) {
     assert_int_equal(value_of(f, weft_spawn(w, WEFT_DEFAULT(Unique))), DEFAULT_VALUE);
 }
 
+static bool take_owned(void *to, const void *from, UNUSED void *ctx) {
+    *(Owned *)to = *(const Owned *)from;
+    ((Owned *)(uintptr_t)from)->token = NULL;
+    return true;
+}
+
+static void drop_owned(void *value, void *ledger) { owned_release(ledger, value); }
+
+TEST(descs_defaults_are_taken_like_any_given_value) {
+    Owned defaults = owned_make(&f->ledger, 1);
+    weft_type_desc desc = {&(weft_type){"Held", sizeof defaults, alignof(Owned), 0, NULL},
+                           .defaults = &defaults,
+                           .copy = take_owned,
+                           .drop = drop_owned,
+                           .ctx = &f->ledger,
+                           .move_only = true,
+                           .field_default_count = 1};
+    assert_refused(f, weft_register_raw(w, &desc), WEFT_ERROR_ARGUMENT, "weft_register", "field_defaults");
+    desc.field_default_count = 0;
+    assert_ok(weft_register_raw(w, &desc));
+    assert_null(defaults.token);
+    assert_non_null(((const Owned *)weft_type_describe(w, desc.type)->defaults)->token);
+}
+
 TEST(description_tells_of_a_copy_hook) {
     REGISTER(f, .transient = true);
     assert_true(weft_type_describe(w, WEFT_TYPE(Unique))->has_copy_hook);

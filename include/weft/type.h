@@ -108,7 +108,7 @@ typedef struct weft_type_desc {
     /** A component that holds any number of elements, of which the type describes one: see buffer.h. It has data and no
      *  hooks, and cannot be sparse. */
     bool buffer WEFT_ZERO_;
-    /** `copy` serves only to take a value that is given, and to make one from the defaults, which should own nothing.
+    /** `copy` serves only to take a value that is given, as `defaults` is, and to make one from the type's defaults.
      *  Whatever would duplicate a value in the world is refused, as for a type with `drop` alone. Needs both hooks. */
     bool move_only WEFT_ZERO_;
     /** Fields that a compiler or a binding has worked out, in place of `fields` and the handle's declaration: up to

@@ -61,6 +61,8 @@ static const char *flag_problem(const weft_type_desc *desc, const wf_layout *lay
     if (desc->starts_off && !desc->enableable) return "has starts_off; also set enableable";
     if (desc->kind == WEFT_KIND_RESOURCE && desc->needs[0]) return "is a resource with needs; leave them out";
     if (desc->move_only && !(desc->copy && desc->drop)) return "is move_only; give it both a copy and a drop hook";
+    if (desc->move_only && desc->defaults && desc->field_default_count)
+        return "is move_only and has both defaults and field_defaults; choose one";
     if (desc->exact_field_count && desc->fields[0].name) return "has both fields and exact_fields; choose one";
     if (desc->opaque && (desc->fields[0].name || desc->exact_field_count || desc->save))
         return "is opaque and has fields or a save hook; choose one";
@@ -148,7 +150,9 @@ static weft_result make_defaults(wf_env *env, const wf_types *types, wf_type *ty
     void *made = wf_alloc(env->heap, size, align);
     weft_result result = made ? wf_fields_write(env, call, type, given, desc->field_defaults, desc->field_default_count)
                               : wf_no_memory(env, call);
-    if (!result) result = wf_value_accept(env, types, call, type, made, given);
+    /* The hook may take what the value owns, which the caller's own must then show. */
+    const void *from = desc->move_only && desc->defaults ? desc->defaults : given;
+    if (!result) result = wf_value_accept(env, types, call, type, made, from);
     wf_free(env->heap, given, size, align);
     if (result) {
         wf_free(env->heap, made, size, align);
