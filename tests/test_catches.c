@@ -75,8 +75,6 @@ static void nest_catches(weft_world *w, fixture *f) {
 TEST(innermost_catch_is_used_at_every_moment) {
     for (moment when = AT_REST; when < MOMENT_COUNT; when++) {
         fixture_reopen(f, NULL);
-        /* A throw shows in the result of an update, which at_moment expects to be good. */
-        if (when == IN_SYSTEM || when == IN_STEP) continue;
         at_moment(f, when, nest_catches);
         assert_int_equal(f->calls, 1);
     }
@@ -140,6 +138,23 @@ TEST(update_runs_to_its_end_and_returns_the_throw) {
         assert_int_equal(caught.error.step, step);
     }
     assert_int_equal(f->calls, 2);
+}
+
+static void run_render_phase(weft_world *w, UNUSED double dt, void *ctx) {
+    fixture *f = ctx;
+    weft_catch caught;
+    if (f->calls) weft_catch_begin(w, &caught);
+    assert_int_equal(weft_phase_run(w, WEFT_PHASE_RENDER, 0), WEFT_ERROR_STATE);
+    if (f->calls) end_with_thrown(&caught, f, "a: oh");
+}
+
+TEST(update_does_not_return_what_a_catch_inside_it_took) {
+    SYSTEM(w, "outer", WEFT_PHASE_FIXED_UPDATE, run_render_phase, .ctx = f);
+    SYSTEM(w, "inner", WEFT_PHASE_RENDER, throw_from_system, .ctx = SAYS(f, "a: oh"));
+    f->calls = 1;
+    assert_ok(weft_step(w));
+    f->calls = 0;
+    assert_refused(f, weft_step(w), WEFT_ERROR_STATE, "a", "oh");
 }
 
 TEST(throw_outside_an_update_does_not_show_in_the_next) {

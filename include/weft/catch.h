@@ -23,8 +23,9 @@ WEFT_INLINE void weft_catch_begin(const weft_world *w, weft_catch *caught);
 /** Ends the innermost catch, and returns the code of its error. It may outlast its world, whose end takes `thrown`. */
 WEFT_INLINE weft_result weft_catch_end(weft_catch *caught);
 
-/** Reports, as WEFT_ERROR_STATE, that a callback failed. An update or step in progress returns that code. The catch
- *  that takes the error gets `thrown` too: an attachment of this world, or NULL. This ends the caller's use of it. */
+/** Reports, as WEFT_ERROR_STATE, that a callback failed. An update or step in progress returns that code, unless a
+ * catch has been begun inside it. The catch that takes the error gets `thrown` too: an attachment of this world, or
+ * NULL. This call ends the caller's use of it. */
 WEFT_API void weft_throw(weft_world *w, const char *message, void *thrown);
 
 WEFT_END_

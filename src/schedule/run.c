@@ -20,8 +20,12 @@ static inline weft_result check_dt(const weft_world *w, const char *call, double
 }
 
 static void begin_run(weft_world *w, wf_run *run, wf_run_kind kind) {
-    *run = (wf_run){.kind = kind, .outer_error = w->first_error, .was_stepping = w->schedule->stepping};
+    *run = (wf_run){.kind = kind,
+                    .outer_error = w->first_error,
+                    .outer_catch = w->catch_of_run,
+                    .was_stepping = w->schedule->stepping};
     w->first_error = WEFT_OK;
+    w->catch_of_run = w->head.caught;
     w->schedule->running++;
     w->busy++;
 }
@@ -40,7 +44,9 @@ weft_result wf_run_finish(weft_world *w, wf_run *run) {
     if (w->upkeep->is_automatic && run->kind != WF_RUN_PHASE) wf_compact_a_little(w);
     wf_loops_rest(w);
     weft_result result = w->first_error;
-    if (run->outer_error) w->first_error = run->outer_error;
+    w->first_error = run->outer_error;
+    w->catch_of_run = run->outer_catch;
+    wf_note(w, result);
     w->schedule->running--;
     w->busy--;
     if (w->schedule->retired) wf_systems_free_retired(w);

@@ -10,6 +10,7 @@ typedef struct wf_run {
     wf_walk walk;
     wf_run_kind kind;
     weft_result outer_error; /* that an enclosing run has so far */
+    const weft_catch *outer_catch;
     bool was_stepping;
     uint64_t start; /* for the trace */
 } wf_run;

@@ -67,6 +67,8 @@ struct weft_world {
     bool detached;
     weft_entity first_provisional;
     uint32_t provisional_count;
+
+    const weft_catch *catch_of_run; /* the innermost when the update, step or phase in progress began */
 };
 
 enum { WF_CULPRIT_SIZE = 96 };

@@ -35,9 +35,9 @@
     wf_refuse(&(w)->env, WEFT_ERROR_ARGUMENT, "%s: %s has no enable bit; %s", call, (type)->handle.name, \
               wf_way_to_switch(type))
 
-/* Keeps the first error that no caller was there to get, and passes `result` on. */
+/* Keeps the first error that no caller was there to get, nor any catch inside the run, and passes `result` on. */
 static inline weft_result wf_note(weft_world *w, weft_result result) {
-    if (!w->first_error) w->first_error = result;
+    if (result && !w->first_error && w->head.caught == w->catch_of_run) w->first_error = result;
     return result;
 }
 
