@@ -161,6 +161,8 @@ WEFT_API void *weft_get_mut_slow_(weft_world *w, weft_entity e, const weft_type 
 /* `set` is optional: the type's, where the entity is known to be alive and no scope is open. */
 WEFT_API weft_result weft_set_slow_(weft_world *w, weft_entity e, const weft_type *type, const void *value,
                                     weft_set_ *set);
+/* The part of a spawn that cannot fail or call back, or WEFT_NONE. Of the handles it reads only the keys. */
+WEFT_API weft_entity weft_spawn_cached_(weft_world *w, const weft_value *values, size_t count);
 WEFT_API weft_result weft_set_enabled_slow_(weft_world *w, weft_entity e, const weft_type *type, bool enabled);
 WEFT_API bool weft_is_enabled_slow_(const weft_world *w, weft_entity e, const weft_type *type);
 WEFT_API const void *weft_column_slow_(const weft_span *span, const weft_type *type);

@@ -286,7 +286,8 @@ constexpr uint64_t weft_digest_(const char *text, uint64_t hash) {
     for (; text && *text; text++) hash = hash * 131 + static_cast<unsigned char>(*text);
     return hash;
 }
-template <size_t Size> struct weft_declared_ {
+template <size_t Size, uint64_t QuotedName> struct weft_declared_ {
+    static constexpr uint64_t quoted_name = QuotedName;
     static constexpr bool is_tag = Size == 0;
     const weft_type *handle;
     const weft_type *get() const { return handle; }
@@ -327,7 +328,7 @@ template <class E> decltype((weft_unqualified_)(static_cast<E *>(nullptr))) weft
 /* The files that declare a type alike share one function. The last parameter keeps apart those that do not. */
 #define WEFT_HANDLE_(T, name, size, align, text)                                                          \
     extern "C++" {                                                                                        \
-    WEFT_HIDDEN_ WEFT_UNUSED_ inline weft_declared_<size>                                                 \
+    WEFT_HIDDEN_ WEFT_UNUSED_ inline weft_declared_<size, weft_digest_(#name, 0)>                         \
     weft_handle_(weft_of_<T>, weft_word_<weft_last_word_(#T)>,                                            \
                  weft_word_<weft_digest_(text, weft_digest_(#name, (size)*256 + (align)))> * = nullptr) { \
         static weft_type handle = {name, size, align, 0, text};                                           \

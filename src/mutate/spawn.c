@@ -300,25 +300,42 @@ WEFT_FAST_ weft_entity stage_cached(weft_world *w, const wf_cached_spawn *entry,
     return e;
 }
 
+/* These three fail where the spawn cache cannot serve. They report nothing and call nobody. */
+WEFT_FAST_ weft_entity try_staging(weft_world *w, const weft_value *values, size_t count, const wf_op *op) {
+    if (!WEFT_LIKELY_((values || !count) && wf_stages_plainly(w) && wf_spawns_unheard(w) && !wf_spawns_newborns(w) &&
+                      !w->mutations->placeholder_stages.count))
+        return WEFT_NONE;
+    return stage_cached(w, wf_spawn_cache_find(w->store, values, count, w->mutations->spawn_tag), values, count, op);
+}
+
+WEFT_FAST_ weft_entity try_at_once(weft_world *w, const weft_value *values, size_t count) {
+    if (!WEFT_LIKELY_(w && (values || !count) && wf_spawns_unheard(w))) return WEFT_NONE;
+    wf_store *store = w->store;
+    const wf_cached_spawn *entry = wf_spawn_cache_follow(store, values, count, w->mutations->spawn_tag);
+    wf_spawn_cache_note(store, entry);
+    if (!entry || !(entry->complete || wf_cached_spawn_complete(store, entry, wf_index_peek(store, 0))))
+        return WEFT_NONE;
+    return wf_spawn_written(store, entry->archetype);
+}
+
+WEFT_FAST_ bool try_repeating(weft_world *w, const weft_value *values, size_t count, weft_entity *e) {
+    const wf_cached_spawn *entry = w && !w->head.gate ? w->store->repeated_spawn : NULL;
+    if (!WEFT_LIKELY_(entry && (values || !count) && wf_spawns_unheard(w))) return false;
+    wf_store *store = w->store;
+    weft_archetype *archetype = entry->archetype;
+    if (!WEFT_LIKELY_(wf_cached_spawn_write(entry, values, count, w->mutations->spawn_tag))) return false;
+    *e = wf_spawn_written(store, archetype);
+    return true;
+}
+
 static WF_NOINLINE weft_entity stage_spawn(weft_world *w, const weft_value *values, size_t count, const wf_op *op) {
-    if (WEFT_LIKELY_((values || !count) && wf_stages_plainly(w) && wf_spawns_unheard(w) && !wf_spawns_newborns(w) &&
-                     !w->mutations->placeholder_stages.count)) {
-        weft_entity e =
-            stage_cached(w, wf_spawn_cache_find(w->store, values, count, w->mutations->spawn_tag), values, count, op);
-        if (WEFT_LIKELY_(e)) return e;
-    }
-    return submit_new(w, values, count, op);
+    weft_entity e = try_staging(w, values, count, op);
+    return WEFT_LIKELY_(e) ? e : submit_new(w, values, count, op);
 }
 
 static WF_NOINLINE weft_entity spawn_at_once(weft_world *w, const weft_value *values, size_t count, const wf_op *op) {
-    if (WEFT_LIKELY_(w && (values || !count) && wf_spawns_unheard(w))) {
-        wf_store *store = w->store;
-        const wf_cached_spawn *entry = wf_spawn_cache_follow(store, values, count, w->mutations->spawn_tag);
-        wf_spawn_cache_note(store, entry);
-        if (entry && (entry->complete || wf_cached_spawn_complete(store, entry, wf_index_peek(store, 0))))
-            return wf_spawn_written(store, entry->archetype);
-    }
-    return submit_new(w, values, count, op);
+    weft_entity e = try_at_once(w, values, count);
+    return WEFT_LIKELY_(e) ? e : submit_new(w, values, count, op);
 }
 
 weft_entity wf_spawn(weft_world *w, const weft_value *values, size_t count, const wf_op *op) {
@@ -326,14 +343,17 @@ weft_entity wf_spawn(weft_world *w, const weft_value *values, size_t count, cons
 }
 
 weft_entity weft_spawn_raw(weft_world *w, const weft_value *values, size_t count) {
-    const wf_cached_spawn *entry = w && !w->head.gate ? w->store->repeated_spawn : NULL;
-    if (WEFT_LIKELY_(entry && (values || !count) && wf_spawns_unheard(w))) {
-        wf_store *store = w->store;
-        weft_archetype *archetype = entry->archetype;
-        if (WEFT_LIKELY_(wf_cached_spawn_write(entry, values, count, w->mutations->spawn_tag)))
-            return wf_spawn_written(store, archetype);
-    }
-    return wf_spawn(w, values, count, &spawn_op);
+    weft_entity e;
+    return try_repeating(w, values, count, &e) ? e : wf_spawn(w, values, count, &spawn_op);
+}
+
+static WF_NOINLINE weft_entity try_any_entry(weft_world *w, const weft_value *values, size_t count) {
+    return w && w->head.gate ? try_staging(w, values, count, &spawn_op) : try_at_once(w, values, count);
+}
+
+weft_entity weft_spawn_cached_(weft_world *w, const weft_value *values, size_t count) {
+    weft_entity e;
+    return try_repeating(w, values, count, &e) ? e : try_any_entry(w, values, count);
 }
 
 weft_entity weft_spawn_empty(weft_world *w) { return weft_spawn_raw(w, NULL, 0); }

@@ -183,6 +183,10 @@ WEFT_PRINTF_(3, 4) WEFT_RARE_ bool report(weft_world *w, weft_result code, const
     return false;
 }
 
+inline bool report_no_memory(weft_world *w) {
+    return report(w, WEFT_ERROR_MEMORY, "weft: out of memory; free some, or compact the world, and try again");
+}
+
 WEFT_RARE_ bool report_long_list(weft_world *w) {
     return report(w, WEFT_ERROR_LIMIT, "weft: a list has over %d types or names, or a path over %d; use fewer",
                   WEFT_MAX_TERMS, WEFT_MAX_PATH);

@@ -63,10 +63,8 @@ class bundle_calls : public prefab_calls {
     }
     template <class... Required>
     entity spawn_bundle(bundle<Required...> from, typename identity<Required>::type... values) {
-        auto call = [&](const weft_value *list, size_t count) {
-            return weft_spawn_bundle_raw(raw(), from.raw(), list, count);
-        };
-        return entity(call_with_values(link_, WEFT_NONE, call, std::move(values)...));
+        return entity(call_with_values(link_, weft_spawn_bundle_raw, from.raw(),
+                                       list_values(give(std::move(values))...), WEFT_NONE));
     }
 
   protected:

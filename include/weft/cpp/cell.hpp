@@ -125,7 +125,7 @@ template <class T> void free_box(weft_world *w, void *room) { weft_world_resize(
 template <class T, class Make> bool fill_cell(weft_world *w, void *cell, Make make) {
     static_assert(alignof(T) <= WEFT_MAX_ALIGN, "Weft: a component is aligned to at most 128 bytes; lower its alignas");
     void *room = is_boxed<T> ? weft_world_resize(w, nullptr, 0, sizeof(T), box_align<T>) : cell;
-    bool is_made = room && contain(w, [&] { make(room); });
+    bool is_made = room ? contain(w, [&] { make(room); }) : report_no_memory(w);
     if constexpr (is_boxed<T>) {
         if (is_made) *static_cast<box *>(cell) = reinterpret_cast<box>(room);
         if (!is_made && room) free_box<T>(w, room);
@@ -134,7 +134,9 @@ template <class T, class Make> bool fill_cell(weft_world *w, void *cell, Make ma
 }
 
 template <class T> bool fill_with_defaults(weft_world *w, void *cell) {
-    if constexpr (std::is_default_constructible_v<T>)
+    if constexpr (!is_boxed<T> && std::is_nothrow_default_constructible_v<T>)
+        return ::new (cell) T(), true;
+    else if constexpr (std::is_default_constructible_v<T>)
         return fill_cell<T>(w, cell, [](void *room) { ::new (room) T(); });
     else
         return report(w, WEFT_ERROR_ARGUMENT,

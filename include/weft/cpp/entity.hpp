@@ -12,18 +12,53 @@ template <class T> constexpr void require_data() {
     static_assert(!is_tag<T>, "Weft: this type is a tag, which has no value; ask has<T>() instead");
 }
 
-template <class... Ts, class Call> WEFT_ALWAYS_ auto call_with_cells(link to, Call call, const given<Ts> &...values) {
-    const weft_value list[sizeof...(Ts) + !sizeof...(Ts)] = {{handle_of<Ts>(), values.cell()}...};
-    return guard(to.raw).pass(call(list, sizeof...(Ts)));
+// ---- The general ways, which every type shares so that a call is little to compile ----
+
+WEFT_APART_ const void *get_cell(const link &to, entity e, type_facts &facts, bool writes) {
+    const weft_type *type = know_type(to, facts, role::component);
+    return type ? guard(to.raw).pass(get_slowly(to.raw, e.id(), type, writes)) : nullptr;
 }
 
-// Gives a C call the list of values that it takes.
-template <class Result, class Call, class... Values>
-WEFT_ALWAYS_ Result call_with_values(link to, Result failure, Call call, Values &&...values) {
-    static_assert(!(std::is_same_v<bare<Values>, entity> || ...),
+WEFT_APART_ bool set_cell(const link &to, entity e, type_facts &facts, const void *cell, set_hint hint) {
+    const weft_type *type = know_type(to, facts, role::component);
+    return type && guard(to.raw).ok(set_slowly(to.raw, e.id(), type, cell, hint));
+}
+
+WEFT_APART_ bool change_entity(const link &to, weft_result (*change)(weft_world *, weft_entity, const weft_type *),
+                               entity e, type_facts &facts, role first_use) {
+    const weft_type *type = know_type(to, facts, first_use);
+    return type && guard(to.raw).ok(change(to.raw, e.id(), type));
+}
+
+// Turns a list of values with trusted handles into one with real ones. False after an error.
+WEFT_APART_ bool check_values(const link &to, weft_value *values, size_t count) {
+    for (weft_value *value = values; value != values + count; value++)
+        if ((value->type = know_type(to, *reinterpret_cast<type_facts *>(unconst(value->type)), role::component)) ==
+            nullptr)
+            return false;
+    return true;
+}
+
+WEFT_APART_ entity spawn_values(const link &to, weft_value *values, size_t count) {
+    return entity(check_values(to, values, count) ? guard(to.raw).pass(weft_spawn_raw(to.raw, values, count))
+                                                  : WEFT_NONE);
+}
+
+// The values of a call, for as long as the expression that makes it lasts.
+template <size_t Count> struct value_list { weft_value items[Count + !Count]; };
+
+template <class... Ts> WEFT_ALWAYS_ value_list<sizeof...(Ts)> list_values(const given<Ts> &...values) {
+    static_assert(!(std::is_same_v<Ts, entity> || ...),
                   "Weft: an entity is no component; put it in a struct, or in weft::child_of to make it the parent");
-    if (!(use<bare<Values>>(to) && ...)) return failure;
-    return call_with_cells<bare<Values>...>(to, call, give(std::forward<Values>(values))...);
+    return {{{&facts_of<Ts>::value.trusted.handle, values.cell()}...}};
+}
+
+// Makes a C call whose last arguments are values.
+template <class Result, class... Parameters, size_t Count, class First>
+Result call_with_values(const link &to, Result (*call)(Parameters...), First first, value_list<Count> &&values,
+                        Result failure) {
+    return check_values(to, values.items, Count) ? guard(to.raw).pass(call(to.raw, first, values.items, Count))
+                                                 : failure;
 }
 
 } // namespace detail
@@ -49,17 +84,16 @@ class entity_calls : public type_calls {
   public:
     /// `spawn(Position{1, 2}, Frozen{})`. A value that is a temporary is moved into the world.
     template <class... Values> WEFT_ALWAYS_ entity spawn(Values &&...values) {
-        auto call = [w = raw()](const weft_value *list, size_t count) { return weft_spawn_raw(w, list, count); };
-        return entity(call_with_values(link_, WEFT_NONE, call, std::forward<Values>(values)...));
+        return spawn_listed(list_values(give(std::forward<Values>(values))...));
     }
     template <class... Values> bool spawn_at(entity e, Values &&...values) {
-        auto call = [&](const weft_value *list, size_t count) { return weft_spawn_at_raw(raw(), e.id(), list, count); };
-        return call_with_values(link_, WEFT_ERROR_ARGUMENT, call, std::forward<Values>(values)...) == WEFT_OK;
+        return call_with_values(link_, weft_spawn_at_raw, e.id(), list_values(give(std::forward<Values>(values))...),
+                                WEFT_ERROR_ARGUMENT) == WEFT_OK;
     }
     entity clone(entity e, bool children = false) {
         return entity(guard(raw()).pass(weft_clone(raw(), e.id(), children)));
     }
-    bool despawn(entity e) { return guard(raw()).ok(weft_despawn(raw(), e.id())); }
+    WEFT_APART_ bool despawn(entity e) { return guard(raw()).ok(weft_despawn(raw(), e.id())); }
     bool despawn_tree(entity e) { return guard(raw()).ok(weft_despawn_tree(raw(), e.id())); }
 
     bool is_alive(entity e) const { return weft_is_alive(raw(), e.id()); }
@@ -73,17 +107,9 @@ class entity_calls : public type_calls {
     }
 
     /// The value, on or off; of a relationship, the first edge. Null if `e` is dead or lacks the type.
-    template <class T> WEFT_ALWAYS_ const T *get(entity e) const {
-        require_data<T>();
-        const weft_type *type = use<T>(link_);
-        return type ? value_or_null<T>(get_cell<cell_size<T>()>(raw(), e.id(), type)) : nullptr;
-    }
+    template <class T> WEFT_ALWAYS_ const T *get(entity e) const { return find<const T>(e); }
     /// The same for writing, which shows at once. It marks the column dirty.
-    template <class T> WEFT_ALWAYS_ T *get_mut(entity e) {
-        require_data<T>();
-        const weft_type *type = use<T>(link_);
-        return type ? value_or_null<T>(get_cell_mut<cell_size<T>()>(raw(), e.id(), type)) : nullptr;
-    }
+    template <class T> WEFT_ALWAYS_ T *get_mut(entity e) { return find<T>(e); }
     template <class T> weft::lookup<T> lookup() const {
         require_data<T>();
         const weft_type *type = use<T>(link_);
@@ -93,29 +119,27 @@ class entity_calls : public type_calls {
     /// Whether `e` has all of the types, on or off.
     template <class T, class... More> bool has(entity e) const {
         const weft_type *type = use<T>(link_);
-        return type && weft_has_raw(raw(), e.id(), type) && (has<More>(e) && ...);
+        return type && has_slowly(raw(), e.id(), type) && (has<More>(e) && ...);
     }
 
     /// Adds or overwrites a value. Several are as many calls, which stop at the first that fails.
     template <class Value, class... More> WEFT_ALWAYS_ bool set(entity e, Value &&value, More &&...more) {
-        const weft_type *type = use<bare<Value>>(link_);
+        using T = bare<Value>;
         bool done = false;
-        if constexpr (is_plain<bare<Value>>)
-            done = type && set_plain(raw(), e.id(), type, value);
-        else
-            done = type && set_slowly(raw(), e.id(), type, give(std::forward<Value>(value)).cell(), nullptr);
+        set_hint hint = nullptr;
+        if constexpr (!is_plain<T>) {
+            done = set_cell(link_, e, facts_for<T>(), give(std::forward<Value>(value)).cell(), hint);
+        } else if (!(done = set_quickly(raw(), e.id(), facts_for<T>().trusted, value, hint))) {
+            // Passing on a copy lets a small value stay in registers on the quick path.
+            const std::conditional_t<sizeof(T) <= 2 * sizeof(double), T, const T &> copy(value);
+            done = set_cell(link_, e, facts_for<T>(), detail::address_of(copy), hint);
+        }
         return done && (set(e, std::forward<More>(more)) && ...);
     }
     /// Adds components with their defaults, and keeps values that are there.
-    template <class T, class... More> bool add(entity e) {
-        const weft_type *type = use<T>(link_);
-        return type && guard(raw()).ok(weft_add_raw(raw(), e.id(), type)) && (add<More>(e) && ...);
-    }
+    template <class... Ts> bool add(entity e) { return (change<Ts>(weft_add_raw, e) && ...); }
     /// Removes components, or every edge of a relationship. Does nothing where one is absent.
-    template <class T, class... More> bool remove(entity e) {
-        const weft_type *type = use<T>(link_);
-        return type && guard(raw()).ok(weft_remove_raw(raw(), e.id(), type)) && (remove<More>(e) && ...);
-    }
+    template <class... Ts> bool remove(entity e) { return (change<Ts>(weft_remove_raw, e) && ...); }
 
     template <class T> bool set_enabled(entity e, bool enabled) {
         const weft_type *type = use<T>(link_);
@@ -125,13 +149,27 @@ class entity_calls : public type_calls {
         const weft_type *type = use<T>(link_);
         return type && guard(raw()).pass(weft_is_enabled_raw(raw(), e.id(), type));
     }
-    template <class T> bool mark_dirty(entity e) {
-        const weft_type *type = use<T>(link_);
-        return type && guard(raw()).ok(weft_mark_dirty_raw(raw(), e.id(), type));
-    }
+    template <class T> bool mark_dirty(entity e) { return change<T>(weft_mark_dirty_raw, e); }
 
   protected:
     using type_calls::type_calls;
+
+  private:
+    template <size_t Count> WEFT_ALWAYS_ entity spawn_listed(value_list<Count> &&values) {
+        weft_entity e = spawn_quickly(raw(), values.items, Count);
+        return WEFT_LIKELY_(e) ? entity(e) : spawn_values(link_, values.items, Count);
+    }
+    template <class T> WEFT_ALWAYS_ T *find(entity e) const {
+        require_data<T>();
+        const void *cell = nullptr;
+        if (is_boxed<T> ||
+            !find_quickly<cell_size<T>(), !std::is_const_v<T>>(raw(), e.id(), facts_for<T>().trusted, cell))
+            return value_or_null<T>(get_cell(link_, e, facts_for<T>(), !std::is_const_v<T>));
+        return value_in<T>(cell);
+    }
+    template <class T> bool change(weft_result (*call)(weft_world *, weft_entity, const weft_type *), entity e) {
+        return change_entity(link_, call, e, facts_for<T>(), listed<T>::first_use);
+    }
 };
 
 } // namespace detail

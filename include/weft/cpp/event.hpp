@@ -72,7 +72,7 @@ class event_calls : public resource_calls {
         observer_settings settings;
         set_options(settings, options...);
         guard checking(raw());
-        observer made = new_observer(link_, settings.named.c_str, address, use_rarely<T>(link_, role::event));
+        observer made = new_observer(link_, settings.named.c_str, address, use<T>(link_, role::event));
         held ctx = made.event ? enclose<std::decay_t<F>>(link_, nullptr, std::forward<F>(run)) : held();
         const weft_observer_desc desc{
             address.id(),    made.event,        run_observer<std::remove_cv_t<T>, std::decay_t<F>>,

@@ -1,5 +1,5 @@
-// The inline paths of get, set and columns. These are what the C macros expand to, cut in two, so that only the half
-// which can fail pays for a guard. No other C++ header reads private.h.
+// The quick paths of get, set, spawn and columns, which cannot fail and so need no guard. They are the inline halves of
+// the C macros. No other C++ header reads private.h.
 #ifndef WEFT_CPP_INLINE_HPP
 #define WEFT_CPP_INLINE_HPP
 
@@ -15,39 +15,46 @@ struct shared_word {
     void store(uint64_t word) { weft_word_store_(&value, word); }
 };
 
-WEFT_APART_ const void *get_slowly(const weft_world *w, weft_entity e, const weft_type *type) {
-    return guard(w).pass(weft_get_slow_(w, e, type));
-}
+// A handle for these paths alone, which find nothing with it until it follows a real one.
+struct trusted_handle {
+    weft_type handle;
 
-WEFT_APART_ void *get_mut_slowly(weft_world *w, weft_entity e, const weft_type *type) {
-    return guard(w).pass(weft_get_mut_slow_(w, e, type));
-}
+    void follow(const weft_type *real) {
+        weft_word_store_(&handle.private_key, real ? weft_word_load_(&real->private_key) : 0);
+    }
+};
 
-WEFT_APART_ bool set_slowly(weft_world *w, weft_entity e, const weft_type *type, const void *cell, weft_set_ *set) {
-    return guard(w).ok(weft_set_slow_(w, e, type, cell, set));
-}
-
-template <size_t Size> WEFT_ALWAYS_ const void *get_cell(const weft_world *w, weft_entity e, const weft_type *type) {
+// The cell of a value that is in a column, or false.
+template <size_t Size, bool Writes>
+WEFT_ALWAYS_ bool find_quickly(weft_world *w, weft_entity e, const trusted_handle &type, const void *&cell) {
     weft_column_ *column;
     size_t row;
-    return weft_locate_(w, e, type, &column, &row) ? column->data + row * Size : get_slowly(w, e, type);
+    if (!WEFT_LIKELY_(weft_locate_(w, e, &type.handle, &column, &row))) return false;
+    cell = column->data + row * Size;
+    return !Writes || WEFT_LIKELY_(weft_may_write_unless_(w, column, WEFT_GATE_DECLARED_));
 }
 
-template <size_t Size> WEFT_ALWAYS_ void *get_cell_mut(weft_world *w, weft_entity e, const weft_type *type) {
-    weft_column_ *column;
-    size_t row;
-    if (WEFT_LIKELY_(weft_locate_(w, e, type, &column, &row) && weft_may_write_unless_(w, column, WEFT_GATE_DECLARED_)))
-        return column->data + row * Size;
-    return get_mut_slowly(w, e, type);
+// What a set that was not quick has found out.
+using set_hint = weft_set_ *;
+
+template <class T>
+WEFT_ALWAYS_ bool set_quickly(weft_world *w, weft_entity e, const trusted_handle &type, const T &value,
+                              set_hint &hint) {
+    return WEFT_LIKELY_(weft_overwrite_(w, e, &type.handle, detail::address_of(value), sizeof value, &hint));
 }
 
-// Passing on a copy lets a small value stay in registers on the quick path.
-template <class T> WEFT_ALWAYS_ bool set_plain(weft_world *w, weft_entity e, const weft_type *type, const T &value) {
-    weft_set_ *set = nullptr;
-    if (WEFT_LIKELY_(weft_overwrite_(w, e, type, detail::address_of(value), sizeof value, &set))) return true;
-    const std::conditional_t<sizeof value <= WEFT_SMALL_VALUE_, T, const T &> copy(value);
-    return set_slowly(w, e, type, detail::address_of(copy), set);
+WEFT_ALWAYS_ weft_entity spawn_quickly(weft_world *w, const weft_value *values, size_t count) {
+    return weft_spawn_cached_(w, values, count);
 }
+
+// The other halves, which take every case.
+inline const void *get_slowly(weft_world *w, weft_entity e, const weft_type *type, bool writes) {
+    return writes ? weft_get_mut_slow_(w, e, type) : weft_get_slow_(w, e, type);
+}
+inline weft_result set_slowly(weft_world *w, weft_entity e, const weft_type *type, const void *cell, set_hint hint) {
+    return weft_set_slow_(w, e, type, cell, hint);
+}
+inline bool has_slowly(const weft_world *w, weft_entity e, const weft_type *type) { return weft_has_slow_(w, e, type); }
 
 template <size_t Size> WEFT_ALWAYS_ const void *look_up(const weft_lookup &lookup, weft_entity e) {
     return weft_lookup_get_sized_(&lookup, e, lookup.private_given, Size);

@@ -54,9 +54,7 @@ template <class Listed, size_t Place> struct term {
     WEFT_ALWAYS_ static const void *seek(weft_span *span, const void *cells, uint32_t index, uint64_t sparse) {
         if (!has_column) return cells;
         if (!(sparse & sparse_bit)) return cells ? cell_at<T>(cells, index) : nullptr;
-        weft_entity e = span->entities[index];
-        return about::is_const ? weft_get_raw(span->world, e, handle_of<T>())
-                               : weft_get_mut_raw(span->world, e, handle_of<T>());
+        return get_slowly(span->world, span->entities[index], handle_of<T>(), !about::is_const);
     }
 
     WEFT_ALWAYS_ static bool is_found(const void *cells) { return about::is_optional || cells; }

@@ -45,7 +45,7 @@ struct type_list {
 
     template <class... Ts> type_list &operator=(pack<Ts...>) {
         append_to = []([[maybe_unused]] link to, [[maybe_unused]] const weft_type *(&types)[WEFT_MAX_TERMS]) {
-            return (append(to.raw, types, use_rarely<Ts>(to)) && ...);
+            return (append(to.raw, types, use<Ts>(to)) && ...);
         };
         return *this;
     }

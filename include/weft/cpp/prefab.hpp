@@ -47,10 +47,8 @@ class prefab_calls : public state_calls {
 
     /// Spawns a copy of the tree, with these values laid over the root's, and gives the root.
     template <class... Values> entity spawn_prefab(const prefab &original, Values &&...values) {
-        auto call = [&](const weft_value *list, size_t count) {
-            return weft_spawn_prefab_raw(raw(), original.raw(), list, count);
-        };
-        return entity(call_with_values(link_, WEFT_NONE, call, std::forward<Values>(values)...));
+        return entity(call_with_values(link_, weft_spawn_prefab_raw, original.raw(),
+                                       list_values(give(std::forward<Values>(values))...), WEFT_NONE));
     }
 
   protected:

@@ -48,7 +48,7 @@ template <auto Pointer> using member_type = typename decltype(type_of(Pointer)):
 
 // Braces that are left out make each element of an array take one value of a list.
 template <class M> constexpr size_t values_taken = 1;
-template <class E, size_t N> constexpr size_t values_taken<E[N]> = N * values_taken<E>;
+template <class E, size_t N> constexpr size_t values_taken<E[N]> = N *values_taken<E>;
 
 template <auto... Pointers> struct members {
     const char *names; // with commas

@@ -32,12 +32,14 @@ constexpr uint32_t places_tried = 8;
 
 // All that registration needs of a type, so that its code is shared by them all.
 struct type_facts {
-    const weft_type *(*handle)();
+    trusted_handle trusted;
+    shared_word *first_of_name;
+    const weft_type *own_handle, *(*declared_handle)();
     module_id (*module)();
     uint64_t signature;
     uint32_t place;
     storage stored;
-    bool is_declared, has_lasting_name, move_only;
+    bool has_lasting_name, move_only;
     void (*list_fields)(field_list &);
     // These two are reached through here so that a file compiles them only if it has a type with fields.
     bool (*differs)(weft_world *w, const type_facts &facts, const weft_type_info &info);
@@ -47,6 +49,13 @@ struct type_facts {
     decltype(weft_type_desc::drop) drop;
     decltype(weft_type_desc::save) save;
     decltype(weft_type_desc::load) load;
+
+    const weft_type *handle() const { return own_handle ? own_handle : declared_handle(); }
+};
+
+// The address of the facts of the first type in this module to use a name; 1 once there have been two.
+template <uint64_t Name> struct WEFT_HIDDEN_ name_users {
+    static inline shared_word first = {};
 };
 
 // Whether C has described a type otherwise. Without memory to tell, it goes by the size.
@@ -66,10 +75,6 @@ WEFT_RARE_ bool has_other_fields(weft_world *w, const type_facts &facts, const w
     return !same;
 }
 
-inline bool report_no_memory(weft_world *w) {
-    return report(w, WEFT_ERROR_MEMORY, "weft_register: out of memory; free some and try again");
-}
-
 WEFT_RARE_ bool register_with_fields(weft_world *w, const type_facts &facts, weft_type_desc &desc) {
     field_list fields(w, desc.type);
     if (!fields.failed) facts.list_fields(fields);
@@ -80,12 +85,18 @@ WEFT_RARE_ bool register_with_fields(weft_world *w, const type_facts &facts, wef
 
 template <class T> constexpr type_facts gather_facts() {
     type_facts facts{};
-    facts.handle = [] { return handle_of<T>(); };
+    if constexpr (is_declared<T>) {
+        facts.declared_handle = handle_of<T>;
+        facts.first_of_name = &name_users<declaration<T>::type::quoted_name>::first;
+    } else {
+        facts.own_handle = &own_handle<T>::value;
+        facts.first_of_name = &name_users<weft_digest_("\"", weft_digest_(name_of<T>(), '"'))>::first;
+    }
     facts.module = this_module;
     facts.signature = weft_digest_(weft_signature_<T>(), 0);
     facts.place = static_cast<uint32_t>(facts.signature * 0x9E3779B97F4A7C15u >> 32) % (type_places - places_tried);
     facts.stored = storage_of<T>();
-    facts.is_declared = is_declared<T>;
+
     facts.has_lasting_name = has_lasting_name<T>();
     if constexpr (is_plain<T>) {
         if constexpr (is_reflected<T> || (is_described<T>() && !is_declared<T>)) {
@@ -99,13 +110,13 @@ template <class T> constexpr type_facts gather_facts() {
         facts.move_only = !is_copyable<T>();
         facts.copy = copy_hook<T>;
         facts.drop = drop_hook<T>;
-        if constexpr (!is_boxed<T>) facts.make_defaults = fill_with_defaults<T>;
+        if constexpr (!is_boxed<T> && is_copyable<T>()) facts.make_defaults = fill_with_defaults<T>;
         if constexpr (is_described<T>()) facts.save = save_members<T>, facts.load = load_members<T>;
     }
     return facts;
 }
 
-template <class T> struct WEFT_HIDDEN_ facts_of { static constexpr type_facts value = gather_facts<T>(); };
+template <class T> struct WEFT_HIDDEN_ facts_of { static inline type_facts value = gather_facts<T>(); };
 
 // The C++ type that has a name in a world. It points at nothing in the module, which may be unloaded.
 struct name_holder {
@@ -163,27 +174,36 @@ WEFT_RARE_ bool hold_name(weft_world *w, const type_facts &facts, void *&made) n
     return made != nullptr;
 }
 
-inline void remember(shared_state &shared, const type_facts &facts) {
+// Quick paths skip the table, and take a type on trust if the world has one of its name and size. So a type is trusted
+// only once a world has been checked to have it, and only while no other here has that name. A box is never trusted.
+WEFT_RARE_ void remember(shared_state &shared, type_facts &facts) noexcept {
+    const weft_type *handle = facts.handle();
+    const uintptr_t address = reinterpret_cast<uintptr_t>(handle), self = reinterpret_cast<uintptr_t>(&facts);
     uint32_t place = facts.place;
-    auto address = reinterpret_cast<uintptr_t>(facts.handle());
     while (place != facts.place + places_tried - 1 && shared.known[place].load() &&
            shared.known[place].load() != address)
         place++;
     if (shared.own) shared.known[place].store(address);
+
+    const auto first = static_cast<uintptr_t>(is_built_in(handle) ? self : facts.first_of_name->load());
+    const bool is_alone = !first || first == self;
+    facts.first_of_name->store(is_alone ? self : 1);
+    if (is_alone && facts.stored != storage::boxed) facts.trusted.follow(handle);
+    if (!is_alone && first != 1) reinterpret_cast<type_facts *>(first)->trusted.follow(nullptr);
 }
 
 inline const char *why_unsaved(const type_facts &facts, const weft_type_desc &desc) {
     if (!facts.has_lasting_name) return "compilers do not agree on that name; give it one with WEFT_NAME";
     bool is_only_a_target = desc.kind == WEFT_KIND_RELATIONSHIP && desc.type->size == sizeof(entity);
     bool is_described = facts.list_fields || desc.save || desc.opaque || !desc.type->size || is_only_a_target;
-    if (is_described || (facts.is_declared && facts.stored == storage::plain)) return nullptr;
+    if (is_described || (facts.declared_handle && facts.stored == storage::plain)) return nullptr;
     return "Weft cannot see its members; list them with WEFT_REFLECT, or register it with weft::save and weft::load, "
            "or as "
            "weft::transient";
 }
 
 // Completes a desc that has the program's options, and registers it.
-WEFT_RARE_ bool register_type(link to, const type_facts &facts, weft_type_desc &desc) noexcept {
+WEFT_RARE_ bool register_type(link to, type_facts &facts, weft_type_desc &desc) noexcept {
     weft_world *w = to.raw;
     const weft_type *type = desc.type = facts.handle();
     const weft_type_info *old = weft_type_describe(w, type);
@@ -209,8 +229,10 @@ WEFT_RARE_ bool register_type(link to, const type_facts &facts, weft_type_desc &
     if (!desc.defaults) desc.defaults = facts.stored == storage::boxed ? &marker : defaults;
     bool done = !makes_defaults || (defaults ? facts.make_defaults(w, defaults) : report_no_memory(w));
     if (done) {
+        shared->is_registering = true;
         done = facts.with_fields && !desc.opaque ? facts.with_fields(w, facts, desc)
                                                  : weft_register_raw(w, &desc) == WEFT_OK;
+        shared->is_registering = false;
         if (defaults && facts.drop) facts.drop(defaults, desc.ctx);
     }
     if (defaults) weft_world_resize(w, defaults, type->size, 0, type->align);
@@ -228,7 +250,7 @@ inline weft_type_desc desc_for(role first_use) {
 }
 
 // Weft's own events are the library's to register, and a job can send one of plain bytes without that.
-WEFT_RARE_ bool meet_type(link to, const type_facts &facts, role first_use) noexcept {
+WEFT_RARE_ bool meet_type(link to, type_facts &facts, role first_use) noexcept {
     const weft_type_info *info = weft_type_describe(to.raw, facts.handle());
     weft_type_desc desc = desc_for(first_use);
     void *holder = nullptr;
@@ -241,11 +263,11 @@ WEFT_RARE_ bool meet_type(link to, const type_facts &facts, role first_use) noex
 }
 
 // Null after an error.
-WEFT_APART_ const weft_type *know_type(weft_world *w, shared_state *shared, const type_facts &facts, role first_use) {
+WEFT_APART_ const weft_type *know_type(const link &to, type_facts &facts, role first_use) {
     const weft_type *handle = facts.handle();
     for (uint32_t i = 0; i != places_tried; i++)
-        if (shared->known[facts.place + i].load() == reinterpret_cast<uintptr_t>(handle)) return handle;
-    return guard(w).pass(meet_type({w, shared}, facts, first_use)) ? handle : nullptr;
+        if (to.shared->known[facts.place + i].load() == reinterpret_cast<uintptr_t>(handle)) return handle;
+    return guard(to.raw).pass(meet_type(to, facts, first_use)) ? handle : nullptr;
 }
 
 // What a list of types may have: a type, which may be const or a pointer, or a buffer or resource of one.
@@ -260,22 +282,17 @@ template <class T> struct listed<resource<T>> : listed<T> { static constexpr rol
 template <class T> struct listed<const buffer<T>> : listed<buffer<const T>> {};
 template <class T> struct listed<const resource<T>> : listed<resource<const T>> {};
 
-// The handle of a type that the world now has. Null after an error.
-template <class Listed> const weft_type *use_rarely(link to, role first_use = listed<Listed>::first_use) {
+template <class Listed> WEFT_ALWAYS_ type_facts &facts_for() {
     using T = typename listed<Listed>::type;
     static_assert(
         listed<Listed>::first_use != role::buffer || is_plain<T>,
         "Weft: a buffer's elements must be trivially copyable and have data; use a std::vector member for others");
-    return know_type(to.raw, to.shared, facts_of<T>::value, first_use);
+    return facts_of<T>::value;
 }
 
-// The same where speed counts.
-template <class Listed> WEFT_ALWAYS_ const weft_type *use(link to, role first_use = listed<Listed>::first_use) {
-    using T = typename listed<Listed>::type;
-    const weft_type *handle = handle_of<T>();
-    constexpr uint32_t place = facts_of<T>::value.place;
-    if (WEFT_LIKELY_(to.shared->known[place].load() == reinterpret_cast<uintptr_t>(handle))) return handle;
-    return use_rarely<Listed>(to, first_use) || WEFT_EXCEPTIONS_ ? handle : nullptr;
+// The handle of a type that the world now has. Null after an error.
+template <class Listed> WEFT_ALWAYS_ const weft_type *use(const link &to, role first_use = listed<Listed>::first_use) {
+    return know_type(to, facts_for<Listed>(), first_use);
 }
 
 } // namespace detail

@@ -79,8 +79,7 @@ class selection {
 
     template <class... Ts, size_t... Places> void add_terms(pack<term<Ts, Places>...>) {
         static_assert(sizeof...(Ts) <= 64, "Weft: a lambda gets at most 64 terms; name the rest in with<>()");
-        (add_term(use_rarely<Ts>(to), listed<Ts>::is_optional || term<Ts, Places>::is_resource,
-                  term<Ts, Places>::sparse_bit),
+        (add_term(use<Ts>(to), listed<Ts>::is_optional || term<Ts, Places>::is_resource, term<Ts, Places>::sparse_bit),
          ...);
     }
 

@@ -150,11 +150,11 @@ class system_calls : public query_calls {
 
     bool startup() { return guard(raw()).ok(weft_startup(raw())); }
     /// One frame, with the fixed steps that are due.
-    bool update(double dt) { return guard(raw()).ok(weft_update(raw(), dt)); }
+    WEFT_APART_ bool update(double dt) { return guard(raw()).ok(weft_update(raw(), dt)); }
     /// One frame without them.
-    bool update_frame(double dt) { return guard(raw()).ok(weft_update_frame(raw(), dt)); }
+    WEFT_APART_ bool update_frame(double dt) { return guard(raw()).ok(weft_update_frame(raw(), dt)); }
     /// One fixed step.
-    bool step() { return guard(raw()).ok(weft_step(raw())); }
+    WEFT_APART_ bool step() { return guard(raw()).ok(weft_step(raw())); }
     bool shutdown() { return guard(raw()).ok(weft_shutdown(raw())); }
     weft_time time() const { return weft_world_time(raw()); }
 

@@ -126,7 +126,7 @@ template <class Self> class term_calls {
     template <class... Ts, class... Role>
     Self adding([[maybe_unused]] desc_member member, [[maybe_unused]] Role... first_use) const {
         Self copy = self();
-        (copy.selection_.add(member, use_rarely<Ts>(selection_.to, first_use...)), ...);
+        (copy.selection_.add(member, use<Ts>(selection_.to, first_use...)), ...);
         return copy;
     }
     Self adding_one(desc_member member, const weft_type *type, entity target = {}) const {
