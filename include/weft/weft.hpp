@@ -4,8 +4,8 @@
 
 #if __cplusplus < 201703L && !(defined(_MSVC_LANG) && _MSVC_LANG >= 201703L)
 #error "<weft/weft.hpp> needs C++17 or later: compile with -std=c++17 or /std:c++17."
-#endif
-
+#else
 #include "cpp/world.hpp"
+#endif
 
 #endif

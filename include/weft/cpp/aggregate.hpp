@@ -36,6 +36,13 @@ template <class T, class Value, class List> constexpr bool try_values(List, long
 // Whether T can be made of that many such values.
 template <class T, class Value, class List> constexpr bool takes(List list) { return try_values<T, Value>(list, 0); }
 
+// Whether T takes such a value after as many others as the list has.
+template <class T, class Value, size_t... I>
+constexpr auto takes_after(std::index_sequence<I...>, int) -> decltype(void(T{one<anything, I>()..., Value()}), true) {
+    return true;
+}
+template <class T, class Value, class List> constexpr bool takes_after(List, long) { return false; }
+
 // The longest list that T takes, by bisection. Members that cannot be left out of a list can hide it.
 template <class T, size_t Low = 0, size_t High = (sizeof(T) < most_values ? sizeof(T) + 1 : most_values)>
 constexpr auto all_values() {

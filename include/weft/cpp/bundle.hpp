@@ -59,7 +59,10 @@ class bundle_calls : public prefab_calls {
     template <class... Required, class... Parts> bundle<Required...> create_bundle(text name, const Parts &...parts) {
         static_assert(sizeof...(Parts) <= WEFT_MAX_TERMS, "Weft: a bundle has at most 32 parts; use a prefab");
         guard checking(raw());
-        return checking.pass(create<Required...>(name.c_str(), bundle_part<std::decay_t<Parts>>(link_, parts)...));
+        if constexpr (sizeof...(Parts) <= WEFT_MAX_TERMS)
+            return checking.pass(create<Required...>(name.c_str(), bundle_part<std::decay_t<Parts>>(link_, parts)...));
+        else
+            return {};
     }
     template <class... Required>
     entity spawn_bundle(bundle<Required...> from, typename identity<Required>::type... values) {

@@ -11,6 +11,9 @@ namespace weft::detail {
 enum class storage { tag, plain, boxed, relocatable };
 
 template <class T> constexpr storage storage_of() {
+    static_assert(!has_two_declarations<T>,
+                  "Weft: this struct is declared under two names, so C++ cannot tell which component is meant; "
+                  "give each a struct of its own");
     if constexpr (is_declared<T>) {
         if constexpr (declaration<T>::type::is_tag)
             return storage::tag;
@@ -23,6 +26,8 @@ template <class T> constexpr storage storage_of() {
                       "Weft: a pointer, a reference or an array is no component; put it in a struct");
         static_assert(std::is_move_constructible_v<T> || std::is_array_v<T>,
                       "Weft: a component must be movable; give it a move constructor, or hold it in a std::unique_ptr");
+        static_assert(alignof(T) <= WEFT_MAX_ALIGN,
+                      "Weft: a component is aligned to at most 128 bytes; lower its alignas");
         return std::is_trivially_copyable_v<T> && std::is_copy_constructible_v<T> ? storage::plain : storage::boxed;
     }
 }
@@ -123,7 +128,6 @@ template <class T> void free_box(weft_world *w, void *room) { weft_world_resize(
 
 // Fills a cell with what `make(room)` constructs. False if memory ran out or it threw.
 template <class T, class Make> bool fill_cell(weft_world *w, void *cell, Make make) {
-    static_assert(alignof(T) <= WEFT_MAX_ALIGN, "Weft: a component is aligned to at most 128 bytes; lower its alignas");
     void *room = is_boxed<T> ? weft_world_resize(w, nullptr, 0, sizeof(T), box_align<T>) : cell;
     bool is_made = room ? contain(w, [&] { make(room); }) : report_no_memory(w);
     if constexpr (is_boxed<T>) {

@@ -24,18 +24,21 @@ class condition {
 
 /// Whenever a lambda says so. It takes (weft::world &, double dt), the world alone or nothing, and is copied.
 template <class F> condition when(F test) {
-    return condition([test = std::move(test)](detail::closures &maker) {
-        weft_test_fn *run = [](weft_world *w, double dt, void *ctx) {
-            bool holds = false;
-            detail::contain(w, [&] {
-                F &own = detail::closure<F>::of(ctx);
-                detail::world_for<F> here(detail::link_in(ctx, w));
-                holds = static_cast<bool>(detail::call_with_world(own, here, dt));
-            });
-            return holds;
-        };
-        return weft_if(run, maker.keep(detail::enclose<F>(maker.to, nullptr, test)));
-    });
+    if constexpr (!detail::check_copyable<F>())
+        return {};
+    else
+        return condition([test = std::move(test)](detail::closures &maker) {
+            weft_test_fn *run = [](weft_world *w, double dt, void *ctx) {
+                bool holds = false;
+                detail::contain(w, [&] {
+                    F &own = detail::closure<F>::of(ctx);
+                    detail::world_for<F> here(detail::link_in(ctx, w));
+                    holds = static_cast<bool>(detail::call_with_world(own, here, dt));
+                });
+                return holds;
+            };
+            return weft_if(run, maker.keep(detail::enclose<F>(maker.to, nullptr, test)));
+        });
 }
 
 /// Once, after a delay.

@@ -140,6 +140,12 @@ template <class Write> auto whole_text(Write write) {
     return whole;
 }
 
+template <class F> constexpr bool check_copyable() {
+    static_assert(std::is_copy_constructible_v<F>,
+                  "Weft copies this lambda; capture what cannot be copied by reference");
+    return std::is_copy_constructible_v<F>;
+}
+
 // Holds a copy of any lambda.
 class any_function {
   public:
@@ -171,8 +177,6 @@ template <class Result, class... Args> class function<Result(Args...)> : public 
     template <class F,
               std::enable_if_t<!std::is_same_v<F, function> && std::is_invocable_r_v<Result, F &, Args...>, int> = 0>
     function(F f) {
-        static_assert(std::is_copy_constructible_v<F>,
-                      "Weft copies this lambda; capture what cannot be copied by reference");
         object_ = new F(std::move(f));
         manage_ = [](void *object, bool copies) -> void * {
             return copies ? new F(*static_cast<const F *>(object)) : (delete static_cast<F *>(object), nullptr);

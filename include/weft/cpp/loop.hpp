@@ -28,7 +28,7 @@ template <class Listed, size_t Place> struct term {
                           is_buffer = about::first_use == role::buffer;
     static constexpr bool has_column = !is_tag<T> && !is_resource && !is_buffer;
     static constexpr bool can_be_left_out = is_tag<T> && !about::is_optional;
-    static constexpr uint64_t sparse_bit = has_column ? uint64_t{1} << Place : 0;
+    static constexpr uint64_t sparse_bit = has_column ? uint64_t{1} << Place % 64 : 0;
 
     template <class V>
     using as = std::conditional_t<is_buffer, buffer<V>, std::conditional_t<about::is_optional, V *, V &>>;

@@ -94,17 +94,15 @@ template <class T> struct WEFT_HIDDEN_ own_name { static constexpr auto value = 
 struct undeclared {};
 undeclared weft_handle_(...); // NOLINT(cert-dcl50-cpp): it only has to lose to every other overload
 
-template <class T, class = void> struct declaration {
-    static_assert(never<T>,
-                  "Weft: this struct is declared under two names, so C++ cannot tell which component is meant; "
-                  "give each a struct of its own");
-    using type = undeclared;
-};
+struct declared_twice : undeclared {};
+
+template <class T, class = void> struct declaration { using type = declared_twice; };
 template <class T> struct declaration<T, std::void_t<decltype(weft_handle_(weft_of_<T>(), weft_word_<0>()))>> {
     using type = decltype(weft_handle_(weft_of_<T>(), weft_word_<0>()));
 };
 
-template <class T> constexpr bool is_declared = !std::is_same_v<typename declaration<T>::type, undeclared>;
+template <class T> constexpr bool is_declared = !std::is_base_of_v<undeclared, typename declaration<T>::type>;
+template <class T> constexpr bool has_two_declarations = std::is_same_v<typename declaration<T>::type, declared_twice>;
 
 template <class T, class = void> constexpr bool is_named = false;
 template <class T> constexpr bool is_named<T, std::void_t<decltype(weft_name_of_(weft_of_<T>()))>> = true;

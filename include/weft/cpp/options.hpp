@@ -18,9 +18,16 @@ template <class Member, class Settings, class = void> constexpr bool has_member 
 template <class Member, class Settings>
 constexpr bool has_member<Member, Settings, std::void_t<decltype(Member::in(std::declval<Settings &>()))>> = true;
 
+// Whether a setting only points at its value.
+template <class Member, class Settings, class = void> constexpr bool borrows = false;
+template <class Member, class Settings>
+constexpr bool borrows<Member, Settings, std::void_t<decltype(Member::in(std::declval<Settings &>()).value)>> = true;
+
 template <class Settings, class Member, class Value> void set_option(Settings &settings, option<Member, Value> *given) {
     if constexpr (!has_member<Member, Settings>)
         static_assert(never<Member>, "Weft: this call does not take that option; its comment lists those that it does");
+    else if constexpr (!std::is_copy_constructible_v<Value> && !borrows<Member, Settings>)
+        check_copyable<Value>();
     else if constexpr (!std::is_assignable_v<decltype(Member::in(settings)), Value &>)
         static_assert(
             never<Member>,

@@ -24,7 +24,7 @@ template <class M> constexpr int kind_of() {
     if constexpr (array_of<M>::is_one)
         return kind_of<typename array_of<M>::element>() == unsaved_kind ? unsaved_kind : list_kind;
     else if constexpr (scalar_of<M>() != no_scalar)
-        return scalar_of<M>();
+        return scalar_of<M>() == text_kind ? int{unsaved_kind} : scalar_of<M>();
     else
         return is_string<M> ? text_kind : is_vector<M> ? list_kind : is_reflected<M> ? struct_kind : unsaved_kind;
 }

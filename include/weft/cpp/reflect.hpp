@@ -56,9 +56,20 @@ template <auto... Pointers> struct members {
     template <auto Wanted>
     static constexpr size_t times = (std::is_same_v<member_tag<Wanted>, member_tag<Pointers>> + ...);
 
-    template <class Base>
-    struct is_covered
-        : std::bool_constant<std::is_empty_v<Base> || (std::is_base_of_v<Base, member_class<Pointers>> || ...)> {};
+    template <class C, class Base> static constexpr bool is_base_left_out() {
+        if constexpr (!bases_of<C>::template test<Base>::value)
+            return false;
+        else if constexpr ((std::is_base_of_v<member_class<Pointers>, Base> || ...))
+            return !cover<Base>();
+        else
+            return !std::is_empty_v<Base>;
+    }
+    template <class C> struct left_out_of {
+        template <class Base> struct test : std::bool_constant<is_base_left_out<C, Base>()> {};
+    };
+    template <class C, size_t... Places> static constexpr bool cover_bases(std::index_sequence<Places...>) {
+        return !(takes_after<C, only<left_out_of<C>::template test>>(std::make_index_sequence<Places>(), 0) || ...);
+    }
 
     // Whether the class takes no more values than its bases and its listed members do.
     template <class C> static constexpr bool cover() {
@@ -67,7 +78,7 @@ template <auto... Pointers> struct members {
         if constexpr (!std::is_aggregate_v<C> || own > most_values)
             return true;
         else
-            return takes<C, only<is_covered>>(base_values<C>()) == takes<C, anything>(base_values<C>()) &&
+            return cover_bases<C>(base_values<C>()) &&
                    !takes<C, anything>(std::make_index_sequence<base_values<C>().size() + own + 1>());
     }
 

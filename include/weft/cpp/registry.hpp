@@ -83,6 +83,15 @@ WEFT_RARE_ bool register_with_fields(weft_world *w, const type_facts &facts, wef
     return fields.failed ? report_no_memory(w) : weft_register_raw(w, &desc) == WEFT_OK;
 }
 
+// What any module, from any compiler, can tell of a type: its qualified name, its size and its members' names.
+template <class T> constexpr uint64_t signature_of() {
+    uint64_t digest = 0;
+    if constexpr (!is_tag<T>) digest = uint64_t{sizeof(T)} * 256 + alignof(T);
+    if constexpr (is_reflected<T>) digest = weft_digest_(weft_reflect_(weft_of_<T>()).names, digest);
+    const auto name = own_name<T>::value; // under UBSan, GCC cannot tell at compile time that the original is not null
+    return weft_digest_(name.letters, digest);
+}
+
 template <class T> constexpr type_facts gather_facts() {
     type_facts facts{};
     if constexpr (is_declared<T>) {
@@ -93,7 +102,7 @@ template <class T> constexpr type_facts gather_facts() {
         facts.first_of_name = &name_users<weft_digest_("\"", weft_digest_(name_of<T>(), '"'))>::first;
     }
     facts.module = this_module;
-    facts.signature = weft_digest_(weft_signature_<T>(), 0);
+    facts.signature = signature_of<T>();
     facts.place = static_cast<uint32_t>(facts.signature * 0x9E3779B97F4A7C15u >> 32) % (type_places - places_tried);
     facts.stored = storage_of<T>();
 
@@ -106,7 +115,9 @@ template <class T> constexpr type_facts gather_facts() {
         }
         if constexpr (std::is_default_constructible_v<T> && !std::is_trivially_default_constructible_v<T>)
             facts.make_defaults = fill_with_defaults<T>;
-    } else if constexpr (!is_tag<T>) {
+    } else if constexpr (is_tag<T>) {
+        return facts;
+    } else if constexpr (std::is_move_constructible_v<T>) { // any other has been refused, with the only error
         facts.move_only = !is_copyable<T>();
         facts.copy = copy_hook<T>;
         facts.drop = drop_hook<T>;
@@ -137,7 +148,7 @@ struct holder_name {
 
 inline bool is_built_in(const weft_type *handle) { return std::strncmp(handle->name, "weft_", 5) == 0; }
 
-// Within a module each type has one handle. Between modules there is only its spelling to go by.
+// Within a module each type has one handle. Between modules there is only its signature to go by.
 WEFT_RARE_ name_holder holder_for(const type_facts &facts) noexcept {
     return {reinterpret_cast<uintptr_t>(facts.handle()), facts.module(), facts.signature};
 }

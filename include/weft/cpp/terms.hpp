@@ -97,15 +97,16 @@ template <class Self> class term_calls {
     /// `int64_t(weft::archetype)`, which is copied: loops go by ascending group. It runs as a hook.
     template <class F> [[nodiscard]] Self group_by(F group) const {
         Self copy = self();
-        copy.selection_.group_by = [group](descs &whole, closures &kept) {
-            whole.query.ctx = kept.keep(enclose<F>(kept.to, nullptr, group));
-            whole.query.group_by = [](const weft_archetype *raw, void *ctx) {
-                int64_t number = 0;
-                contain(world_of(ctx),
-                        [&] { number = static_cast<int64_t>(closure<F>::of(ctx)(archetype(link_in(ctx), raw))); });
-                return number;
+        if constexpr (check_copyable<F>())
+            copy.selection_.group_by = [group](descs &whole, closures &kept) {
+                whole.query.ctx = kept.keep(enclose<F>(kept.to, nullptr, group));
+                whole.query.group_by = [](const weft_archetype *raw, void *ctx) {
+                    int64_t number = 0;
+                    contain(world_of(ctx),
+                            [&] { number = static_cast<int64_t>(closure<F>::of(ctx)(archetype(link_in(ctx), raw))); });
+                    return number;
+                };
             };
-        };
         return copy;
     }
 
