@@ -112,9 +112,9 @@ template <class T> T *unconst(const T *pointer) { return const_cast<T *>(pointer
 // `guard(w).pass(call(w))` makes a C call, and throws what went wrong in it.
 class guard {
   public:
-    WEFT_ALWAYS_ explicit guard(const weft_world *w) { weft_catch_begin(w, &caught_); }
+    WEFT_APART_ explicit guard(const weft_world *w) noexcept { weft_catch_begin(w, &caught_); }
     guard(const guard &) = delete;
-    WEFT_ALWAYS_ ~guard() {
+    WEFT_APART_ ~guard() {
         if (!WEFT_LIKELY_(weft_catch_end(&caught_) == WEFT_OK)) weft_attachment_release(caught_.thrown);
     }
     template <class Result> WEFT_ALWAYS_ Result pass(Result result) {

@@ -13,21 +13,15 @@ WEFT_FLAG_(skip_defaults);
 
 namespace detail {
 
-template <class... Ts> loop_shape shape_of(link to) {
+// Gives a C call a fill that runs a lambda for each row. One that will run later is moved into a closure.
+template <class... Ts, class F, class Call> bool with_fill(link to, F f, Call call) {
     selection terms(to);
-    terms.add_terms(terms_of<Ts...>());
-    return terms.shape;
-}
-
-// Gives a C call a fill that runs a lambda for each row. One that will run later gets a lambda of its own.
-template <class... Ts, class F, class Call> bool with_fill(link to, F &&f, Call call) {
-    if (!weft_is_staging(to.raw)) {
-        borrowed_callback<by_row, terms_of<Ts...>, F> now{to.shared, {f, shape_of<Ts...>(to)}};
-        return call(weft_fill{now.run, &now, 0});
-    }
-    using later = span_callback<by_row, terms_of<Ts...>, std::decay_t<F>>;
-    held ctx = enclose<later>(to, nullptr, std::forward<F>(f), shape_of<Ts...>(to));
-    return ctx.get() && call(weft_fill{later::of_closure, ctx.get(), 0});
+    terms.add_terms(list_of(terms_of<Ts...>()));
+    const span_callback callback = body<by_row, terms_of<Ts...>, F>::callback();
+    span_closure now = borrow_for_spans(to, f, callback, terms.shape);
+    if (!weft_is_staging(to.raw)) return call(weft_fill{run_spans, &now, 0});
+    held later = enclose_for_spans(to, lambda(f), callback, terms.shape);
+    return later.get() && call(weft_fill{run_spans, later.get(), 0});
 }
 
 template <class T> constexpr bool is_option = false;

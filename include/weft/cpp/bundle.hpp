@@ -36,7 +36,7 @@ template <class Part, class = void> class bundle_part {
 // A lambda that makes one.
 template <class F> class bundle_part<F, std::void_t<std::invoke_result_t<F &>>> {
   public:
-    bundle_part(link to, const F &make) : type_(use<T>(to)), ctx_(enclose<F>(to, nullptr, make)) {}
+    bundle_part(link to, const F &make) : type_(use<T>(to)), ctx_(enclose_copy(to, make)) {}
     weft_bundle_part for_c() const { return {ctx_.get() ? type_ : nullptr, nullptr, run, ctx_.get()}; }
     // A bundle lasts as long as its world, which then destroys the lambda.
     void hand_over() { ctx_.leave(); }
@@ -44,7 +44,7 @@ template <class F> class bundle_part<F, std::void_t<std::invoke_result_t<F &>>> 
   private:
     using T = bare<std::invoke_result_t<F &>>;
     static bool run(void *cell, void *ctx) {
-        return fill_cell<T>(world_of(ctx), cell, [&](void *room) { ::new (room) T(closure<F>::of(ctx)()); });
+        return fill_cell<T>(world_of(ctx), cell, [&](void *room) { ::new (room) T(payload_of<F>(ctx)()); });
     }
 
     const weft_type *type_;

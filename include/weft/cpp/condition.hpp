@@ -31,13 +31,13 @@ template <class F> condition when(F test) {
             weft_test_fn *run = [](weft_world *w, double dt, void *ctx) {
                 bool holds = false;
                 detail::contain(w, [&] {
-                    F &own = detail::closure<F>::of(ctx);
+                    F &own = detail::payload_of<F>(ctx);
                     detail::world_for<F> here(detail::link_in(ctx, w));
                     holds = static_cast<bool>(detail::call_with_world(own, here, dt));
                 });
                 return holds;
             };
-            return weft_if(run, maker.keep(detail::enclose<F>(maker.to, nullptr, test)));
+            return weft_if(run, maker.keep(detail::enclose_copy(maker.to, test)));
         });
 }
 

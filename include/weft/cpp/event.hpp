@@ -4,6 +4,7 @@
 
 #include "resource.hpp"
 #include "row.hpp"
+#include "runs.hpp"
 
 namespace weft {
 
@@ -38,25 +39,20 @@ WEFT_APART_ observer new_observer(link to, const char *name, entity address, con
     return {{name, std::strlen(name)}, address, event};
 }
 
-// The start of the closure of a query's callback, which is found by the observer's name.
-struct query_observer {
-    weft_query *query;
-};
-
 template <class T, class F> void run_observer(weft_world *w, weft_entity address, const void *cell, void *ctx) {
     contain(w, [&] {
-        F &run = closure<F>::of(ctx);
+        F &callback = payload_of<F>(ctx);
         world_for<F> here(link_in(ctx, w));
         [[maybe_unused]] const row where{here, entity(address), 0, nullptr, 0};
         [[maybe_unused]] const T &event = *static_cast<const T *>(given_in<T>(is_tag<T> ? ctx : cell).value);
         if constexpr (std::is_invocable_v<F &, const T &>)
-            run(event);
+            callback(event);
         else if constexpr (std::is_invocable_v<F &, row, const T &>)
-            run(where, event);
+            callback(where, event);
         else if constexpr (std::is_invocable_v<F &, row>)
-            run(where);
+            callback(where);
         else if constexpr (std::is_invocable_v<F &>)
-            run();
+            callback();
         else
             static_assert(never<F>, "Weft: the lambda does not fit its event; take (const T &), after a weft::row or a "
                                     "weft::entity if you need the address, or take nothing");
@@ -68,21 +64,20 @@ class event_calls : public resource_calls {
   public:
     /// The lambda takes the event as `const T &`, a weft::row before it, just the row, or nothing. It is destroyed with
     /// the observer. Options: weft::named, weft::once, weft::replace.
-    template <class T, class F, class... Options> observer observe(entity address, F &&run, Options... options) {
+    template <class T, class F, class... Options> observer observe(entity address, F callback, Options... options) {
         observer_settings settings;
         set_options(settings, options...);
         guard checking(raw());
         observer made = new_observer(link_, settings.named.c_str, address, use<T>(link_, role::event));
-        held ctx = made.event ? enclose<std::decay_t<F>>(link_, nullptr, std::forward<F>(run)) : held();
-        const weft_observer_desc desc{
-            address.id(),    made.event,        run_observer<std::remove_cv_t<T>, std::decay_t<F>>,
-            ctx.get(),       made.name.c_str(), settings.once,
-            settings.replace};
+        held ctx = made.event ? enclose(link_, lambda(callback)) : held();
+        const weft_observer_desc desc{address.id(),    made.event,        run_observer<std::remove_cv_t<T>, F>,
+                                      ctx.get(),       made.name.c_str(), settings.once,
+                                      settings.replace};
         return checking.pass(ctx.get() && weft_observe(raw(), &desc) == WEFT_OK) ? made : observer();
     }
     template <class T, class F, class... Options, std::enable_if_t<!std::is_convertible_v<F, entity>, int> = 0>
-    observer observe(F &&run, Options... options) {
-        return observe<T>(entity(), std::forward<F>(run), options...);
+    observer observe(F callback, Options... options) {
+        return observe<T>(entity(), std::move(callback), options...);
     }
 
     /// One that has stopped already is no error.
@@ -90,7 +85,7 @@ class event_calls : public resource_calls {
         if (which.event) return stop_named(which.event, which.address, which.name.c_str());
         void *ctx = weft_attachment_find(raw(), which.name.c_str());
         guard checking(raw());
-        if (ctx) weft_query_destroy(static_cast<closure<query_observer> *>(ctx)->payload->query);
+        if (ctx) weft_query_destroy(static_cast<span_closure *>(ctx)->query);
         return checking.pass(!ctx || weft_may_set_up(raw()));
     }
     template <class T> bool stop_observing(text name, entity address = {}) {

@@ -92,16 +92,14 @@ template <class T> struct own_hooks {
     // The defaults that the constructor gives are not there to be corrected.
     static bool run_init(void *cell, void *ctx) {
         return !value_in<T>(cell) ||
-               with_value<T>(world_of(ctx), cell, [&](T &value) { return closure<own_hooks>::of(ctx).init(value); });
+               with_value<T>(world_of(ctx), cell, [&](T &value) { return payload_of<own_hooks>(ctx).init(value); });
     }
     static bool run_save(const void *cell, weft_write_fn *write, void *sink, void *ctx) {
         return with_value<T>(world_of(ctx), cell,
-                             [&](const T &value) { return closure<own_hooks>::of(ctx).save.run(value, write, sink); });
+                             [&](const T &value) { return payload_of<own_hooks>(ctx).save.run(value, write, sink); });
     }
     static bool run_load(void *cell, const void *data, size_t size, void *ctx) {
-        return load_value<T>(cell, ctx, [&](T &value) {
-            return closure<own_hooks>::of(ctx).load(value, {data, size});
-        });
+        return load_value<T>(cell, ctx, [&](T &value) { return payload_of<own_hooks>(ctx).load(value, {data, size}); });
     }
 };
 

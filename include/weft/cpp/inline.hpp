@@ -54,6 +54,9 @@ inline const void *get_slowly(weft_world *w, weft_entity e, const weft_type *typ
 inline weft_result set_slowly(weft_world *w, weft_entity e, const weft_type *type, const void *cell, set_hint hint) {
     return weft_set_slow_(w, e, type, cell, hint);
 }
+inline const void *column_slowly(weft_span *span, const weft_type *type, bool writes) {
+    return writes ? weft_column_mut_slow_(span, type) : weft_column_slow_(span, type);
+}
 inline bool has_slowly(const weft_world *w, weft_entity e, const weft_type *type) { return weft_has_slow_(w, e, type); }
 
 template <size_t Size> WEFT_ALWAYS_ const void *look_up(const weft_lookup &lookup, weft_entity e) {
@@ -61,8 +64,12 @@ template <size_t Size> WEFT_ALWAYS_ const void *look_up(const weft_lookup &looku
 }
 
 // A loop's guard covers these.
-template <size_t Size, bool Writes> WEFT_ALWAYS_ const void *column_cells(weft_span *span, const weft_type *type) {
-    return Writes ? weft_column_mut_sized_(span, type, Size) : weft_column_sized_(span, type, Size);
+WEFT_ALWAYS_ const void *column_cells(weft_span *span, const weft_type *type, size_t size, bool writes) {
+    const uint64_t key = weft_word_load_(&type->private_key);
+    weft_column_ *column = weft_span_probe_(span, key, writes ? WEFT_WRITE_KEY_ : 0);
+    if (WEFT_LIKELY_(column->key == key && (!writes || weft_may_write_(span->world, column))))
+        return column->data + span->first_row * size;
+    return column_slowly(span, type, writes);
 }
 
 } // namespace weft::detail

@@ -87,30 +87,52 @@ class held {
     void *attachment_ = nullptr;
 };
 
-// A lambda, or whatever else a callback needs, that lives for as long as the world uses it as a `ctx`.
-template <class Payload> struct closure : context {
-    Payload *payload; // null until it has been made, which may throw
-    alignas(Payload) unsigned char room[sizeof(Payload)];
+// The ctx of a callback. Its payload is a lambda, or whatever else the callback needs.
+struct closure : context {
+    void *payload;
+    void (*destroy)(void *payload); // null until the payload has been made, which may throw
+};
 
-    static Payload &of(void *ctx) {
-        return *std::launder(reinterpret_cast<Payload *>(static_cast<closure *>(ctx)->room));
-    }
-    static void drop(void *ctx) {
-        if (static_cast<closure *>(ctx)->payload) of(ctx).~Payload();
+template <class Payload> Payload &payload_of(void *ctx) {
+    return *static_cast<Payload *>(static_cast<closure *>(ctx)->payload);
+}
+
+// A payload that is about to be moved into a closure. One of plain bytes has neither function.
+struct lambda {
+    void *original;
+    size_t size, align;
+    void (*move)(void *room, void *original) = nullptr;
+    void (*destroy)(void *payload) = nullptr;
+
+    template <class F>
+    WEFT_ALWAYS_ explicit lambda(F &f) : original(__builtin_addressof(f)), size(sizeof(F)), align(alignof(F)) {
+        if constexpr (!std::is_trivially_copyable_v<F>) {
+            move = [](void *room, void *from) { ::new (room) F(std::move(*static_cast<F *>(from))); };
+            destroy = [](void *payload) { static_cast<F *>(payload)->~F(); };
+        }
     }
 };
 
-// One that needs no destructor leaves the world no function to call, so its library can be unloaded before it goes.
-template <class Payload, class... Parts> held enclose(link to, const char *name, Parts &&...parts) {
+// A closure that lives for as long as the world uses it. One that needs no destructor leaves the world no function to
+// call, so its library can be unloaded before it goes.
+WEFT_APART_ held enclose(link to, const lambda &f, const char *name = nullptr, size_t head_size = sizeof(closure)) {
     shared_state *shared = state_for_setting_up(to);
-    auto *drop = std::is_trivially_destructible_v<Payload> ? nullptr : closure<Payload>::drop;
-    auto *made = shared ? attach<closure<Payload>>(to.raw, drop, name) : nullptr;
-    held result(made);
-    if (!made) return result;
-    made->shared = shared;
-    made->payload = ::new (static_cast<void *>(made->room)) Payload{std::forward<Parts>(parts)...};
+    const size_t offset = (head_size + f.align - 1) & ~(f.align - 1);
+    weft_attachment_desc desc{name, offset + f.size, f.align, nullptr};
+    if (f.destroy)
+        desc.drop = [](void *ctx) {
+            if (auto *made = static_cast<closure *>(ctx); made->destroy) made->destroy(made->payload);
+        };
+    held result(shared ? weft_attachment_create(to.raw, &desc) : nullptr);
+    if (auto *made = static_cast<closure *>(result.get())) {
+        *made = {{shared}, static_cast<char *>(result.get()) + offset, nullptr};
+        f.move ? f.move(made->payload, f.original) : void(std::memcpy(made->payload, f.original, f.size));
+        made->destroy = f.destroy;
+    }
     return result;
 }
+
+template <class F> held enclose_copy(link to, F f) { return enclose(to, lambda(f)); }
 
 // Calls a lambda with as much of the world and one more argument as it takes.
 template <class F, class World, class Extra>

@@ -4,22 +4,12 @@
 
 #include "buffer.hpp"
 #include "row.hpp"
+#include "runs.hpp"
 
 namespace weft::detail {
 
-// What only the world can tell of a query's terms.
-struct loop_shape {
-    uint64_t sparse = 0; // a bit for each term that has no column
-    bool masked = false;
-};
-
-WEFT_RARE_ void report_unset(weft_world *w, const weft_type *type) {
-    report(w, WEFT_ERROR_MISSING, "weft_resource: a query has the term %s, which is not set; call set_resource first",
-           type->name);
-}
-
 // One of the types of a query, and its place among them.
-template <class Listed, size_t Place> struct term {
+template <class Listed, size_t Place> struct WEFT_HIDDEN_ term {
     using about = listed<Listed>;
     using T = typename about::type;
     using value = std::conditional_t<about::is_const, const T, T>;
@@ -28,7 +18,6 @@ template <class Listed, size_t Place> struct term {
                           is_buffer = about::first_use == role::buffer;
     static constexpr bool has_column = !is_tag<T> && !is_resource && !is_buffer;
     static constexpr bool can_be_left_out = is_tag<T> && !about::is_optional;
-    static constexpr uint64_t sparse_bit = has_column ? uint64_t{1} << Place % 64 : 0;
 
     template <class V>
     using as = std::conditional_t<is_buffer, buffer<V>, std::conditional_t<about::is_optional, V *, V &>>;
@@ -37,27 +26,15 @@ template <class Listed, size_t Place> struct term {
     using span_argument = std::conditional_t<is_resource, argument, view<value>>;
     using writable_span_argument = std::conditional_t<is_resource, writable_argument, view<T>>;
 
-    // The cells for a whole span. For a term that has none, any address that is not null.
-    WEFT_ALWAYS_ static const void *open(weft_span *span, uint64_t sparse) {
-        if constexpr (is_resource) {
-            const void *cell = about::is_const ? weft_resource_raw(span->world, handle_of<T>())
-                                               : weft_resource_mut_raw(span->world, handle_of<T>());
-            if (!cell && !about::is_optional) report_unset(span->world, handle_of<T>());
-            return cell;
-        } else {
-            if (!has_column || !WEFT_LIKELY_(!(sparse & sparse_bit))) return span;
-            return column_cells<cell_size<T>(), !about::is_const>(span, handle_of<T>());
-        }
-    }
-
-    // The cell of one row.
-    WEFT_ALWAYS_ static const void *seek(weft_span *span, const void *cells, uint32_t index, uint64_t sparse) {
-        if (!has_column) return cells;
-        if (!(sparse & sparse_bit)) return cells ? cell_at<T>(cells, index) : nullptr;
-        return get_slowly(span->world, span->entities[index], handle_of<T>(), !about::is_const);
-    }
-
-    WEFT_ALWAYS_ static bool is_found(const void *cells) { return about::is_optional || cells; }
+    static constexpr term_facts facts = {&facts_for<Listed>(),
+                                         cell_size<T>(),
+                                         Place % most_terms,
+                                         about::first_use,
+                                         has_column    ? source::column
+                                         : is_resource ? source::resource
+                                                       : source::nowhere,
+                                         !about::is_const && (is_resource || !is_tag<T>),
+                                         about::is_optional};
 
     WEFT_ALWAYS_ static argument at(weft_span *span, const void *cells, size_t index, weft_entity e) {
         if constexpr (is_buffer)
@@ -85,6 +62,16 @@ template <class Listed, size_t Place> struct term {
 template <class... Ts, size_t... Places>
 pack<term<Ts, Places>...> number_terms(pack<Ts...>, std::index_sequence<Places...>);
 template <class... Ts> using terms_of = decltype(number_terms(pack<Ts...>(), std::index_sequence_for<Ts...>()));
+
+template <class Terms> struct facts_of_terms;
+template <class... Terms> struct WEFT_HIDDEN_ facts_of_terms<pack<Terms...>> {
+    static_assert(sizeof...(Terms) <= most_terms, "Weft: a lambda gets at most 64 terms; name the rest in with<>()");
+    static constexpr term_facts all[] = {Terms::facts..., {}};
+};
+
+template <class... Terms> WEFT_ALWAYS_ term_list list_of(pack<Terms...>) {
+    return {facts_of_terms<pack<Terms...>>::all, facts_of_terms<pack<Terms...>>::all + sizeof...(Terms)};
+}
 
 template <class... Terms>
 auto drop_tags(pack<Terms...>)
@@ -148,91 +135,50 @@ template <class F, class By, class Terms> constexpr auto form_of() {
     }
 }
 
-// ---- Visiting a span. False ends the loop: the lambda has asked for that, or an error has been reported. ----
+// ---- The body of a loop. False ends the loop, as the lambda has asked. ----
 
-// The lambda is called in one place, so the compiler inlines it however long it is. Where a term is sparse or the span
-// is masked, each run is one row.
-template <bool TakesRow, class F, class... Terms, size_t... I>
-WEFT_ALWAYS_ bool visit_rows(F &f, shared_state *shared, weft_span *span, double dt, loop_shape shape, pack<Terms...>,
-                             std::index_sequence<I...>) {
-    [[maybe_unused]] const void *const columns[] = {Terms::open(span, shape.sparse)..., nullptr};
-    if (!WEFT_LIKELY_((Terms::is_found(columns[I]) && ...))) return false;
-    world_for<F> here(link{span->world, shared});
-    const bool is_whole = WEFT_LIKELY_(!shape.masked && !(shape.sparse & (uint64_t{0} | ... | Terms::sparse_bit)));
-    for (uint32_t first = 0;; first++) {
-        [[maybe_unused]] const void *cells[] = {columns[I]..., nullptr};
-        size_t count = span->count;
-        if (!is_whole) {
-            if ((first = weft_span_next_row(span, first)) == count) return true;
-            ((cells[I] = Terms::seek(span, columns[I], first, shape.sparse)), ...);
-            if (!(Terms::is_found(cells[I]) && ...)) return false;
-            count = 1;
-        }
-        [[maybe_unused]] const weft_entity *entities = span->entities + first;
-        for (size_t i = 0; i != count; i++) {
-            if constexpr (TakesRow) {
-                row where{here, entity(entities[i]), dt, span, first + static_cast<uint32_t>(i)};
-                if (!goes_on(f, where, Terms::at(span, cells[I], i, entities[i])...)) return false;
-            } else if (!goes_on(f, Terms::at(span, cells[I], i, entities[i])...)) {
-                return false;
+template <class By, class F, class Form, class Places> struct body_of;
+
+// The lambda is called in one place, so the compiler inlines it however long it is.
+template <class By, class F, bool Fits, bool TakesFirst, class... Terms, size_t... I>
+struct body_of<By, F, form<Fits, TakesFirst, pack<Terms...>>, std::index_sequence<I...>> {
+    WEFT_ALWAYS_ static bool visit([[maybe_unused]] F &f, shared_state *shared, const run &rows,
+                                   [[maybe_unused]] double dt) {
+        weft_span *raw = rows.span;
+        [[maybe_unused]] const void *const cells[] = {rows.cells[I]..., nullptr};
+        [[maybe_unused]] world_for<F> here(link{raw->world, shared});
+        if constexpr (!Fits) {
+            return false;
+        } else if constexpr (std::is_same_v<By, by_span> && TakesFirst) {
+            return goes_on(f, span(here, {raw->world, shared}, raw, dt), Terms::whole(raw, cells[I])...);
+        } else if constexpr (std::is_same_v<By, by_span>) {
+            return goes_on(f, Terms::whole(raw, cells[I])...);
+        } else {
+            [[maybe_unused]] const uint32_t first = rows.first;
+            [[maybe_unused]] const weft_entity *entities = raw->entities + first;
+            for (size_t i = 0, count = rows.count; i != count; i++) {
+                if constexpr (TakesFirst) {
+                    row where{here, entity(entities[i]), dt, raw, first + static_cast<uint32_t>(i)};
+                    if (!goes_on(f, where, Terms::at(raw, cells[I], i, entities[i])...)) return false;
+                } else if (!goes_on(f, Terms::at(raw, cells[I], i, entities[i])...)) {
+                    return false;
+                }
             }
+            return true;
         }
-        if (is_whole) return true;
     }
-}
 
-template <bool TakesSpan, class F, class... Terms, size_t... I>
-WEFT_ALWAYS_ bool visit_columns(F &f, shared_state *shared, weft_span *raw, [[maybe_unused]] double dt, pack<Terms...>,
-                                std::index_sequence<I...>) {
-    [[maybe_unused]] const void *const columns[] = {Terms::open(raw, 0)..., nullptr};
-    if (!WEFT_LIKELY_((Terms::is_found(columns[I]) && ...))) return false;
-    const link to{raw->world, shared};
-    world_for<F> here(to);
-    if constexpr (TakesSpan)
-        return goes_on(f, span(here, to, raw, dt), Terms::whole(raw, columns[I])...);
-    else
-        return goes_on(f, Terms::whole(raw, columns[I])...);
-}
-
-template <class... Terms> constexpr auto places_of(pack<Terms...>) { return std::index_sequence_for<Terms...>(); }
-
-template <class By, class Terms, class F>
-WEFT_ALWAYS_ bool visit([[maybe_unused]] F &f, [[maybe_unused]] shared_state *shared, [[maybe_unused]] weft_span *span,
-                        [[maybe_unused]] double dt, [[maybe_unused]] loop_shape shape) {
-    using found = decltype(form_of<F, By, Terms>());
-    using passed = typename found::terms;
-    if constexpr (!found::fits)
-        return false;
-    else if constexpr (std::is_same_v<By, by_row>)
-        return visit_rows<found::takes_first>(f, shared, span, dt, shape, passed(), places_of(passed()));
-    else
-        return visit_columns<found::takes_first>(f, shared, span, dt, passed(), places_of(passed()));
-}
-
-// A lambda that the world calls with spans. It holds the lambda, or with `F` a reference, borrows it.
-template <class By, class Terms, class F> struct span_callback {
-    F f;
-    loop_shape shape;
-
-    void run(shared_state *shared, weft_span *span, double dt) {
-        contain(span->world, [&] { visit<By, Terms>(f, shared, span, dt, shape); });
+    template <class Own = F> static bool call(void *f, shared_state *shared, const run &rows, double dt) {
+        return visit(*static_cast<Own *>(f), shared, rows, dt);
     }
-    static void of_system(weft_span *span, double dt, void *ctx) {
-        closure<span_callback>::of(ctx).run(static_cast<context *>(ctx)->shared, span, dt);
-    }
-    static void of_closure(weft_span *span, void *ctx) { of_system(span, 0, ctx); }
+    WEFT_ALWAYS_ static term_list terms() { return list_of(pack<Terms...>()); }
+    WEFT_ALWAYS_ static span_callback callback() { return {terms(), std::is_same_v<By, by_row>, call<>}; }
 };
 
-// The same for a call that is done with it on returning.
-template <class By, class Terms, class F> struct borrowed_callback {
-    shared_state *shared;
-    span_callback<By, Terms, F &> callback;
+template <class... Terms> std::index_sequence_for<Terms...> places_of(pack<Terms...>);
 
-    static void run(weft_span *span, void *ctx) {
-        auto &self = *static_cast<borrowed_callback *>(ctx);
-        self.callback.run(self.shared, span, 0);
-    }
-};
+template <class By, class Terms, class F, class Form = decltype(form_of<F, By, Terms>())>
+using body = body_of<By, F, Form, decltype(places_of(typename Form::terms()))>;
 
 // ---- The terms that a lambda's parameters imply ----
 

@@ -34,27 +34,47 @@ class lasting_query {
     owner owner_;
 };
 
-// A cursor that closes however its loop is left.
+// A loop, with the guard that covers it. It closes however it is left.
 class open_loop {
   public:
     // A query that is used at once, or where no C query can be made, loops straight from a desc.
-    WEFT_ALWAYS_ open_loop(const selection &terms, lasting_query &lasting, std::true_type) {
-        if (WEFT_LIKELY_(lasting.get()) || weft_may_set_up(terms.to.raw))
+    WEFT_APART_ open_loop(term_list wanted, bool by_rows, const selection &terms, lasting_query &lasting,
+                          std::true_type)
+        : rows(wanted, terms.shape, by_rows), checking_(terms.to.raw) {
+        if (lasting.get() || weft_may_set_up(terms.to.raw))
             weft_cursor_open(&cursor_, lasting.need(terms));
         else
             open_desc(terms);
     }
-    open_loop(const selection &terms, lasting_query &lasting, std::false_type) {
+    WEFT_APART_ open_loop(term_list wanted, bool by_rows, const selection &terms, lasting_query &lasting,
+                          std::false_type)
+        : rows(wanted, terms.shape, by_rows), checking_(terms.to.raw) {
         if (lasting.get())
             weft_cursor_open(&cursor_, lasting.get());
         else
             open_desc(terms);
     }
-    open_loop(weft_query *raw, int64_t group) { weft_cursor_open_group(&cursor_, raw, group); }
+    open_loop(term_list wanted, bool by_rows, const selection &terms, lasting_query &lasting, int64_t group)
+        : rows(wanted, terms.shape, by_rows), checking_(terms.to.raw) {
+        weft_cursor_open_group(&cursor_, lasting.need(terms), group);
+    }
     open_loop(const open_loop &) = delete;
-    WEFT_ALWAYS_ ~open_loop() noexcept(false) { weft_cursor_close(&cursor_); }
+    WEFT_APART_ ~open_loop() noexcept(false) { weft_cursor_close(&cursor_); }
 
-    WEFT_ALWAYS_ weft_span *next() { return weft_cursor_next(&cursor_); }
+    // Moves `rows` on. False at the end, and after an error.
+    WEFT_APART_ bool next() {
+        if (!WEFT_LIKELY_(!rows.is_split) && rows.span && rows.go_on()) return true;
+        while (weft_span *span = weft_cursor_next(&cursor_)) {
+            if (WEFT_LIKELY_(!rows.is_split)) return rows.enter(span);
+            if (rows.seek(span, 0)) return true;
+        }
+        return false;
+    }
+
+    // Closes the loop, and throws what went wrong in it.
+    WEFT_APART_ void finish() { checking_.pass(weft_cursor_close(&cursor_)); }
+
+    run rows;
 
   private:
     // Such a loop has all its groups once it is open, so their closure can go.
@@ -67,10 +87,28 @@ class open_loop {
             weft_cursor_open(&cursor_, nullptr);
     }
 
+    guard checking_;
     weft_cursor cursor_;
 };
 
-template <class Payload> struct query_callback : query_observer { Payload callback; };
+// Each callback has a C query of its own, which holds the closure by which it is found again.
+template <class Callback>
+observer watch(const selection &terms, Callback *weft_query_desc::*member, Callback *trampoline, const lambda &f,
+               const span_callback &callback) {
+    const link to = terms.to;
+    guard checking(to.raw);
+    observer made = new_observer(to, nullptr, {}, nullptr);
+    descs whole;
+    closures kept(to);
+    if (!terms.describe(whole, kept)) return checking.pass(observer());
+    auto *own = static_cast<span_closure *>(kept.keep(
+        enclose_for_spans(to, f, callback, terms.shape, weft_may_set_up(to.raw) ? made.name.c_str() : nullptr)));
+    whole.query.group_by = nullptr;
+    whole.query.*member = trampoline;
+    whole.query.ctx = own;
+    if (own) own->query = weft_query_create(to.raw, &whole.query);
+    return checking.pass(own && own->query) ? made : observer();
+}
 
 } // namespace detail
 
@@ -87,35 +125,27 @@ template <class... Ts> class query : public detail::term_calls<query<Ts...>> {
   public:
     /// Belongs to no world, and matches nothing.
     query() : base({nullptr, &detail::no_state}) {}
-    explicit query(detail::link to) : base(to) { this->selection_.add_terms(terms()); }
+    explicit query(detail::link to) : base(to) { this->selection_.add_terms(detail::list_of(terms())); }
 
     /// For error messages.
     [[nodiscard]] query named(text name) const { return this->naming(WEFT_ONE_(query.name), name); }
 
     /// Calls the lambda for each row, inside a scope. It may start with a weft::row or a weft::entity, and may return
     /// false to stop.
-    template <class F> WEFT_ALWAYS_ void each(F &&f) const & {
-        loop<detail::by_row>(f, this->selection_, lasting_, std::true_type());
-    }
-    template <class F> WEFT_ALWAYS_ void each(F &&f) && {
-        loop<detail::by_row>(f, this->selection_, lasting_, std::false_type());
-    }
+    template <class F> WEFT_ALWAYS_ void each(F &&f) const & { loop<detail::by_row>(f, std::true_type()); }
+    template <class F> WEFT_ALWAYS_ void each(F &&f) && { loop<detail::by_row>(f, std::false_type()); }
 
     /// Calls the lambda for each span. It takes a weft::span, or a weft::view of each term, or both. A view of
     /// trivially copyable values turns into a pointer.
-    template <class F> WEFT_ALWAYS_ void each_span(F &&f) const & {
-        loop<detail::by_span>(f, this->selection_, lasting_, std::true_type());
-    }
-    template <class F> WEFT_ALWAYS_ void each_span(F &&f) && {
-        loop<detail::by_span>(f, this->selection_, lasting_, std::false_type());
-    }
+    template <class F> WEFT_ALWAYS_ void each_span(F &&f) const & { loop<detail::by_span>(f, std::true_type()); }
+    template <class F> WEFT_ALWAYS_ void each_span(F &&f) && { loop<detail::by_span>(f, std::false_type()); }
 
     /// `each` over one group.
-    template <class F> void each_in_group(int64_t group, F &&f) const { loop<detail::by_row>(f, raw(), group); }
+    template <class F> void each_in_group(int64_t group, F &&f) const { loop<detail::by_row>(f, group); }
 
     /// `each` and `each_span` as jobs, whose calls are merged before these return.
-    template <class F> bool each_parallel(F &&f) const { return parallel<detail::by_row>(f); }
-    template <class F> bool each_span_parallel(F &&f) const { return parallel<detail::by_span>(f); }
+    template <class F> bool each_parallel(F f) const { return parallel<detail::by_row>(f); }
+    template <class F> bool each_span_parallel(F f) const { return parallel<detail::by_span>(f); }
 
     /// The rows that a loop would visit.
     uint32_t count() const {
@@ -124,7 +154,7 @@ template <class... Ts> class query : public detail::term_calls<query<Ts...>> {
         auto count_rows = [&](span each) {
             for (size_t i = each.next_row(0); i != each.size(); i = each.next_row(i + 1)) rows++;
         };
-        loop<detail::by_span, detail::pack<>>(count_rows, this->selection_, lasting_, std::false_type());
+        loop<detail::by_span, detail::pack<>>(count_rows, std::false_type());
         return rows;
     }
     uint32_t count_group(int64_t group) const { return checked(weft_query_count_group, group); }
@@ -180,19 +210,13 @@ template <class... Ts> class query : public detail::term_calls<query<Ts...>> {
 
     /// Calls a lambda, as `each` would, for what matches now and for each row that comes to match. The world keeps it
     /// until world::stop_observing, and does not need this object.
-    template <class F> observer on_added(F &&f) const {
-        return watch_rows(&weft_query_desc::on_added, std::forward<F>(f));
-    }
+    template <class F> observer on_added(F f) const { return watch_rows(&weft_query_desc::on_added, f); }
     /// The same for each row that is about to stop matching.
-    template <class F> observer on_removed(F &&f) const {
-        return watch_rows(&weft_query_desc::on_removed, std::forward<F>(f));
-    }
+    template <class F> observer on_removed(F f) const { return watch_rows(&weft_query_desc::on_removed, f); }
     /// `void(weft::archetype)`, as a hook, when a matching archetype fills or empties.
-    template <class F> observer on_activated(F &&f) const {
-        return watch_archetypes(&weft_query_desc::on_activated, std::forward<F>(f));
-    }
-    template <class F> observer on_deactivated(F &&f) const {
-        return watch_archetypes(&weft_query_desc::on_deactivated, std::forward<F>(f));
+    template <class F> observer on_activated(F f) const { return watch_archetypes(&weft_query_desc::on_activated, f); }
+    template <class F> observer on_deactivated(F f) const {
+        return watch_archetypes(&weft_query_desc::on_deactivated, f);
     }
 
     /// The batch calls of batch.h, on every match. They are staged in a scope.
@@ -235,19 +259,20 @@ template <class... Ts> class query : public detail::term_calls<query<Ts...>> {
         return type && checked(call, type, args...) == WEFT_OK;
     }
 
-    template <class By, class Terms = terms, class F, class... Opening>
-    WEFT_ALWAYS_ void loop(F &f, Opening &&...opening) const {
+    template <class By, class Terms = terms, class F, class Opening>
+    WEFT_ALWAYS_ void loop(F &f, Opening opening) const {
+        using body = detail::body<By, Terms, F>;
         detail::shared_state *shared = link().shared;
-        const detail::loop_shape shape = this->selection_.shape;
-        detail::guard checking(world());
-        for (detail::open_loop rows(opening...); weft_span *span = rows.next();)
-            if (!detail::visit<By, Terms>(f, shared, span, 0, shape)) break;
-        checking.pass(true);
+        detail::open_loop open(body::terms(), std::is_same_v<By, detail::by_row>, this->selection_, lasting_, opening);
+        while (open.next())
+            if (!body::visit(f, shared, open.rows, 0)) break;
+        open.finish();
     }
 
     template <class By, class F> bool parallel(F &f) const {
-        detail::borrowed_callback<By, terms, F> jobs{link().shared, {f, this->selection_.shape}};
-        return checked(weft_query_parallel, jobs.run, &jobs) == WEFT_OK;
+        detail::span_closure jobs =
+            detail::borrow_for_spans(link(), f, detail::body<By, terms, F>::callback(), this->selection_.shape);
+        return checked(weft_query_parallel, detail::run_spans, &jobs) == WEFT_OK;
     }
 
     template <class Value, class Input, class Relationship, class Call, class F> bool walk_tree(Call call, F &f) const {
@@ -259,40 +284,16 @@ template <class... Ts> class query : public detail::term_calls<query<Ts...>> {
                checked(call, &desc) == WEFT_OK;
     }
 
-    // Each callback has a C query of its own, which holds the closure by which it is found again.
-    template <class Payload, class Callback, class... Parts>
-    observer watch(Callback weft_query_desc::*member, Callback run, Parts &&...parts) const {
-        using watcher = detail::query_callback<Payload>;
-        detail::guard checking(world());
-        observer made = detail::new_observer(link(), nullptr, {}, nullptr);
-        detail::descs whole;
-        detail::closures kept(link());
-        if (!this->selection_.describe(whole, kept)) return checking.pass(observer());
-        const char *name = weft_may_set_up(world()) ? made.name.c_str() : nullptr;
-        void *ctx = kept.keep(detail::enclose<watcher>(link(), name, detail::query_observer{nullptr},
-                                                       Payload{std::forward<Parts>(parts)...}));
-        whole.query.group_by = nullptr;
-        whole.query.*member = run;
-        whole.query.ctx = ctx;
-        if (ctx) detail::closure<watcher>::of(ctx).query = weft_query_create(world(), &whole.query);
-        return checking.pass(ctx && detail::closure<watcher>::of(ctx).query) ? made : observer();
+    template <class F> observer watch_rows(weft_span_fn *weft_query_desc::*member, F &f) const {
+        return detail::watch(this->selection_, member, detail::run_spans, detail::lambda(f),
+                             detail::body<detail::by_row, terms, F>::callback());
     }
-    template <class F> observer watch_rows(weft_span_fn *weft_query_desc::*member, F &&f) const {
-        using callback = detail::span_callback<detail::by_row, terms, std::decay_t<F>>;
-        weft_span_fn *run = [](weft_span *span, void *ctx) {
-            detail::closure<detail::query_callback<callback>>::of(ctx).callback.run(
-                static_cast<detail::context *>(ctx)->shared, span, 0);
+    template <class F> observer watch_archetypes(weft_archetype_fn *weft_query_desc::*member, F &f) const {
+        weft_archetype_fn *trampoline = [](const weft_archetype *raw, void *ctx) {
+            detail::contain(detail::world_of(ctx),
+                            [&] { detail::payload_of<F>(ctx)(archetype(detail::link_in(ctx), raw)); });
         };
-        return watch<callback>(member, run, std::forward<F>(f), this->selection_.shape);
-    }
-    template <class F> observer watch_archetypes(weft_archetype_fn *weft_query_desc::*member, F &&f) const {
-        weft_archetype_fn *run = [](const weft_archetype *raw, void *ctx) {
-            const detail::link own = detail::link_in(ctx);
-            detail::contain(own.raw, [&] {
-                detail::closure<detail::query_callback<std::decay_t<F>>>::of(ctx).callback(archetype(own, raw));
-            });
-        };
-        return watch<std::decay_t<F>>(member, run, std::forward<F>(f));
+        return detail::watch(this->selection_, member, trampoline, detail::lambda(f), {});
     }
 
     mutable detail::lasting_query lasting_;

@@ -33,7 +33,7 @@ constexpr uint32_t places_tried = 8;
 // All that registration needs of a type, so that its code is shared by them all.
 struct type_facts {
     trusted_handle trusted;
-    shared_word *first_of_name;
+    shared_word known, *first_of_name; // `known` is the address of its handle, once a world has it
     const weft_type *own_handle, *(*declared_handle)();
     module_id (*module)();
     uint64_t signature;
@@ -50,6 +50,9 @@ struct type_facts {
     decltype(weft_type_desc::save) save;
     decltype(weft_type_desc::load) load;
 
+    const weft_type *known_handle() const {
+        return reinterpret_cast<const weft_type *>(static_cast<uintptr_t>(known.load()));
+    }
     const weft_type *handle() const { return own_handle ? own_handle : declared_handle(); }
 };
 
@@ -195,6 +198,7 @@ WEFT_RARE_ void remember(shared_state &shared, type_facts &facts) noexcept {
            shared.known[place].load() != address)
         place++;
     if (shared.own) shared.known[place].store(address);
+    facts.known.store(address);
 
     const auto first = static_cast<uintptr_t>(is_built_in(handle) ? self : facts.first_of_name->load());
     const bool is_alone = !first || first == self;
@@ -293,7 +297,7 @@ template <class T> struct listed<resource<T>> : listed<T> { static constexpr rol
 template <class T> struct listed<const buffer<T>> : listed<buffer<const T>> {};
 template <class T> struct listed<const resource<T>> : listed<resource<const T>> {};
 
-template <class Listed> WEFT_ALWAYS_ type_facts &facts_for() {
+template <class Listed> constexpr type_facts &facts_for() {
     using T = typename listed<Listed>::type;
     static_assert(
         listed<Listed>::first_use != role::buffer || is_plain<T>,

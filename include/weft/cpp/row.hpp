@@ -49,7 +49,7 @@ class span {
         const weft_type *type = detail::use<T>(link_);
         if (!type) return {};
         return {detail::guard(link_.raw).pass(
-                    detail::column_cells<detail::cell_size<T>(), !std::is_const_v<T>>(raw_, type)),
+                    detail::column_cells(raw_, type, detail::cell_size<T>(), !std::is_const_v<T>)),
                 size()};
     }
 

@@ -31,7 +31,7 @@ struct desc_member {
 // The closures that a desc points at, until the world has taken them.
 struct closures {
     link to;
-    void *made[WEFT_MAX_CONDITIONS + 1] = {};
+    void *made[WEFT_MAX_CONDITIONS + 2] = {};
     size_t count = 0;
     bool failed = false;
 
@@ -44,7 +44,7 @@ struct closures {
     // A condition with more is refused, so those need not live.
     void *keep(held closure) {
         failed |= !closure.get();
-        return count <= WEFT_MAX_CONDITIONS ? made[count++] = closure.leave() : nullptr;
+        return count < WEFT_MAX_CONDITIONS + 2 ? made[count++] = closure.leave() : nullptr;
     }
 };
 
@@ -77,10 +77,18 @@ class selection {
         edit(member, &pair, member.size);
     }
 
-    template <class... Ts, size_t... Places> void add_terms(pack<term<Ts, Places>...>) {
-        static_assert(sizeof...(Ts) <= 64, "Weft: a lambda gets at most 64 terms; name the rest in with<>()");
-        (add_term(use<Ts>(to), listed<Ts>::is_optional || term<Ts, Places>::is_resource, term<Ts, Places>::sparse_bit),
-         ...);
+    WEFT_APART_ void add(desc_member member, type_facts &facts, role first_use) {
+        add(member, know_type(to, facts, first_use));
+    }
+
+    WEFT_APART_ void add_terms(term_list terms) {
+        for (const term_facts &term : terms) {
+            const weft_type *type = know_type(to, *term.type, term.first_use);
+            const weft_type_info *info = weft_type_describe(to.raw, type);
+            if (!type || (!term.is_optional && term.found_in != source::resource)) add(WEFT_MANY_(query.include), type);
+            if (info && info->sparse && info->kind == WEFT_KIND_COMPONENT && term.found_in == source::column)
+                shape.sparse |= uint64_t{1} << term.place;
+        }
     }
 
     // False after an error.
@@ -110,13 +118,6 @@ class selection {
         const edit_head head{size, member, is_text};
         edits_.append(&head, sizeof head);
         edits_.append(value, size);
-    }
-
-    WEFT_APART_ void add_term(const weft_type *type, bool selects_nothing, uint64_t sparse_bit) {
-        failed |= !type;
-        if (!selects_nothing) add(WEFT_MANY_(query.include), type);
-        const weft_type_info *info = weft_type_describe(to.raw, type);
-        if (info && info->sparse && info->kind == WEFT_KIND_COMPONENT) shape.sparse |= sparse_bit;
     }
 
     // Every entry of a list starts with a pointer.

@@ -32,7 +32,7 @@ template <class World> struct state_callbacks {
     template <callback state_callbacks::*Which> weft_state_fn *for_c() const {
         weft_state_fn *run = [](weft_world *w, const char *state, void *ctx) {
             World here(link_in(ctx, w));
-            contain(w, [&] { (closure<state_callbacks>::of(ctx).*Which).run(here, state); });
+            contain(w, [&] { (payload_of<state_callbacks>(ctx).*Which).run(here, state); });
         };
         return (this->*Which).run ? run : nullptr;
     }
@@ -65,7 +65,7 @@ class state_calls : public system_calls {
                              s.repeatable};
         guard checking(raw());
         bool calls_back = desc.entered || desc.exited || desc.blurred || desc.focused;
-        held ctx = calls_back ? enclose<callbacks>(link_, nullptr, static_cast<callbacks &&>(s)) : held();
+        held ctx = calls_back ? enclose_copy<callbacks>(link_, s) : held();
         desc.ctx = ctx.get();
         return checking.pass(calls_back && !desc.ctx ? nullptr : weft_state_create(raw(), &desc));
     }

@@ -8,30 +8,42 @@
 namespace weft {
 namespace detail {
 
-// Adds a system that has one of the two functions, and `ctx` as its closure.
-WEFT_APART_ bool add_system(const selection &terms, decltype(weft_system_desc::run) run,
-                            decltype(weft_system_desc::each) each, const held &ctx) {
+WEFT_APART_ void start_system(selection &terms, const char *name, term_list all) {
+    terms.set_text(WEFT_ONE_(system.name), name);
+    terms.set(WEFT_ONE_(system.phase), weft_phase{WEFT_PHASE_UPDATE});
+    terms.add_terms(all);
+}
+
+// Adds a system that has `run_function`, or else `callback` for its spans.
+WEFT_APART_ bool add_system(const selection &terms, term_list all, decltype(weft_system_desc::run) run_function,
+                            const span_callback &callback, const lambda &f) {
+    weft_world *w = terms.to.raw;
+    guard checking(w);
     descs whole;
     weft_system_desc &desc = whole.system;
     closures kept(terms.to);
-    if (!ctx.get() || !terms.describe(whole, kept)) return false;
-    desc.run = run;
-    desc.each = each;
-    desc.ctx = ctx.get();
+    desc.ctx = kept.keep(enclose_for_spans(terms.to, f, callback, terms.shape));
+    desc.run = run_function;
+    desc.each = run_function ? nullptr : run_spans_of_system;
+    bool is_whole = terms.describe(whole, kept);
     whole.query.name = desc.name;
-    // C counts a system as declared only if it lists something.
-    if (terms.concurrent && !desc.reads[0] && !desc.writes[0]) desc.reads[0] = WEFT_TYPE(weft_disabled);
-    if ((each || terms.selects) && (desc.query = weft_query_create(terms.to.raw, &whole.query)) == nullptr)
-        return false;
-    weft_result result = weft_system_add(terms.to.raw, &desc);
+    if (terms.concurrent) {
+        for (const term_facts &term : all)
+            is_whole = is_whole && append(w, term.writes ? desc.writes : desc.reads, term.type->known_handle());
+        // C counts a system as declared only if it lists something.
+        if (!desc.reads[0] && !desc.writes[0]) desc.reads[0] = weft_type_find(w, "weft_disabled");
+    }
+    if (is_whole && (desc.each || terms.selects))
+        is_whole = (desc.query = weft_query_create(w, &whole.query)) != nullptr;
+    is_whole = is_whole && weft_system_add(w, &desc) == WEFT_OK;
     weft_query_destroy(desc.query);
-    return result == WEFT_OK;
+    return checking.pass(is_whole);
 }
 
 template <class F> void run_system(weft_world *w, double dt, void *ctx) {
     contain(w, [&] {
         world_for<F> here(link_in(ctx, w));
-        call_with_world(closure<F>::of(ctx), here, dt);
+        call_with_world(payload_of<F>(ctx), here, dt);
     });
 }
 
@@ -42,9 +54,7 @@ template <class F> void run_system(weft_world *w, double dt, void *ctx) {
 template <class... Ts> class system_builder : public detail::term_calls<system_builder<Ts...>> {
   public:
     system_builder(detail::link to, const char *name) : base(to) {
-        this->selection_.set_text(WEFT_ONE_(system.name), name);
-        this->selection_.set(WEFT_ONE_(system.phase), weft_phase{WEFT_PHASE_UPDATE});
-        this->selection_.add_terms(detail::terms_of<Ts...>());
+        detail::start_system(this->selection_, name, detail::list_of(detail::terms_of<Ts...>()));
     }
 
     /// By default, WEFT_PHASE_UPDATE.
@@ -64,7 +74,7 @@ template <class... Ts> class system_builder : public detail::term_calls<system_b
     [[nodiscard]] system_builder replace() const { return this->setting(WEFT_ONE_(system.replace), true); }
     /// Events that wait for its next run: see world::inbox.
     template <class... Events> [[nodiscard]] system_builder receives() const {
-        return this->template adding<Events...>(WEFT_MANY_(system.receives), detail::role::event);
+        return this->template adding<Events...>(WEFT_MANY_(system.receives), true);
     }
 
     /// Runs the rows as jobs, which share the lambda. A job makes its calls on `row.world`.
@@ -90,50 +100,35 @@ template <class... Ts> class system_builder : public detail::term_calls<system_b
     [[nodiscard]] system_builder structural() const { return this->setting(WEFT_ONE_(system.structural), true); }
 
     /// Adds it, with a lambda as for query::each. A system that was given no types takes them from the lambda.
-    template <class F> bool each(F &&f) const {
+    template <class F> bool each(F f) const {
         if constexpr (sizeof...(Ts) == 0)
-            return each_implied(std::forward<F>(f), typename detail::implied_terms<std::decay_t<F>>::type());
+            return each_implied(f, typename detail::implied_terms<F>::type());
         else
-            return add<detail::by_row, Ts...>(this->selection_, std::forward<F>(f));
+            return add<detail::by_row, detail::terms_of<Ts...>>(this->selection_, f);
     }
     /// Adds it, with a lambda as for query::each_span.
-    template <class F> bool each_span(F &&f) const {
-        return add<detail::by_span, Ts...>(this->selection_, std::forward<F>(f));
+    template <class F> bool each_span(F f) const {
+        return add<detail::by_span, detail::terms_of<Ts...>>(this->selection_, f);
     }
     /// Adds it with no query. The lambda takes (weft::world &, double dt), the world alone or nothing.
-    template <class F> bool run(F &&f) const {
+    template <class F> bool run(F f) const {
         static_assert(sizeof...(Ts) == 0,
                       "Weft: run has no query; call each, or name the types in reads<>() and writes<>()");
-        const detail::link to = this->selection_.to;
-        return detail::guard(to.raw).pass(
-            detail::add_system(this->selection_, detail::run_system<std::decay_t<F>>, nullptr,
-                               detail::enclose<std::decay_t<F>>(to, nullptr, std::forward<F>(f))));
+        return detail::add_system(this->selection_, {}, detail::run_system<F>, {}, detail::lambda(f));
     }
 
   private:
     using base = detail::term_calls<system_builder>;
     friend base;
 
-    template <class F, class... Implied> bool each_implied(F &&f, detail::pack<Implied...>) const {
+    template <class F, class... Implied> bool each_implied(F &f, detail::pack<Implied...>) const {
         detail::selection terms = this->selection_;
-        terms.add_terms(detail::terms_of<Implied...>());
-        return add<detail::by_row, Implied...>(terms, std::forward<F>(f));
+        terms.add_terms(detail::list_of(detail::terms_of<Implied...>()));
+        return add<detail::by_row, detail::terms_of<Implied...>>(terms, f);
     }
-
-    template <class T> static void declare(detail::selection &terms) {
-        using about = detail::listed<T>;
-        constexpr bool only_reads =
-            about::is_const || (detail::is_tag<typename about::type> && about::first_use != detail::role::resource);
-        terms.add(only_reads ? WEFT_MANY_(system.reads) : WEFT_MANY_(system.writes),
-                  detail::handle_of<typename about::type>());
-    }
-
-    template <class By, class... Terms, class F> static bool add(detail::selection terms, F &&f) {
-        using callback = detail::span_callback<By, detail::terms_of<Terms...>, std::decay_t<F>>;
-        if (terms.concurrent) (declare<Terms>(terms), ...);
-        return detail::guard(terms.to.raw)
-            .pass(detail::add_system(terms, nullptr, callback::of_system,
-                                     detail::enclose<callback>(terms.to, nullptr, std::forward<F>(f), terms.shape)));
+    template <class By, class Terms, class F> WEFT_ALWAYS_ static bool add(const detail::selection &terms, F &f) {
+        return detail::add_system(terms, detail::list_of(Terms()), nullptr, detail::body<By, Terms, F>::callback(),
+                                  detail::lambda(f));
     }
 };
 

@@ -99,11 +99,11 @@ template <class Self> class term_calls {
         Self copy = self();
         if constexpr (check_copyable<F>())
             copy.selection_.group_by = [group](descs &whole, closures &kept) {
-                whole.query.ctx = kept.keep(enclose<F>(kept.to, nullptr, group));
+                whole.query.ctx = kept.keep(enclose_copy(kept.to, group));
                 whole.query.group_by = [](const weft_archetype *raw, void *ctx) {
                     int64_t number = 0;
                     contain(world_of(ctx),
-                            [&] { number = static_cast<int64_t>(closure<F>::of(ctx)(archetype(link_in(ctx), raw))); });
+                            [&] { number = static_cast<int64_t>(payload_of<F>(ctx)(archetype(link_in(ctx), raw))); });
                     return number;
                 };
             };
@@ -124,10 +124,10 @@ template <class Self> class term_calls {
         copy.selection_.set_text(member, name.c_str());
         return copy;
     }
-    template <class... Ts, class... Role>
-    Self adding([[maybe_unused]] desc_member member, [[maybe_unused]] Role... first_use) const {
+    template <class... Ts>
+    Self adding([[maybe_unused]] desc_member member, [[maybe_unused]] bool are_events = false) const {
         Self copy = self();
-        (copy.selection_.add(member, use<Ts>(selection_.to, first_use...)), ...);
+        (copy.selection_.add(member, facts_for<Ts>(), are_events ? role::event : listed<Ts>::first_use), ...);
         return copy;
     }
     Self adding_one(desc_member member, const weft_type *type, entity target = {}) const {

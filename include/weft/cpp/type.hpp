@@ -53,7 +53,7 @@ template <class T> bool register_with_hooks(link to, hook_settings<T> &hooks, we
     if (hooks.load) desc.load = own_hooks<T>::run_load;
     held ctx;
     if (desc.init || desc.save || desc.load) {
-        ctx = enclose<own_hooks<T>>(to, nullptr, std::move(hooks.init), std::move(hooks.save), std::move(hooks.load));
+        ctx = enclose_copy<own_hooks<T>>(to, hooks);
         if ((desc.ctx = ctx.get()) == nullptr) return false;
     }
     if (!hooks.defaults.value) return register_type(to, facts_of<T>::value, desc);
