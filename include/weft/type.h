@@ -34,7 +34,7 @@ struct weft_type {
 /** Declares a tag: a type with no data and no typedef. */
 #define WEFT_DECLARE_TAG(T) \
     WEFT_TAG_(T)            \
-    WEFT_HANDLE_(T, #T, 0, 1, NULL)
+    WEFT_HANDLE_(T, #T, 0, 1, WEFT_NO_TEXT_)
 /** The handle of a declared type. */
 #define WEFT_TYPE(T) WEFT_HANDLE_OF_(T)
 
@@ -283,9 +283,10 @@ constexpr uint64_t weft_last_word_(const char *text, uint64_t hash = 0) {
     return *text ? weft_last_word_(text + 1, *text == ':' ? 0 : hash * 131 + static_cast<uint64_t>(*text)) : hash;
 }
 constexpr uint64_t weft_digest_(const char *text, uint64_t hash) {
-    for (; text && *text; text++) hash = hash * 131 + static_cast<unsigned char>(*text);
+    for (; *text; text++) hash = hash * 131 + static_cast<unsigned char>(*text);
     return hash;
 }
+constexpr uint64_t weft_digest_(decltype(nullptr), uint64_t hash) { return hash; }
 template <size_t Size, uint64_t QuotedName> struct weft_declared_ {
     static constexpr uint64_t quoted_name = QuotedName;
     static constexpr bool is_tag = Size == 0;
@@ -342,6 +343,7 @@ template <class E> decltype((weft_unqualified_)(static_cast<E *>(nullptr))) weft
                   "Weft's C calls move values with memcpy, which this type does not allow: include <weft/weft.hpp>, " \
                   "and use it through weft::world with no declaration");
 #define WEFT_TAG_(T) struct T;
+#define WEFT_NO_TEXT_ nullptr
 #define WEFT_ALIGN_(T) alignof(T)
 #define WEFT_TEMP_(T, ...) weft_first_<T>({__VA_ARGS__})
 #define WEFT_LIST_(T, ...) weft_first_<T>({__VA_ARGS__}), sizeof(weft_length_<T>({__VA_ARGS__}))
@@ -361,6 +363,7 @@ template <class E> decltype((weft_unqualified_)(static_cast<E *>(nullptr))) weft
 #define WEFT_HANDLE_OF_(T) ((const weft_type *)&weft_type_of_##T)
 #define WEFT_COPYABLE_(T)
 #define WEFT_TAG_(T)
+#define WEFT_NO_TEXT_ NULL
 #define WEFT_ALIGN_(T) _Alignof(T)
 #define WEFT_TEMP_(T, ...) ((T[1]){__VA_ARGS__})
 #define WEFT_LIST_(T, ...) (T[]){__VA_ARGS__}, sizeof((T[]){__VA_ARGS__}) / sizeof(T)

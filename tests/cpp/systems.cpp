@@ -94,8 +94,7 @@ static uint64_t play(fixture *f, uint32_t workers) {
     fixed(world.system("listen")).receives<Chat>().writes<weft::resource<Gravity>>().run([](weft::world &here) {
         for (const Chat &chat : here.inbox<Chat>()) here.resource_mut<Gravity>()->pull += float(chat.words.size());
     });
-    CHECK(std::string(world.schedule_text()).find("\"award\": parallel; writes game::Profile") !=
-          std::string::npos);
+    CHECK(std::string(world.schedule_text()).find("\"award\": parallel; writes game::Profile") != std::string::npos);
     CHECK(world.sync_test(3) && world.query<Enemy>().count() == 18 && world.resource<Gravity>()->pull > 500);
     return world.hash();
 }

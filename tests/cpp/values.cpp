@@ -72,6 +72,7 @@ CPP_TEST(a_boxed_value_never_moves_and_is_destroyed_once) {
 }
 
 CPP_TEST(boxes_come_from_the_worlds_allocator) {
+    world.despawn(world.spawn(Aligned{}));
     entity e = world.spawn(Aligned{});
     size_t blocks = f->heap.blocks;
     world.spawn(Aligned{});

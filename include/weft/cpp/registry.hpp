@@ -91,8 +91,7 @@ template <class T> constexpr uint64_t signature_of() {
     uint64_t digest = 0;
     if constexpr (!is_tag<T>) digest = uint64_t{sizeof(T)} * 256 + alignof(T);
     if constexpr (is_reflected<T>) digest = weft_digest_(weft_reflect_(weft_of_<T>()).names, digest);
-    const auto name = own_name<T>::value; // under UBSan, GCC cannot tell at compile time that the original is not null
-    return weft_digest_(name.letters, digest);
+    return weft_digest_(own_name<T>::value.letters, digest);
 }
 
 template <class T> constexpr type_facts gather_facts() {
