@@ -68,6 +68,12 @@ typedef struct weft_field_value {
 /** Takes the bytes of a save hook. Gives false when memory has run out. */
 typedef bool weft_write_fn(void *sink, const void *data, size_t size);
 
+/** Reads, and may change, the weft_entity at `id`. */
+typedef bool weft_id_fn(void *id, void *visitor);
+
+struct weft_document;
+struct weft_document_type;
+
 /** Hooks may read the world but not change it, and run on workers when a job sets a value. A `drop` hook must not read
  *  entities' values that have one, since the same call may have dropped them already. */
 typedef struct weft_type_desc {
@@ -119,6 +125,14 @@ typedef struct weft_type_desc {
     /** Unless the type is transient, the hash and saves refuse it while it is in use, and their error ends with this
      *  text, which is a reason and a way out: "it has no lasting name; give it one". */
     const char *unsaved_because WEFT_ZERO_;
+    /** Calls `visit` on each ID that a value holds outside its fields, so that those follow copies and a job's spawns
+     * as `entity` fields do. It stops, and gives false, if `visit` does. It must not call Weft, and must return. Needs
+     * `copy`. */
+    bool (*visit_entities)(void *value, weft_id_fn *visit, void *visitor, void *ctx) WEFT_ZERO_;
+    /** As `load`, for a save from when the type had fields and no hooks: `packed` is one value of `saved`. Needs
+     * `load`. */
+    bool (*load_fields)(void *value, const struct weft_document *document, const struct weft_document_type *saved,
+                        const void *packed, void *ctx) WEFT_ZERO_;
 } weft_type_desc;
 
 /** Registers a type; everything in the desc is copied. Registering a name again, with no scope open and the same

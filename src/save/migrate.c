@@ -97,6 +97,10 @@ static bool match_payload(const wf_loader *loader, wf_migration *migration) {
         migration->is_preset = wf_can_duplicate(type);
         return true;
     }
+    migration->by_hook =
+        encoding == WEFT_ENCODING_HOOKS &&
+        (saved->encoding == encoding || (saved->encoding == WEFT_ENCODING_FIELDS && type->hooks.load_fields));
+    if (migration->by_hook) return true;
     if (saved->encoding != encoding)
         return wf_codec_refuse(loader->codec,
                                "%.100s was saved %s and is now saved %s; register the old form under the old name, and "
@@ -194,7 +198,7 @@ bool wf_migrations_plan(wf_loader *loader, const weft_load_desc *desc) {
 
 static bool is_field_taken(const wf_migration *migration, const weft_field_info *field) {
     if (!migration->has_payload) return false;
-    bool taken = migration->saved->encoding != WEFT_ENCODING_FIELDS;
+    bool taken = migration->by_hook || migration->saved->encoding != WEFT_ENCODING_FIELDS;
     for (uint32_t i = 0; i < migration->type->info.field_count; i++) taken |= migration->origins[i] == field;
     return taken;
 }

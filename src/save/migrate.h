@@ -12,6 +12,7 @@ typedef struct wf_migration {
     wf_type **new_needs;             /* what it needs now and did not then */
     uint32_t new_need_count;
     bool has_payload; /* the saved type has more than a target */
+    bool by_hook;     /* the type's hooks build its values */
     bool flat;        /* an array of packed values is an array of values, but for the byte order of targets */
     bool is_preset;   /* a prefab takes the type's defaults, and no saved value may differ from the saved ones */
     bool ignored;     /* a resource or an event that is not loaded, and no loss */

@@ -101,6 +101,23 @@ static void *with_exported_ids(exporter *x, const wf_type *type, const void *str
     return copy;
 }
 
+/* The IDs that a hook visits are in memory that a bitwise copy would share with the prefab. */
+static bool export_value(exporter *x, const wf_type *type, const void *value, unsigned char *packed) {
+    const wf_env *env = &x->codec->world->env;
+    if (!type->hooks.visit_entities) {
+        const void *copy = with_exported_ids(x, type, value, 1);
+        return copy && wf_pack_structs(&x->packing, type, copy, 1, packed);
+    }
+    void *copy = wf_codec_take_aligned(x->codec, 1, type->handle.size);
+    if (!copy) return false;
+    if (!wf_values_copy(env, type, copy, value, 1))
+        return wf_codec_step(x->codec, wf_copy_failed(env, x->codec->call, type));
+    wf_structs_visit(type, WEFT_SCALAR_ENTITY, copy, 1, export_reference, x);
+    bool is_packed = wf_pack_structs(&x->packing, type, copy, 1, packed);
+    wf_values_drop(env, type, copy, 1);
+    return is_packed;
+}
+
 static bool export_buffer(exporter *x, const exported_value *value, weft_document_column *column) {
     const weft_buffer_ *own = part_at(x, value->part)->values[value->index].data;
     weft_buffer_ copy = {with_exported_ids(x, &x->types[value->type], own->items, own->count), .count = own->count};
@@ -116,10 +133,9 @@ static bool export_column(exporter *x, const exported_value *values, uint32_t co
     size_t stride = x->document->types[values->type].size;
     unsigned char *packed = wf_codec_take(x->codec, count, stride);
     column->values = packed;
-    for (uint32_t i = 0; packed && stride && i < count; i++) {
-        const void *copy = with_exported_ids(x, type, part_at(x, values[i].part)->values[values[i].index].data, 1);
-        if (!copy || !wf_pack_structs(&x->packing, type, copy, 1, packed + i * stride)) return false;
-    }
+    for (uint32_t i = 0; packed && stride && i < count; i++)
+        if (!export_value(x, type, part_at(x, values[i].part)->values[values[i].index].data, packed + i * stride))
+            return false;
     return packed != NULL;
 }
 

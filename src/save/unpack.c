@@ -106,15 +106,20 @@ static bool intern_loaded_string(void *element, void *ctx) {
     return !text || store_string(ctx, &(weft_document_text){text, strlen(text)}, element);
 }
 
-static bool unpack_by_hook(unpacker *u, const unsigned char *packed, unsigned char *value) {
+static bool unpack_by_hook(unpacker *u, const weft_document_type *saved, const unsigned char *packed,
+                           unsigned char *value) {
     const wf_type *type = u->type;
     const wf_env *env = u->loader->store->env;
     size_t target = wf_is_relationship(type) ? sizeof(weft_entity) : 0;
-    const weft_document_text *text = wf_saved_text(u->loader->document, packed + target);
-    if (!text) return wf_unpack_defaults(u->loader, type, 1, value);
+    const weft_document *document = u->loader->document;
+    bool had_fields = saved->encoding == WEFT_ENCODING_FIELDS;
+    const weft_document_text *text = had_fields ? NULL : wf_saved_text(document, packed + target);
+    if (!text && !had_fields) return wf_unpack_defaults(u->loader, type, 1, value);
     memset(value, 0, type->handle.size);
     wf_copy_little_endian(value, packed, target, 1);
-    bool sealed = wf_seal(env), loaded = type->hooks.load(value, text->data, text->size, type->hooks.ctx);
+    bool sealed = wf_seal(env), loaded = had_fields
+                                             ? type->hooks.load_fields(value, document, saved, packed, type->hooks.ctx)
+                                             : type->hooks.load(value, text->data, text->size, type->hooks.ctx);
     wf_unseal(env, sealed);
     if (!loaded) return refuse_saved_value(u, "the load hook", "refused the saved bytes; make it read them");
     if (!(type->traits & WF_HAS_STRINGS) ||
@@ -135,11 +140,11 @@ static bool unpack_payloads(unpacker *u, const wf_migration *migration, const un
                             unsigned char *values) {
     const wf_type *type = migration->type;
     size_t stride = migration->saved->size, size = type->handle.size;
-    if (migration->saved->encoding == WEFT_ENCODING_HOOKS) {
+    if (migration->by_hook) {
         for (uint32_t row = 0; row < count; row++) {
             if (u->owners) u->owner = u->owners[row];
             u->index = row;
-            if (unpack_by_hook(u, packed + row * stride, values + row * size)) continue;
+            if (unpack_by_hook(u, migration->saved, packed + row * stride, values + row * size)) continue;
             wf_values_drop(u->loader->store->env, type, values, row);
             return false;
         }

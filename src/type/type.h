@@ -13,6 +13,9 @@ typedef struct wf_hooks {
     bool (*save)(const void *value, weft_write_fn *write, void *sink, void *ctx);
     bool (*load)(void *value, const void *data, size_t size, void *ctx);
     void *ctx;
+    bool (*visit_entities)(void *value, weft_id_fn *visit, void *visitor, void *ctx);
+    bool (*load_fields)(void *value, const weft_document *document, const weft_document_type *saved, const void *packed,
+                        void *ctx);
 } wf_hooks;
 
 typedef struct wf_type {

@@ -57,6 +57,11 @@ void wf_values_run_drop(const wf_env *env, const wf_type *type, void *values, ui
 bool wf_structs_visit(const wf_type *type, weft_scalar scalar, void *values, uint32_t count, wf_element_fn *visit,
                       void *ctx) {
     size_t element_size = wf_scalar_size(scalar);
+    if (scalar == WEFT_SCALAR_ENTITY && type->hooks.visit_entities)
+        for (size_t row = 0; row < count; row++)
+            if (!type->hooks.visit_entities((unsigned char *)values + row * type->handle.size, visit, ctx,
+                                            type->hooks.ctx))
+                return false;
     for (uint32_t f = 0; f < type->info.field_count; f++) {
         const weft_field_info *field = &type->info.fields[f];
         if (field->scalar != scalar) continue;

@@ -204,6 +204,68 @@ CPP_TEST(a_member_that_does_not_fit_is_named_and_nothing_loads) {
     CHECK(std::exchange(f->log.count, 0u) == 2 && world.stats().entities == 0);
 }
 
+struct Scroll {
+    const char *title;
+    char seal[4];
+    int16_t marks[2][2];
+    then::Spot pos[2];
+    entity reader;
+    int lost;
+};
+struct Book {
+    std::string title = "untitled", seal = {}, author = "anonymous";
+    double marks[2][2] = {};
+    now::Spot at[2] = {};
+    entity reader = {};
+    std::vector<entity> borrowers = {};
+};
+struct Atlas {
+    std::vector<int> marks;
+};
+WEFT_REFLECT(Scroll, title, seal, marks, pos, reader, lost);
+WEFT_REFLECT(Book, title, seal, author, marks, at, reader, borrowers);
+WEFT_FORMERLY(Book, at, "pos");
+WEFT_REFLECT(Atlas, marks);
+
+CPP_TEST(a_plain_type_that_gains_a_string_loads_its_old_saves) {
+    weft::world old, other;
+    entity e = old.spawn(Scroll{"Maps", {'w', 'a', 'x', '!'}, {{1, 2}, {3, -4}}, {{5}, {6}}, entity(1), 7});
+    world.register_component<Book>(weft::formerly("game::Scroll"));
+    world.load(old.save());
+    const Book &book = *world.get<Book>(e);
+    CHECK(book.title == "Maps" && book.seal == "wax!" && book.author == "anonymous");
+    CHECK(book.marks[1][1] == -4 && book.at[1].x == 6 && book.reader == e);
+    other.register_component<Atlas>(weft::formerly("game::Scroll"));
+    CHECK_ERROR(WEFT_ERROR_FORMAT, "game::Atlas, marks was saved as an array", other.load(old.save()));
+}
+
+CPP_TEST(entities_in_a_boxed_value_follow_its_copies) {
+    entity root = world.spawn(), child = world.spawn(weft::child_of{root}, weft::name{"child"});
+    Book book;
+    book.reader = root;
+    book.borrowers = {child};
+    world.set(root, book);
+    auto is_whole = [&](entity copy) {
+        const Book &own = *world.get<Book>(copy);
+        return own.reader == copy && world.get<weft::child_of>(own.borrowers.at(0))->target == copy;
+    };
+    auto saved = world.save();
+    CHECK(is_whole(world.clone(root, true)) && is_whole(world.spawn_prefab(world.make_prefab("base", root))));
+    CHECK(is_whole(
+        world.spawn_prefab(weft::json::make_prefab(world, "variant", R"({"entities": [{"prefab": "base"}]})"))));
+    CHECK(is_whole(world.spawn_prefab(world.find_prefab("base"))));
+    world.load(saved, weft::instantiate,
+               weft::on_entity([&](entity was, entity is) { root = was == book.reader ? is : root; }));
+    CHECK(root != book.reader && is_whole(root));
+
+    entity host = world.spawn(Position{});
+    world.query<Position>().each_parallel([&](weft::row row, Position &) {
+        book.reader = row.world.spawn();
+        row.world.set(host, book);
+    });
+    CHECK(world.is_alive(world.get<Book>(host)->reader));
+}
+
 // Stands in for a boxed type, to save any bytes under its name or to read those that it saved.
 struct Raw {
     std::string bytes;

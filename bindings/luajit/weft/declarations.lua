@@ -43,6 +43,9 @@ typedef struct weft_field { const char *name; const char *type; uint32_t offset,
     private_holds; } weft_field;
 typedef struct weft_field_value { const char *name; const void *data; size_t size; } weft_field_value;
 typedef bool weft_write_fn(void *sink, const void *data, size_t size);
+typedef bool weft_id_fn(void *id, void *visitor);
+struct weft_document;
+struct weft_document_type;
 typedef struct weft_type_desc { const weft_type *type; weft_kind kind; weft_field fields[WEFT_MAX_FIELDS]; const void
     *defaults; const weft_type *needs[WEFT_MAX_TERMS]; bool (*init)(void *value, void *ctx); bool (*copy)(void *to,
     const void *from, void *ctx); void (*drop)(void *value, void *ctx); void *ctx; bool opaque; bool transient; bool
@@ -50,7 +53,9 @@ typedef struct weft_type_desc { const weft_type *type; weft_kind kind; weft_fiel
     *formerly; bool (*save)(const void *value, weft_write_fn *write, void *sink, void *ctx); bool (*load)(void *value,
     const void *data, size_t size, void *ctx); const weft_field_value *field_defaults; size_t field_default_count; bool
     buffer; bool move_only; const struct weft_field_info *exact_fields; size_t exact_field_count; const char
-    *unsaved_because; } weft_type_desc;
+    *unsaved_because; bool (*visit_entities)(void *value, weft_id_fn *visit, void *visitor, void *ctx); bool
+    (*load_fields)(void *value, const struct weft_document *document, const struct weft_document_type *saved, const void
+    *packed, void *ctx); } weft_type_desc;
 weft_result weft_register_raw(weft_world *w, const weft_type_desc *desc);
 const weft_type *weft_type_find(const weft_world *w, const char *name);
 const weft_type *weft_type_at(const weft_world *w, uint32_t index);

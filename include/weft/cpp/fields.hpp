@@ -9,10 +9,11 @@ namespace weft::detail {
 // A path is a member's name and then its former names, with commas. It is null once memory has run out.
 class field_list {
   public:
+    // Without a type it only joins paths.
     field_list(weft_world *w, const weft_type *type) : world_(w) {
-        size_t align = type->align ? type->align : 1;
-        auto address = reinterpret_cast<uintptr_t>(take(type->size + align));
-        sample = reinterpret_cast<unsigned char *>((address + align - 1) / align * align);
+        if (!type) return;
+        auto address = reinterpret_cast<uintptr_t>(take(size_t{type->size} + type->align));
+        sample = reinterpret_cast<unsigned char *>((address + type->align - 1) / type->align * type->align);
     }
     field_list(const field_list &) = delete;
     ~field_list() { weft_scratch_free(world_, &scratch_); }

@@ -3,6 +3,7 @@
 #define WEFT_CPP_HOOKS_HPP
 
 #include "cell.hpp"
+#include "old_fields.hpp"
 #include "record_reader.hpp"
 
 namespace weft::detail {
@@ -65,13 +66,58 @@ template <class T> bool save_members(const void *cell, weft_write_fn *write, voi
     });
 }
 
-template <class T> bool load_members(void *cell, const void *data, size_t size, void *ctx) {
+template <class T, class Reader> bool load_with_reader(void *cell, void *ctx, Reader &&reader) {
     return load_value<T>(cell, ctx, [&](T &value) {
-        record_reader reader(data, size);
-        return reader.read_all(value) ||
-               report(world_of(ctx), WEFT_ERROR_FORMAT, "weft_load: in %s, %.*s %s", handle_of<T>()->name,
+        if (reader.read_all(value)) return true;
+        if (!reader.problem) return report_no_memory(world_of(ctx));
+        return report(world_of(ctx), WEFT_ERROR_FORMAT, "weft_load: in %s, %.*s %s", handle_of<T>()->name,
                       static_cast<int>(reader.member.size()), reader.member.data(), reader.problem);
     });
+}
+
+template <class T> bool load_members(void *cell, const void *data, size_t size, void *ctx) {
+    return load_with_reader<T>(cell, ctx, record_reader(data, size));
+}
+
+template <class T>
+bool load_old_fields(void *cell, const weft_document *saved, const weft_document_type *type, const void *packed,
+                     void *ctx) {
+    return load_with_reader<T>(cell, ctx, field_reader(world_of(ctx), *saved, *type, packed));
+}
+
+template <class M, class... Seen> constexpr bool holds_entities();
+template <class... Seen, auto... Pointers> constexpr bool any_holds_entities(members<Pointers...>) {
+    return (holds_entities<member_type<Pointers>, Seen...>() || ...);
+}
+template <class M, class... Seen> constexpr bool holds_entities() {
+    if constexpr (array_of<M>::is_one || is_vector<M>)
+        return holds_entities<typename decltype(element_of<M>())::type, Seen...>();
+    else if constexpr (is_reflected<M> && !(std::is_same_v<M, Seen> || ...))
+        return any_holds_entities<M, Seen...>(weft_reflect_(weft_of_<M>()));
+    else
+        return std::is_same_v<M, entity>;
+}
+
+template <class M>
+bool visit_entities_in([[maybe_unused]] M &value, [[maybe_unused]] weft_id_fn *visit, [[maybe_unused]] void *visitor) {
+    if constexpr (!holds_entities<M>()) {
+        return true;
+    } else if constexpr (std::is_same_v<M, entity>) {
+        return visit(&value, visitor);
+    } else if constexpr (is_reflected<M>) {
+        return each_member<M>([&](auto pointer, bytes, const char *) {
+            return visit_entities_in(*unconst(detail::address_of(value.*pointer)), visit, visitor);
+        });
+    } else {
+        for (auto &element : value)
+            if (!visit_entities_in(*unconst(detail::address_of(element)), visit, visitor)) return false;
+        return true;
+    }
+}
+
+template <class T> bool visit_entities(void *cell, weft_id_fn *visit, void *visitor, void *) {
+    T *value = value_in<T>(cell);
+    return !value || visit_entities_in(*value, visit, visitor);
 }
 
 // The hooks that the program gave as options.

@@ -49,6 +49,8 @@ struct type_facts {
     decltype(weft_type_desc::drop) drop;
     decltype(weft_type_desc::save) save;
     decltype(weft_type_desc::load) load;
+    decltype(weft_type_desc::load_fields) load_fields;
+    decltype(weft_type_desc::visit_entities) visit_entities;
 
     const weft_type *known_handle() const {
         return reinterpret_cast<const weft_type *>(static_cast<uintptr_t>(known.load()));
@@ -125,6 +127,8 @@ template <class T> constexpr type_facts gather_facts() {
         facts.drop = drop_hook<T>;
         if constexpr (!is_boxed<T> && is_copyable<T>()) facts.make_defaults = fill_with_defaults<T>;
         if constexpr (is_described<T>()) facts.save = save_members<T>, facts.load = load_members<T>;
+        if constexpr (is_reflected<T>) facts.load_fields = load_old_fields<T>;
+        if constexpr (holds_entities<T>()) facts.visit_entities = visit_entities<T>;
     }
     return facts;
 }
@@ -233,7 +237,8 @@ WEFT_RARE_ bool register_type(link to, type_facts &facts, weft_type_desc &desc) 
     desc.copy = facts.copy;
     desc.drop = facts.drop;
     desc.move_only = facts.move_only;
-    if (!desc.save && !desc.load) desc.save = facts.save, desc.load = facts.load;
+    if (!desc.save && !desc.load) desc.save = facts.save, desc.load = facts.load, desc.load_fields = facts.load_fields;
+    desc.visit_entities = facts.visit_entities;
     if (!desc.ctx) desc.ctx = static_cast<context *>(shared);
     desc.unsaved_because = why_unsaved(facts, desc);
 
