@@ -1,5 +1,7 @@
 # The examples. With WEFT_TESTS each is also a test; without, one whose library is missing is left out.
 
+set(CMAKE_CXX_STANDARD 17) # the oldest that <weft/weft.hpp> takes
+
 function(weft_add_example target)
     add_executable(${target} ${ARGN})
     target_link_libraries(${target} PRIVATE weft::weft weft::deterministic $<$<BOOL:${UNIX}>:m>)
@@ -16,7 +18,7 @@ endfunction()
 weft_add_example(weft_demo demo.c)
 weft_test_example(demo weft_demo 4000)
 
-file(GLOB topics CONFIGURE_DEPENDS topics/*.c)
+file(GLOB topics CONFIGURE_DEPENDS topics/*.c topics/*.cpp)
 if(NOT WEFT_FILES)
     list(FILTER topics EXCLUDE REGEX "_saves.c$")
 endif()

@@ -2,8 +2,9 @@
 
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 file(GLOB pages CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/docs/*.md)
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${pages} extract.py given.h)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${pages} extract.py given.h given.hpp)
 
+set(CMAKE_CXX_STANDARD 17) # the oldest that <weft/weft.hpp> takes
 add_custom_target(snippets)
 foreach(page IN LISTS pages)
     cmake_path(GET page STEM page_name)

@@ -14,13 +14,13 @@ SNIPPET = re.compile(
 )
 PROGRAM = re.compile(r"^int main\(", re.MULTILINE)
 FILE_SCOPE = re.compile(
-    r"#|(static|typedef|extern|namespace|template|using)\b|WEFT_(DECLARE|STRUCT)"
-    r"|(struct|enum|union|class)( \w+)? \{"
+    r"#|(static|typedef|extern|namespace|template|using)\b|WEFT_(DECLARE|STRUCT|REFLECT|FORMERLY|NAME)"
+    r"|(struct|enum|union|class)[\w :]* \{"
     r"|(?!else\b)\w[\w ]*[ *]+\w+\([^=]*(\{|,$)"
 )
-DECLARED = re.compile(r"WEFT_(?:DECLARE\w*|STRUCT)\((\w+)")
+DECLARED = re.compile(r"(?:WEFT_(?:DECLARE\w*|STRUCT)\(|^struct )(\w+)", re.MULTILINE)
 NOT_CODE = re.compile(r'"(?:\\.|[^"\\])*"|\'(?:\\.|[^\'\\])*\'|//[^\n]*|/\*.*?\*/', re.DOTALL)
-GIVEN = (Path(__file__).parent / "given.h").read_text()
+GIVEN = {"c": "given.h", "cpp": "given.hpp"}
 
 
 def snippets(page):
@@ -45,14 +45,14 @@ def items(code):
             start = end
 
 
-def given_besides(declarations):
-    """given.h without the paragraphs whose types the page declares itself."""
+def given_besides(language, declarations):
+    """What a language is given, without the paragraphs whose types the page declares itself."""
     own = set(DECLARED.findall(declarations))
-    paragraphs = GIVEN.split("\n\n")
+    paragraphs = (Path(__file__).parent / GIVEN[language]).read_text().split("\n\n")
     return "\n\n".join(text for text in paragraphs if own.isdisjoint(DECLARED.findall(text)))
 
 
-def join_fragments(path, fragments):
+def join_fragments(path, language, fragments):
     """One source file in which each fragment's statements open a block inside those of the one before."""
     declarations = statements = ""
     for line, code in fragments:
@@ -63,9 +63,12 @@ def join_fragments(path, fragments):
                 declarations += located
             else:
                 statements += located
-    result, ending = ("int", "return 0;") if re.search(r"\breturn [^;]", statements) else ("void", "")
+    # In C++ a `return` is a lambda's.
+    gives_result = language == "c" and re.search(r"\breturn [^;]", statements)
+    result, ending = ("int", "return 0;") if gives_result else ("void", "")
     closing = "}" * len(fragments)
-    return f"{given_besides(declarations)}\n{declarations}{result} page(void) {{\n{statements}{closing}{ending}}}\n"
+    given = given_besides(language, declarations)
+    return f"{given}\n{declarations}{result} page(void) {{\n{statements}{closing}{ending}}}\n"
 
 
 def sources(path):
@@ -79,7 +82,7 @@ def sources(path):
         else:
             fragments.setdefault(language, []).append((line, code))
     for language, of_language in fragments.items():
-        yield f"fragments.{language}", join_fragments(path, of_language)
+        yield f"fragments.{language}", join_fragments(path, language, of_language)
 
 
 def main(page, folder):
