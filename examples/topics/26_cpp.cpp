@@ -105,7 +105,11 @@ static void show() {
 
 } // namespace orchard
 
-int main() try { orchard::show(); } catch (const std::exception &error) {
-    std::fprintf(stderr, "%s\n", error.what());
-    return 1;
+int main() {
+    try {
+        orchard::show();
+    } catch (const std::exception &error) {
+        std::fprintf(stderr, "%s\n", error.what());
+        return 1;
+    }
 }
