@@ -9,5 +9,7 @@ add_custom_target(weft_dist VERBATIM
 configure_file(${CMAKE_CURRENT_LIST_DIR}/Doxyfile.in Doxyfile @ONLY)
 add_custom_target(weft_docs VERBATIM
     COMMAND doxygen ${PROJECT_BINARY_DIR}/Doxyfile
+    # The calls of the class that is furthest from weft::world must have reached its page.
+    COMMAND grep -q ">register_component</a>" ${WEFT_OUTPUT_DIR}/docs/classweft_1_1world.html
     COMMAND ${CMAKE_COMMAND} -E echo "Wrote ${WEFT_OUTPUT_DIR}/docs/index.html"
     WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})

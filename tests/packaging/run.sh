@@ -29,6 +29,7 @@ build_consumer() {
     cmake -S "$consumer" -B . -DCMAKE_EXPORT_COMPILE_COMMANDS=ON "$@"
     cmake --build .
     ./game
+    ./game_cpp
     ./namespaces
 }
 
@@ -74,8 +75,9 @@ find_package_gives_static_and_shared() {
 
 find_package_gives_json_on_request() {
     cmake -S "$consumer" -B . -DCMAKE_PREFIX_PATH="$prefix" -DCOMPONENTS=json
-    cmake --build . --target json
+    cmake --build . --target json json_cpp
     ./json
+    ./json_cpp
 }
 
 pkg_config_gives_static_and_shared() {
@@ -84,7 +86,9 @@ pkg_config_gives_static_and_shared() {
     pkg-config --cflags --libs weft | xargs cc "$consumer/game.c" -o shared
     pkg-config --cflags --libs --static weft | xargs cc -static "$consumer/game.c" -o static
     pkg-config --cflags --libs weft-json | xargs cc "$consumer/json.c" -o json
+    pkg-config --cflags --libs weft | xargs c++ -std=c++17 "$consumer/game.cpp" -o shared_cpp
     links_shared_weft shared
+    LD_LIBRARY_PATH=$prefix/lib ./shared_cpp
     LD_LIBRARY_PATH=$prefix/lib ./shared
     LD_LIBRARY_PATH=$prefix/lib ./json
     ./static
@@ -166,8 +170,10 @@ headers_give_no_warnings() {
         compile+=("${warnings[@]}" -Wundef -I"$prefix/include")
         "${compile[@]}" -O2 -c "$consumer/game.c" "$consumer/json.c"
     done
-    clang++ -std=c++20 "${warnings[@]}" -I"$prefix/include" -fsyntax-only "$consumer/namespaces.cpp"
-    g++ -std=c++20 "${warnings[@]}" -I"$prefix/include" -fsyntax-only "$consumer/namespaces.cpp"
+    for compiler in g++ clang++; do
+        "$compiler" -std=c++20 "${warnings[@]}" -Wold-style-cast -I"$prefix/include" -fsyntax-only \
+            "$consumer"/{namespaces,json}.cpp
+    done
 }
 
 # Writes all.c, and what it needs of a C library, for a Clang that passes for another compiler.
@@ -316,6 +322,7 @@ project_without_c_links_weft() {
     cmake -S "$consumer" -B embedded -DCXX_ONLY=ON -DFOLDER="$sources"
     for way in installed embedded; do
         cmake --build $way
+        $way/game_cpp
         $way/namespaces
     done
 }
@@ -355,16 +362,20 @@ commit_all() {
     git -C "$1" -c user.name=test -c user.email=test@example.com -c commit.gpgsign=false commit -q -m Import
 }
 
+# build_drop_in CXX_COMPILER C_COMPILER [FLAG...]
 build_drop_in() {
-    cp "$scratch"/drop-in/* "$consumer"/{game.c,check.h} .
+    cp "$scratch"/drop-in/* "$consumer"/{game.c,game.cpp,check.h} .
     grep 'BSD 2-Clause' LICENSE.xxhash
-    "$@" "${warnings[@]}" -DDROP_IN game.c weft.c -pthread -lm -o game
+    "${@:2}" "${warnings[@]}" -DDROP_IN -c game.c weft.c
+    "$2" game.o weft.o -pthread -lm -o game
+    "$1" -std=c++17 "${warnings[@]}" -Wold-style-cast -DDROP_IN game.cpp weft.o -pthread -o game_cpp
     ./game
+    ./game_cpp
 }
 
-drop_in_builds_with_gcc() { build_drop_in gcc -std=c11; }
+drop_in_builds_with_gcc() { build_drop_in g++ gcc -std=c11; }
 
-drop_in_builds_with_clang() { build_drop_in clang; }
+drop_in_builds_with_clang() { build_drop_in clang++ clang; }
 
 if [[ $1 != unpack && $1 != clean_up ]]; then
     scratch=$(readlink "$link")

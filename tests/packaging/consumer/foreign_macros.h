@@ -1,4 +1,4 @@
-/* The everyday words that Qt, windows.h and Xlib define as macros, each as something that no declaration survives. */
+/* The everyday words that other libraries define as macros, each as something that no declaration survives. */
 
 /* Qt */
 #define slots @
@@ -50,3 +50,6 @@
 #define Unsorted @
 #define Expose @
 #define CurrentTime @
+
+/* complex.h */
+#define I @
