@@ -15,6 +15,8 @@ provided() {
     qemu-system-x86) command -v qemu-system-x86_64 ;;
     emscripten) command -v emcc ;;
     gcc-mingw-w64-*) command -v x86_64-w64-mingw32-gcc ;;
+    g++-mingw-w64-*) command -v x86_64-w64-mingw32-g++ ;;
+    g++-*) command -v "${1#g++-}-g++" ;;
     gcc-*) command -v "${1#gcc-}-gcc" ;;
     libxxhash-dev) pkg-config --exists libxxhash ;;
     libenet-dev) pkg-config --exists libenet ;;

@@ -11,14 +11,20 @@ cross_compile_for() {
     options+=(-DCMAKE_SYSTEM_NAME="$1" -DCMAKE_C_COMPILER="$2")
 }
 
+# cross_gcc SYSTEM TRIPLET
+cross_gcc() {
+    cross_compile_for "$1" "$2-gcc"
+    options+=(-DCMAKE_CXX_COMPILER="$2-g++" -DCMAKE_CXX_FLAGS=-O2 -DCMAKE_EXE_LINKER_FLAGS=-static)
+}
+
 emulate_linux() {
-    scripts/need.sh "gcc-$1-linux-gnu" "libc6-dev-$2-cross" qemu-user
-    cross_compile_for Linux "$1-linux-gnu-gcc"
-    options+=(-DCMAKE_EXE_LINKER_FLAGS=-static -DCMAKE_CROSSCOMPILING_EMULATOR="qemu-$1")
+    scripts/need.sh {gcc,g++}"-$1-linux-gnu" "libc6-dev-$2-cross" qemu-user
+    cross_gcc Linux "$1-linux-gnu"
+    options+=(-DCMAKE_CROSSCOMPILING_EMULATOR="qemu-$1")
 }
 
 use_wine() {
-    scripts/need.sh gcc-mingw-w64-x86-64-win32 wine wine64
+    scripts/need.sh {gcc,g++}-mingw-w64-x86-64-win32 wine wine64
     options+=(-DCMAKE_CROSSCOMPILING_EMULATOR=wine)
     # Wine turns file names into bytes by the locale.
     export WINEDEBUG=-all WINEPREFIX=$PWD/build/portable/wine LC_ALL=C.UTF-8
@@ -84,6 +90,10 @@ use_zig() {
     export ZIG_GLOBAL_CACHE_DIR=$tools/zig-cache ZIG_LOCAL_CACHE_DIR=$tools/zig-cache
 }
 
+mingw_folder_of() {
+    x86_64-w64-mingw32-g++ -M -include "$1" -x c++ /dev/null | tr ' ' '\n' | sed -n "s|/$1\$||p" | sort -u
+}
+
 use_clang_cl() {
     scripts/need.sh clang
     if ! grep -qw avx2 /proc/cpuinfo; then
@@ -92,10 +102,9 @@ use_clang_cl() {
     fi
     # Clang takes its dialect from the name that it is called by.
     ln -sf "$(command -v clang)" "$tools/clang-cl"
-    local header
-    header=$(x86_64-w64-mingw32-gcc -M -include windows.h -x c /dev/null | grep -o '[^ ]*/windows\.h' | sort -u)
     options+=(--toolchain "$PWD/tests/portable/clang-cl/toolchain.cmake" -DCMAKE_BUILD_TYPE=Release
-        -DCLANG_CL="$tools/clang-cl" -DMINGW_INCLUDE="${header%/*}")
+        -DCLANG_CL="$tools/clang-cl" -DMINGW_INCLUDE="$(mingw_folder_of windows.h)"
+        -DMINGW_CXX_INCLUDE="$(mingw_folder_of vector)")
 }
 
 # Sets `options` for a platform and installs its tools. The float flags are left to the build, which is under test.
@@ -105,8 +114,9 @@ prepare() {
     runs=true
     case $1 in
     gcc-O[02] | clang-O[02])
-        scripts/need.sh "${1%-*}"
-        options=(-DCMAKE_C_COMPILER="${1%-*}" -DCMAKE_C_FLAGS="-${1#*-}")
+        scripts/need.sh "${1%-*}" g++
+        options=(-DCMAKE_C_COMPILER="${1%-*}" -DCMAKE_{C,CXX}_FLAGS="-${1#*-}")
+        if [[ $1 == gcc-* ]]; then options+=(-DCMAKE_CXX_COMPILER=g++); else options+=(-DCMAKE_CXX_COMPILER=clang++); fi
         ;;
     debian-kernel)
         scripts/need.sh qemu-system-x86
@@ -116,9 +126,8 @@ prepare() {
             "-DCMAKE_CROSSCOMPILING_EMULATOR=$PWD/scripts/boot.sh;$tools/vmlinuz;$tools/busybox")
         ;;
     x86)
-        scripts/need.sh gcc-i686-linux-gnu libc6-dev-i386-cross
-        cross_compile_for Linux i686-linux-gnu-gcc
-        options+=(-DCMAKE_EXE_LINKER_FLAGS=-static)
+        scripts/need.sh {gcc,g++}-i686-linux-gnu libc6-dev-i386-cross
+        cross_gcc Linux i686-linux-gnu
         ;;
     aarch64)
         emulate_linux aarch64 arm64
@@ -128,7 +137,7 @@ prepare() {
     musl) use_zig Linux x86_64-linux-musl ;;
     windows | windows-dll)
         use_wine
-        cross_compile_for Windows x86_64-w64-mingw32-gcc
+        cross_gcc Windows x86_64-w64-mingw32
         if [ "$1" = windows-dll ]; then options+=(-DBUILD_SHARED_LIBS=ON); fi
         ;;
     clang-cl)

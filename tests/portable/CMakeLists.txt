@@ -1,9 +1,13 @@
 # The checks that every platform runs. They need no test framework, so that scripts/portable.sh can build this folder
-# alone with any cross compiler. It may add DEMO=ON, and DROP_IN, the folder of a drop-in to check as well.
+# alone with any cross compiler. It may add DEMO=ON, and DROP_IN, the folder of a drop-in to check as well. The C++
+# checks are left out where it names no C++ compiler.
 
 cmake_minimum_required(VERSION 3.21)
 if(NOT TARGET weft::weft)
     project(portable C)
+    if(CMAKE_CXX_COMPILER)
+        enable_language(CXX)
+    endif()
     enable_testing()
     set(CMAKE_C_STANDARD 11)
     # Windows finds a DLL beside the program.
@@ -39,6 +43,10 @@ add_portable_test(sparse)
 add_portable_test(structs)
 if(WEFT_THREADS)
     add_portable_test(float_mode)
+endif()
+
+if(CMAKE_CXX_COMPILER_LOADED)
+    include(cpp.cmake)
 endif()
 
 # Only calls from a static library can be wrapped.

@@ -14,9 +14,18 @@ static inline void stop_on_error(const weft_error *error, void *ctx) {
     exit(EXIT_FAILURE);
 }
 
-/* Any error in it ends the program. */
+/* Any error in such a world ends the program. */
+static inline weft_world_desc strict_desc(uint32_t workers) {
+    static weft_world_desc zero;
+    weft_world_desc desc = zero;
+    desc.workers = workers;
+    desc.on_error.report = stop_on_error;
+    return desc;
+}
+
 static inline weft_world *strict_world(uint32_t workers) {
-    return weft_world_create(&(weft_world_desc){.workers = workers, .on_error = {stop_on_error, NULL}});
+    const weft_world_desc desc = strict_desc(workers);
+    return weft_world_create(&desc);
 }
 
 static inline weft_world *play(weft_world *w, int steps) {
@@ -47,14 +56,18 @@ static inline weft_world *roll_back_and_compact(weft_world *w) {
     return w;
 }
 
-/* Loads a save of `w` into `twin`, and destroys `w`. `golden` is the FNV-1a digest of the save's bytes. */
+/* FNV-1a. */
+static inline uint64_t digest_of(const uint8_t *bytes, size_t size) {
+    uint64_t digest = UINT64_C(0xcbf29ce484222325);
+    for (size_t i = 0; i < size; i++) digest = (digest ^ bytes[i]) * UINT64_C(0x100000001b3);
+    return digest;
+}
+
+/* Loads a save of `w` into `twin`, and destroys `w`. `golden` is the digest of the save's bytes. */
 static inline weft_world *hand_over(weft_world *w, weft_world *twin, uint64_t golden) {
     weft_bytes save;
     weft_save_memory(w, &save, NULL);
-    uint64_t digest = UINT64_C(0xcbf29ce484222325);
-    for (size_t i = 0; i < save.size; i++)
-        digest = (digest ^ ((const uint8_t *)save.data)[i]) * UINT64_C(0x100000001b3);
-    expect_golden(digest, golden);
+    expect_golden(digest_of((const uint8_t *)save.data, save.size), golden);
     weft_load_memory(twin, save.data, save.size, NULL);
     weft_bytes_free(w, &save);
     weft_world_destroy(w);

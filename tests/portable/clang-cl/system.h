@@ -12,6 +12,33 @@
 #define __MINGW64__ 1
 #define WIN32_LEAN_AND_MEAN
 
+#ifdef __cplusplus
+#include <_mingw.h>
+#undef __SIZEOF_INT128__
+#define __MINGW_IMPORT extern __declspec(dllimport)
+/* MinGW's libstdc++.a has GCC's names for its symbols, so each program instantiates what it needs. */
+#include <bits/c++config.h>
+#undef _GLIBCXX_EXTERN_TEMPLATE
+#define _GLIBCXX_EXTERN_TEMPLATE 0
+#undef NOMINMAX /* which that has defined, and Microsoft's library would not */
+
+#include <array>
+#include <cstdarg>
+#include <cstddef>
+#include <cstdint>
+#include <cstdio>
+#include <cstring>
+#include <ctime>
+#include <exception>
+#include <iterator>
+#include <string>
+#include <typeindex>
+#include <utility>
+#include <vector>
+#else
+#include <stdatomic.h>
+#endif
+
 #include <assert.h>
 #include <errno.h>
 #include <fenv.h>
@@ -23,7 +50,6 @@
 #include <math.h>
 #include <process.h>
 #include <stdarg.h>
-#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
