@@ -93,7 +93,7 @@ void *wf_attachment_find(const wf_env *env, const char *name) {
 
 bool wf_is_attachment(const wf_env *env, const void *ctx) {
     wf_lock_take(&env->attachments->lock);
-    bool is_attachment = wf_map_get(&env->attachments->by_address, wf_from_pointer(ctx)) != 0;
+    bool is_attachment = ctx && wf_map_get(&env->attachments->by_address, wf_from_pointer(ctx)) != 0;
     wf_lock_release(&env->attachments->lock);
     return is_attachment;
 }

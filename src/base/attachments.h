@@ -21,9 +21,9 @@ bool wf_is_attachment(const wf_env *env, const void *ctx);
 void wf_attachment_hold(void *attachment);
 
 /* Adds a user if `ctx` is an attachment, and tells whether it is. A holder must remember the answer: any other `ctx`
- * may be left dangling, and then come to have the address of one. */
+ * may be left dangling, and then come to have the address of one. Not for jobs. */
 static inline bool wf_ctx_hold(const wf_env *env, void *ctx) {
-    if (!ctx || !wf_is_attachment(env, ctx)) return false;
+    if (!env->attachments->newest || !wf_is_attachment(env, ctx)) return false;
     wf_attachment_hold(ctx);
     return true;
 }
