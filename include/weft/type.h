@@ -126,11 +126,11 @@ typedef struct weft_type_desc {
      *  text, which is a reason and a way out: "it has no lasting name; give it one". */
     const char *unsaved_because WEFT_ZERO_;
     /** Calls `visit` on each ID that a value holds outside its fields, so that those follow copies and a job's spawns
-     * as `entity` fields do. It stops, and gives false, if `visit` does. It must not call Weft, and must return. Needs
-     * `copy`. */
+     *  as `entity` fields do. It stops, and gives false, if `visit` does. It must not call Weft, and must return.
+     *  Needs `copy`. */
     bool (*visit_entities)(void *value, weft_id_fn *visit, void *visitor, void *ctx) WEFT_ZERO_;
-    /** As `load`, for a save from when the type had fields and no hooks: `packed` is one value of `saved`. Needs
-     * `load`. */
+    /** As `load`, which it needs, for a save from when the type had fields and no hooks. `packed` is one value of
+     *  `saved`. */
     bool (*load_fields)(void *value, const struct weft_document *document, const struct weft_document_type *saved,
                         const void *packed, void *ctx) WEFT_ZERO_;
 } weft_type_desc;

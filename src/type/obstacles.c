@@ -16,6 +16,7 @@ static const char *missing_hook(const wf_outline *o, const wf_type *nested) {
     if (nested->hooks.drop && !outer->drop) return "drop";
     if (nested->hooks.copy && !outer->copy) return "copy";
     if (nested->hooks.init && !outer->init) return "init";
+    if (nested->hooks.visit_entities && !outer->visit_entities) return "visit_entities";
     return nested->hooks.save && !outer->save && !outer->transient ? "save" : NULL;
 }
 
