@@ -579,15 +579,19 @@ WEFT_FAST_ bool weft_span_enter_(weft_span *span, const weft_match_ *match, cons
 }
 
 /* Where no filter or change list is involved, a span is simply the next archetype that holds rows. */
-WEFT_INLINE weft_span *weft_cursor_next(weft_cursor *cursor) {
+WEFT_FAST_ bool weft_cursor_advance_(weft_cursor *cursor) {
     if (WEFT_LIKELY_(cursor && cursor->private_fast_end &&
                      cursor->private_epoch == weft_head_of_(cursor->private_span.world)->epoch)) {
         weft_span *span = &cursor->private_span;
         for (const weft_match_ *match = span->private_next; match != cursor->private_fast_end; match++)
-            if (weft_span_enter_(span, match, cursor->private_fast_end)) return span;
+            if (weft_span_enter_(span, match, cursor->private_fast_end)) return true;
         span->private_next = cursor->private_fast_end;
     }
-    return weft_cursor_next_slow_(cursor);
+    return false;
+}
+
+WEFT_INLINE weft_span *weft_cursor_next(weft_cursor *cursor) {
+    return weft_cursor_advance_(cursor) ? &cursor->private_span : weft_cursor_next_slow_(cursor);
 }
 
 WEFT_INLINE weft_entity weft_ids_at(weft_ids ids, uint32_t index) {

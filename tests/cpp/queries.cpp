@@ -117,6 +117,11 @@ CPP_TEST(sparse_and_masked_rows_reach_the_lambda_like_any_other) {
     world.query<const Position, Velocity>().masked().each(
         [&](entity e, const Position &p, Velocity &) { on += p.x == float(e.slot()); });
     CHECK(held == 50 && named == 1 && on == 150 && world.get<Health>(all[4])->points == int(all[4].slot()) + 1);
+    world.add<Frozen>(all[1]);
+    int rows = 0;
+    world.each([&](const Position &, const Health *health) { rows++, held -= health != nullptr; });
+    world.query<Health>().each_parallel([](Health &health) { health.points = 0; });
+    CHECK(rows == 200 && held == 0 && world.get<Health>(all[196])->points == 0);
     CHECK_ERROR(WEFT_ERROR_ARGUMENT, "no column", world.query<Health>().each_span([](Health *) { fail(); }));
 }
 

@@ -33,11 +33,13 @@
 
 #if WEFT_GNU_
 #define WEFT_ALWAYS_ __attribute__((always_inline)) inline
+#define WEFT_INLINED_ __attribute__((always_inline))
 #define WEFT_APART_ __attribute__((noinline)) inline
 #define WEFT_RARE_ __attribute__((noinline, cold)) inline
 #define WEFT_PRINTF_(text, first) __attribute__((format(printf, text, first)))
 #else
 #define WEFT_ALWAYS_ __forceinline
+#define WEFT_INLINED_
 #define WEFT_APART_ __declspec(noinline) inline
 #define WEFT_RARE_ WEFT_APART_
 #define WEFT_PRINTF_(text, first)

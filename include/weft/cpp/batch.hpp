@@ -17,7 +17,7 @@ namespace detail {
 template <class... Ts, class F, class Call> bool with_fill(link to, F f, Call call) {
     selection terms(to);
     terms.add_terms(list_of(terms_of<Ts...>()));
-    const span_callback callback = body<by_row, terms_of<Ts...>, F>::callback();
+    const span_callback callback = body<by_row, terms_of<Ts...>, F>::callback;
     span_closure now = borrow_for_spans(to, f, callback, terms.shape);
     if (!weft_is_staging(to.raw)) return call(weft_fill{run_spans, &now, 0});
     held later = enclose_for_spans(to, lambda(f), callback, terms.shape);

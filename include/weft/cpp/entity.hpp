@@ -14,24 +14,24 @@ template <class T> constexpr void require_data() {
 
 // ---- The general ways, which every type shares so that a call is little to compile ----
 
-WEFT_APART_ const void *get_cell(const link &to, entity e, type_facts &facts, bool writes) {
+WEFT_APART_ const void *get_cell(link to, entity e, type_facts &facts, bool writes) {
     const weft_type *type = know_type(to, facts, role::component);
     return type ? guard(to.raw).pass(get_slowly(to.raw, e.id(), type, writes)) : nullptr;
 }
 
-WEFT_APART_ bool set_cell(const link &to, entity e, type_facts &facts, const void *cell, set_hint hint) {
+WEFT_APART_ bool set_cell(link to, entity e, type_facts &facts, const void *cell, set_hint hint) {
     const weft_type *type = know_type(to, facts, role::component);
     return type && guard(to.raw).ok(set_slowly(to.raw, e.id(), type, cell, hint));
 }
 
-WEFT_APART_ bool change_entity(const link &to, weft_result (*change)(weft_world *, weft_entity, const weft_type *),
-                               entity e, type_facts &facts, role first_use) {
+WEFT_APART_ bool change_entity(link to, weft_result (*change)(weft_world *, weft_entity, const weft_type *), entity e,
+                               type_facts &facts, role first_use) {
     const weft_type *type = know_type(to, facts, first_use);
     return type && guard(to.raw).ok(change(to.raw, e.id(), type));
 }
 
 // Turns a list of values with trusted handles into one with real ones. False after an error.
-WEFT_APART_ bool check_values(const link &to, weft_value *values, size_t count) {
+WEFT_APART_ bool check_values(link to, weft_value *values, size_t count) {
     for (weft_value *value = values; value != values + count; value++)
         if ((value->type = know_type(to, *reinterpret_cast<type_facts *>(unconst(value->type)), role::component)) ==
             nullptr)
@@ -39,7 +39,7 @@ WEFT_APART_ bool check_values(const link &to, weft_value *values, size_t count) 
     return true;
 }
 
-WEFT_APART_ entity spawn_values(const link &to, weft_value *values, size_t count) {
+WEFT_APART_ entity spawn_values(link to, weft_value *values, size_t count) {
     return entity(check_values(to, values, count) ? guard(to.raw).pass(weft_spawn_raw(to.raw, values, count))
                                                   : WEFT_NONE);
 }
@@ -55,7 +55,7 @@ template <class... Ts> WEFT_ALWAYS_ value_list<sizeof...(Ts)> list_values(const 
 
 // Makes a C call whose last arguments are values.
 template <class Result, class... Parameters, size_t Count, class First>
-Result call_with_values(const link &to, Result (*call)(Parameters...), First first, value_list<Count> &&values,
+Result call_with_values(link to, Result (*call)(Parameters...), First first, value_list<Count> &&values,
                         Result failure) {
     return check_values(to, values.items, Count) ? guard(to.raw).pass(call(to.raw, first, values.items, Count))
                                                  : failure;

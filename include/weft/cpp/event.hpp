@@ -3,8 +3,8 @@
 #define WEFT_CPP_EVENT_HPP
 
 #include "resource.hpp"
-#include "row.hpp"
-#include "runs.hpp"
+#include "rows.hpp"
+#include "span.hpp"
 
 namespace weft {
 

@@ -54,8 +54,15 @@ inline const void *get_slowly(weft_world *w, weft_entity e, const weft_type *typ
 inline weft_result set_slowly(weft_world *w, weft_entity e, const weft_type *type, const void *cell, set_hint hint) {
     return weft_set_slow_(w, e, type, cell, hint);
 }
-inline const void *column_slowly(weft_span *span, const weft_type *type, bool writes) {
-    return writes ? weft_column_mut_slow_(span, type) : weft_column_slow_(span, type);
+WEFT_APART_ const void *column_slowly(weft_span *span, const weft_type *type, bool writes) noexcept {
+    const void *cells = nullptr;
+    contain(span->world, [&] { cells = writes ? weft_column_mut_slow_(span, type) : weft_column_slow_(span, type); });
+    return cells;
+}
+WEFT_APART_ weft_span *next_span_slowly(weft_world *w, weft_cursor *cursor) noexcept {
+    weft_span *span = nullptr;
+    contain(w, [&] { span = weft_cursor_next_slow_(cursor); });
+    return span;
 }
 inline bool has_slowly(const weft_world *w, weft_entity e, const weft_type *type) { return weft_has_slow_(w, e, type); }
 
@@ -64,6 +71,10 @@ template <size_t Size> WEFT_ALWAYS_ const void *look_up(const weft_lookup &looku
 }
 
 // A loop's guard covers these.
+WEFT_ALWAYS_ weft_span *next_span(weft_world *const &w, weft_cursor *cursor) {
+    return weft_cursor_advance_(cursor) ? &cursor->private_span : next_span_slowly(w, cursor);
+}
+
 WEFT_ALWAYS_ const void *column_cells(weft_span *span, const weft_type *type, size_t size, bool writes) {
     const uint64_t key = weft_word_load_(&type->private_key);
     weft_column_ *column = weft_span_probe_(span, key, writes ? WEFT_WRITE_KEY_ : 0);

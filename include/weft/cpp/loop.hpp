@@ -3,8 +3,8 @@
 #define WEFT_CPP_LOOP_HPP
 
 #include "buffer.hpp"
-#include "row.hpp"
-#include "runs.hpp"
+#include "rows.hpp"
+#include "span.hpp"
 
 namespace weft::detail {
 
@@ -35,6 +35,16 @@ template <class Listed, size_t Place> struct WEFT_HIDDEN_ term {
                                                        : source::nowhere,
                                          !about::is_const && (is_resource || !is_tag<T>),
                                          about::is_optional};
+
+    // The cells of a whole span. For a term that has none, any address that is not null.
+    WEFT_ALWAYS_ static const void *open(weft_span *span) {
+        if constexpr (has_column)
+            return column_cells(span, handle_of<T>(), cell_size<T>(), !about::is_const);
+        else if constexpr (is_resource)
+            return resource_cell(span->world, facts);
+        else
+            return span;
+    }
 
     WEFT_ALWAYS_ static argument at(weft_span *span, const void *cells, size_t index, weft_entity e) {
         if constexpr (is_buffer)
@@ -135,44 +145,61 @@ template <class F, class By, class Terms> constexpr auto form_of() {
     }
 }
 
-// ---- The body of a loop. False ends the loop, as the lambda has asked. ----
+// ---- The body of a loop ----
 
 template <class By, class F, class Form, class Places> struct body_of;
 
-// The lambda is called in one place, so the compiler inlines it however long it is.
 template <class By, class F, bool Fits, bool TakesFirst, class... Terms, size_t... I>
 struct body_of<By, F, form<Fits, TakesFirst, pack<Terms...>>, std::index_sequence<I...>> {
-    WEFT_ALWAYS_ static bool visit([[maybe_unused]] F &f, shared_state *shared, const run &rows,
+    WEFT_ALWAYS_ static term_list terms() { return list_of(pack<Terms...>()); }
+
+    // Visits all that `rows` gives, until the lambda returns false or there is an error. It calls the lambda in one
+    // place, so the compiler inlines that however long it is.
+    template <class Rows>
+    WEFT_ALWAYS_ static void visit([[maybe_unused]] F &f, shared_state *shared, Rows &rows, const bool splits,
                                    [[maybe_unused]] double dt) {
-        weft_span *raw = rows.span;
-        [[maybe_unused]] const void *const cells[] = {rows.cells[I]..., nullptr};
-        [[maybe_unused]] world_for<F> here(link{raw->world, shared});
-        if constexpr (!Fits) {
-            return false;
-        } else if constexpr (std::is_same_v<By, by_span> && TakesFirst) {
-            return goes_on(f, span(here, {raw->world, shared}, raw, dt), Terms::whole(raw, cells[I])...);
-        } else if constexpr (std::is_same_v<By, by_span>) {
-            return goes_on(f, Terms::whole(raw, cells[I])...);
-        } else {
-            [[maybe_unused]] const uint32_t first = rows.first;
-            [[maybe_unused]] const weft_entity *entities = raw->entities + first;
-            for (size_t i = 0, count = rows.count; i != count; i++) {
-                if constexpr (TakesFirst) {
-                    row where{here, entity(entities[i]), dt, raw, first + static_cast<uint32_t>(i)};
-                    if (!goes_on(f, where, Terms::at(raw, cells[I], i, entities[i])...)) return false;
-                } else if (!goes_on(f, Terms::at(raw, cells[I], i, entities[i])...)) {
-                    return false;
+        while (Fits) {
+            weft_span *raw = nullptr;
+            [[maybe_unused]] uint32_t first = 0, count = 1;
+            [[maybe_unused]] const void *cells[sizeof...(I) + 1];
+            if (std::is_same_v<By, by_span> || WEFT_LIKELY_(!splits)) {
+                if (!(raw = rows.next_span()) ||
+                    !WEFT_LIKELY_((((cells[I] = Terms::open(raw)) != nullptr || Terms::about::is_optional) && ...)))
+                    return;
+                count = raw->count;
+            } else {
+                if (!rows.next_row()) return;
+                raw = rows.single.span, first = rows.single.after - 1;
+                ((cells[I] = rows.single.cells[I]), ...);
+            }
+            [[maybe_unused]] world_for<F> here(link{raw->world, shared});
+            if constexpr (!Fits) {
+                return;
+            } else if constexpr (std::is_same_v<By, by_span> && TakesFirst) {
+                if (!goes_on(f, span(here, {raw->world, shared}, raw, dt), Terms::whole(raw, cells[I])...)) return;
+            } else if constexpr (std::is_same_v<By, by_span>) {
+                if (!goes_on(f, Terms::whole(raw, cells[I])...)) return;
+            } else {
+                [[maybe_unused]] const weft_entity *entities = raw->entities + first;
+                for (size_t i = 0; i != count; i++) {
+                    if constexpr (TakesFirst) {
+                        row where{here, entity(entities[i]), dt, raw, first + static_cast<uint32_t>(i)};
+                        if (!goes_on(f, where, Terms::at(raw, cells[I], i, entities[i])...)) return;
+                    } else if (!goes_on(f, Terms::at(raw, cells[I], i, entities[i])...)) {
+                        return;
+                    }
                 }
             }
-            return true;
         }
     }
 
-    template <class Own = F> static bool call(void *f, shared_state *shared, const run &rows, double dt) {
-        return visit(*static_cast<Own *>(f), shared, rows, dt);
+    // For a span_closure.
+    static void callback(weft_span *span, double dt, void *ctx) {
+        const auto &own = *static_cast<span_closure *>(ctx);
+        one_span rows{span, {terms(), own.shape}};
+        contain(span->world,
+                [&]() WEFT_INLINED_ { visit(payload_of<F>(ctx), own.shared, rows, own.shape.splits_spans(), dt); });
     }
-    WEFT_ALWAYS_ static term_list terms() { return list_of(pack<Terms...>()); }
-    WEFT_ALWAYS_ static span_callback callback() { return {terms(), std::is_same_v<By, by_row>, call<>}; }
 };
 
 template <class... Terms> std::index_sequence_for<Terms...> places_of(pack<Terms...>);

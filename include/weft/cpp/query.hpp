@@ -34,67 +34,77 @@ class lasting_query {
     owner owner_;
 };
 
-// A loop, with the guard that covers it. It closes however it is left.
+// A loop, with the guard that covers it. It closes however it is left. Nothing here throws but the end of `finish`,
+// since GCC keeps no float in a register across a call that may, and the lambda's own loop would pay for that.
 class open_loop {
   public:
-    // A query that is used at once, or where no C query can be made, loops straight from a desc.
-    WEFT_APART_ open_loop(term_list wanted, bool by_rows, const selection &terms, lasting_query &lasting,
-                          std::true_type)
-        : rows(wanted, terms.shape, by_rows), checking_(terms.to.raw) {
-        if (lasting.get() || weft_may_set_up(terms.to.raw))
-            weft_cursor_open(&cursor_, lasting.need(terms));
-        else
-            open_desc(terms);
-    }
-    WEFT_APART_ open_loop(term_list wanted, bool by_rows, const selection &terms, lasting_query &lasting,
-                          std::false_type)
-        : rows(wanted, terms.shape, by_rows), checking_(terms.to.raw) {
-        if (lasting.get())
-            weft_cursor_open(&cursor_, lasting.get());
-        else
-            open_desc(terms);
-    }
-    open_loop(term_list wanted, bool by_rows, const selection &terms, lasting_query &lasting, int64_t group)
-        : rows(wanted, terms.shape, by_rows), checking_(terms.to.raw) {
-        weft_cursor_open_group(&cursor_, lasting.need(terms), group);
+    // `opening` is one of the three below.
+    template <class Opening>
+    WEFT_APART_ open_loop(term_list wanted, const selection &terms, lasting_query &lasting, Opening opening) noexcept
+        : single(wanted, terms.shape), world_(terms.to.raw), checking_(world_) {
+        if (!contain(world_, [&] { open(terms, lasting, opening); })) weft_cursor_open(&cursor_, nullptr);
     }
     open_loop(const open_loop &) = delete;
-    WEFT_APART_ ~open_loop() noexcept(false) { weft_cursor_close(&cursor_); }
+    WEFT_ALWAYS_ ~open_loop() { close(); }
 
-    // Moves `rows` on. False at the end, and after an error.
-    WEFT_APART_ bool next() {
-        if (!WEFT_LIKELY_(!rows.is_split) && rows.span && rows.go_on()) return true;
-        while (weft_span *span = weft_cursor_next(&cursor_)) {
-            if (WEFT_LIKELY_(!rows.is_split)) return rows.enter(span);
-            if (rows.seek(span, 0)) return true;
-        }
-        return false;
+    WEFT_ALWAYS_ weft_span *next_span() { return detail::next_span(world_, &cursor_); }
+    WEFT_APART_ bool next_row() noexcept {
+        for (; !single.next(); single.after = 0)
+            if ((single.span = next_span()) == nullptr) return false;
+        return true;
     }
 
     // Closes the loop, and throws what went wrong in it.
-    WEFT_APART_ void finish() { checking_.pass(weft_cursor_close(&cursor_)); }
-
-    run rows;
-
-  private:
-    // Such a loop has all its groups once it is open, so their closure can go.
-    WEFT_APART_ void open_desc(const selection &terms) {
-        descs whole;
-        closures kept(terms.to);
-        if (terms.describe(whole, kept))
-            weft_cursor_open_desc(&cursor_, terms.to.raw, &whole.query);
-        else
-            weft_cursor_open(&cursor_, nullptr);
+    WEFT_ALWAYS_ void finish() {
+        close();
+        checking_.pass(true);
     }
 
+    struct kept {};
+    struct at_once {};
+    struct group {
+        int64_t number;
+    };
+
+    single_row single;
+
+  private:
+    // Where no C query can be made, a loop goes straight from a desc. So does one over a query that is used at once.
+    void open(const selection &terms, lasting_query &lasting, kept) {
+        if (lasting.get() || weft_may_set_up(world_))
+            weft_cursor_open(&cursor_, lasting.need(terms));
+        else
+            open(terms, lasting, at_once());
+    }
+    // Such a loop has all its groups once it is open, so their closure can go.
+    void open(const selection &terms, lasting_query &lasting, at_once) {
+        if (lasting.get()) return void(weft_cursor_open(&cursor_, lasting.get()));
+        descs whole;
+        closures made(terms.to);
+        weft_cursor_open_desc(&cursor_, terms.describe(whole, made) ? world_ : nullptr, &whole.query);
+    }
+    void open(const selection &terms, lasting_query &lasting, group which) {
+        weft_cursor_open_group(&cursor_, lasting.need(terms), which.number);
+    }
+
+    WEFT_APART_ void close() noexcept {
+        contain(world_, [&] { weft_cursor_close(&cursor_); });
+    }
+
+    weft_world *world_;
     guard checking_;
     weft_cursor cursor_;
 };
 
+// A lambda that captures nothing gains nothing from being among its caller's variables, and may lose registers to them.
+template <class Body, class F> WEFT_APART_ void visit_apart(F &f, shared_state *shared, open_loop &rows, bool splits) {
+    Body::visit(f, shared, rows, splits, 0);
+}
+
 // Each callback has a C query of its own, which holds the closure by which it is found again.
 template <class Callback>
 observer watch(const selection &terms, Callback *weft_query_desc::*member, Callback *trampoline, const lambda &f,
-               const span_callback &callback) {
+               span_callback callback) {
     const link to = terms.to;
     guard checking(to.raw);
     observer made = new_observer(to, nullptr, {}, nullptr);
@@ -132,16 +142,20 @@ template <class... Ts> class query : public detail::term_calls<query<Ts...>> {
 
     /// Calls the lambda for each row, inside a scope. It may start with a weft::row or a weft::entity, and may return
     /// false to stop.
-    template <class F> WEFT_ALWAYS_ void each(F &&f) const & { loop<detail::by_row>(f, std::true_type()); }
-    template <class F> WEFT_ALWAYS_ void each(F &&f) && { loop<detail::by_row>(f, std::false_type()); }
+    template <class F> WEFT_ALWAYS_ void each(F &&f) const & { loop<detail::by_row>(f, detail::open_loop::kept()); }
+    template <class F> WEFT_ALWAYS_ void each(F &&f) && { loop<detail::by_row>(f, detail::open_loop::at_once()); }
 
     /// Calls the lambda for each span. It takes a weft::span, or a weft::view of each term, or both. A view of
     /// trivially copyable values turns into a pointer.
-    template <class F> WEFT_ALWAYS_ void each_span(F &&f) const & { loop<detail::by_span>(f, std::true_type()); }
-    template <class F> WEFT_ALWAYS_ void each_span(F &&f) && { loop<detail::by_span>(f, std::false_type()); }
+    template <class F> WEFT_ALWAYS_ void each_span(F &&f) const & {
+        loop<detail::by_span>(f, detail::open_loop::kept());
+    }
+    template <class F> WEFT_ALWAYS_ void each_span(F &&f) && { loop<detail::by_span>(f, detail::open_loop::at_once()); }
 
     /// `each` over one group.
-    template <class F> void each_in_group(int64_t group, F &&f) const { loop<detail::by_row>(f, group); }
+    template <class F> void each_in_group(int64_t group, F &&f) const {
+        loop<detail::by_row>(f, detail::open_loop::group{group});
+    }
 
     /// `each` and `each_span` as jobs, whose calls are merged before these return.
     template <class F> bool each_parallel(F f) const { return parallel<detail::by_row>(f); }
@@ -154,7 +168,7 @@ template <class... Ts> class query : public detail::term_calls<query<Ts...>> {
         auto count_rows = [&](span each) {
             for (size_t i = each.next_row(0); i != each.size(); i = each.next_row(i + 1)) rows++;
         };
-        loop<detail::by_span, detail::pack<>>(count_rows, std::false_type());
+        loop<detail::by_span, detail::pack<>>(count_rows, detail::open_loop::at_once());
         return rows;
     }
     uint32_t count_group(int64_t group) const { return checked(weft_query_count_group, group); }
@@ -263,15 +277,18 @@ template <class... Ts> class query : public detail::term_calls<query<Ts...>> {
     WEFT_ALWAYS_ void loop(F &f, Opening opening) const {
         using body = detail::body<By, Terms, F>;
         detail::shared_state *shared = link().shared;
-        detail::open_loop open(body::terms(), std::is_same_v<By, detail::by_row>, this->selection_, lasting_, opening);
-        while (open.next())
-            if (!body::visit(f, shared, open.rows, 0)) break;
+        detail::open_loop open(body::terms(), this->selection_, lasting_, opening);
+        const bool splits = this->selection_.shape.splits_spans();
+        if constexpr (std::is_empty_v<F>)
+            detail::visit_apart<body>(f, shared, open, splits);
+        else
+            body::visit(f, shared, open, splits, 0);
         open.finish();
     }
 
     template <class By, class F> bool parallel(F &f) const {
         detail::span_closure jobs =
-            detail::borrow_for_spans(link(), f, detail::body<By, terms, F>::callback(), this->selection_.shape);
+            detail::borrow_for_spans(link(), f, detail::body<By, terms, F>::callback, this->selection_.shape);
         return checked(weft_query_parallel, detail::run_spans, &jobs) == WEFT_OK;
     }
 
@@ -286,7 +303,7 @@ template <class... Ts> class query : public detail::term_calls<query<Ts...>> {
 
     template <class F> observer watch_rows(weft_span_fn *weft_query_desc::*member, F &f) const {
         return detail::watch(this->selection_, member, detail::run_spans, detail::lambda(f),
-                             detail::body<detail::by_row, terms, F>::callback());
+                             detail::body<detail::by_row, terms, F>::callback);
     }
     template <class F> observer watch_archetypes(weft_archetype_fn *weft_query_desc::*member, F &f) const {
         weft_archetype_fn *trampoline = [](const weft_archetype *raw, void *ctx) {

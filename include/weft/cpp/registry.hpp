@@ -282,7 +282,7 @@ WEFT_RARE_ bool meet_type(link to, type_facts &facts, role first_use) noexcept {
 }
 
 // Null after an error.
-WEFT_APART_ const weft_type *know_type(const link &to, type_facts &facts, role first_use) {
+WEFT_APART_ const weft_type *know_type(link to, type_facts &facts, role first_use) {
     const weft_type *handle = facts.handle();
     for (uint32_t i = 0; i != places_tried; i++)
         if (to.shared->known[facts.place + i].load() == reinterpret_cast<uintptr_t>(handle)) return handle;
@@ -310,7 +310,7 @@ template <class Listed> constexpr type_facts &facts_for() {
 }
 
 // The handle of a type that the world now has. Null after an error.
-template <class Listed> WEFT_ALWAYS_ const weft_type *use(const link &to, role first_use = listed<Listed>::first_use) {
+template <class Listed> WEFT_ALWAYS_ const weft_type *use(link to, role first_use = listed<Listed>::first_use) {
     return know_type(to, facts_for<Listed>(), first_use);
 }
 

@@ -16,7 +16,7 @@ WEFT_APART_ void start_system(selection &terms, const char *name, term_list all)
 
 // Adds a system that has `run_function`, or else `callback` for its spans.
 WEFT_APART_ bool add_system(const selection &terms, term_list all, decltype(weft_system_desc::run) run_function,
-                            const span_callback &callback, const lambda &f) {
+                            span_callback callback, const lambda &f) {
     weft_world *w = terms.to.raw;
     guard checking(w);
     descs whole;
@@ -24,7 +24,7 @@ WEFT_APART_ bool add_system(const selection &terms, term_list all, decltype(weft
     closures kept(terms.to);
     desc.ctx = kept.keep(enclose_for_spans(terms.to, f, callback, terms.shape));
     desc.run = run_function;
-    desc.each = run_function ? nullptr : run_spans_of_system;
+    desc.each = callback;
     bool is_whole = terms.describe(whole, kept);
     whole.query.name = desc.name;
     if (terms.concurrent) {
@@ -127,7 +127,7 @@ template <class... Ts> class system_builder : public detail::term_calls<system_b
         return add<detail::by_row, detail::terms_of<Implied...>>(terms, f);
     }
     template <class By, class Terms, class F> WEFT_ALWAYS_ static bool add(const detail::selection &terms, F &f) {
-        return detail::add_system(terms, detail::list_of(Terms()), nullptr, detail::body<By, Terms, F>::callback(),
+        return detail::add_system(terms, detail::list_of(Terms()), nullptr, detail::body<By, Terms, F>::callback,
                                   detail::lambda(f));
     }
 };

@@ -1,6 +1,6 @@
 // What a lambda is told of where it runs: a row, or a span of rows.
-#ifndef WEFT_CPP_ROW_HPP
-#define WEFT_CPP_ROW_HPP
+#ifndef WEFT_CPP_SPAN_HPP
+#define WEFT_CPP_SPAN_HPP
 
 #include "inline.hpp"
 #include "registry.hpp"
