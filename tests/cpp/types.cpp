@@ -157,6 +157,25 @@ CPP_TEST(options_reach_the_desc) {
     CHECK_ERROR(WEFT_ERROR_CONFLICT, "flags", world.register_component<Health>());
 }
 
+CPP_TEST(options_that_come_after_the_first_use_say_so) {
+    world.spawn(Position{}, Gravity{});
+    CHECK_ERROR(WEFT_ERROR_CONFLICT, "before its first use", world.register_component<Position>(weft::sparse));
+    CHECK_ERROR(WEFT_ERROR_CONFLICT, "before its first use", world.register_resource<Gravity>());
+    CHECK(world.register_component<Position>(weft::defaults(Position{1, 1})));
+}
+
+CPP_TEST(a_list_of_types_can_say_what_each_is) {
+    world.components<weft::relationship<Likes>, weft::resource<Gravity>, weft::buffer<Waypoint>>();
+    const Likes one{world.spawn(), 1};
+    entity fan = world.spawn(Likes{world.spawn(), 2}, Waypoint{}, Waypoint{});
+    world.set<Likes>(fan, one);
+    world.set_resource(Gravity{});
+    int amount = 0;
+    std::as_const(world).query<const weft::relationship<Likes>>().each([&](const Likes &) { amount++; });
+    world.each_edge<Likes>(fan, [&](const Likes &edge) { amount += 10 * edge.amount; });
+    CHECK(amount == 31 && world.buffer<Waypoint>(fan).size() == 2);
+}
+
 CPP_TEST(a_job_cannot_register_but_can_use_what_c_has) {
     weft::world busy = reopen(f, 4);
     busy.batch_spawn<Position, ::Health>(4000);

@@ -131,12 +131,13 @@ class guard {
 
 // Hands the exception in flight to the world, which brings it to the guard of the call that led to the callback.
 WEFT_RARE_ void hand_over_exception(weft_world *w) noexcept {
-    char message[WEFT_MAX_MESSAGE] = "weft: a callback threw an exception; catch it there, or make the call from C++";
+    char message[WEFT_MAX_MESSAGE] = "weft: a callback threw, and no C++ call could throw that again; catch it there";
     try {
         throw;
     } catch (const std::exception &thrown) {
         std::snprintf(message, sizeof message,
-                      "weft: a callback threw \"%.400s\"; catch it there, or make the call from C++", thrown.what());
+                      "weft: a callback threw \"%.400s\", and no C++ call could throw that again; catch it there",
+                      thrown.what());
     } catch (...) {
     }
     weft_attachment_desc desc;

@@ -8,8 +8,13 @@
 namespace weft {
 namespace detail {
 
-template <class T> constexpr void require_data() {
-    static_assert(!is_tag<T>, "Weft: this type is a tag, which has no value; ask has<T>() instead");
+template <class T> constexpr bool require_data() {
+    constexpr bool is_one_value = listed<T>::first_use == role::component && !listed<T>::is_optional;
+    static_assert(is_one_value, "Weft: this call takes a component's own type; use resource<T>(), buffer<T>(e) or "
+                                "get_edge<T>(e, target) for the rest");
+    if constexpr (is_one_value)
+        static_assert(!is_tag<T>, "Weft: this type is a tag, which has no value; ask has<T>() instead");
+    return is_one_value;
 }
 
 // ---- The general ways, which every type shares so that a call is little to compile ----
@@ -136,6 +141,10 @@ class entity_calls : public type_calls {
         }
         return done && (set(e, std::forward<More>(more)) && ...);
     }
+    /// For `set<Position>(e, variable)`.
+    template <class T> WEFT_ALWAYS_ bool set(entity e, const typename identity<T>::type &value) {
+        return set(e, value);
+    }
     /// Adds components with their defaults, and keeps values that are there.
     template <class... Ts> bool add(entity e) { return (change<Ts>(weft_add_raw, e) && ...); }
     /// Removes components, or every edge of a relationship. Does nothing where one is absent.
@@ -160,12 +169,14 @@ class entity_calls : public type_calls {
         return WEFT_LIKELY_(e) ? entity(e) : spawn_values(link_, values.items, Count);
     }
     template <class T> WEFT_ALWAYS_ T *find(entity e) const {
-        require_data<T>();
         const void *cell = nullptr;
-        if (is_boxed<T> ||
-            !find_quickly<cell_size<T>(), !std::is_const_v<T>>(raw(), e.id(), facts_for<T>().trusted, cell))
+        if constexpr (!require_data<T>())
+            return nullptr;
+        else if (is_boxed<T> ||
+                 !find_quickly<cell_size<T>(), !std::is_const_v<T>>(raw(), e.id(), facts_for<T>().trusted, cell))
             return value_or_null<T>(get_cell(link_, e, facts_for<T>(), !std::is_const_v<T>));
-        return value_in<T>(cell);
+        else
+            return value_in<T>(cell);
     }
     template <class T> bool change(weft_result (*call)(weft_world *, weft_entity, const weft_type *), entity e) {
         return change_entity(link_, call, e, facts_for<T>(), listed<T>::first_use);

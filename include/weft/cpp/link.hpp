@@ -132,7 +132,11 @@ WEFT_APART_ held enclose(link to, const lambda &f, const char *name = nullptr, s
     return result;
 }
 
-template <class F> held enclose_copy(link to, F f) { return enclose(to, lambda(f)); }
+template <class F> held enclose_copy(link to, F f, bool needs_destructor = true) {
+    lambda copy(f);
+    if (!needs_destructor) copy.destroy = nullptr;
+    return enclose(to, copy);
+}
 
 // Calls a lambda with as much of the world and one more argument as it takes.
 template <class F, class World, class Extra>

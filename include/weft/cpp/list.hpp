@@ -146,26 +146,30 @@ template <class F> constexpr bool check_copyable() {
     return std::is_copy_constructible_v<F>;
 }
 
-// Holds a copy of any lambda.
+// Holds a copy of any lambda. One of a few plain bytes lies within it, and needs no code to be copied or destroyed.
 class any_function {
   public:
     any_function() = default;
-    any_function(const any_function &other)
-        : object_(other.object_ ? other.manage_(other.object_, true) : nullptr), manage_(other.manage_),
-          call_(other.call_) {}
+    any_function(const any_function &other) : place_(other.place_), manage_(other.manage_), call_(other.call_) {
+        if (manage_) place_.apart = manage_(place_.apart, true);
+    }
     any_function &operator=(any_function other) noexcept {
-        std::swap(object_, other.object_);
+        place_ = std::exchange(other.place_, place_);
         manage_ = std::exchange(other.manage_, manage_);
         call_ = other.call_;
         return *this;
     }
     ~any_function() {
-        if (object_) manage_(object_, false);
+        if (manage_) manage_(place_.apart, false);
     }
-    explicit operator bool() const { return object_ != nullptr; }
+    explicit operator bool() const { return call_ != nullptr; }
+    bool needs_destructor() const { return manage_ != nullptr; }
 
   protected:
-    void *object_ = nullptr;
+    mutable union {
+        void *apart;
+        unsigned char within[4 * sizeof(void *)];
+    } place_ = {};
     void *(*manage_)(void *object, bool copies) = nullptr;
     void (*call_)() = nullptr;
 };
@@ -177,16 +181,22 @@ template <class Result, class... Args> class function<Result(Args...)> : public 
     template <class F,
               std::enable_if_t<!std::is_same_v<F, function> && std::is_invocable_r_v<Result, F &, Args...>, int> = 0>
     function(F f) {
-        object_ = new F(std::move(f));
-        manage_ = [](void *object, bool copies) -> void * {
-            return copies ? new F(*static_cast<const F *>(object)) : (delete static_cast<F *>(object), nullptr);
-        };
+        if constexpr (std::is_trivially_copyable_v<F> && sizeof(F) <= sizeof place_ && alignof(F) <= alignof(void *)) {
+            ::new (static_cast<void *>(place_.within)) F(std::move(f));
+        } else {
+            place_.apart = new F(std::move(f));
+            manage_ = [](void *object, bool copies) -> void * {
+                return copies ? new F(*static_cast<const F *>(object)) : (delete static_cast<F *>(object), nullptr);
+            };
+        }
         caller run = [](void *object, Args... args) {
             return static_cast<Result>((*static_cast<F *>(object))(args...));
         };
         call_ = reinterpret_cast<void (*)()>(run);
     }
-    Result operator()(Args... args) const { return reinterpret_cast<caller>(call_)(object_, args...); }
+    Result operator()(Args... args) const {
+        return reinterpret_cast<caller>(call_)(manage_ ? place_.apart : place_.within, args...);
+    }
 
   private:
     using caller = Result (*)(void *, Args...);

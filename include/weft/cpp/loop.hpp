@@ -17,6 +17,7 @@ template <class Listed, size_t Place> struct WEFT_HIDDEN_ term {
     static constexpr bool is_resource = about::first_use == role::resource,
                           is_buffer = about::first_use == role::buffer;
     static constexpr bool has_column = !is_tag<T> && !is_resource && !is_buffer;
+    static constexpr bool writes = !about::is_const && (is_resource || !is_tag<T>);
     static constexpr bool can_be_left_out = is_tag<T> && !about::is_optional;
 
     template <class V>
@@ -33,7 +34,7 @@ template <class Listed, size_t Place> struct WEFT_HIDDEN_ term {
                                          has_column    ? source::column
                                          : is_resource ? source::resource
                                                        : source::nowhere,
-                                         !about::is_const && (is_resource || !is_tag<T>),
+                                         writes,
                                          about::is_optional};
 
     // The cells of a whole span. For a term that has none, any address that is not null.
@@ -214,11 +215,14 @@ template <class P> struct term_for {
         std::is_pointer_v<bare<P>> || listed<bare<P>>::first_use == role::buffer, bare<P>,
         std::conditional_t<std::is_lvalue_reference_v<P>, std::remove_reference_t<P>, const bare<P>>>;
 };
-template <class P> constexpr bool is_row_or_entity = std::is_same_v<bare<P>, row> || std::is_same_v<bare<P>, entity>;
+// A world is no term either, and the lambda is then told that it does not fit.
+template <class P>
+constexpr bool is_no_term = std::is_same_v<bare<P>, row> || std::is_same_v<bare<P>, entity> ||
+                            std::is_same_v<bare<P>, world> || std::is_same_v<bare<P>, span>;
 
 template <class... Ps>
 using terms_for =
-    decltype((pack<>() + ... + std::conditional_t<is_row_or_entity<Ps>, pack<>, pack<typename term_for<Ps>::type>>()));
+    decltype((pack<>() + ... + std::conditional_t<is_no_term<Ps>, pack<>, pack<typename term_for<Ps>::type>>()));
 
 template <class R, class... Ps> terms_for<Ps...> implied_by(R (*)(Ps...));
 template <class R, class C, class... Ps> terms_for<Ps...> implied_by(R (C::*)(Ps...));

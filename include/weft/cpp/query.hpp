@@ -294,7 +294,7 @@ template <class... Ts> class query : public detail::term_calls<query<Ts...>> {
 
     template <class Value, class Input, class Relationship, class Call, class F> bool walk_tree(Call call, F &f) const {
         detail::tree_walk<Value, Input, F> walking{f};
-        weft_tree_desc desc{detail::use_relationship<Relationship>(link()), detail::use<Value>(link()), nullptr,
+        weft_tree_desc desc{detail::use<relationship<Relationship>>(link()), detail::use<Value>(link()), nullptr,
                             walking.run, &walking};
         if constexpr (!std::is_void_v<Input>) desc.input = detail::use<Input>(link());
         return desc.relationship && desc.value && (std::is_void_v<Input> || desc.input) &&
@@ -321,16 +321,26 @@ namespace detail {
 /// The calls of weft::world that make queries.
 class query_calls : public batch_calls {
   public:
-    template <class... Ts> [[nodiscard]] weft::query<Ts...> query() const { return weft::query<Ts...>(link_); }
+    template <class... Ts> [[nodiscard]] weft::query<Ts...> query() { return weft::query<Ts...>(link_); }
+    template <class... Ts> [[nodiscard]] weft::query<Ts...> query() const {
+        static_assert(!(term<Ts, 0>::writes || ...),
+                      "Weft: this world is const, so each of the query's terms must be const too");
+        return weft::query<Ts...>(link_);
+    }
 
     /// `each([](Position &, const Velocity &) {...})` loops over the query that the lambda's parameters imply.
-    template <class F> void each(F &&f) const { each_implied(f, typename implied_terms<std::decay_t<F>>::type()); }
+    template <class F> void each(F &&f) { each_implied(*this, f, typename implied_terms<std::decay_t<F>>::type()); }
+    template <class F> void each(F &&f) const {
+        each_implied(*this, f, typename implied_terms<std::decay_t<F>>::type());
+    }
 
   protected:
     using batch_calls::batch_calls;
 
   private:
-    template <class F, class... Ts> void each_implied(F &f, pack<Ts...>) const { query<Ts...>().each(f); }
+    template <class Self, class F, class... Ts> static void each_implied(Self &self, F &f, pack<Ts...>) {
+        self.template query<Ts...>().each(f);
+    }
 };
 
 } // namespace detail

@@ -12,6 +12,9 @@ template <class T> class buffer;
 /// In a list of types, says that `T` is a resource. As a term, it gives the lambda a reference to the resource.
 template <class T> struct resource;
 
+/// In a list of types, says that `T` is a relationship. As a term, it gives the lambda the first edge.
+template <class T> struct relationship;
+
 namespace detail {
 
 // What a type becomes, if this is its first use.
@@ -140,6 +143,7 @@ struct name_holder {
     uintptr_t handle;
     module_id module;
     uint64_t signature;
+    bool by_first_use;
 };
 
 // The name of the attachment that is a type's name_holder.
@@ -156,7 +160,7 @@ inline bool is_built_in(const weft_type *handle) { return std::strncmp(handle->n
 
 // Within a module each type has one handle. Between modules there is only its signature to go by.
 WEFT_RARE_ name_holder holder_for(const type_facts &facts) noexcept {
-    return {reinterpret_cast<uintptr_t>(facts.handle()), facts.module(), facts.signature};
+    return {reinterpret_cast<uintptr_t>(facts.handle()), facts.module(), facts.signature, false};
 }
 inline bool is_same_type(const name_holder &a, const name_holder &b) {
     bool in_one_module = a.module.address == b.module.address && a.module.loaded == b.module.loaded;
@@ -221,7 +225,7 @@ inline const char *why_unsaved(const type_facts &facts, const weft_type_desc &de
 }
 
 // Completes a desc that has the program's options, and registers it.
-WEFT_RARE_ bool register_type(link to, type_facts &facts, weft_type_desc &desc) noexcept {
+WEFT_RARE_ bool register_type(link to, type_facts &facts, weft_type_desc &desc, bool by_first_use = false) noexcept {
     weft_world *w = to.raw;
     const weft_type *type = desc.type = facts.handle();
     const weft_type_info *old = weft_type_describe(w, type);
@@ -255,6 +259,7 @@ WEFT_RARE_ bool register_type(link to, type_facts &facts, weft_type_desc &desc) 
         if (defaults && facts.drop) facts.drop(defaults, desc.ctx);
     }
     if (defaults) weft_world_resize(w, defaults, type->size, 0, type->align);
+    if (holder) static_cast<name_holder *>(holder)->by_first_use = by_first_use;
     done ? remember(*shared, facts) : weft_attachment_release(holder);
     return done;
 }
@@ -275,7 +280,7 @@ WEFT_RARE_ bool meet_type(link to, type_facts &facts, role first_use) noexcept {
     void *holder = nullptr;
     if (!info && first_use == role::event && (is_built_in(facts.handle()) || (!facts.copy && !weft_may_set_up(to.raw))))
         return true;
-    if (!info) return register_type(to, facts, desc);
+    if (!info) return register_type(to, facts, desc, true);
     if (!may_adopt(to.raw, facts, *info) || !hold_name(to.raw, facts, holder)) return false;
     remember(*to.shared, facts);
     return true;
@@ -298,14 +303,27 @@ template <class Listed> struct listed {
 template <class Listed> struct listed<Listed *> : listed<Listed> { static constexpr bool is_optional = true; };
 template <class T> struct listed<buffer<T>> : listed<T> { static constexpr role first_use = role::buffer; };
 template <class T> struct listed<resource<T>> : listed<T> { static constexpr role first_use = role::resource; };
+template <class T> struct listed<relationship<T>> : listed<T> { static constexpr role first_use = role::relationship; };
+template <class T> struct listed<const relationship<T>> : listed<relationship<const T>> {};
 template <class T> struct listed<const buffer<T>> : listed<buffer<const T>> {};
 template <class T> struct listed<const resource<T>> : listed<resource<const T>> {};
+
+template <class T, class = void> constexpr bool starts_with_target = false;
+template <class T>
+constexpr bool
+    starts_with_target<T, std::enable_if_t<std::is_standard_layout_v<T> && sizeof(T::target) == sizeof(entity)>> =
+        offsetof(T, target) == 0 &&
+        (std::is_same_v<decltype(T::target), entity> || std::is_same_v<decltype(T::target), weft_entity>);
 
 template <class Listed> constexpr type_facts &facts_for() {
     using T = typename listed<Listed>::type;
     static_assert(
         listed<Listed>::first_use != role::buffer || is_plain<T>,
         "Weft: a buffer's elements must be trivially copyable and have data; use a std::vector member for others");
+    if constexpr (listed<Listed>::first_use == role::relationship)
+        static_assert(
+            is_plain<T> && starts_with_target<T>,
+            "Weft: a relationship is a trivially copyable struct whose first member is `weft::entity target`");
     return facts_of<T>::value;
 }
 

@@ -41,25 +41,25 @@ class relationship_calls : public entity_calls {
   public:
     /// The edge from `e` to `target`, or null.
     template <class T> const T *get_edge(entity e, entity target) const {
-        const weft_type *type = use_relationship<T>(link_);
+        const weft_type *type = use<relationship<T>>(link_);
         return type ? static_cast<const T *>(guard(raw()).pass(weft_get_edge_raw(raw(), e.id(), type, target.id())))
                     : nullptr;
     }
     /// The same for writing a dense edge's payload.
     template <class T> T *get_edge_mut(entity e, entity target) {
-        const weft_type *type = use_relationship<T>(link_);
+        const weft_type *type = use<relationship<T>>(link_);
         return type ? static_cast<T *>(guard(raw()).pass(weft_get_edge_mut_raw(raw(), e.id(), type, target.id())))
                     : nullptr;
     }
     template <class T> bool remove_edge(entity e, entity target) {
-        const weft_type *type = use_relationship<T>(link_);
+        const weft_type *type = use<relationship<T>>(link_);
         return type && guard(raw()).ok(weft_remove_edge_raw(raw(), e.id(), type, target.id()));
     }
 
     /// Calls `visit(const T &)` for each edge of `e`, by ascending target. It is given a copy, so it may change the
     /// world.
     template <class T, class F> void each_edge(entity e, F &&visit) const {
-        const weft_type *type = use_relationship<T>(link_);
+        const weft_type *type = use<relationship<T>>(link_);
         for (entity after; type;) {
             const void *found = guard(raw()).pass(weft_next_edge_raw(raw(), e.id(), type, after.id()));
             if (!found) return;
@@ -71,19 +71,19 @@ class relationship_calls : public entity_calls {
 
     /// Visits the entities that have an edge to `target`: by default, its children.
     template <class T = child_of, class F> bool sources(entity target, F &&visit) {
-        const weft_type *type = use_relationship<T>(link_);
+        const weft_type *type = use<relationship<T>>(link_);
         walk<F> walking{raw(), visit};
         return type && guard(raw()).ok(weft_sources_raw(raw(), target.id(), type, walking.step, &walking));
     }
     /// Visits everything under `root`, depth first.
     template <class T = child_of, class F> bool traverse(entity root, F &&visit) {
-        const weft_type *type = use_relationship<T>(link_);
+        const weft_type *type = use<relationship<T>>(link_);
         walk<F> walking{raw(), visit};
         return type && guard(raw()).ok(weft_traverse_raw(raw(), root.id(), type, walking.step, &walking));
     }
     /// Visits the ancestors of `e`, nearest first.
     template <class T = child_of, class F> bool walk_up(entity e, F &&visit, uint32_t max_depth = 0) {
-        const weft_type *type = use_relationship<T>(link_);
+        const weft_type *type = use<relationship<T>>(link_);
         walk<F> walking{raw(), visit};
         return type && guard(raw()).ok(weft_walk_up_raw(raw(), e.id(), type, max_depth, walking.step, &walking));
     }

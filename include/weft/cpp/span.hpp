@@ -81,7 +81,7 @@ class archetype {
     }
     /// The lowest target of its dense edges of this type, or none.
     template <class T> entity target() const {
-        const weft_type *wanted = detail::use<T>(link_, detail::role::relationship), *found = nullptr;
+        const weft_type *wanted = detail::use<relationship<T>>(link_), *found = nullptr;
         weft_entity id = WEFT_NONE;
         for (uint32_t i = 0; wanted && (found = weft_archetype_type_at(raw_, i, &id)) != nullptr; i++)
             if (std::strcmp(found->name, wanted->name) == 0) return entity(id);

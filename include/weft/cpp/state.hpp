@@ -29,6 +29,11 @@ template <class World> struct state_callbacks {
         }
     } entered, exited, blurred, focused;
 
+    bool needs_destructor() const {
+        return entered.run.needs_destructor() || exited.run.needs_destructor() || blurred.run.needs_destructor() ||
+               focused.run.needs_destructor();
+    }
+
     template <callback state_callbacks::*Which> weft_state_fn *for_c() const {
         weft_state_fn *run = [](weft_world *w, const char *state, void *ctx) {
             World here(link_in(ctx, w));
@@ -65,7 +70,7 @@ class state_calls : public system_calls {
                              s.repeatable};
         guard checking(raw());
         bool calls_back = desc.entered || desc.exited || desc.blurred || desc.focused;
-        held ctx = calls_back ? enclose_copy<callbacks>(link_, s) : held();
+        held ctx = calls_back ? enclose_copy<callbacks>(link_, s, s.needs_destructor()) : held();
         desc.ctx = ctx.get();
         return checking.pass(calls_back && !desc.ctx ? nullptr : weft_state_create(raw(), &desc));
     }

@@ -64,10 +64,10 @@ template <class Self> class term_calls {
 
     /// Has, or lacks, the edge to this target.
     template <class T> [[nodiscard]] Self targeting(entity target) const {
-        return adding_one(WEFT_MANY_(query.targeting), use_relationship<T>(selection_.to), target);
+        return adding_one(WEFT_MANY_(query.targeting), use<relationship<T>>(selection_.to), target);
     }
     template <class T> [[nodiscard]] Self not_targeting(entity target) const {
-        return adding_one(WEFT_MANY_(query.not_targeting), use_relationship<T>(selection_.to), target);
+        return adding_one(WEFT_MANY_(query.not_targeting), use<relationship<T>>(selection_.to), target);
     }
 
     /// `via<weft::child_of>(weft::with<Frozen>, weft::repeat)`: reaches, along this path, an entity that fits the
@@ -79,7 +79,7 @@ template <class Self> class term_calls {
         copy.selection_.failed |=
             !guard(selection_.to.raw)
                  .pass(add_via(copy.selection_,
-                               {use_relationship<First>(selection_.to), use_relationship<Path>(selection_.to)...},
+                               {use<relationship<First>>(selection_.to), use<relationship<Path>>(selection_.to)...},
                                settings));
         return copy;
     }

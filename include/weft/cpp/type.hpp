@@ -53,7 +53,9 @@ template <class T> bool register_with_hooks(link to, hook_settings<T> &hooks, we
     if (hooks.load) desc.load = own_hooks<T>::run_load;
     held ctx;
     if (desc.init || desc.save || desc.load) {
-        ctx = enclose_copy<own_hooks<T>>(to, hooks);
+        ctx = enclose_copy<own_hooks<T>>(to, hooks,
+                                         hooks.init.needs_destructor() || hooks.save.run.needs_destructor() ||
+                                             hooks.load.needs_destructor());
         if ((desc.ctx = ctx.get()) == nullptr) return false;
     }
     if (!hooks.defaults.value) return register_type(to, facts_of<T>::value, desc);
@@ -67,17 +69,17 @@ template <class T> bool register_with_hooks(link to, hook_settings<T> &hooks, we
     return register_type(to, facts_of<T>::value, desc);
 }
 
-template <class T, class = void> constexpr bool starts_with_target = false;
-template <class T>
-constexpr bool
-    starts_with_target<T, std::enable_if_t<std::is_standard_layout_v<T> && sizeof(T::target) == sizeof(entity)>> =
-        offsetof(T, target) == 0 &&
-        (std::is_same_v<decltype(T::target), entity> || std::is_same_v<decltype(T::target), weft_entity>);
-
-template <class T> WEFT_ALWAYS_ const weft_type *use_relationship(link to) {
-    static_assert(is_plain<T> && starts_with_target<T>,
-                  "Weft: a relationship is a trivially copyable struct whose first member is `weft::entity target`");
-    return use<T>(to, role::relationship);
+// C would say that the type differs from how it was registered, which the program has never done.
+inline bool comes_too_late(weft_world *w, const weft_type *type, const weft_type_desc &desc) {
+    auto *holder = static_cast<name_holder *>(weft_attachment_find(w, holder_name(type).letters));
+    const weft_type_info *old = holder && holder->by_first_use ? weft_type_describe(w, type) : nullptr;
+    bool has_flags = desc.enableable || desc.sparse || desc.transient || desc.opaque || desc.exclusive ||
+                     desc.reverse_index || desc.needs[0];
+    if (!old || (!has_flags && old->kind == desc.kind && old->buffer == desc.buffer)) return false;
+    return !report(w, WEFT_ERROR_CONFLICT,
+                   "weft_register: %s has been used already, which registered it without these options; register it "
+                   "before its first use",
+                   type->name);
 }
 
 /// The calls of weft::world on types.
@@ -87,7 +89,7 @@ class type_calls {
     weft_world *raw() const { return link_.raw; }
 
     /// Registers those of the types that the world lacks, with no options: before a load, or before a job uses them.
-    /// `weft::buffer<T>` and `weft::resource<T>` say that one is no plain component.
+    /// `weft::relationship<T>`, `weft::buffer<T>` and `weft::resource<T>` say that one is no plain component.
     template <class... Ts> bool components() { return (use<Ts>(link_) && ...); }
 
     /// Registers a type with options, before its first use. Doing so again, with the same flags, replaces its hooks.
@@ -96,7 +98,7 @@ class type_calls {
     }
     /// Its first member is `weft::entity target`. One that is not registered before it is set is a plain component.
     template <class T, class... Options> bool register_relationship(Options... options) {
-        static_cast<void>(use_relationship<T>);
+        static_cast<void>(use<relationship<T>>);
         return register_as<T>(role::relationship, options...);
     }
     template <class T, class... Options> bool register_resource(Options... options) {
@@ -128,7 +130,8 @@ class type_calls {
         desc.reverse_index = settings.reverse_index, desc.cascade_delete = settings.cascade_delete;
         desc.formerly = settings.formerly.c_str;
         guard checking(raw());
-        if (!settings.needs.append_to(link_, desc.needs)) return checking.pass(false);
+        if (!settings.needs.append_to(link_, desc.needs) || comes_too_late(raw(), handle_of<T>(), desc))
+            return checking.pass(false);
         if constexpr (is_tag<T>)
             return checking.pass(register_type(link_, facts_of<T>::value, desc));
         else
