@@ -70,7 +70,7 @@ enum {
 #define WEFT_BUFFER_KEY_ ((uint64_t)1 << 63)
 
 /* A declared system's column indices have a key with this bit flipped for each type whose columns it may write. */
-#define WEFT_WRITE_KEY_ ((uint64_t)1 << 5)
+#define WEFT_WRITE_KEY_ (UINT64_C(1) << 5)
 
 /* What a buffer's column holds. Outside a column, it only points at elements that something else owns. */
 typedef struct weft_buffer_ {

@@ -27,8 +27,8 @@ template <template <class> class Test> struct only {
 
 template <class Value, size_t> using one = Value;
 
-template <class T, class Value, size_t... I>
-constexpr auto try_values(std::index_sequence<I...>, int) -> decltype(void(T{one<Value, I>()...}), true) {
+template <class T, class Value, size_t... Is>
+constexpr auto try_values(std::index_sequence<Is...>, int) -> decltype(void(T{one<Value, Is>()...}), true) {
     return true;
 }
 template <class T, class Value, class List> constexpr bool try_values(List, long) { return false; }
@@ -37,8 +37,9 @@ template <class T, class Value, class List> constexpr bool try_values(List, long
 template <class T, class Value, class List> constexpr bool takes(List list) { return try_values<T, Value>(list, 0); }
 
 // Whether T takes such a value after as many others as the list has.
-template <class T, class Value, size_t... I>
-constexpr auto takes_after(std::index_sequence<I...>, int) -> decltype(void(T{one<anything, I>()..., Value()}), true) {
+template <class T, class Value, size_t... Is>
+constexpr auto takes_after(std::index_sequence<Is...>, int)
+    -> decltype(void(T{one<anything, Is>()..., Value()}), true) {
     return true;
 }
 template <class T, class Value, class List> constexpr bool takes_after(List, long) { return false; }

@@ -176,6 +176,7 @@ template <class Body> WEFT_ALWAYS_ bool contain(weft_world *, Body &&body) {
 #endif
 
 // Reports an error as the C library would, to whichever guard is open. Gives false.
+// NOLINTNEXTLINE(cert-dcl50-cpp): the compiler checks the format, and one copy serves every caller
 WEFT_PRINTF_(3, 4) WEFT_RARE_ bool report(weft_world *w, weft_result code, const char *format, ...) {
     char message[WEFT_MAX_MESSAGE];
     va_list arguments;

@@ -150,8 +150,8 @@ template <class F, class By, class Terms> constexpr auto form_of() {
 
 template <class By, class F, class Form, class Places> struct body_of;
 
-template <class By, class F, bool Fits, bool TakesFirst, class... Terms, size_t... I>
-struct body_of<By, F, form<Fits, TakesFirst, pack<Terms...>>, std::index_sequence<I...>> {
+template <class By, class F, bool Fits, bool TakesFirst, class... Terms, size_t... Is>
+struct body_of<By, F, form<Fits, TakesFirst, pack<Terms...>>, std::index_sequence<Is...>> {
     WEFT_ALWAYS_ static term_list terms() { return list_of(pack<Terms...>()); }
 
     // Visits all that `rows` gives, until the lambda returns false or there is an error. It calls the lambda in one
@@ -162,31 +162,31 @@ struct body_of<By, F, form<Fits, TakesFirst, pack<Terms...>>, std::index_sequenc
         while (Fits) {
             weft_span *raw = nullptr;
             [[maybe_unused]] uint32_t first = 0, count = 1;
-            [[maybe_unused]] const void *cells[sizeof...(I) + 1];
+            [[maybe_unused]] const void *cells[sizeof...(Is) + 1];
             if (std::is_same_v<By, by_span> || WEFT_LIKELY_(!splits)) {
                 if (!(raw = rows.next_span()) ||
-                    !WEFT_LIKELY_((((cells[I] = Terms::open(raw)) != nullptr || Terms::about::is_optional) && ...)))
+                    !WEFT_LIKELY_((((cells[Is] = Terms::open(raw)) != nullptr || Terms::about::is_optional) && ...)))
                     return;
                 count = raw->count;
             } else {
                 if (!rows.next_row()) return;
                 raw = rows.single.span, first = rows.single.after - 1;
-                ((cells[I] = rows.single.cells[I]), ...);
+                ((cells[Is] = rows.single.cells[Is]), ...);
             }
             [[maybe_unused]] world_for<F> here(link{raw->world, shared});
             if constexpr (!Fits) {
                 return;
             } else if constexpr (std::is_same_v<By, by_span> && TakesFirst) {
-                if (!goes_on(f, span(here, {raw->world, shared}, raw, dt), Terms::whole(raw, cells[I])...)) return;
+                if (!goes_on(f, span(here, {raw->world, shared}, raw, dt), Terms::whole(raw, cells[Is])...)) return;
             } else if constexpr (std::is_same_v<By, by_span>) {
-                if (!goes_on(f, Terms::whole(raw, cells[I])...)) return;
+                if (!goes_on(f, Terms::whole(raw, cells[Is])...)) return;
             } else {
                 [[maybe_unused]] const weft_entity *entities = raw->entities + first;
                 for (size_t i = 0; i != count; i++) {
                     if constexpr (TakesFirst) {
                         row where{here, entity(entities[i]), dt, raw, first + static_cast<uint32_t>(i)};
-                        if (!goes_on(f, where, Terms::at(raw, cells[I], i, entities[i])...)) return;
-                    } else if (!goes_on(f, Terms::at(raw, cells[I], i, entities[i])...)) {
+                        if (!goes_on(f, where, Terms::at(raw, cells[Is], i, entities[i])...)) return;
+                    } else if (!goes_on(f, Terms::at(raw, cells[Is], i, entities[i])...)) {
                         return;
                     }
                 }

@@ -220,10 +220,8 @@ template <class A, class B> constexpr bool is_pair<std::pair<A, B>> = true;
 template <class T, class... Seen> constexpr bool is_copyable() {
     if constexpr (!std::is_class_v<T> || (std::is_same_v<T, Seen> || ...))
         return true;
-    else if constexpr (!std::is_copy_constructible_v<T>)
-        return false;
-    else if constexpr (std::is_trivially_copyable_v<T>)
-        return true;
+    else if constexpr (!std::is_copy_constructible_v<T> || std::is_trivially_copyable_v<T>)
+        return std::is_copy_constructible_v<T>;
     else if constexpr (is_container<T> || is_adaptor<T>)
         return is_copyable<std::remove_cv_t<typename T::value_type>, T, Seen...>();
     else if constexpr (is_pair<T>)

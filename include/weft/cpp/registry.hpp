@@ -225,7 +225,7 @@ inline const char *why_unsaved(const type_facts &facts, const weft_type_desc &de
 }
 
 // Completes a desc that has the program's options, and registers it.
-WEFT_RARE_ bool register_type(link to, type_facts &facts, weft_type_desc &desc, bool by_first_use = false) noexcept {
+WEFT_RARE_ bool register_type(link to, type_facts &facts, weft_type_desc desc, bool by_first_use = false) noexcept {
     weft_world *w = to.raw;
     const weft_type *type = desc.type = facts.handle();
     const weft_type_info *old = weft_type_describe(w, type);
@@ -289,7 +289,8 @@ WEFT_RARE_ bool meet_type(link to, type_facts &facts, role first_use) noexcept {
 // Null after an error.
 WEFT_APART_ const weft_type *know_type(link to, type_facts &facts, role first_use) {
     const weft_type *handle = facts.handle();
-    for (uint32_t i = 0; i != places_tried; i++)
+    // A library that is loaded again may get its old addresses, which the table still has, but its facts are new.
+    for (uint32_t i = 0; i != places_tried && facts.known.load(); i++)
         if (to.shared->known[facts.place + i].load() == reinterpret_cast<uintptr_t>(handle)) return handle;
     return guard(to.raw).pass(meet_type(to, facts, first_use)) ? handle : nullptr;
 }

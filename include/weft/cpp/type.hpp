@@ -47,7 +47,7 @@ template <class T> struct type_settings : std::conditional_t<is_tag<T>, no_hook_
     text_setting formerly;
 };
 
-template <class T> bool register_with_hooks(link to, hook_settings<T> &hooks, weft_type_desc &desc) {
+template <class T> bool register_with_hooks(link to, hook_settings<T> &hooks, weft_type_desc desc) {
     if (hooks.init) desc.init = own_hooks<T>::run_init;
     if (hooks.save.run) desc.save = own_hooks<T>::run_save;
     if (hooks.load) desc.load = own_hooks<T>::run_load;

@@ -28,9 +28,7 @@ template <class List> class index_iterator {
 
     reference operator*() const { return list_[index_]; }
     index_iterator &operator++() { return ++index_, *this; }
-    index_iterator operator++(int) {
-        return {list_, index_++};
-    } // NOLINT(cert-dcl21-cpp): ranges need it not to be const
+    index_iterator operator++(int) { return {list_, index_++}; }
     friend bool operator==(const index_iterator &a, const index_iterator &b) { return a.index_ == b.index_; }
     friend bool operator!=(const index_iterator &a, const index_iterator &b) { return a.index_ != b.index_; }
 
