@@ -27,7 +27,7 @@ files '\.py$' | xargs -r flake8 --max-line-length=120 || status=1
 for source in $(files '\.(c|cpp)$' | grep -Fxv "$compiled"); do
     case $source in
     bench/flecs* | bench/entt*) echo "$source: not given to clang-tidy, because PEERS lacks its library" ;;
-    tests/portable/windows_* | tests/portable/clang-cl/*) echo "$source: not given to clang-tidy, because only Windows compiles it" ;;
+    tests/portable/windows_* | tests/portable/clang-cl/*) echo "$source: not given to clang-tidy: it is for Windows" ;;
     *) echo "$source: error: no target compiles this file" && status=1 ;;
     esac
 done

@@ -28,6 +28,7 @@ done
 
 for compiler in g++ clang++; do
     "$compiler" "${cpp_flags[@]}" -Iinclude -include weft/json.hpp tests/cpp_builds/whole_api.cpp
-    "$compiler" "${cpp_flags[@]}" -DWEFT_NO_THREADS -DWEFT_NO_FILES -DDROP_IN -I"${1%/*}" tests/packaging/consumer/game.cpp
+    "$compiler" "${cpp_flags[@]}" -DWEFT_NO_THREADS -DWEFT_NO_FILES -DDROP_IN -I"${1%/*}" \
+        tests/packaging/consumer/game.cpp
     echo "$compiler: ok"
 done

@@ -27,7 +27,8 @@ foreach(step
 endforeach()
 
 # Never built: they tell clang-tidy how these files are compiled.
-add_library(cpp_builds OBJECT EXCLUDE_FROM_ALL whole_api.cpp c_macros.cpp mistakes.cpp modules/host.cpp modules/module.cpp)
+add_library(cpp_builds OBJECT EXCLUDE_FROM_ALL
+    whole_api.cpp c_macros.cpp mistakes.cpp modules/host.cpp modules/module.cpp)
 target_compile_definitions(cpp_builds PRIVATE MODULE=library)
 target_link_libraries(cpp_builds PRIVATE weft::weft)
 add_library(cpp_builds_bare OBJECT EXCLUDE_FROM_ALL no_exceptions.cpp)

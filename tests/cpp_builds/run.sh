@@ -71,7 +71,7 @@ modules_share_a_world() { run_modules "$compiler" -fvisibility=hidden; }
 
 modules_of_two_compilers_share_a_world() { run_modules clang++ -fvisibility=hidden; }
 
-modules_pass_the_odr_check_of_lto() { run_modules "$compiler" -fvisibility=hidden -O2 -flto=1 -Wodr -Wlto-type-mismatch; }
+modules_pass_the_odr_check_of_lto() { run_modules "$compiler" -fvisibility=hidden -O2 -flto=1 -Wodr; }
 
 # This check is of the variables that both modules export, so they export all they can.
 modules_pass_the_odr_check_of_asan() {
