@@ -223,8 +223,9 @@ TEST(type_keeps_its_ctx_until_it_is_registered_again_and_past_its_last_value) {
 /* ---- Fills ---- */
 
 static void spawn_filled(weft_world *w, fixture *f) {
-    GIVING("a", weft_batch_spawn(w, &(weft_batch_desc){.count = 2, .fill = {span_says, given}}));
-    GIVING("b", weft_batch_spawn_at(w, &(weft_entity){77}, &(weft_batch_desc){.count = 1, .fill = {span_says, given}}));
+    GIVING("a", weft_batch_spawn(w, &(weft_batch_desc){.count = 2, .fill = {span_says, .ctx = given}}));
+    GIVING("b", weft_batch_spawn_at(w, &(weft_entity){77},
+                                    &(weft_batch_desc){.count = 1, .fill = {span_says, .ctx = given}}));
 }
 
 PATH_TEST(fill_keeps_its_ctx_until_it_has_run) {
@@ -236,8 +237,8 @@ TEST(fill_that_never_runs_lets_go) {
     weft_entity taken = weft_spawn(w, WEFT_DEFAULT(Health));
     weft_query *none = QUERY_OF(w, Frozen);
     weft_defer(w);
-    GIVING("empty", weft_batch_spawn(w, &(weft_batch_desc){.fill = {span_says, given}}));
-    GIVING("taken", weft_batch_spawn_at(w, &taken, &(weft_batch_desc){.count = 1, .fill = {span_says, given}}));
+    GIVING("empty", weft_batch_spawn(w, &(weft_batch_desc){.fill = {span_says, .ctx = given}}));
+    GIVING("taken", weft_batch_spawn_at(w, &taken, &(weft_batch_desc){.count = 1, .fill = {span_says, .ctx = given}}));
     assert_error(f, WEFT_ERROR_CONFLICT, "weft_batch_spawn_at", "");
     GIVING("unmatched", weft_batch_fill(none, Health, {span_says, given, 0}));
     assert_notes(f, "~empty ~taken");
@@ -289,7 +290,7 @@ TEST(recover_lets_go_for_a_transition_that_was_left) {
 
 TEST(recover_lets_go_for_the_fill_that_was_left_and_those_after_it) {
     weft_defer(w);
-    GIVING("left", weft_batch_spawn(w, &(weft_batch_desc){.count = 1, .fill = {leave_fill, given}}));
+    GIVING("left", weft_batch_spawn(w, &(weft_batch_desc){.count = 1, .fill = {leave_fill, .ctx = given}}));
     spawn_filled(w, f);
     if (!setjmp(escape)) weft_commit(w);
     assert_int_equal(weft_world_recover(w), WEFT_ERROR_STATE);

@@ -34,7 +34,8 @@ static void attach_and_fill(weft_span *span, UNUSED double dt, UNUSED void *ctx)
         char name[32];
         (void)snprintf(name, sizeof name, "row %u", (unsigned)(span->first_row + i));
         uint32_t *own = attach_number(w, i, name);
-        weft_batch_spawn(w, &(weft_batch_desc){.count = 1, .fill = {add_rows, weft_attachment_find(w, "total")}});
+        weft_batch_spawn(w,
+                         &(weft_batch_desc){.count = 1, .fill = {add_rows, .ctx = weft_attachment_find(w, "total")}});
         weft_attachment_release(weft_attachment_find(w, name) == own ? own : NULL);
     }
 }

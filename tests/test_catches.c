@@ -10,7 +10,10 @@ static void throw_word(weft_world *w, fixture *f, const char *word) { weft_throw
 
 /* Ends a catch that has what throw_word threw, and releases that. */
 static void end_with_thrown(weft_catch *caught, fixture *f, const char *word) {
-    assert_int_equal(weft_catch_end(caught), WEFT_ERROR_STATE);
+    if (weft_catch_end(caught) != WEFT_ERROR_STATE) {
+        fail_msg("\"%s\" was not caught", word);
+        return;
+    }
     assert_string_equal(caught->error.message, word);
     assert_non_null(caught->thrown);
     assert_string_equal(((speaker *)caught->thrown)->word, word);

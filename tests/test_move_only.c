@@ -200,9 +200,9 @@ TEST(whatever_would_duplicate_a_value_is_refused_by_name) {
         assert_not_duplicated(f, weft_batch_set(query, WEFT_REF(Unique, &given)), "weft_batch_set");
         assert_not_duplicated(f, !weft_tracker_create(query, Unique), "weft_tracker_create");
         assert_not_duplicated(f, weft_system_add(w, &receiver), "weft_system_add");
-        assert_not_duplicated(f,
-                              !weft_bundle_create(w, &(weft_bundle_desc){"b", .with = {{WEFT_TYPE(Unique), &given}}}),
-                              "weft_bundle_create");
+        assert_not_duplicated(
+            f, !weft_bundle_create(w, &(weft_bundle_desc){"b", .with = {{WEFT_TYPE(Unique), .value = &given}}}),
+            "weft_bundle_create");
         assert_int_equal(value_of(f, f->b), 1);
         assert_non_null(given.owned.token);
         owned_release(&f->ledger, &given.owned);

@@ -58,13 +58,14 @@ TEST(users_of_attachments) {
 }
 
 static void spawn_filled(weft_world *w, int *ctx) {
-    weft_batch_spawn(w, &(weft_batch_desc){.count = 3, .types = {WEFT_TYPE(Tracked)}, .fill = {count_rows, ctx}});
+    weft_batch_spawn(w,
+                     &(weft_batch_desc){.count = 3, .types = {WEFT_TYPE(Tracked)}, .fill = {count_rows, .ctx = ctx}});
 }
 
 static weft_result stage_fills(weft_world *w, stage *s, int *ctx) {
     weft_defer(w);
     spawn_filled(w, ctx);
-    weft_batch_spawn_at(w, &(weft_entity){4000}, &(weft_batch_desc){.count = 1, .fill = {count_rows, ctx}});
+    weft_batch_spawn_at(w, &(weft_entity){4000}, &(weft_batch_desc){.count = 1, .fill = {count_rows, .ctx = ctx}});
     weft_batch_fill(s->query, Health, {count_rows, ctx, 0});
     return weft_commit(w);
 }
@@ -82,7 +83,7 @@ static void pass_on_others(const weft_error *error, void *log) {
 }
 
 static weft_result throw_in_jobs(weft_world *w, stage *s, int *ctx) {
-    weft_catch caught;
+    weft_catch caught = {0};
     weft_error_handler_set(w, &(weft_error_handler){pass_on_others, &s->f.log});
     weft_catch_begin(w, &caught);
     weft_query_parallel(s->query, fill_and_throw, ctx);
