@@ -24,6 +24,7 @@ static void register_types(weft::world &w) {
 static void entities(weft::world &w, entity hero) {
     EXPECT(w.set(hero, Position{3, 4}, Note{"hello"}, Frozen{}) && (w.add<Chosen, Speed>(hero)));
     EXPECT((w.has<Chosen, Note>(hero) && w.remove<Chosen, Frozen>(hero)));
+    EXPECT(w.set<Position>(hero, *w.get<Position>(hero)));
     w.get_mut<Profile>(hero)->name = w.get<Note>(hero)->words;
     EXPECT(w.lookup<Position>().get(hero) == w.get_mut<Position>(hero) && w.mark_dirty<Position>(hero));
     EXPECT(w.set_enabled<Speed>(hero, true) && w.is_enabled<Speed>(hero) && !w.entity_text(hero).empty());
@@ -53,7 +54,8 @@ static void relationships(weft::world &w, entity hero) {
         .targeting<Likes>(hero)
         .not_targeting<Likes>(fan)
         .each([&](weft::row row, Position &) { visits += row.via() == hero; });
-    EXPECT(visits == 3 && w.get_edge<Likes>(fan, hero) == w.get_edge_mut<Likes>(fan, hero));
+    std::as_const(w).query<weft::relationship<const Likes>>().each([&](const Likes &) { visits++; });
+    EXPECT(visits == 4 && w.get_edge<Likes>(fan, hero) == w.get_edge_mut<Likes>(fan, hero));
     EXPECT(w.remove_edge<Likes>(fan, hero));
 }
 
