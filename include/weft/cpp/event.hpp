@@ -99,12 +99,14 @@ class event_calls : public resource_calls {
     }
 
     /// weft_emit, under a name that Qt leaves alone.
-    template <class T> bool send(entity address, const T &event) {
+    template <class Event> bool send(entity address, Event &&event) {
+        using T = bare<Event>;
+        static_assert(std::is_same_v<Event, T> || is_tag<T> || is_copyable<T>(), "Weft: this event is move-only, and a job has to keep it; pass it with std::move");
         const weft_type *type = use<T>(link_, role::event);
         return type && guard(raw()).ok(weft_emit_raw(raw(), address.id(), type, given<T>(event, false).cell()));
     }
-    template <class T, std::enable_if_t<!std::is_convertible_v<const T &, entity>, int> = 0> bool send(const T &event) {
-        return send(entity(), event);
+    template <class Event, std::enable_if_t<!std::is_convertible_v<Event, entity>, int> = 0> bool send(Event &&event) {
+        return send(entity(), std::forward<Event>(event));
     }
     /// Sends a tag.
     template <class T> bool send(entity address = {}) {

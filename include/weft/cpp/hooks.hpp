@@ -16,7 +16,8 @@ template <class T> bool copy_hook(void *to, const void *from, void *ctx) {
         if (given == box_to_register) return *static_cast<box *>(to) = box_of_defaults, true;
         if (given == box_of_defaults) return fill_with_defaults<T>(w, to);
     } else if constexpr (!is_copyable<T>()) {
-        if (link_in(ctx).shared->is_registering || from == weft_type_describe(w, handle_of<T>())->defaults)
+        const weft_type_info *info = weft_type_describe(w, handle_of<T>());
+ if (info && from == info->defaults)
             return fill_with_defaults<T>(w, to);
     }
     lent_value lent = given_in<T>(from);

@@ -22,7 +22,6 @@ struct shared_state : context {
     weft_world *own;
     uint64_t observers_named;
     struct kept *newest_kept;
-    bool is_registering;
     shared_word has_abandoned;
     shared_word known[type_places]; // the addresses of handles
 };

@@ -128,7 +128,7 @@ template <class T> constexpr type_facts gather_facts() {
         facts.move_only = !is_copyable<T>();
         facts.copy = copy_hook<T>;
         facts.drop = drop_hook<T>;
-        if constexpr (!is_boxed<T> && is_copyable<T>()) facts.make_defaults = fill_with_defaults<T>;
+        if constexpr (!is_boxed<T>) facts.make_defaults = fill_with_defaults<T>;
         if constexpr (is_described<T>()) facts.save = save_members<T>, facts.load = load_members<T>;
         if constexpr (is_reflected<T>) facts.load_fields = load_old_fields<T>;
         if constexpr (holds_entities<T>()) facts.visit_entities = visit_entities<T>;
@@ -252,10 +252,8 @@ WEFT_RARE_ bool register_type(link to, type_facts &facts, weft_type_desc desc, b
     if (!desc.defaults) desc.defaults = facts.stored == storage::boxed ? &marker : defaults;
     bool done = !makes_defaults || (defaults ? facts.make_defaults(w, defaults) : report_no_memory(w));
     if (done) {
-        shared->is_registering = true;
         done = facts.with_fields && !desc.opaque ? facts.with_fields(w, facts, desc)
                                                  : weft_register_raw(w, &desc) == WEFT_OK;
-        shared->is_registering = false;
         if (defaults && facts.drop) facts.drop(defaults, desc.ctx);
     }
     if (defaults) weft_world_resize(w, defaults, type->size, 0, type->align);
