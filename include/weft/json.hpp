@@ -8,7 +8,7 @@
 namespace weft::json {
 
 /// These take the options of world::save and world::load.
-template <class... Options> list<char> save(world &from, Options... options) {
+template <class... Options> owned_list<char> save(world &from, Options... options) {
     return detail::saved_by<char>(from.raw(), weft_json_save_memory, options...);
 }
 template <class... Options> bool save_file(world &from, text path, Options... options) {

@@ -60,7 +60,7 @@ TEST(a_world_owns_what_it_made_and_can_be_moved) {
         entity e = first.spawn(Profile{long_text});
         auto query = first.query<Profile>();
         second = std::move(first);
-        CHECK(second.get<Profile>(e)->name == long_text && query.count() == 1 && second.check());
+        CHECK(second.get<Profile>(e)->name == long_text && query.count() == 1 && second.check_invariants());
         CHECK(second.reserve<Position>(100) && second.clear_entities() && second.compact() && !second.stats().entities);
         CHECK(weft_state_pop(second.raw()) != WEFT_OK && log.count == 1);
     }

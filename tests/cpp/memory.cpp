@@ -4,7 +4,7 @@
 namespace game {
 
 static void play(weft::world &world, const std::shared_ptr<int> &token) {
-    world.register_component<Health>(weft::needs<Profile>, weft::init([token](Health &) { return true; }));
+    world.register_component<Health>(weft::needs<Profile>, weft::init_hook([token](Health &) { return true; }));
     world.create_state("s", weft::entered([token] {}));
     world.observe<Chat>([token] {});
     world.query<Position>().on_added([token](Position &) {});

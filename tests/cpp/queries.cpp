@@ -288,7 +288,7 @@ CPP_TEST(trackers_give_typed_changes) {
 CPP_TEST(a_querys_callbacks_last_until_they_are_stopped) {
     auto log = std::make_shared<std::string>();
     entity old = world.spawn(Profile{"old"});
-    weft::observer added =
+    weft::observer_id added =
         world.query<const Profile>().without<Frozen>().on_added([log](const Profile &p) { *log += "+" + p.name; });
     world.query<const Profile>().without<Frozen>().on_removed(
         [log](entity, const Profile &p) { *log += "-" + p.name; });

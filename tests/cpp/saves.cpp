@@ -175,7 +175,7 @@ CPP_TEST(boxed_types_hash_roll_back_and_save) {
     }
 }
 
-static weft::list<unsigned char> save_of(const then::Hoard &hoard) {
+static weft::owned_list<unsigned char> save_of(const then::Hoard &hoard) {
     weft::world old;
     old.spawn(hoard, then::Home{{{1}, {2}}});
     return old.save();
@@ -274,8 +274,9 @@ WEFT_NAME(Raw, "then::Hoard");
 
 static weft::world raw_world() {
     weft::world world;
-    world.register_component<Raw>(weft::save([](const Raw &raw) { return raw.bytes; }),
-                                  weft::load([](Raw &raw, std::string_view bytes) { return raw.bytes = bytes, true; }));
+    world.register_component<Raw>(
+        weft::save_hook([](const Raw &raw) { return raw.bytes; }),
+        weft::load_hook([](Raw &raw, std::string_view bytes) { return raw.bytes = bytes, true; }));
     return world;
 }
 
@@ -342,13 +343,13 @@ CPP_TEST(a_value_too_deep_to_load_is_not_saved) {
 }
 
 CPP_TEST(own_hooks_save_what_reflection_cannot) {
-    world.register_component<Ledger>(weft::save([](const Ledger &ledger) {
+    world.register_component<Ledger>(weft::save_hook([](const Ledger &ledger) {
                                          std::vector<char> bytes;
                                          for (auto [key, value] : ledger.entries)
                                              bytes.insert(bytes.end(), {key, value});
                                          return bytes;
                                      }),
-                                     weft::load([](Ledger &ledger, weft::bytes bytes) {
+                                     weft::load_hook([](Ledger &ledger, weft::bytes bytes) {
                                          for (size_t i = 0; i + 1 < bytes.size(); i += 2)
                                              ledger.entries[bytes.data()[i]] = bytes.data()[i + 1];
                                          return bytes.size() % 2 == 0;

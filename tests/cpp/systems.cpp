@@ -53,7 +53,7 @@ CPP_TEST(conditions_combine) {
     world.create_state("menu");
     const weft::condition asked = weft::when([&](weft::world &, double dt) { return wanted && dt == 1; });
     world.system().run_if(weft::every(2)).run([&] { ran += "e"; });
-    world.system().run_if(weft::after(3) || asked).run([&] { ran += "a"; });
+    world.system().run_if(weft::once_after(3) || asked).run([&] { ran += "a"; });
     world.system().run_if(!weft::in_state(std::string("menu")) && weft::cooldown(2)).run([&] { ran += "c"; });
     for (int frame = 1; frame <= 5; frame++) {
         if (frame == 5) wanted = true, world.push_state("menu");
@@ -152,7 +152,7 @@ CPP_TEST(observers_take_the_event_the_address_or_nothing) {
 CPP_TEST(a_lambda_is_destroyed_with_its_observer) {
     auto token = std::make_shared<int>(0);
     entity e = world.spawn();
-    weft::observer first = world.observe<Hit>([token] { ++*token; });
+    weft::observer_id first = world.observe<Hit>([token] { ++*token; });
     world.observe<Hit>([token] { *token += 10; }, weft::named("n"));
     world.observe<Hit>([&, token] { world.observe<Hit>([] {}, weft::named("self"), weft::replace), *token += 100; },
                        weft::named("self"));

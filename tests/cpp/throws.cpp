@@ -173,9 +173,9 @@ CPP_TEST(from_a_constructor_and_the_call_changes_nothing) {
 CPP_TEST(from_a_types_hooks) {
     std::string breaking;
     auto visit = [&](const char *hook) { return breaking == hook ? (oops(), false) : true; };
-    world.register_component<Brittle>(weft::init([&](Brittle &) { return visit("init"); }),
-                                      weft::save([&](const Brittle &value) { return visit("save"), value.text; }),
-                                      weft::load([&](Brittle &, weft::bytes) { return visit("load"); }));
+    world.register_component<Brittle>(weft::init_hook([&](Brittle &) { return visit("init"); }),
+                                      weft::save_hook([&](const Brittle &value) { return visit("save"), value.text; }),
+                                      weft::load_hook([&](Brittle &, weft::bytes) { return visit("load"); }));
     world.spawn(Brittle{});
     auto saved = world.save();
     breaking = "init";

@@ -145,7 +145,7 @@ CPP_TEST(member_initialisers_are_the_defaults_on_every_path) {
 CPP_TEST(options_reach_the_desc) {
     world.register_component<Health>(weft::enableable, weft::starts_off, weft::defaults(Health{5}),
                                      weft::formerly("Life"),
-                                     weft::init([limit = 50](Health &health) { return health.points <= limit; }));
+                                     weft::init_hook([limit = 50](Health &health) { return health.points <= limit; }));
     world.register_component<Profile>(weft::sparse(true), weft::transient(false), weft::defaults(Profile{long_text}));
     entity e = world.spawn();
     world.add<Health, Profile>(e);

@@ -208,6 +208,9 @@ void use([[maybe_unused]] weft::world &w, [[maybe_unused]] entity e) {
     w.add<Wide>(e);
 #elif defined(event_lacks_its_value)            // pass its value
     w.send<Hit>();
+#elif defined(event_is_move_only)               // pass it with std::move
+    Owner kept;
+    w.send(kept);
 #elif defined(buffer_of_strings)                // use a std::vector member
     w.buffer<Texts>(e);
 #elif defined(relationship_lacks_target)        // whose first member is `weft::entity target`
@@ -221,7 +224,7 @@ void use([[maybe_unused]] weft::world &w, [[maybe_unused]] entity e) {
 #elif defined(option_has_wrong_value)           // this option does not take such a value
     w.register_component<Position>(weft::defaults(Speed{}));
 #elif defined(option_has_wrong_lambda)          // this option does not take such a value
-    w.register_component<Position>(weft::init([](Speed &) { return true; }));
+    w.register_component<Position>(weft::init_hook([](Speed &) { return true; }));
 #elif defined(argument_is_no_option)            // this argument is no option
     w.observe<Hit>([] {}, "name");
 #elif defined(span_of_buffer)                   // a buffer has no column

@@ -47,7 +47,7 @@ static void errors_of_the_library_reach_the_handler() {
     EXPECT(!w.load("no save") && reported(WEFT_ERROR_FORMAT, "weft_load"));
     EXPECT(!w.make_prefab("ghost", dead) && reported(WEFT_ERROR_DEAD_ENTITY, "weft_prefab"));
     EXPECT(w.system("twice").run([] {}) && !w.system("twice").run([] {}) && reported(WEFT_ERROR_CONFLICT, "twice"));
-    EXPECT(w.step() && w.check() && !errors);
+    EXPECT(w.step() && w.check_invariants() && !errors);
 }
 
 static void type_that_cannot_be_registered_fails_each_call() {
@@ -66,7 +66,7 @@ static void type_that_cannot_be_registered_fails_each_call() {
     EXPECT(!w.system<other::Note>("play").each([](other::Note &) {}) && clashed());
     w.each([](other::Note &) { EXPECT(false); });
     EXPECT(clashed());
-    EXPECT(w.get<Note>(e)->words == "first" && w.stats().entities == 1 && w.check());
+    EXPECT(w.get<Note>(e)->words == "first" && w.stats().entities == 1 && w.check_invariants());
 }
 
 static void what_would_copy_a_move_only_value_names_it() {

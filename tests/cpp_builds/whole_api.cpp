@@ -9,9 +9,9 @@ static void register_types(weft::world &w) {
     EXPECT(w.register_component<Speed>(weft::enableable, weft::starts_off(false), weft::defaults(Speed{1})));
     EXPECT(w.register_component<Frozen>(weft::sparse, weft::formerly("Iced")));
     EXPECT(w.register_component<Ticket>(weft::transient, weft::needs<Position>));
-    EXPECT(w.register_component<Note>(weft::init([](Note &note) { return note.words.size() < 9; }),
-                                      weft::save([](const Note &note) { return note.words; }),
-                                      weft::load([](Note &note, weft::bytes saved) {
+    EXPECT(w.register_component<Note>(weft::init_hook([](Note &note) { return note.words.size() < 9; }),
+                                      weft::save_hook([](const Note &note) { return note.words; }),
+                                      weft::load_hook([](Note &note, weft::bytes saved) {
                                           note.words = std::string(saved.data(), saved.size());
                                           return true;
                                       })));
@@ -100,15 +100,15 @@ static void batches(weft::world &w, entity hero) {
 static void events_and_trackers(weft::world &w, entity hero) {
     int calls = 0;
     const auto notes = w.query<const Note>();
-    const weft::observer observers[] = {w.observe<Hit>([&](const Hit &hit) { calls += hit.amount; }, weft::once),
-                                        w.observe<Note>(hero, [&](weft::row, const Note &) { calls++; }),
-                                        notes.on_added([&](const Note &) { calls++; }),
-                                        notes.on_removed([](entity, const Note &) {}),
-                                        notes.on_activated([](weft::archetype) {}),
-                                        notes.on_deactivated([](weft::archetype) {})};
+    const weft::observer_id observers[] = {w.observe<Hit>([&](const Hit &hit) { calls += hit.amount; }, weft::once),
+                                           w.observe<Note>(hero, [&](weft::row, const Note &) { calls++; }),
+                                           notes.on_added([&](const Note &) { calls++; }),
+                                           notes.on_removed([](entity, const Note &) {}),
+                                           notes.on_activated([](weft::archetype) {}),
+                                           notes.on_deactivated([](weft::archetype) {})};
     EXPECT(w.observe<Frozen>([&] { calls++; }, weft::named("ice"), weft::replace) && w.has_observers<Frozen>());
     EXPECT(w.send(Hit{1}) && w.send(hero, Note{"psst"}) && w.send<Frozen>() && calls == 4);
-    for (const weft::observer &observer : observers) EXPECT(w.stop_observing(observer));
+    for (const weft::observer_id &observer : observers) EXPECT(w.stop_observing(observer));
     EXPECT(w.stop_observing<Frozen>("ice") && w.clear_observers());
 
     auto places = notes.track<Position>();
@@ -121,7 +121,7 @@ static void systems_and_states(weft::world &w, entity) {
     const weft_type *menu = w.create_state("menu", weft::on_exit(WEFT_STATE_DESPAWN), weft::repeatable,
                                            weft::entered([](weft::world &, const char *) {}), weft::exited([] {}));
     EXPECT(w.push_state("menu") && w.is_in_state("menu") && w.peek_state() && w.pop_state());
-    const weft::condition holds = (weft::every(1) && !weft::in_state("menu")) || weft::after(0.5) ||
+    const weft::condition holds = (weft::every(1) && !weft::in_state("menu")) || weft::once_after(0.5) ||
                                   weft::cooldown(2.0f) || weft::when([](weft::world &, double dt) { return dt > 0; });
     EXPECT((w.system<Position, const Speed>("move").without(menu).parallel().run_if(holds).each(
         [](weft::row row, Position &position, const Speed &speed) { position.x += speed.value * float(row.dt); })));
@@ -168,5 +168,5 @@ int main() {
         part(w, hero);
     w.defer();
     EXPECT(weft::world(w.raw()).is_staging() && w.commit() && w.call(weft_is_alive, hero.id()));
-    EXPECT(w.clear_entities() && w.compact() && w.check() && !w.failed() && !w.stats().entities);
+    EXPECT(w.clear_entities() && w.compact() && w.check_invariants() && !w.failed() && !w.stats().entities);
 }

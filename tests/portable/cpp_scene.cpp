@@ -127,7 +127,7 @@ static weft::world half_played(uint32_t workers) {
 
 static void finish(weft::world w) {
     w = play(std::move(w), 10);
-    EXPECT(w.check() && w.query<Legend>().count() > 50);
+    EXPECT(w.check_invariants() && w.query<Legend>().count() > 50);
     expect_golden(w.hash(), golden_hash);
 }
 

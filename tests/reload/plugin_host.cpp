@@ -56,7 +56,7 @@ void newest_code_runs_on_the_old_values() {
         }
         const Progress &progress = *h.world.get<Progress>(h.hero);
         EXPECT(progress.steps == 1 + 2 + 1 && progress.greetings == 1 + 2 + 1);
-        EXPECT(h.calls->read_diary(h.world, h.world.clone(h.hero)) == "121" && h.world.check());
+        EXPECT(h.calls->read_diary(h.world, h.world.clone(h.hero)) == "121" && h.world.check_invariants());
     }
 }
 

@@ -44,7 +44,7 @@ class batch_calls : public event_calls {
     /// The same under chosen IDs, which are any range of weft::entity.
     template <class... Ts, class Entities, class... FillAndOptions>
     bool batch_spawn_at(const Entities &chosen, FillAndOptions &&...rest) {
-        weft::list<std::conditional_t<never<Entities>, void, weft_entity>> list;
+        weft::owned_list<std::conditional_t<never<Entities>, void, weft_entity>> list;
         for (entity e : chosen) list.push_back(e.id());
         return spawn_many<Ts...>(
             static_cast<uint32_t>(list.size()),

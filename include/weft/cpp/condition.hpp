@@ -42,7 +42,7 @@ template <class F> condition when(F test) {
 }
 
 /// Once, after a delay.
-template <class Seconds> condition after(Seconds seconds) {
+template <class Seconds> condition once_after(Seconds seconds) {
     return condition([seconds](detail::closures &) { return weft_if_after(seconds); });
 }
 /// Every interval, each longer or shorter by up to `jitter` seconds.
@@ -55,9 +55,8 @@ template <class Seconds> condition cooldown(Seconds seconds) {
 }
 /// While the named state is on top of the stack.
 template <class Name> condition in_state(const Name &state) {
-    return condition([name = list<char>(text(state).c_str(), std::strlen(text(state).c_str()))](detail::closures &) {
-        return weft_if_state(name.c_str());
-    });
+    return condition([name = owned_list<char>(text(state).c_str(), std::strlen(text(state).c_str()))](
+                         detail::closures &) { return weft_if_state(name.c_str()); });
 }
 
 template <class C> using if_condition_ = std::enable_if_t<std::is_same_v<C, condition>, condition>;

@@ -105,7 +105,7 @@ class entity_calls : public type_calls {
     bool is_despawning(entity e) const { return weft_is_despawning(raw(), e.id()); }
     /// The living entity that has this weft::key, or none.
     entity find_key(text key) const { return entity(weft_key_find(raw(), key.c_str())); }
-    /// A weft::list of char: one line with the entity's components, for logs.
+    /// A weft::owned_list of char: one line with the entity's components, for logs.
     template <class = void> auto entity_text(entity e) const {
         return whole_text(
             [&](char *room, size_t size) { return guard(raw()).pass(weft_entity_text(raw(), e.id(), room, size)); });

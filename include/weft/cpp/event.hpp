@@ -13,8 +13,8 @@ WEFT_OPTION_(named);
 WEFT_FLAG_(once);
 
 /// Says which observer, or which callback of a query, to stop. The world owns that, so this can be thrown away.
-struct observer {
-    list<char> name;
+struct observer_id {
+    owned_list<char> name;
     entity address;
     const weft_type *event = nullptr; ///< Null for a query's callback.
 
@@ -30,7 +30,7 @@ struct observer_settings {
 };
 
 // An observer without a name gets one that is never used again, so a handle that outlives it stops no other.
-WEFT_APART_ observer new_observer(link to, const char *name, entity address, const weft_type *event) {
+WEFT_APART_ observer_id new_observer(link to, const char *name, entity address, const weft_type *event) {
     shared_state *shared = !name && weft_may_set_up(to.raw) ? state_for_setting_up(to) : nullptr;
     char made_up[48];
     std::snprintf(made_up, sizeof made_up, "weft.observer %.0f",
@@ -64,24 +64,24 @@ class event_calls : public resource_calls {
   public:
     /// The lambda takes the event as `const T &`, a weft::row before it, just the row, or nothing. It is destroyed with
     /// the observer. Options: weft::named, weft::once, weft::replace.
-    template <class T, class F, class... Options> observer observe(entity address, F callback, Options... options) {
+    template <class T, class F, class... Options> observer_id observe(entity address, F callback, Options... options) {
         observer_settings settings;
         set_options(settings, options...);
         guard checking(raw());
-        observer made = new_observer(link_, settings.named.c_str, address, use<T>(link_, role::event));
+        observer_id made = new_observer(link_, settings.named.c_str, address, use<T>(link_, role::event));
         held ctx = made.event ? enclose(link_, lambda(callback)) : held();
         const weft_observer_desc desc{address.id(),    made.event,        run_observer<std::remove_cv_t<T>, F>,
                                       ctx.get(),       made.name.c_str(), settings.once,
                                       settings.replace};
-        return checking.pass(ctx.get() && weft_observe(raw(), &desc) == WEFT_OK) ? made : observer();
+        return checking.pass(ctx.get() && weft_observe(raw(), &desc) == WEFT_OK) ? made : observer_id();
     }
     template <class T, class F, class... Options, std::enable_if_t<!std::is_convertible_v<F, entity>, int> = 0>
-    observer observe(F callback, Options... options) {
+    observer_id observe(F callback, Options... options) {
         return observe<T>(entity(), std::move(callback), options...);
     }
 
     /// One that has stopped already is no error.
-    bool stop_observing(const observer &which) {
+    bool stop_observing(const observer_id &which) {
         if (which.event) return stop_named(which.event, which.address, which.name.c_str());
         void *ctx = weft_attachment_find(raw(), which.name.c_str());
         guard checking(raw());
@@ -101,7 +101,8 @@ class event_calls : public resource_calls {
     /// weft_emit, under a name that Qt leaves alone.
     template <class Event> bool send(entity address, Event &&event) {
         using T = bare<Event>;
-        static_assert(std::is_same_v<Event, T> || is_tag<T> || is_copyable<T>(), "Weft: this event is move-only, and a job has to keep it; pass it with std::move");
+        static_assert(std::is_same_v<Event, T> || is_tag<T> || is_copyable<T>(),
+                      "Weft: this event is move-only, and a job has to keep it; pass it with std::move");
         const weft_type *type = use<T>(link_, role::event);
         return type && guard(raw()).ok(weft_emit_raw(raw(), address.id(), type, given<T>(event, false).cell()));
     }

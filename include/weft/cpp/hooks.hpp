@@ -17,8 +17,7 @@ template <class T> bool copy_hook(void *to, const void *from, void *ctx) {
         if (given == box_of_defaults) return fill_with_defaults<T>(w, to);
     } else if constexpr (!is_copyable<T>()) {
         const weft_type_info *info = weft_type_describe(w, handle_of<T>());
- if (info && from == info->defaults)
-            return fill_with_defaults<T>(w, to);
+        if (info && from == info->defaults) return fill_with_defaults<T>(w, to);
     }
     lent_value lent = given_in<T>(from);
     T &value = *static_cast<T *>(lent.value);
@@ -123,7 +122,7 @@ template <class T> bool visit_entities(void *cell, weft_id_fn *visit, void *visi
 
 // The hooks that the program gave as options.
 template <class T> struct own_hooks {
-    function<bool(T &)> init;
+    function<bool(T &)> init_hook;
     struct {
         function<bool(const T &, weft_write_fn *, void *)> run;
         template <class F, class = decltype(bytes(std::declval<F &>()(std::declval<const T &>())))>
@@ -133,20 +132,24 @@ template <class T> struct own_hooks {
                 return write(sink, bytes(encoded).data(), bytes(encoded).size());
             };
         }
-    } save;
-    function<bool(T &, bytes)> load;
+    } save_hook;
+    function<bool(T &, bytes)> load_hook;
 
     // The defaults that the constructor gives are not there to be corrected.
     static bool run_init(void *cell, void *ctx) {
-        return !value_in<T>(cell) ||
-               with_value<T>(world_of(ctx), cell, [&](T &value) { return payload_of<own_hooks>(ctx).init(value); });
+        return !value_in<T>(cell) || with_value<T>(world_of(ctx), cell, [&](T &value) {
+            return payload_of<own_hooks>(ctx).init_hook(value);
+        });
     }
     static bool run_save(const void *cell, weft_write_fn *write, void *sink, void *ctx) {
-        return with_value<T>(world_of(ctx), cell,
-                             [&](const T &value) { return payload_of<own_hooks>(ctx).save.run(value, write, sink); });
+        return with_value<T>(world_of(ctx), cell, [&](const T &value) {
+            return payload_of<own_hooks>(ctx).save_hook.run(value, write, sink);
+        });
     }
     static bool run_load(void *cell, const void *data, size_t size, void *ctx) {
-        return load_value<T>(cell, ctx, [&](T &value) { return payload_of<own_hooks>(ctx).load(value, {data, size}); });
+        return load_value<T>(cell, ctx, [&](T &value) {
+            return payload_of<own_hooks>(ctx).load_hook(value, {data, size});
+        });
     }
 };
 

@@ -101,11 +101,11 @@ class byte_store {
 
 /// Plain values that a call gives to its caller: a save, a text, a list of groups. It outlives the world, and turns
 /// into a std::vector or a std::string.
-template <class T> class list {
+template <class T> class owned_list {
   public:
-    list() = default;
+    owned_list() = default;
     /// With null, they are zero.
-    list(const T *first, size_t count) { store_.append(first, count * sizeof(T)); }
+    owned_list(const T *first, size_t count) { store_.append(first, count * sizeof(T)); }
     template <class Container, class = typename Container::allocator_type> operator Container() const {
         return Container(begin(), end());
     }
@@ -122,10 +122,10 @@ template <class T> class list {
     const T *end() const { return data() + size(); }
     void push_back(T item) { store_.append(&item, sizeof item); }
 
-    friend bool operator==(const list &a, const list &b) {
+    friend bool operator==(const owned_list &a, const owned_list &b) {
         return a.size() == b.size() && std::memcmp(a.data(), b.data(), a.store_.size()) == 0;
     }
-    friend bool operator!=(const list &a, const list &b) { return !(a == b); }
+    friend bool operator!=(const owned_list &a, const owned_list &b) { return !(a == b); }
 
   private:
     detail::byte_store store_;
@@ -135,7 +135,7 @@ namespace detail {
 
 // The whole text of a call that writes as snprintf does.
 template <class Write> auto whole_text(Write write) {
-    list<std::conditional_t<never<Write>, void, char>> whole(nullptr, write(nullptr, size_t{0}));
+    owned_list<std::conditional_t<never<Write>, void, char>> whole(nullptr, write(nullptr, size_t{0}));
     if (!whole.empty()) write(whole.data(), whole.size() + 1);
     return whole;
 }

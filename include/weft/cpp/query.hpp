@@ -103,21 +103,21 @@ template <class Body, class F> WEFT_APART_ void visit_apart(F &f, shared_state *
 
 // Each callback has a C query of its own, which holds the closure by which it is found again.
 template <class Callback>
-observer watch(const selection &terms, Callback *weft_query_desc::*member, Callback *trampoline, const lambda &f,
-               span_callback callback) {
+observer_id watch(const selection &terms, Callback *weft_query_desc::*member, Callback *trampoline, const lambda &f,
+                  span_callback callback) {
     const link to = terms.to;
     guard checking(to.raw);
-    observer made = new_observer(to, nullptr, {}, nullptr);
+    observer_id made = new_observer(to, nullptr, {}, nullptr);
     descs whole;
     closures kept(to);
-    if (!terms.describe(whole, kept)) return checking.pass(observer());
+    if (!terms.describe(whole, kept)) return checking.pass(observer_id());
     auto *own = static_cast<span_closure *>(kept.keep(
         enclose_for_spans(to, f, callback, terms.shape, weft_may_set_up(to.raw) ? made.name.c_str() : nullptr)));
     whole.query.group_by = nullptr;
     whole.query.*member = trampoline;
     whole.query.ctx = own;
     if (own) own->query = weft_query_create(to.raw, &whole.query);
-    return checking.pass(own && own->query) ? made : observer();
+    return checking.pass(own && own->query) ? made : observer_id();
 }
 
 } // namespace detail
@@ -173,8 +173,8 @@ template <class... Ts> class query : public detail::term_calls<query<Ts...>> {
     }
     uint32_t count_group(int64_t group) const { return checked(weft_query_count_group, group); }
     /// The groups that hold matching rows, ascending.
-    list<int64_t> groups() const {
-        list<int64_t> found(nullptr, checked(weft_query_groups, nullptr, 0u));
+    owned_list<int64_t> groups() const {
+        owned_list<int64_t> found(nullptr, checked(weft_query_groups, nullptr, 0u));
         checked(weft_query_groups, found.data(), static_cast<uint32_t>(found.size()));
         return found;
     }
@@ -224,12 +224,14 @@ template <class... Ts> class query : public detail::term_calls<query<Ts...>> {
 
     /// Calls a lambda, as `each` would, for what matches now and for each row that comes to match. The world keeps it
     /// until world::stop_observing, and does not need this object.
-    template <class F> observer on_added(F f) const { return watch_rows(&weft_query_desc::on_added, f); }
+    template <class F> observer_id on_added(F f) const { return watch_rows(&weft_query_desc::on_added, f); }
     /// The same for each row that is about to stop matching.
-    template <class F> observer on_removed(F f) const { return watch_rows(&weft_query_desc::on_removed, f); }
+    template <class F> observer_id on_removed(F f) const { return watch_rows(&weft_query_desc::on_removed, f); }
     /// `void(weft::archetype)`, as a hook, when a matching archetype fills or empties.
-    template <class F> observer on_activated(F f) const { return watch_archetypes(&weft_query_desc::on_activated, f); }
-    template <class F> observer on_deactivated(F f) const {
+    template <class F> observer_id on_activated(F f) const {
+        return watch_archetypes(&weft_query_desc::on_activated, f);
+    }
+    template <class F> observer_id on_deactivated(F f) const {
         return watch_archetypes(&weft_query_desc::on_deactivated, f);
     }
 
@@ -301,11 +303,11 @@ template <class... Ts> class query : public detail::term_calls<query<Ts...>> {
                checked(call, &desc) == WEFT_OK;
     }
 
-    template <class F> observer watch_rows(weft_span_fn *weft_query_desc::*member, F &f) const {
+    template <class F> observer_id watch_rows(weft_span_fn *weft_query_desc::*member, F &f) const {
         return detail::watch(this->selection_, member, detail::run_spans, detail::lambda(f),
                              detail::body<detail::by_row, terms, F>::callback);
     }
-    template <class F> observer watch_archetypes(weft_archetype_fn *weft_query_desc::*member, F &f) const {
+    template <class F> observer_id watch_archetypes(weft_archetype_fn *weft_query_desc::*member, F &f) const {
         weft_archetype_fn *trampoline = [](const weft_archetype *raw, void *ctx) {
             detail::contain(detail::world_of(ctx),
                             [&] { detail::payload_of<F>(ctx)(archetype(detail::link_in(ctx), raw)); });

@@ -196,10 +196,11 @@ template <class M> constexpr bool is_described() {
 }
 
 template <class Member> constexpr bool check_member() {
-    static_assert(is_described<Member>(),
-                  "Weft cannot save a member of this type. If it is your struct, give it a WEFT_REFLECT too. Otherwise "
-                  "take the WEFT_REFLECT off the component, and register it with weft::save and weft::load, or as "
-                  "weft::transient");
+    static_assert(
+        is_described<Member>(),
+        "Weft cannot save a member of this type. If it is your struct, give it a WEFT_REFLECT too. Otherwise "
+        "take the WEFT_REFLECT off the component, and register it with weft::save_hook and weft::load_hook, or as "
+        "weft::transient");
     return is_described<Member>();
 }
 
@@ -219,7 +220,7 @@ template <class A, class B> constexpr bool is_pair<std::pair<A, B>> = true;
 // A container claims to be copyable whatever it holds, and so does a struct that has one. So this looks inside.
 template <class T, class... Seen> constexpr bool is_copyable() {
     if constexpr (!std::is_class_v<T> || (std::is_same_v<T, Seen> || ...))
-        return true;
+        return true; // NOLINT(bugprone-branch-clone): the cases between must not be compiled for these
     else if constexpr (!std::is_copy_constructible_v<T> || std::is_trivially_copyable_v<T>)
         return std::is_copy_constructible_v<T>;
     else if constexpr (is_container<T> || is_adaptor<T>)

@@ -219,7 +219,8 @@ inline const char *why_unsaved(const type_facts &facts, const weft_type_desc &de
     bool is_only_a_target = desc.kind == WEFT_KIND_RELATIONSHIP && desc.type->size == sizeof(entity);
     bool is_described = facts.list_fields || desc.save || desc.opaque || !desc.type->size || is_only_a_target;
     if (is_described || (facts.declared_handle && facts.stored == storage::plain)) return nullptr;
-    return "Weft cannot see its members; list them with WEFT_REFLECT, or register it with weft::save and weft::load, "
+    return "Weft cannot see its members; list them with WEFT_REFLECT, or register it with weft::save_hook and "
+           "weft::load_hook, "
            "or as "
            "weft::transient";
 }

@@ -45,7 +45,7 @@ template <class Entity> struct save_settings {
         bool failed = false;
         void operator=(weft_query *given) { matches = given, failed = !given; }
     } filter;
-    struct blob_list : list<std::conditional_t<never<Entity>, void, weft_blob>> {
+    struct blob_list : owned_list<std::conditional_t<never<Entity>, void, weft_blob>> {
         void operator=(const weft_blob &given) { this->push_back(given); }
     } blob;
 
@@ -115,7 +115,8 @@ template <class Call, class... Options> bool load_with(weft_world *w, Call call,
 }
 
 // A save that `call` makes in the world's memory, copied out of it.
-template <class Byte, class Call, class... Options> list<Byte> saved_by(weft_world *w, Call call, Options &...options) {
+template <class Byte, class Call, class... Options>
+owned_list<Byte> saved_by(weft_world *w, Call call, Options &...options) {
     struct lent_bytes : weft_bytes {
         weft_world *lender = nullptr;
         ~lent_bytes() { weft_bytes_free(lender, this); }
@@ -130,7 +131,7 @@ template <class Byte, class Call, class... Options> list<Byte> saved_by(weft_wor
 class save_calls : public rollback_calls {
   public:
     /// Empty after an error. Options: weft::filter, weft::keep, weft::blob, weft::without_resources.
-    template <class... Options> list<unsigned char> save(Options... options) {
+    template <class... Options> owned_list<unsigned char> save(Options... options) {
         return saved_by<unsigned char>(raw(), weft_save_memory, options...);
     }
     template <class... Options> bool save_file(text path, Options... options) {

@@ -164,7 +164,7 @@ class system_calls : public query_calls {
     bool run_phase(weft_phase phase, double dt = 0) { return guard(raw()).ok(weft_phase_run(raw(), phase, dt)); }
 
     bool check_schedule() { return guard(raw()).ok(weft_schedule_check(raw())); }
-    /// A weft::list of char: the order of the systems, and which run together.
+    /// A weft::owned_list of char: the order of the systems, and which run together.
     template <class = void> auto schedule_text() {
         return whole_text(
             [&](char *room, size_t size) { return guard(raw()).pass(weft_schedule_text(raw(), room, size)); });

@@ -23,11 +23,11 @@ WEFT_OPTION_(formerly);
 /// A value to use in place of what the default constructor gives.
 WEFT_OPTION_(defaults);
 /// `bool(T &)`: corrects each value that is given to a set or spawn, or refuses it.
-WEFT_OPTION_(init);
+WEFT_OPTION_(init_hook);
 /// A lambda from `const T &` to a container of bytes, which saves and the hash take in place of its members.
-WEFT_OPTION_(save);
+WEFT_OPTION_(save_hook);
 /// `bool(T &, weft::bytes)`: reads those bytes into a default value, or refuses them.
-WEFT_OPTION_(load);
+WEFT_OPTION_(load_hook);
 
 namespace detail {
 
@@ -48,14 +48,14 @@ template <class T> struct type_settings : std::conditional_t<is_tag<T>, no_hook_
 };
 
 template <class T> bool register_with_hooks(link to, hook_settings<T> &hooks, weft_type_desc desc) {
-    if (hooks.init) desc.init = own_hooks<T>::run_init;
-    if (hooks.save.run) desc.save = own_hooks<T>::run_save;
-    if (hooks.load) desc.load = own_hooks<T>::run_load;
+    if (hooks.init_hook) desc.init = own_hooks<T>::run_init;
+    if (hooks.save_hook.run) desc.save = own_hooks<T>::run_save;
+    if (hooks.load_hook) desc.load = own_hooks<T>::run_load;
     held ctx;
     if (desc.init || desc.save || desc.load) {
         ctx = enclose_copy<own_hooks<T>>(to, hooks,
-                                         hooks.init.needs_destructor() || hooks.save.run.needs_destructor() ||
-                                             hooks.load.needs_destructor());
+                                         hooks.init_hook.needs_destructor() || hooks.save_hook.run.needs_destructor() ||
+                                             hooks.load_hook.needs_destructor());
         if ((desc.ctx = ctx.get()) == nullptr) return false;
     }
     if (!hooks.defaults.value) return register_type(to, facts_of<T>::value, desc);

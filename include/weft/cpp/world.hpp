@@ -59,7 +59,7 @@ class world : public detail::save_calls {
     bool clear_entities() { return detail::guard(raw()).ok(weft_clear_entities(raw())); }
     bool compact() { return detail::guard(raw()).ok(weft_compact(raw(), nullptr, nullptr)); }
     /// Verifies every internal invariant.
-    bool check() const { return detail::guard(raw()).ok(weft_world_check(raw())); }
+    bool check_invariants() const { return detail::guard(raw()).ok(weft_world_check(raw())); }
     bool failed() const { return weft_world_failed(raw()); }
     weft_stats stats() const { return weft_world_stats(raw()); }
     /// What explains a false or a null, where exceptions are off.

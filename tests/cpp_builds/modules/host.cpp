@@ -53,7 +53,7 @@ void exception_comes_out_of_the_hosts_step(const module_calls &module) {
     } catch (const Mutiny &mutiny) {
         caught = mutiny.what();
     }
-    EXPECT(caught == long_name && w.remove_system("rebel") && w.step() && w.check());
+    EXPECT(caught == long_name && w.remove_system("rebel") && w.step() && w.check_invariants());
 }
 
 template <class Own> void other_type_of_this_name_is_refused(void (*spawn_other)(weft::world &), const char *name) {
@@ -66,7 +66,7 @@ template <class Own> void other_type_of_this_name_is_refused(void (*spawn_other)
         said = error.what();
     }
     EXPECT(said.find(std::string("two different types are called ") + name) != std::string::npos);
-    EXPECT(w.stats().entities == 1 && w.check());
+    EXPECT(w.stats().entities == 1 && w.check_invariants());
 }
 
 } // namespace
