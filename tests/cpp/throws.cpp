@@ -123,7 +123,7 @@ CPP_TEST(from_a_sorts_key_which_is_asked_again) {
     static bool breaks;
     entity high = world.spawn(Position{5, 0}), low = world.spawn(Position{2, 0});
     auto query = world.query<Position>();
-    auto key = [](const Position &p) { return breaks && p.x == 5 ? (oops(), 0) : p.x; };
+    auto key = [](const Position &p) { return breaks && p.x == 5 ? (oops(), 0.f) : p.x; };
     breaks = true;
     CHECK_THROWS(query.sorted<Position>(key));
     breaks = false;
