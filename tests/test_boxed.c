@@ -1,4 +1,4 @@
-/* Types that keep their data outside their fields: visit_entities and load_fields. */
+/* Types that keep their data outside their fields: visit_entities, load_fields and overwrite. */
 #include "support/support.h"
 
 /* Its ID is on the heap. A value that is given may point anywhere, or nowhere. */
@@ -50,6 +50,27 @@ TEST(each_hook_needs_its_companion) {
     assert_ok(weft_register_component(w, Squad, .copy = copy_squad, .drop = drop_squad, .visit_entities = visit_squad));
     assert_refused(f, weft_register_component(w, Army, .copy = copy_squad, .drop = drop_squad), WEFT_ERROR_ARGUMENT,
                    "weft_register", "visit_entities hook would not be called");
+}
+
+static void keep_box(void *old, void *fresh, UNUSED void *ctx) {
+    Squad kept = *(Squad *)old;
+    *kept.leader = *((Squad *)fresh)->leader;
+    *(Squad *)old = *(Squad *)fresh;
+    *(Squad *)fresh = kept;
+}
+
+TEST(overwrite_keeps_a_box_at_its_address) {
+    assert_refused(f, weft_register_component(w, Squad, .overwrite = keep_box), WEFT_ERROR_ARGUMENT, "weft_register",
+                   "copy hook");
+    assert_ok(weft_register_component(w, Squad, SQUAD_HOOKS, .overwrite = keep_box));
+    assert_refused(f, weft_register_component(w, Army, SQUAD_HOOKS), WEFT_ERROR_ARGUMENT, "weft_register",
+                   "overwrite hook would not be called");
+    weft_entity e = weft_spawn_empty(w), other = weft_spawn_empty(w);
+    assert_ok(weft_set(w, e, Squad, {&e}));
+    const weft_entity *leader = FIELD(w, e, Squad, leader);
+    assert_ok(weft_set(w, e, Squad, {&other}));
+    assert_ptr_equal(FIELD(w, e, Squad, leader), leader);
+    assert_int_equal(*leader, other);
 }
 
 TEST(visited_id_follows_clones_prefabs_and_instances) {

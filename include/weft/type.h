@@ -133,6 +133,9 @@ typedef struct weft_type_desc {
      *  `saved`. */
     bool (*load_fields)(void *value, const struct weft_document *document, const struct weft_document_type *saved,
                         const void *packed, void *ctx) WEFT_ZERO_;
+    /** Runs when a set is about to drop `old` and store `fresh` in its place, and may change both. So a value that is
+     * kept outside its column can stay at its address. Needs `copy`. Not for a relationship. */
+    void (*overwrite)(void *old, void *fresh, void *ctx) WEFT_ZERO_;
 } weft_type_desc;
 
 /** Registers a type; everything in the desc is copied. Registering a name again, with no scope open and the same

@@ -72,6 +72,7 @@ static WF_NOINLINE weft_result apply_add(weft_world *w, wf_command *command) {
     if (!command->value || column->key != key) return add_with_care(w, command);
     if (column->flags) {
         if (command->type->traits & WF_KEPT) return add_with_care(w, command);
+        wf_values_give_way(&w->env, command->type, wf_cell(column, row), command->value, 1);
         drop_cell(w, column, row);
     }
     command->count = 0;

@@ -2,6 +2,7 @@
 #include "store/rows.h"
 
 void wf_cell_replace(const wf_store *store, weft_column_ *column, uint32_t row, const void *value) {
+    wf_values_give_way(store->env, column->type, wf_cell(column, row), value, 1);
     wf_values_drop(store->env, column->type, wf_cell(column, row), 1);
     wf_cell_write(store->head, column, row, value);
 }
@@ -14,6 +15,7 @@ void wf_rows_write(wf_store *store, const weft_archetype *archetype, uint32_t fi
         return;
     }
     weft_column_ *column = wf_column_of(archetype, type);
+    if (!fresh) wf_values_give_way(store->env, type, wf_cell(column, first), values, count);
     if (!fresh) wf_values_drop(store->env, type, wf_cell(column, first), count);
     if (stride)
         wf_copy(wf_cell(column, first), values, count * stride);

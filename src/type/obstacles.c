@@ -17,6 +17,7 @@ static const char *missing_hook(const wf_outline *o, const wf_type *nested) {
     if (nested->hooks.copy && !outer->copy) return "copy";
     if (nested->hooks.init && !outer->init) return "init";
     if (nested->hooks.visit_entities && !outer->visit_entities) return "visit_entities";
+    if (nested->hooks.overwrite && !outer->overwrite) return "overwrite";
     return nested->hooks.save && !outer->save && !outer->transient ? "save" : NULL;
 }
 

@@ -60,6 +60,8 @@ static const char *flag_problem(const weft_type_desc *desc, const wf_layout *lay
     if (desc->buffer && (hooked || desc->load)) return "is a buffer with hooks; its elements can have only fields";
     if (desc->starts_off && !desc->enableable) return "has starts_off; also set enableable";
     if (desc->kind == WEFT_KIND_RESOURCE && desc->needs[0]) return "is a resource with needs; leave them out";
+    if (desc->overwrite && (!desc->copy || desc->kind == WEFT_KIND_RELATIONSHIP))
+        return "has overwrite, which is for a component or resource with a copy hook; leave it out";
     if (desc->visit_entities && !desc->copy) return "has visit_entities; give it a copy hook too";
     if (desc->load_fields && !desc->load) return "has load_fields; give it save and load hooks too";
     if (desc->move_only && !(desc->copy && desc->drop)) return "is move_only; give it both a copy and a drop hook";
@@ -185,8 +187,8 @@ static weft_result fill_type(wf_env *env, const wf_types *types, wf_type *type, 
     type->key = wf_key_of_name(desc->type->name);
     type->handle.private_key = type->key ^ wf_handle_fold(&type->handle);
     type->index = types->all.count;
-    type->hooks = (wf_hooks){desc->init, desc->copy, desc->drop,           desc->save,
-                             desc->load, desc->ctx,  desc->visit_entities, desc->load_fields};
+    type->hooks = (wf_hooks){desc->init, desc->copy,           desc->drop,        desc->save,     desc->load,
+                             desc->ctx,  desc->visit_entities, desc->load_fields, desc->overwrite};
     type->attachment = wf_ctx_hold(env, desc->ctx) ? desc->ctx : NULL;
     type->move_only = desc->move_only;
     type->info = (weft_type_info){.type = &type->handle,

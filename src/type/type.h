@@ -16,6 +16,7 @@ typedef struct wf_hooks {
     bool (*visit_entities)(void *value, weft_id_fn *visit, void *visitor, void *ctx);
     bool (*load_fields)(void *value, const weft_document *document, const weft_document_type *saved, const void *packed,
                         void *ctx);
+    void (*overwrite)(void *old, void *fresh, void *ctx);
 } wf_hooks;
 
 typedef struct wf_type {

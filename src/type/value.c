@@ -54,6 +54,14 @@ void wf_values_run_drop(const wf_env *env, const wf_type *type, void *values, ui
     wf_unseal(env, sealed);
 }
 
+void wf_values_run_overwrite(const wf_env *env, const wf_type *type, void *old, const void *fresh, uint32_t count) {
+    bool sealed = wf_seal(env), doubted = wf_doubt_values(env);
+    for (size_t at = 0; at < (size_t)count * type->handle.size; at += type->handle.size)
+        type->hooks.overwrite((unsigned char *)old + at, (unsigned char *)(uintptr_t)fresh + at, type->hooks.ctx);
+    wf_trust_values(env, doubted);
+    wf_unseal(env, sealed);
+}
+
 bool wf_structs_visit(const wf_type *type, weft_scalar scalar, void *values, uint32_t count, wf_element_fn *visit,
                       void *ctx) {
     size_t element_size = wf_scalar_size(scalar);

@@ -46,6 +46,14 @@ static inline void wf_values_drop(const wf_env *env, const wf_type *type, void *
     if (type->hooks.drop) wf_values_run_drop(env, type, values, count);
 }
 
+void wf_values_run_overwrite(const wf_env *env, const wf_type *type, void *old, const void *fresh, uint32_t count);
+
+/* Comes before values are dropped for as many fresh ones, which the world has made and so may change. */
+static inline void wf_values_give_way(const wf_env *env, const wf_type *type, void *old, const void *fresh,
+                                      uint32_t count) {
+    if (type->hooks.overwrite) wf_values_run_overwrite(env, type, old, fresh, count);
+}
+
 /* Calls `visit` on the address of every element of the fields of one scalar. Those may be unaligned. The first
  * takes structs of the type, which are a buffer's elements, and the second values. */
 typedef bool wf_element_fn(void *element, void *ctx);

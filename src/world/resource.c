@@ -31,6 +31,7 @@ static weft_result set_resource(weft_world *w, const char *call, const weft_type
     if (!accepted) return wf_no_memory(env, call);
     weft_result result = wf_value_accept(env, &w->store->types, call, type, accepted, value);
     if (!result) {
+        wf_values_give_way(env, type, pool->data, accepted, pool->count);
         wf_pool_clear(env, pool, type);
         memcpy(pool->data, accepted, type->handle.size);
         pool->count = 1;

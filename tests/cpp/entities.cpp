@@ -112,7 +112,9 @@ CPP_TEST(buffers_are_read_and_changed_through_views) {
     CHECK(!world.buffer<Waypoint>(e) && world.buffer<Waypoint>(e).empty());
     world.set_buffer<Waypoint>(e, {{1, 1}, {2, 2, e}});
     weft::buffer<Waypoint> path = world.buffer_mut<Waypoint>(e);
-    for (int i = 0; i < 100; i++) path.push({3, 3});
+    weft::buffer<const Waypoint> reader = path;
+    for (int i = 0; i < 100; i++) weft::buffer<Waypoint>(path).push({3, 3});
+    CHECK(path.size() == 102 && reader[101].y == 3);
     path.erase(0);
     path.resize(2);
     path[1].x = 4;

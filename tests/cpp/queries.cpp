@@ -140,6 +140,7 @@ CPP_TEST(spans_give_views_and_pointers) {
         });
     world.each([](const Position &p, const Profile &profile) { CHECK(p.y == 2 && profile.medals.size() == 1); });
     CHECK(healthy == 2);
+    CHECK_ERROR(WEFT_ERROR_ARGUMENT, "weft::resource<>", world.each([](const Gravity &) {}));
     world.remove_resource<Gravity>();
     CHECK_ERROR(WEFT_ERROR_MISSING, "game::Gravity",
                 world.query<Position, weft::resource<Gravity>>().each([](Position &, Gravity &) { fail(); }));
@@ -240,8 +241,9 @@ CPP_TEST(matches_are_sorted_by_a_field_or_a_lambda) {
     entity a = world.spawn(Position{0, 3}, Profile{"a", {1}}), b = world.spawn(Position{0, 1}, Profile{"b", {1, 2}});
     entity c = world.spawn(Position{0, 2}, Profile{"c"});
     auto query = world.query<Position>();
-    auto listed = [](weft::ids list) { return entities(list.begin(), list.end()); };
+    auto listed = [](weft::ids list) -> entities { return list; };
     CHECK(listed(query.sorted<Position>("y")) == entities{b, c, a});
+    CHECK(listed(query.sorted<Position>(&Position::y)) == entities{b, c, a});
     CHECK(listed(query.sorted<Profile>(by_medals, weft::descending)) == entities{b, a, c});
     for (float centre : {3.f, 1.f})
         CHECK(query.sorted<Position>([centre](const Position &p) { return (p.y - centre) * (p.y - centre); })[0] ==

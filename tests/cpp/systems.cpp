@@ -29,7 +29,7 @@ CPP_TEST(systems_run_in_their_phases_and_order) {
 
 CPP_TEST(a_lambda_is_destroyed_with_its_system_but_not_while_it_runs) {
     auto token = std::make_shared<int>(0);
-    world.system("once").run_if(weft::when([token] { return true; })).run([&, token, own = std::make_unique<int>(4)] {
+    world.system("once").run_if([token] { return true; }).run([&, token, own = std::make_unique<int>(4)] {
         world.remove_system("once");
         *token += *own;
     });

@@ -25,13 +25,14 @@ template <class Calls> static bool throws(Calls calls, const std::string &where 
 
 struct Brittle {
     static inline bool breaks = false;
+    static inline int copies_left = 0;
     std::string text = long_text;
 
     Brittle() {
         if (breaks) oops();
     }
     Brittle(const Brittle &other) : text(other.text) {
-        if (breaks) oops();
+        if (breaks || --copies_left == 0) oops();
     }
 };
 
@@ -168,6 +169,15 @@ CPP_TEST(from_a_constructor_and_the_call_changes_nothing) {
     CHECK_THROWS(world.observe<Hit>([original] {}));
     Brittle::breaks = false;
     CHECK(world.stats().entities == 2 && !world.has<Brittle>(bare) && world.get<Brittle>(e)->text == long_text);
+}
+
+CPP_TEST(from_the_move_into_the_old_box_and_the_set_stands) {
+    entity e = world.spawn(Brittle{});
+    Brittle next;
+    next.text = "next";
+    Brittle::copies_left = 2;
+    CHECK_THROWS(world.set(e, next));
+    CHECK(world.get<Brittle>(e)->text == "next");
 }
 
 CPP_TEST(from_a_types_hooks) {

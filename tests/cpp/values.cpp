@@ -92,6 +92,24 @@ CPP_TEST(a_temporary_is_moved_in_and_a_variable_copied) {
     CHECK(world.get<Profile>(moved)->name == long_text);
 }
 
+CPP_TEST(a_pointer_to_a_boxed_value_outlasts_an_overwrite) {
+    world.register_component<Chat>(weft::sparse);
+    entity e = world.spawn(Profile{"a"}, Chat{"a"}, Texture{}, Anchored{});
+    world.set_resource(Aligned{"a"});
+    const Profile *profile = world.get<Profile>(e);
+    const Chat *chat = world.get<Chat>(e);
+    const Texture *texture = world.get<Texture>(e);
+    const Aligned *resource = world.resource<Aligned>();
+    world.set(e, Profile{long_text}, Chat{long_text}, Texture{std::make_unique<int>(1)}, Anchored{});
+    world.set_resource(Aligned{long_text});
+    CHECK(profile->name == long_text && chat->words == long_text && *texture->pixels == 1 &&
+          resource->text == long_text);
+    world.defer([&] { world.set(e, Profile{"staged"}); });
+    CHECK(profile->name == "staged");
+    world.query<Profile>().batch_set(Profile{"batched"});
+    CHECK(profile->name == "batched" && world.get<Anchored>(e)->is_home());
+}
+
 CPP_TEST(a_move_only_component_works_on_every_path) {
     world.register_component<Enemy>(weft::needs<Texture>);
     entity given = world.spawn(Texture{std::make_unique<int>(1)}), added = world.spawn(Position{}), staged;

@@ -231,6 +231,11 @@ void use([[maybe_unused]] weft::world &w, [[maybe_unused]] entity e) {
     w.query<weft::buffer<Waypoint>>().each_span([](weft::view<Waypoint>) {});
 #elif defined(boxed_column_as_array)            // index the view instead
     w.query<Note>().each_span([](weft::view<Note> notes) { notes.data(); });
+#elif defined(sort_has_a_comparator)            // with no comparator
+    auto kept = w.query<Position>();
+    kept.sorted<Position>([](const Position &a, const Position &b) { return a.x < b.x; });
+#elif defined(time_step_as_a_term)              // which has the world and dt
+    w.system().each([](Position &, float) {});
 #elif defined(temporary_query_is_sorted)        // keep the query in a variable
     w.query<Position>().sorted<Position>("x");
 #elif defined(too_many_terms)                   // name the rest in with<>()

@@ -55,7 +55,7 @@ typedef struct weft_type_desc { const weft_type *type; weft_kind kind; weft_fiel
     buffer; bool move_only; const struct weft_field_info *exact_fields; size_t exact_field_count; const char
     *unsaved_because; bool (*visit_entities)(void *value, weft_id_fn *visit, void *visitor, void *ctx); bool
     (*load_fields)(void *value, const struct weft_document *document, const struct weft_document_type *saved, const void
-    *packed, void *ctx); } weft_type_desc;
+    *packed, void *ctx); void (*overwrite)(void *old, void *fresh, void *ctx); } weft_type_desc;
 weft_result weft_register_raw(weft_world *w, const weft_type_desc *desc);
 const weft_type *weft_type_find(const weft_world *w, const char *name);
 const weft_type *weft_type_at(const weft_world *w, uint32_t index);

@@ -7,15 +7,25 @@
 
 namespace weft {
 
-/// One entity's elements; `buffer<const T>` only reads them. It is false, and empty, where the entity has none.
-/// It follows the changes that are made through it, and otherwise is good for as long as the C call's pointer is.
-template <class T> class buffer : public view<T> {
+/// One entity's elements; `buffer<const T>` only reads them. It is false, and empty, where the entity has none. It and
+/// its copies follow every change to the elements, and are good for as long as a pointer from get is.
+template <class T> class buffer {
   public:
     buffer() = default;
     /// Under an open guard. Use world::buffer or world::buffer_mut.
-    WEFT_ALWAYS_ buffer(weft_world *w, entity e) : world_(w), entity_(e) { find(); }
+    WEFT_ALWAYS_ buffer(weft_world *w, entity e)
+        : cell_(detail::find_buffer<!std::is_const_v<T>>(w, e.id(), type())), world_(w), entity_(e) {}
     template <class Mutable, std::enable_if_t<std::is_same_v<const Mutable, T>, int> = 0>
-    buffer(const buffer<Mutable> &other) : view<T>(other) {}
+    buffer(const buffer<Mutable> &other) : cell_(other.cell_) {}
+
+    explicit operator bool() const { return cell_ != nullptr; }
+    size_t size() const { return cell_ ? cell_->count : 0; }
+    bool empty() const { return !size(); }
+    /// A pointer to the elements is good only until the buffer is set or changes size.
+    T *data() const { return cell_ ? reinterpret_cast<T *>(cell_->items) : nullptr; }
+    T *begin() const { return data(); }
+    T *end() const { return data() + size(); }
+    T &operator[](size_t index) const { return reinterpret_cast<T *>(cell_->items)[index]; }
 
     bool push(const T &item) { return change(weft_buffer_push_raw, detail::address_of(item)); }
     /// Keeps the order of the rest.
@@ -25,23 +35,17 @@ template <class T> class buffer : public view<T> {
     bool clear() { return resize(0); }
 
   private:
+    template <class> friend class buffer;
+
     static const weft_type *type() { return detail::handle_of<std::remove_cv_t<T>>(); }
 
-    WEFT_ALWAYS_ void find() {
-        uint32_t count = 0;
-        const void *items = std::is_const_v<T> ? weft_buffer_raw(world_, entity_.id(), type(), &count)
-                                               : weft_buffer_mut_raw(world_, entity_.id(), type(), &count);
-        static_cast<view<T> &>(*this) = {items, count};
-    }
     template <class Call, class... Args> bool change(Call call, Args... args) {
         static_assert(!std::is_const_v<T>,
                       "Weft: this buffer is only read; get it with buffer_mut, or drop the const from the term");
-        detail::guard checking(world_);
-        weft_result result = call(world_, entity_.id(), type(), args...);
-        if (result == WEFT_OK) find();
-        return checking.ok(result);
+        return detail::guard(world_).ok(call(world_, entity_.id(), type(), args...));
     }
 
+    const detail::buffer_cell *cell_ = nullptr;
     weft_world *world_ = nullptr;
     entity entity_;
 };

@@ -30,6 +30,17 @@ template <class T> bool copy_hook(void *to, const void *from, void *ctx) {
 
 template <class T> void drop_hook(void *cell, void *ctx) { empty_cell<T>(world_of(ctx), cell); }
 
+// Moves a new value into the box of the one that it replaces, so a pointer to that stays good, as it does in a column.
+// If the move throws, the new value stays in its own box.
+template <class T> void overwrite_hook(void *old, void *fresh, void *ctx) {
+    T *kept = value_in<T>(old), *given = value_in<T>(fresh);
+    kept->~T();
+    if (contain(world_of(ctx), [&] { ::new (static_cast<void *>(kept)) T(std::move(*given)); }))
+        return std::swap(*static_cast<box *>(old), *static_cast<box *>(fresh));
+    free_box<T>(world_of(ctx), kept);
+    *static_cast<box *>(old) = box_of_defaults;
+}
+
 // Runs `use` on a cell's value, which for the defaults has to be made first. False if that fails, or `use` does.
 template <class T, class Use> bool with_value(weft_world *w, const void *cell, Use use) {
     bool accepted = false;

@@ -66,11 +66,24 @@ WEFT_APART_ weft_span *next_span_slowly(weft_world *w, weft_cursor *cursor) noex
 }
 inline bool has_slowly(const weft_world *w, weft_entity e, const weft_type *type) { return weft_has_slow_(w, e, type); }
 
+// What a buffer's column holds for one entity. It stays where it is as the elements grow and move.
+using buffer_cell = weft_buffer_;
+
+template <bool Writes>
+WEFT_ALWAYS_ const buffer_cell *find_buffer(weft_world *w, weft_entity e, const weft_type *type) {
+    weft_column_ *column;
+    size_t row;
+    if (WEFT_LIKELY_(weft_locate_by_key_(w, e, type, WEFT_BUFFER_KEY_, &column, &row) &&
+                     (!Writes || weft_may_write_unless_(w, column, WEFT_GATE_JOB_))))
+        return reinterpret_cast<const buffer_cell *>(column->data) + row;
+    return Writes ? weft_buffer_mut_slow_(w, e, type) : weft_buffer_slow_(w, e, type);
+}
+
 template <size_t Size> WEFT_ALWAYS_ const void *look_up(const weft_lookup &lookup, weft_entity e) {
     return weft_lookup_get_sized_(&lookup, e, lookup.private_given, Size);
 }
 
-// A loop's guard covers these.
+// These can fail, and are called under a loop's guard.
 WEFT_ALWAYS_ weft_span *next_span(weft_world *const &w, weft_cursor *cursor) {
     return weft_cursor_advance_(cursor) ? &cursor->private_span : next_span_slowly(w, cursor);
 }

@@ -137,8 +137,9 @@ template <class F, class By, class Terms> constexpr auto form_of() {
         return form<false>();
     } else {
         static_assert(is_by_span,
-                      "Weft: the lambda does not fit its query; after an optional weft::row or weft::entity, take each "
-                      "term in order: T & for T, const T & for const T, a pointer for a pointer, and none for tags");
+                      "Weft: the lambda does not fit its query; after an optional weft::row, which has the world and "
+                      "dt, or weft::entity, take each term in order: T & for T, const T & for const T, a pointer "
+                      "for a pointer, and none for tags");
         static_assert(!is_by_span,
                       "Weft: the lambda does not fit its query; after an optional weft::span, take a weft::view "
                       "or a pointer for each term in order, and none for tags");
@@ -215,10 +216,10 @@ template <class P> struct term_for {
         std::is_pointer_v<bare<P>> || listed<bare<P>>::first_use == role::buffer, bare<P>,
         std::conditional_t<std::is_lvalue_reference_v<P>, std::remove_reference_t<P>, const bare<P>>>;
 };
-// A world is no term either, and the lambda is then told that it does not fit.
+// Nor is a world or a time step a term, and the lambda is then told that it does not fit.
 template <class P>
 constexpr bool is_no_term = std::is_same_v<bare<P>, row> || std::is_same_v<bare<P>, entity> ||
-                            std::is_same_v<bare<P>, world> || std::is_same_v<bare<P>, span>;
+                            std::is_same_v<bare<P>, world> || std::is_same_v<bare<P>, span> || std::is_arithmetic_v<P>;
 
 template <class... Ps>
 using terms_for =

@@ -18,7 +18,7 @@ class resource_calls : public buffer_calls {
         const weft_type *type = use<T>(link_, role::resource);
         return type && guard(raw()).ok(weft_resource_add_raw(raw(), type));
     }
-    /// Null if it is not set. Good until it is set again or removed, or the next restore or load.
+    /// Null if it is not set. Good until it is removed, or the next restore or load.
     template <class T> const T *resource() const {
         const weft_type *type = use<T>(link_, role::resource);
         return type ? value_or_null<T>(guard(raw()).pass(weft_resource_raw(raw(), type))) : nullptr;

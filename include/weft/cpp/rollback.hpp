@@ -3,6 +3,7 @@
 #define WEFT_CPP_ROLLBACK_HPP
 
 #include "bundle.hpp"
+#include "owner.hpp"
 
 namespace weft {
 

@@ -85,6 +85,11 @@ class selection {
         for (const term_facts &term : terms) {
             const weft_type *type = know_type(to, *term.type, term.first_use);
             const weft_type_info *info = weft_type_describe(to.raw, type);
+            if (info && info->kind == WEFT_KIND_RESOURCE && term.first_use == role::component)
+                failed = !guard(to.raw).pass(
+                    report(to.raw, WEFT_ERROR_ARGUMENT,
+                           "weft_query_create: %s is a resource; list the terms, with weft::resource<> around it",
+                           type->name));
             if (!type || (!term.is_optional && term.found_in != source::resource)) add(WEFT_MANY_(query.include), type);
             if (info && info->sparse && info->kind == WEFT_KIND_COMPONENT && term.found_in == source::column)
                 shape.sparse |= uint64_t{1} << term.place;

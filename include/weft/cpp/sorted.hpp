@@ -22,8 +22,16 @@ struct sort_context {
     template <class T, class F> static double run(const void *cell, void *ctx) {
         auto &self = *static_cast<sort_context *>(ctx);
         double key = 0;
-        self.threw |= !contain(
-            self.w, [&] { key = static_cast<double>((*static_cast<F *>(self.key))(*value_in<const T>(cell))); });
+        self.threw |= !contain(self.w, [&] {
+            F &key_of = *static_cast<F *>(self.key);
+            if constexpr (std::is_member_object_pointer_v<F> && std::is_invocable_r_v<double, F &, const T &>)
+                key = static_cast<double>(value_in<const T>(cell)->*key_of);
+            else if constexpr (std::is_invocable_r_v<double, F &, const T &>)
+                key = static_cast<double>(key_of(*value_in<const T>(cell)));
+            else
+                static_assert(never<F>, "Weft sorts by a number, with no comparator; give a field's name, &T::member, "
+                                        "or a lambda from (const T &) to a number");
+        });
         return key;
     }
 };

@@ -70,6 +70,11 @@ template <class... Ts> class system_builder : public detail::term_calls<system_b
         };
         return copy;
     }
+    /// Short for `run_if(weft::when(test))`.
+    template <class F, std::enable_if_t<!std::is_same_v<F, condition>, int> = 0>
+    [[nodiscard]] system_builder run_if(F test) const {
+        return run_if(when(std::move(test)));
+    }
     /// Takes the place, timers and inboxes of the system of this name.
     [[nodiscard]] system_builder replace() const { return this->setting(WEFT_ONE_(system.replace), true); }
     /// Events that wait for its next run: see world::inbox.

@@ -2,6 +2,7 @@
 #ifndef WEFT_CPP_TRACKER_HPP
 #define WEFT_CPP_TRACKER_HPP
 
+#include "owner.hpp"
 #include "registry.hpp"
 #include "view.hpp"
 

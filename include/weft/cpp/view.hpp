@@ -88,6 +88,10 @@ class ids {
   public:
     ids() = default;
     explicit ids(weft_ids raw) : ids_(raw) {}
+    /// To a std::vector, which outlives it.
+    template <class Container, class = typename Container::allocator_type> operator Container() const {
+        return Container(begin(), end());
+    }
 
     size_t size() const { return ids_.count; }
     bool empty() const { return !ids_.count; }
