@@ -15,6 +15,7 @@ typedef struct weft_catch {
 
 /** Until weft_catch_end, the first error on `w` goes into `caught` and not to the handler. Later ones are not printed,
  *  and outside a job they reach the handler if the program has set one. Catches nest, and the innermost is used.
+ *  A catcher that has a failure of its own may set `error.code` and `thrown`, which makes every error a later one.
  *
  *  A catch that is begun in a job takes that job's errors at once, so the merge does not report them. Any other takes
  *  the errors of jobs at their merge. weft_world_recover forgets every catch, and ending one of those is harmless. */

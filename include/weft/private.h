@@ -67,7 +67,7 @@ enum {
 #define WEFT_GENERATION_BITS_ ((uint64_t)0x7FFFFFFF << WEFT_SLOT_BITS_)
 
 /* A buffer's column has this bit of its key flipped, so that no call which takes a value finds it. */
-#define WEFT_BUFFER_KEY_ ((uint64_t)1 << 63)
+#define WEFT_BUFFER_KEY_ (UINT64_C(1) << 63)
 
 /* A declared system's column indices have a key with this bit flipped for each type whose columns it may write. */
 #define WEFT_WRITE_KEY_ (UINT64_C(1) << 5)

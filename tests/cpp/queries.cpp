@@ -304,4 +304,40 @@ CPP_TEST(a_querys_callbacks_last_until_they_are_stopped) {
     CHECK(*log == "+old+new-old<1>");
 }
 
+CPP_TEST(a_boxed_resource_can_be_removed_between_rows) {
+    world.batch_spawn<Position>(3);
+    std::string seen;
+    world.set_resource(Chat{long_text});
+    CHECK_ERROR(WEFT_ERROR_MISSING, "game::Chat",
+                world.query<Position, weft::resource<Chat>>().each([&](Position &, Chat &chat) {
+                    seen += chat.words;
+                    world.remove_resource<Chat>();
+                }));
+    world.set_resource(Chat{"!"});
+    world.query<Position, weft::resource<Chat> *>().each([&](Position &, Chat *chat) {
+        seen += chat ? chat->words : "-";
+        world.remove_resource<Chat>();
+    });
+    CHECK(seen == long_text + "!--");
+}
+
+CPP_TEST(the_ids_of_a_batch_outlast_the_next) {
+    for (int i = 0; i != 8; i++) world.spawn(Enemy{});
+    world.query<Enemy>().batch_despawn();
+    weft::ids first = world.batch_spawn<Position>(3, weft::recycle), copy;
+    const entities wanted = first;
+    copy = first;
+    world.batch_spawn<Position>(5000, weft::recycle);
+    CHECK(entities(first.begin(), first.end()) == wanted);
+    first = {};
+    CHECK(entities(copy.begin(), copy.end()) == wanted);
+}
+
+CPP_TEST(a_tracker_must_know_a_buffer_from_a_value) {
+    world.register_buffer<Waypoint>();
+    auto query = world.query<Position>();
+    CHECK_ERROR(WEFT_ERROR_ARGUMENT, "as a weft::buffer<>", void(query.track<Waypoint>()));
+    CHECK_ERROR(WEFT_ERROR_ARGUMENT, "without weft::buffer<>", void(query.track<weft::buffer<Position>>()));
+}
+
 } // namespace game

@@ -206,4 +206,39 @@ CPP_TEST(a_jobs_boxed_event_lasts_until_the_merge) {
     CHECK(heard == long_text);
 }
 
+CPP_TEST(each_run_if_adds_a_condition) {
+    int frame = 0;
+    std::string ran;
+    world.system().run_if([&] { return frame % 2 == 0; }).run_if([&] { return frame % 3 == 0; }).run([&] {
+        ran += std::to_string(frame);
+    });
+    for (; frame != 8; frame++) world.update(1);
+    CHECK(ran == "06");
+}
+
+CPP_TEST(the_world_that_a_callback_gets_can_be_captured) {
+    std::vector<weft::world *> given;
+    world.spawn(Position{});
+    world.observe<Hit>([&](weft::row row) { given.push_back(&row.world); });
+    world.create_state("menu", weft::entered([&](weft::world &here) { given.push_back(&here); }));
+    world.system().each([&](weft::row row, Position &) { given.push_back(&row.world); });
+    world.system().run_if([&](weft::world &here) { return given.push_back(&here), true; }).run([&](weft::world &here) {
+        given.push_back(&here);
+    });
+    world.update(1);
+    world.send(Hit{});
+    world.push_state("menu");
+    CHECK(given.size() == 5);
+    for (weft::world *kept : given) CHECK(kept == given[0] && world.is_alive(kept->spawn(Health{})));
+}
+
+CPP_TEST(an_observer_is_stopped_only_in_its_own_world) {
+    weft::world other;
+    int heard = 0;
+    world.observe<Hit>([&] { heard++; });
+    CHECK_ERROR(WEFT_ERROR_ARGUMENT, "another world", world.stop_observing(other.observe<Hit>([] {})));
+    world.send(Hit{});
+    CHECK(heard == 1);
+}
+
 } // namespace game

@@ -223,4 +223,27 @@ CPP_TEST(under_a_c_call_the_exception_becomes_an_error) {
     CHECK(f->heap.bytes == bytes);
 }
 
+CPP_TEST(from_a_constructor_in_a_restore_which_fails_the_world_until_the_next) {
+    entity e = world.spawn(Brittle{});
+    weft::checkpoint checkpoint(world);
+    checkpoint.save();
+    world.set(e, Brittle{});
+    Brittle::breaks = true;
+    CHECK(throws([&] { checkpoint.restore(); }) && world.failed());
+    Brittle::breaks = false;
+    assert_error(f, WEFT_ERROR_MEMORY, "weft_checkpoint_restore", "Brittle");
+    checkpoint.restore();
+    CHECK(!world.failed() && world.get<Brittle>(e)->text == long_text);
+}
+
+CPP_TEST(from_a_loop_and_then_from_what_it_staged_which_the_handler_hears_of) {
+    world.spawn(Position{});
+    world.query<Enemy>().on_added([] { throw std::runtime_error("the second"); });
+    CHECK_THROWS(world.each([&](Position &) {
+        world.spawn(Enemy{});
+        oops();
+    }));
+    assert_error(f, WEFT_ERROR_STATE, "weft", "the second");
+}
+
 } // namespace game

@@ -179,4 +179,14 @@ CPP_TEST(a_query_that_ends_in_a_hook_is_freed_later) {
     world.get<Watcher>(world.spawn(Watcher{world.query<Position>()}))->query.count();
 }
 
+CPP_TEST(an_init_hook_corrects_the_defaults_however_they_are_stored) {
+    world.register_component<Health>(weft::init_hook([](Health &value) { return value.points = 9, true; }));
+    world.register_component<Chat>(weft::init_hook([](Chat &value) { return value.words = long_text, true; }));
+    world.register_component<Texture>(weft::init_hook([](Texture &value) { return *value.pixels = 9, true; }));
+    entity e = world.spawn();
+    world.add<Health, Chat, Texture>(e);
+    CHECK(world.get<Health>(e)->points == 9 && world.get<Chat>(e)->words == long_text &&
+          *world.get<Texture>(e)->pixels == 9);
+}
+
 } // namespace game

@@ -46,6 +46,17 @@ struct Mixed {
 struct Nested {
     Plain inner;
 };
+struct Picky {
+    explicit Picky(float given = 0) : value(given) {}
+    float value;
+};
+struct HasPicky {
+    Picky first;
+    int second, third;
+};
+struct Noisy {
+    ~Noisy();
+};
 struct Pinned {
     Pinned(Pinned &&) = delete;
     int value;
@@ -58,41 +69,43 @@ struct alignas(256) Wide {
 
 #if defined(member_left_out) // leaves out a member of Plain
 WEFT_REFLECT(Plain, x, z);
-#elif defined(member_listed_twice)             // list each member once
+#elif defined(member_listed_twice)              // list each member once
 WEFT_REFLECT(Plain, x, y, y);
-#elif defined(array_left_out)                  // leaves out a member of Arrays
+#elif defined(array_left_out)                   // leaves out a member of Arrays
 WEFT_REFLECT(Arrays, first, second);
-#elif defined(std_array_left_out)              // leaves out a member of Arrays
+#elif defined(std_array_left_out)               // leaves out a member of Arrays
 WEFT_REFLECT(Arrays, first, third);
-#elif defined(member_of_derived_left_out)      // leaves out a member of Derived
+#elif defined(member_of_derived_left_out)       // leaves out a member of Derived
 WEFT_REFLECT(Derived, x, y, own);
-#elif defined(member_of_base_left_out)         // leaves out a member of Derived
+#elif defined(member_of_base_left_out)          // leaves out a member of Derived
 WEFT_REFLECT(Derived, x, own, other);
-#elif defined(whole_base_left_out)             // leaves out a member of Derived
+#elif defined(whole_base_left_out)              // leaves out a member of Derived
 WEFT_REFLECT(Derived, own, other);
-#elif defined(middle_base_left_out)            // leaves out a member of Further
+#elif defined(middle_base_left_out)             // leaves out a member of Further
 WEFT_REFLECT(Further, x, y, last);
-#elif defined(second_base_left_out)            // leaves out a member of Both
+#elif defined(second_base_left_out)             // leaves out a member of Both
 WEFT_REFLECT(Both, x, y);
-#elif defined(member_in_padding_left_out)      // leaves out a member of Padded
+#elif defined(member_in_padding_left_out)       // leaves out a member of Padded
 WEFT_REFLECT(Padded, wide, seen);
-#elif defined(member_left_out_of_used_type)    // leaves out a member of Texts
+#elif defined(left_out_beside_explicit_default) // leaves out a member of HasPicky
+WEFT_REFLECT(HasPicky, first, second);
+#elif defined(member_left_out_of_used_type)     // leaves out a member of Texts
 WEFT_REFLECT(Texts, name);
 void use(weft::world &w) { w.spawn(Texts{}); }
-#elif defined(member_is_a_map)                 // cannot save a member of this type
+#elif defined(member_is_a_map)                  // cannot save a member of this type
 WEFT_REFLECT(Index, places);
 void use(weft::world &w) { w.spawn(Index{}); }
-#elif defined(member_is_not_reflected)         // give it a WEFT_REFLECT too
+#elif defined(member_is_not_reflected)          // give it a WEFT_REFLECT too
 WEFT_REFLECT(Nested, inner);
 void use(weft::world &w) { w.spawn(Nested{}); }
-#elif defined(c_string_in_boxed_type)          // make this member a std::string
+#elif defined(c_string_in_boxed_type)           // make this member a std::string
 WEFT_REFLECT(Mixed, owned, borrowed);
 void use(weft::world &w) { w.spawn(Mixed{}); }
-#elif defined(string_in_declared_type)         // include <weft/weft.hpp>
+#elif defined(string_in_declared_type)          // include <weft/weft.hpp>
 WEFT_DECLARE(Texts);
-#elif defined(string_in_c_struct)              // include <weft/weft.hpp>
+#elif defined(string_in_c_struct)               // include <weft/weft.hpp>
 WEFT_STRUCT(Label, { std::string text; });
-#elif defined(struct_declared_under_two_names) // declared under two names
+#elif defined(struct_declared_under_two_names)  // declared under two names
 using Twin = Plain;
 WEFT_DECLARE(Plain);
 WEFT_DECLARE(Twin);
@@ -236,6 +249,10 @@ void use([[maybe_unused]] weft::world &w, [[maybe_unused]] entity e) {
     kept.sorted<Position>([](const Position &a, const Position &b) { return a.x < b.x; });
 #elif defined(time_step_as_a_term)              // which has the world and dt
     w.system().each([](Position &, float) {});
+#elif defined(time_step_by_reference)           // which has the world and dt
+    w.system().each([](Position &, const double &) {});
+#elif defined(tag_has_a_destructor)             // never constructed or destroyed
+    w.add<Noisy>(e);
 #elif defined(temporary_query_is_sorted)        // keep the query in a variable
     w.query<Position>().sorted<Position>("x");
 #elif defined(too_many_terms)                   // name the rest in with<>()

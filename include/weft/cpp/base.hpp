@@ -124,6 +124,10 @@ class guard {
         return result;
     }
     WEFT_ALWAYS_ bool ok(weft_result result) { return pass(result) == WEFT_OK; }
+    // It will not throw, so any error from here on is a later one, for the handler.
+    void give_up() {
+        if (caught_.error.code == WEFT_OK) caught_.error.code = WEFT_ERROR_STATE, caught_.thrown = nullptr;
+    }
 
   private:
     weft_catch caught_;
@@ -166,6 +170,7 @@ class guard {
     explicit guard(const weft_world *) {}
     template <class Result> Result pass(Result result) { return result; }
     bool ok(weft_result result) { return result == WEFT_OK; }
+    void give_up() {}
 };
 
 template <class Body> WEFT_ALWAYS_ bool contain(weft_world *, Body &&body) {

@@ -20,6 +20,9 @@ template <class T> constexpr storage storage_of() {
         else
             return std::is_trivially_copyable_v<T> ? storage::plain : storage::relocatable;
     } else if constexpr (std::is_empty_v<T>) {
+        static_assert(
+            std::is_trivially_destructible_v<T>,
+            "Weft: an empty struct is a tag, which is never constructed or destroyed; give this one a member");
         return storage::tag;
     } else {
         static_assert(std::is_object_v<T> && !std::is_array_v<T> && !std::is_pointer_v<T>,
@@ -152,7 +155,7 @@ template <class T> void empty_cell(weft_world *w, void *cell) {
     T *value = value_in<T>(cell);
     if (!value) return;
     value->~T();
-    if constexpr (is_boxed<T>) free_box<T>(w, value);
+    if constexpr (is_boxed<T>) free_box<T>(w, value), *static_cast<box *>(cell) = box_of_defaults;
 }
 
 } // namespace weft::detail

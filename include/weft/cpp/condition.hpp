@@ -14,11 +14,16 @@ class condition {
     template <class Make, std::enable_if_t<std::is_invocable_r_v<weft_condition, Make &, detail::closures &>, int> = 0>
     explicit condition(Make make) : make_(std::move(make)) {}
 
-    weft_condition raw(detail::closures &maker) const { return make_ ? make_(maker) : weft_condition{}; }
-
   private:
+    friend weft_condition make_for_c(const condition &given, detail::closures &maker) {
+        return given.make_ ? given.make_(maker) : weft_condition{};
+    }
     detail::function<weft_condition(detail::closures &)> make_;
 };
+
+namespace detail {
+template <class C> using if_condition = std::enable_if_t<std::is_same_v<C, condition>, condition>;
+}
 
 // These are templates so that a file which does not use them does not compile them.
 
@@ -32,8 +37,8 @@ template <class F> condition when(F test) {
                 bool holds = false;
                 detail::contain(w, [&] {
                     F &own = detail::payload_of<F>(ctx);
-                    detail::world_for<F> here(detail::link_in(ctx, w));
-                    holds = static_cast<bool>(detail::call_with_world(own, here, dt));
+                    detail::callback_world_for<F> lent(detail::link_in(ctx, w));
+                    holds = static_cast<bool>(detail::call_with_world(own, lent.here, dt));
                 });
                 return holds;
             };
@@ -59,18 +64,18 @@ template <class Name> condition in_state(const Name &state) {
                          detail::closures &) { return weft_if_state(name.c_str()); });
 }
 
-template <class C> using if_condition_ = std::enable_if_t<std::is_same_v<C, condition>, condition>;
-
-template <class C> if_condition_<C> operator!(C only) {
-    return condition([only](detail::closures &maker) { return weft_if_not(only.raw(maker)); });
+template <class C> detail::if_condition<C> operator!(C only) {
+    return condition([only](detail::closures &maker) { return weft_if_not(make_for_c(only, maker)); });
 }
-template <class C> if_condition_<C> operator&&(C first, C second) {
-    return condition(
-        [first, second](detail::closures &maker) { return weft_if_and(first.raw(maker), second.raw(maker)); });
+template <class C> detail::if_condition<C> operator&&(C first, C second) {
+    return condition([first, second](detail::closures &maker) {
+        return weft_if_and(make_for_c(first, maker), make_for_c(second, maker));
+    });
 }
-template <class C> if_condition_<C> operator||(C first, C second) {
-    return condition(
-        [first, second](detail::closures &maker) { return weft_if_or(first.raw(maker), second.raw(maker)); });
+template <class C> detail::if_condition<C> operator||(C first, C second) {
+    return condition([first, second](detail::closures &maker) {
+        return weft_if_or(make_for_c(first, maker), make_for_c(second, maker));
+    });
 }
 
 } // namespace weft

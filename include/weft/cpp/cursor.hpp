@@ -44,7 +44,11 @@ class open_loop {
         if (!contain(world_, [&] { open(terms, lasting, opening); })) weft_cursor_open(&cursor_, nullptr);
     }
     open_loop(const open_loop &) = delete;
-    WEFT_ALWAYS_ ~open_loop() { close(); }
+    // The loop is still open only if its lambda has thrown.
+    WEFT_APART_ ~open_loop() {
+        checking_.give_up();
+        close();
+    }
 
     WEFT_ALWAYS_ weft_span *next_span() { return detail::next_span(world_, &cursor_); }
     WEFT_APART_ bool next_row() noexcept {

@@ -14,6 +14,7 @@ WEFT_FLAG_(once);
 
 /// Says which observer, or which callback of a query, to stop. The world owns that, so this can be thrown away.
 struct observer_id {
+    const weft_world *owner = nullptr;
     owned_list<char> name;
     entity address;
     const weft_type *event = nullptr; ///< Null for a query's callback.
@@ -36,14 +37,14 @@ WEFT_APART_ observer_id new_observer(link to, const char *name, entity address, 
     std::snprintf(made_up, sizeof made_up, "weft.observer %.0f",
                   shared ? static_cast<double>(++shared->observers_named) : 0);
     if (!name) name = made_up;
-    return {{name, std::strlen(name)}, address, event};
+    return {to.shared->own, {name, std::strlen(name)}, address, event};
 }
 
 template <class T, class F> void run_observer(weft_world *w, weft_entity address, const void *cell, void *ctx) {
     contain(w, [&] {
         F &callback = payload_of<F>(ctx);
-        world_for<F> here(link_in(ctx, w));
-        [[maybe_unused]] const row where{here, entity(address), 0, nullptr, 0};
+        callback_world_for<F> lent(link_in(ctx, w));
+        [[maybe_unused]] const row where{lent.here, entity(address), 0, nullptr, 0};
         [[maybe_unused]] const T &event = *static_cast<const T *>(given_in<T>(is_tag<T> ? ctx : cell).value);
         if constexpr (std::is_invocable_v<F &, const T &>)
             callback(event);
@@ -82,6 +83,10 @@ class event_calls : public resource_calls {
 
     /// One that has stopped already is no error.
     bool stop_observing(const observer_id &which) {
+        if (which.owner && which.owner != link_.shared->own)
+            return guard(raw()).pass(report(raw(), WEFT_ERROR_ARGUMENT,
+                                            "weft_stop_observing: %s is an observer of another world; stop it there",
+                                            which.name.c_str()));
         if (which.event) return stop_named(which.event, which.address, which.name.c_str());
         void *ctx = weft_attachment_find(raw(), which.name.c_str());
         guard checking(raw());

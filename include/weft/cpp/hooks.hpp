@@ -146,7 +146,13 @@ template <class T> struct own_hooks {
     } save_hook;
     function<bool(T &, bytes)> load_hook;
 
-    // The defaults that the constructor gives are not there to be corrected.
+    // A box's defaults are made anew for each value, so that is when they are corrected.
+    static bool run_copy(void *to, const void *from, void *ctx) {
+        if (!copy_hook<T>(to, from, ctx)) return false;
+        if (value_in<T>(from) || run_init(to, ctx)) return true;
+        empty_cell<T>(world_of(ctx), to);
+        return false;
+    }
     static bool run_init(void *cell, void *ctx) {
         return !value_in<T>(cell) || with_value<T>(world_of(ctx), cell, [&](T &value) {
             return payload_of<own_hooks>(ctx).init_hook(value);

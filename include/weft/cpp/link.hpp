@@ -9,6 +9,12 @@ namespace weft::detail {
 
 struct shared_state;
 
+// A world, or the context of one of its jobs.
+struct link {
+    weft_world *raw;
+    shared_state *shared;
+};
+
 // The start of every `ctx` that C++ gives to the world.
 struct context {
     shared_state *shared;
@@ -20,6 +26,7 @@ constexpr uint32_t type_places = 1024;
 // Zero bytes are an empty one. Jobs may store to the words, one at a time, and nothing is lost if a store is.
 struct shared_state : context {
     weft_world *own;
+    alignas(link) unsigned char lasting_world[2 * sizeof(link)]; // the weft::world that callbacks get
     uint64_t observers_named;
     struct kept *newest_kept;
     shared_word has_abandoned;
@@ -29,16 +36,12 @@ struct shared_state : context {
 // For a world that has none yet and cannot be given one now. Nothing writes it.
 WEFT_HIDDEN_ inline shared_state no_state;
 
-// A world, or the context of one of its jobs.
-struct link {
-    weft_world *raw;
-    shared_state *shared;
-};
-
 template <class T> T *attach(weft_world *w, void (*drop)(void *), const char *name = nullptr) {
     weft_attachment_desc desc{name, sizeof(T), alignof(T), drop};
     return static_cast<T *>(weft_attachment_create(w, &desc));
 }
+
+inline void make_lasting_world(shared_state &shared); // in world.hpp
 
 WEFT_APART_ link link_to(weft_world *w) {
     const char *name = "weft.c++";
@@ -46,6 +49,7 @@ WEFT_APART_ link link_to(weft_world *w) {
     if (!shared && weft_may_set_up(w) && (shared = attach<shared_state>(w, nullptr, name)) != nullptr) {
         shared->shared = shared;
         shared->own = w;
+        make_lasting_world(*shared);
     }
     return {w, shared ? shared : &no_state};
 }
@@ -55,6 +59,21 @@ inline weft_world *world_of(void *ctx) { return static_cast<context *>(ctx)->sha
 inline link link_in(void *ctx, weft_world *w = nullptr) {
     return {w ? w : world_of(ctx), static_cast<context *>(ctx)->shared};
 }
+
+// The world that a callback gets. Outside a job it lasts as long as the C world does, so a lambda may capture it.
+template <class World> class callback_world {
+  public:
+    WEFT_ALWAYS_ explicit callback_world(link to)
+        : job_(to),
+          here(to.raw == to.shared->own ? *std::launder(reinterpret_cast<World *>(to.shared->lasting_world)) : job_) {}
+
+  private:
+    World job_;
+
+  public:
+    World &here;
+};
+template <class Later> using callback_world_for = callback_world<world_for<Later>>;
 
 // The state, for a call that sets something up. Null after an error.
 WEFT_APART_ shared_state *state_for_setting_up(link to) {

@@ -47,6 +47,14 @@ template <class Listed, size_t Place> struct WEFT_HIDDEN_ term {
             return span;
     }
 
+    // A lambda can remove a resource between two rows, which empties its box. Asking for it again reports that.
+    WEFT_ALWAYS_ static bool is_still_there(weft_span *span, const void *cells) {
+        if constexpr (is_resource && is_boxed<T> && !about::is_optional)
+            return WEFT_LIKELY_(value_in<T>(cells)) || open(span);
+        else
+            return true;
+    }
+
     WEFT_ALWAYS_ static argument at(weft_span *span, const void *cells, size_t index, weft_entity e) {
         if constexpr (is_buffer)
             return {span->world, entity(e)};
@@ -174,18 +182,20 @@ struct body_of<By, F, form<Fits, TakesFirst, pack<Terms...>>, std::index_sequenc
                 raw = rows.single.span, first = rows.single.after - 1;
                 ((cells[Is] = rows.single.cells[Is]), ...);
             }
-            [[maybe_unused]] world_for<F> here(link{raw->world, shared});
+            [[maybe_unused]] callback_world_for<F> lent(link{raw->world, shared});
             if constexpr (!Fits) {
                 return;
             } else if constexpr (std::is_same_v<By, by_span> && TakesFirst) {
-                if (!goes_on(f, span(here, {raw->world, shared}, raw, dt), Terms::whole(raw, cells[Is])...)) return;
+                if (!goes_on(f, span(lent.here, {raw->world, shared}, raw, dt), Terms::whole(raw, cells[Is])...))
+                    return;
             } else if constexpr (std::is_same_v<By, by_span>) {
                 if (!goes_on(f, Terms::whole(raw, cells[Is])...)) return;
             } else {
                 [[maybe_unused]] const weft_entity *entities = raw->entities + first;
                 for (size_t i = 0; i != count; i++) {
+                    if (!(Terms::is_still_there(raw, cells[Is]) && ...)) return;
                     if constexpr (TakesFirst) {
-                        row where{here, entity(entities[i]), dt, raw, first + static_cast<uint32_t>(i)};
+                        row where{lent.here, entity(entities[i]), dt, raw, first + static_cast<uint32_t>(i)};
                         if (!goes_on(f, where, Terms::at(raw, cells[Is], i, entities[i])...)) return;
                     } else if (!goes_on(f, Terms::at(raw, cells[Is], i, entities[i])...)) {
                         return;
@@ -216,10 +226,11 @@ template <class P> struct term_for {
         std::is_pointer_v<bare<P>> || listed<bare<P>>::first_use == role::buffer, bare<P>,
         std::conditional_t<std::is_lvalue_reference_v<P>, std::remove_reference_t<P>, const bare<P>>>;
 };
-// Nor is a world or a time step a term, and the lambda is then told that it does not fit.
+// Nor is a world or a number such as a time step a term, and the lambda is then told that it does not fit.
 template <class P>
-constexpr bool is_no_term = std::is_same_v<bare<P>, row> || std::is_same_v<bare<P>, entity> ||
-                            std::is_same_v<bare<P>, world> || std::is_same_v<bare<P>, span> || std::is_arithmetic_v<P>;
+constexpr bool is_no_term =
+    std::is_same_v<bare<P>, row> || std::is_same_v<bare<P>, entity> || std::is_same_v<bare<P>, world> ||
+    std::is_same_v<bare<P>, span> || std::is_arithmetic_v<bare<P>>;
 
 template <class... Ps>
 using terms_for =

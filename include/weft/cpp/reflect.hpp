@@ -11,17 +11,17 @@
 ///
 /// A member is a number, a bool, an enum, a weft::entity, a reflected struct, a std::string, a std::vector, or an array
 /// or std::array of those. A `const char *` is a `string` field, and other pointers are not saved.
-#define WEFT_REFLECT(T, ...)                                                                                     \
-    constexpr WEFT_UNUSED_ auto weft_reflect_(weft_of_<T>) {                                                     \
-        using weft_listed_ = ::weft::detail::members<WEFT_MAP_(WEFT_ADDRESS_, T, __VA_ARGS__)>;                  \
-        auto weft_one_more_ = [](auto weft_as_,                                                                  \
-                                 auto weft_more_) -> decltype(void(typename decltype(weft_as_)::type{            \
-                                                      WEFT_MAP_(WEFT_BRACES_, T, __VA_ARGS__), weft_more_})) {}; \
-        static_assert(weft_listed_::template are_all_of<T, decltype(weft_one_more_)>(),                          \
-                      "WEFT_REFLECT leaves out a member of " #T ", or has one twice; list each member once");    \
-        static_cast<void>(weft_one_more_);                                                                       \
-        return weft_listed_{#__VA_ARGS__};                                                                       \
-    }                                                                                                            \
+#define WEFT_REFLECT(T, ...)                                                                                           \
+    constexpr WEFT_UNUSED_ auto weft_reflect_(weft_of_<T>) {                                                           \
+        using weft_listed_ = ::weft::detail::members<WEFT_MAP_(WEFT_ADDRESS_, T, __VA_ARGS__)>;                        \
+        auto weft_one_more_ = [](auto weft_as_,                                                                        \
+                                 auto... weft_more_) -> decltype(void(typename decltype(weft_as_)::type{               \
+                                                         WEFT_MAP_(WEFT_BRACES_, T, __VA_ARGS__), weft_more_...})) {}; \
+        static_assert(weft_listed_::template are_all_of<T, decltype(weft_one_more_)>(),                                \
+                      "WEFT_REFLECT leaves out a member of " #T ", or has one twice; list each member once");          \
+        static_cast<void>(weft_one_more_);                                                                             \
+        return weft_listed_{#__VA_ARGS__};                                                                             \
+    }                                                                                                                  \
     static_assert(true, "")
 
 /// `WEFT_FORMERLY(Health, points, "hit_points, hp");` gives a reflected member's names in older saves, newest first.
@@ -82,14 +82,14 @@ template <auto... Pointers> struct members {
                    !takes<C, anything>(std::make_index_sequence<base_values<C>().size() + own + 1>());
     }
 
-    // `OneMore` initialises each listed member with `{}` and then one more. That costs nothing for a long array, but
-    // cannot tell bases from members, and needs default constructors.
+    // `OneMore` initialises each listed member with `{}` and then those that it is given. That costs nothing for a long
+    // array, but cannot tell bases from members, and needs default constructors that are not explicit.
     template <class T, class OneMore> static constexpr bool are_all_of() {
         if constexpr (((times<Pointers> != 1) || ...))
             return false;
         else if constexpr (!std::is_aggregate_v<T>)
             return true;
-        else if constexpr (base_values<T>().size() == 0 && std::is_default_constructible_v<T>)
+        else if constexpr (base_values<T>().size() == 0 && std::is_invocable_v<OneMore, identity<T>>)
             return !std::is_invocable_v<OneMore, identity<T>, anything>;
         else
             return cover<T>() && (cover<member_class<Pointers>>() && ...);

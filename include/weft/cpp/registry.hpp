@@ -48,7 +48,7 @@ WEFT_RARE_ bool register_type(link to, type_facts &facts, weft_type_desc desc, b
     void *holder = nullptr;
     if (!shared || (old && !may_adopt(w, facts, *old)) || !hold_name(w, facts, holder)) return false;
 
-    desc.copy = facts.copy;
+    if (!desc.copy) desc.copy = facts.copy;
     desc.drop = facts.drop;
     desc.overwrite = facts.overwrite;
     desc.move_only = facts.move_only;

@@ -54,8 +54,8 @@ class rollback_calls : public bundle_calls {
         } borrowed{link_.shared, before_step};
         auto run = [](weft_world *w, uint32_t index, void *ctx) {
             auto &own = *static_cast<inputs *>(ctx);
-            world_for<F> here(link{w, own.shared});
-            contain(w, [&] { call_with_world(own.apply, here, index); });
+            callback_world_for<F> lent(link{w, own.shared});
+            contain(w, [&] { call_with_world(own.apply, lent.here, index); });
         };
         return test_sync({steps, run, &borrowed});
     }

@@ -11,7 +11,7 @@ namespace weft {
 /// The optional first parameter of a lambda that gets rows or events. One that wants only the entity can take that.
 /// It is good for the call.
 struct row {
-    /// The world to call: in a job, the job's context.
+    /// The world to call. In a job it is the job's context; any other lasts as long as the world does.
     weft::world &world;
     /// In an observer, the event's address.
     weft::entity entity;

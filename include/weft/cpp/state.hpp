@@ -36,8 +36,8 @@ template <class World> struct state_callbacks {
 
     template <callback state_callbacks::*Which> weft_state_fn *for_c() const {
         weft_state_fn *run = [](weft_world *w, const char *state, void *ctx) {
-            World here(link_in(ctx, w));
-            contain(w, [&] { (payload_of<state_callbacks>(ctx).*Which).run(here, state); });
+            callback_world<World> lent(link_in(ctx, w));
+            contain(w, [&] { (payload_of<state_callbacks>(ctx).*Which).run(lent.here, state); });
         };
         return (this->*Which).run ? run : nullptr;
     }

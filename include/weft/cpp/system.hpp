@@ -42,8 +42,8 @@ WEFT_APART_ bool add_system(const selection &terms, term_list all, decltype(weft
 
 template <class F> void run_system(weft_world *w, double dt, void *ctx) {
     contain(w, [&] {
-        world_for<F> here(link_in(ctx, w));
-        call_with_world(payload_of<F>(ctx), here, dt);
+        callback_world_for<F> lent(link_in(ctx, w));
+        call_with_world(payload_of<F>(ctx), lent.here, dt);
     });
 }
 
@@ -62,11 +62,14 @@ template <class... Ts> class system_builder : public detail::term_calls<system_b
     /// Another system of the same phase. Each can be called several times.
     [[nodiscard]] system_builder before(text name) const { return this->naming(WEFT_MANY_(system.before), name); }
     [[nodiscard]] system_builder after(text name) const { return this->naming(WEFT_MANY_(system.after), name); }
-    /// In place of any earlier condition.
+    /// Several are joined as by `&&`.
     [[nodiscard]] system_builder run_if(const condition &holds) const {
         system_builder copy = *this;
-        copy.selection_.run_if = [holds](detail::descs &whole, detail::closures &kept) {
-            whole.system.run_if = holds.raw(kept);
+        copy.selection_.run_if = [holds, earlier = copy.selection_.run_if](detail::descs &whole,
+                                                                           detail::closures &kept) {
+            if (earlier) earlier(whole, kept);
+            const weft_condition last = make_for_c(holds, kept);
+            whole.system.run_if = earlier ? weft_if_and(whole.system.run_if, last) : last;
         };
         return copy;
     }

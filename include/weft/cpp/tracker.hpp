@@ -7,6 +7,17 @@
 #include "view.hpp"
 
 namespace weft {
+namespace detail {
+
+// C tracks a buffer and a value by one call, and gives a list for one and a value for the other.
+inline bool is_tracked_as(weft_world *w, const weft_type *type, role listed_as) {
+    const bool is_buffer = weft_type_describe(w, type)->buffer;
+    return is_buffer == (listed_as == role::buffer) ||
+           report(w, WEFT_ERROR_ARGUMENT, "weft_tracker_create: %s is %s buffer; track it %s weft::buffer<>",
+                  type->name, is_buffer ? "a" : "no", is_buffer ? "as a" : "without");
+}
+
+} // namespace detail
 
 /// No `before`: the entity came. No `now`: it left.
 template <class T> struct change {

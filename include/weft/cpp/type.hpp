@@ -22,7 +22,7 @@ WEFT_TYPES_(needs);
 WEFT_OPTION_(formerly);
 /// A value to use in place of what the default constructor gives.
 WEFT_OPTION_(defaults);
-/// `bool(T &)`: corrects each value that is given to a set or spawn, or refuses it.
+/// `bool(T &)`: corrects the defaults and each value that is given to a set or spawn, or refuses it.
 WEFT_OPTION_(init_hook);
 /// A lambda from `const T &` to a container of bytes, which saves and the hash take in place of its members.
 WEFT_OPTION_(save_hook);
@@ -49,6 +49,8 @@ template <class T> struct type_settings : std::conditional_t<is_tag<T>, no_hook_
 
 template <class T> bool register_with_hooks(link to, hook_settings<T> &hooks, weft_type_desc desc) {
     if (hooks.init_hook) desc.init = own_hooks<T>::run_init;
+    if constexpr (is_boxed<T>)
+        if (hooks.init_hook) desc.copy = own_hooks<T>::run_copy;
     if (hooks.save_hook.run) desc.save = own_hooks<T>::run_save;
     if (hooks.load_hook) desc.load = own_hooks<T>::run_load;
     held ctx;

@@ -83,25 +83,50 @@ template <class T> class view {
     size_t count_ = 0;
 };
 
-/// A list of entities, from a span, a batch spawn or a sort. It is good for as long as the C call's list is.
+namespace detail {
+
+struct id_view {
+    weft_ids raw;
+    entity operator[](size_t index) const { return entity(weft_ids_at(raw, static_cast<uint32_t>(index))); }
+};
+
+} // namespace detail
+
+/// A list of entities. One from a batch spawn is yours to keep; one from a span or a sort lasts as that does.
 class ids {
   public:
     ids() = default;
-    explicit ids(weft_ids raw) : ids_(raw) {}
-    /// To a std::vector, which outlives it.
+    /// With `copies`, it does not depend on the C call's list.
+    explicit ids(weft_ids raw, bool copies = false) : view_{raw}, is_copy_(copies && raw.list) {
+        if (!is_copy_) return;
+        const size_t room = raw.count * sizeof *raw.list;
+        view_.raw.list = static_cast<weft_entity *>(std::memcpy(::operator new(room), raw.list, room));
+    }
+    ids(const ids &other) : ids(other.view_.raw, other.is_copy_) {}
+    ids(ids &&other) noexcept : view_(std::exchange(other.view_, {})), is_copy_(std::exchange(other.is_copy_, false)) {}
+    ids &operator=(ids other) noexcept {
+        std::swap(view_, other.view_);
+        std::swap(is_copy_, other.is_copy_);
+        return *this;
+    }
+    ~ids() {
+        if (is_copy_) ::operator delete(detail::unconst(view_.raw.list));
+    }
+    /// To a std::vector.
     template <class Container, class = typename Container::allocator_type> operator Container() const {
         return Container(begin(), end());
     }
 
-    size_t size() const { return ids_.count; }
-    bool empty() const { return !ids_.count; }
+    size_t size() const { return view_.raw.count; }
+    bool empty() const { return !size(); }
     /// No entity past the last.
-    entity operator[](size_t index) const { return entity(weft_ids_at(ids_, static_cast<uint32_t>(index))); }
-    template <class Self = ids> detail::index_iterator<Self> begin() const { return {*this, 0}; }
-    template <class Self = ids> detail::index_iterator<Self> end() const { return {*this, size()}; }
+    entity operator[](size_t index) const { return view_[index]; }
+    template <class View = detail::id_view> detail::index_iterator<View> begin() const { return {view_, 0}; }
+    template <class View = detail::id_view> detail::index_iterator<View> end() const { return {view_, size()}; }
 
   private:
-    weft_ids ids_ = {};
+    detail::id_view view_ = {};
+    bool is_copy_ = false;
 };
 
 } // namespace weft

@@ -86,6 +86,10 @@ class world : public detail::save_calls {
     bool is_owner_ = false;
 };
 
+inline void detail::make_lasting_world(shared_state &shared) {
+    ::new (static_cast<void *>(shared.lasting_world)) world(link{shared.own, &shared});
+}
+
 } // namespace weft
 
 #endif
