@@ -241,7 +241,7 @@ CPP_TEST(matches_are_sorted_by_a_field_or_a_lambda) {
     entity a = world.spawn(Position{0, 3}, Profile{"a", {1}}), b = world.spawn(Position{0, 1}, Profile{"b", {1, 2}});
     entity c = world.spawn(Position{0, 2}, Profile{"c"});
     auto query = world.query<Position>();
-    auto listed = [](weft::ids list) -> entities { return list; };
+    auto listed = [](const weft::ids &list) -> entities { return list; };
     CHECK(listed(query.sorted<Position>("y")) == entities{b, c, a});
     CHECK(listed(query.sorted<Position>(&Position::y)) == entities{b, c, a});
     CHECK(listed(query.sorted<Profile>(by_medals, weft::descending)) == entities{b, a, c});

@@ -86,10 +86,13 @@ class world : public detail::save_calls {
     bool is_owner_ = false;
 };
 
-inline void detail::make_lasting_world(shared_state &shared) {
+namespace detail {
+
+inline void make_lasting_world(shared_state &shared) {
     ::new (static_cast<void *>(shared.lasting_world)) world(link{shared.own, &shared});
 }
 
+} // namespace detail
 } // namespace weft
 
 #endif
