@@ -183,7 +183,8 @@ describe("a run of systems", function()
         do
             local captured = {}
             held[1] = captured
-            add("a", nil, function() return captured end)
+            -- Not through `add`, whose wrapper may be compiled with the action as a constant, and so keep it.
+            world:addSystem({ name = "a", phase = phases.Update, run = function() return captured end })
         end
         for _ = 1, 1000 do frame() end
         world:removeSystem("a")
