@@ -62,6 +62,9 @@ static void keep_box(void *old, void *fresh, UNUSED void *ctx) {
 TEST(overwrite_keeps_a_box_at_its_address) {
     assert_refused(f, weft_register_component(w, Squad, .overwrite = keep_box), WEFT_ERROR_ARGUMENT, "weft_register",
                    "copy hook");
+    assert_refused(f,
+                   weft_register_relationship(w, PartOf, .copy = copy_squad, .drop = drop_squad, .overwrite = keep_box),
+                   WEFT_ERROR_ARGUMENT, "weft_register", "for a component or resource");
     assert_ok(weft_register_component(w, Squad, .copy = copy_squad, .drop = drop_squad, .overwrite = keep_box));
     assert_refused(f, weft_register_component(w, Army, .copy = copy_squad, .drop = drop_squad), WEFT_ERROR_ARGUMENT,
                    "weft_register", "overwrite hook would not be called");

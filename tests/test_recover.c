@@ -5,7 +5,7 @@
 
 #include <weft/json.h>
 
-enum { MOST_TOKENS = 4096, KINDS_OF_CALLBACK = 33 };
+enum { MOST_TOKENS = 4096, KINDS_OF_CALLBACK = 36 };
 
 /* A value with all hooks, which is a number in a table, so that one which is never dropped is no leak. */
 typedef struct Token {
@@ -37,7 +37,7 @@ static struct {
     weft_world *w;
     weft_query *tokens;
     weft_checkpoint *start, *middle;
-    weft_bytes save;
+    weft_bytes save, save_of_fields;
 } game;
 
 static void pass(const char *where) {
@@ -73,6 +73,17 @@ static bool save_token(UNUSED const void *value, weft_write_fn *write, void *sin
 static bool load_token(void *value, UNUSED const void *data, UNUSED size_t size, UNUSED void *ctx) {
     return pass("load"), issue(value);
 }
+
+static bool load_token_fields(void *value, UNUSED const weft_document *document, UNUSED const weft_document_type *saved,
+                              UNUSED const void *packed, UNUSED void *ctx) {
+    return pass("load_fields"), issue(value);
+}
+
+static bool visit_token(UNUSED void *value, UNUSED weft_id_fn *visit, UNUSED void *visitor, UNUSED void *ctx) {
+    return pass("visit_entities"), true;
+}
+
+static void overwrite_token(UNUSED void *old, UNUSED void *fresh, UNUSED void *ctx) { pass("overwrite"); }
 
 static void on_error(UNUSED const weft_error *error, UNUSED void *ctx) { pass("handler"); }
 static void on_rows(UNUSED weft_span *span, void *where) { pass(where); }
@@ -139,7 +150,10 @@ static void set_up(weft_world *w) {
                            .copy = copy_token,
                            .drop = drop_token,
                            .save = save_token,
-                           .load = load_token};
+                           .load = load_token,
+                           .visit_entities = visit_token,
+                           .load_fields = load_token_fields,
+                           .overwrite = overwrite_token};
     assert_ok(weft_register_raw(w, &desc));
     weft_type_desc letter = desc, sparse = desc;
     letter.type = WEFT_TYPE(Letter);
@@ -286,6 +300,7 @@ static void play(weft_world *w) {
     weft_bytes_free(w, &game.save);
     weft_save_memory(w, &game.save, NULL);
     weft_load_memory(w, game.save.data, game.save.size, &(weft_load_desc){.instantiate = true});
+    weft_load_memory(w, game.save_of_fields.data, game.save_of_fields.size, NULL);
     weft_clear_entities(w);
 }
 
@@ -308,9 +323,9 @@ static bool is_one_of(const char *where, const char *kinds) {
 static void assert_usable(weft_world *w, int callbacks) {
     bool failed = weft_world_failed(w);
     if (is_one_of(game.where, "system condition profiler each job observer visit tree plugin before_step on_entity "
-                              "make init save keep read key listing inbox declared"))
+                              "make init save load_fields visit_entities keep read key listing inbox declared"))
         assert_false(failed);
-    if (is_one_of(game.where, "query fill drop")) assert_true(failed);
+    if (is_one_of(game.where, "query fill drop overwrite")) assert_true(failed);
     assert_false(weft_is_staging(w));
     if (failed) assert_ok(callbacks % 2 ? weft_clear_entities(w) : weft_checkpoint_restore(game.start));
     assert_ok(weft_world_check(w));
@@ -330,9 +345,14 @@ TEST(world_works_again_and_frees_everything_after_a_jump_from_any_callback) {
     char seen[400] = "";
     bool jumped = true;
     int kinds = 0;
+    weft_bytes save_of_fields;
+    assert_ok(weft_register_component(w, Token, .fields = {WEFT_FIELD(Token, serial, "uint32_t")}));
+    weft_spawn(w, WEFT_DEFAULT(Token));
+    assert_ok(weft_save_memory(w, &save_of_fields, NULL));
     for (int callbacks = 1; jumped; callbacks++) {
         test_heap heap = {0};
         memset(&game, 0, sizeof game);
+        game.save_of_fields = save_of_fields;
         game.w = weft_world_create(&(weft_world_desc){.allocator = heap_allocator(&heap),
                                                       .on_error = {on_error, NULL},
                                                       .tasks = {run_jobs_now, wait_for_nothing, NULL}});
@@ -357,6 +377,7 @@ TEST(world_works_again_and_frees_everything_after_a_jump_from_any_callback) {
             assert_int_equal(game.live, 0);
     }
     assert_int_equal(kinds, KINDS_OF_CALLBACK);
+    weft_bytes_free(w, &save_of_fields);
 }
 
 static void jump(UNUSED weft_world *w, UNUSED double dt, UNUSED void *ctx) { longjmp(game.escape, 1); }

@@ -106,6 +106,9 @@ CPP_TEST(a_pointer_to_a_boxed_value_outlasts_an_overwrite) {
           resource->text == long_text);
     world.defer([&] { world.set(e, Profile{"staged"}); });
     CHECK(profile->name == "staged");
+    world.query<const Profile>().each_parallel(
+        [](weft::row row, const Profile &) { row.world.set(row.entity, Profile{"job"}); });
+    CHECK(profile->name == "job");
     world.query<Profile>().batch_set(Profile{"batched"});
     CHECK(profile->name == "batched" && world.get<Anchored>(e)->is_home());
 }
