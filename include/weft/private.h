@@ -509,23 +509,34 @@ WEFT_FAST_ void *weft_buffer_items_(const weft_buffer_ *buffer, uint32_t *count)
     return buffer ? buffer->items : NULL;
 }
 
-WEFT_INLINE const void *weft_buffer_raw(const weft_world *w, weft_entity e, const weft_type *type, uint32_t *count) {
+/* False leaves it to weft_buffer_slow_. A reader that has found the cell need not test it for NULL. */
+WEFT_FAST_ bool weft_locate_buffer_(const weft_world *w, weft_entity e, const weft_type *type,
+                                    const weft_buffer_ **cell) {
     weft_column_ *column;
     size_t row;
-    if (!WEFT_LIKELY_(weft_locate_by_key_(w, e, type, WEFT_BUFFER_KEY_, &column, &row)))
-        return weft_buffer_items_(weft_buffer_slow_(w, e, type), count);
-    const weft_buffer_ *buffer = (const weft_buffer_ *)(void *)column->data + row;
+    if (!WEFT_LIKELY_(weft_locate_by_key_(w, e, type, WEFT_BUFFER_KEY_, &column, &row))) return false;
+    *cell = (const weft_buffer_ *)(void *)column->data + row;
+    return true;
+}
+
+WEFT_FAST_ const weft_buffer_ *weft_buffer_cell_mut_(weft_world *w, weft_entity e, const weft_type *type) {
+    weft_column_ *column;
+    size_t row;
+    if (WEFT_LIKELY_(weft_locate_by_key_(w, e, type, WEFT_BUFFER_KEY_, &column, &row) &&
+                     weft_may_write_unless_(w, column, WEFT_GATE_JOB_)))
+        return (const weft_buffer_ *)(void *)column->data + row;
+    return weft_buffer_mut_slow_(w, e, type);
+}
+
+WEFT_INLINE const void *weft_buffer_raw(const weft_world *w, weft_entity e, const weft_type *type, uint32_t *count) {
+    const weft_buffer_ *buffer;
+    if (!weft_locate_buffer_(w, e, type, &buffer)) return weft_buffer_items_(weft_buffer_slow_(w, e, type), count);
     if (count) *count = buffer->count;
     return buffer->items;
 }
 
 WEFT_INLINE void *weft_buffer_mut_raw(weft_world *w, weft_entity e, const weft_type *type, uint32_t *count) {
-    weft_column_ *column;
-    size_t row;
-    if (WEFT_LIKELY_(weft_locate_by_key_(w, e, type, WEFT_BUFFER_KEY_, &column, &row) &&
-                     weft_may_write_unless_(w, column, WEFT_GATE_JOB_)))
-        return weft_buffer_items_((const weft_buffer_ *)(void *)column->data + row, count);
-    return weft_buffer_items_(weft_buffer_mut_slow_(w, e, type), count);
+    return weft_buffer_items_(weft_buffer_cell_mut_(w, e, type), count);
 }
 
 WEFT_INLINE weft_result weft_set_raw(weft_world *w, weft_entity e, const weft_type *type, const void *value) {

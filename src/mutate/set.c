@@ -72,11 +72,12 @@ static WF_NOINLINE weft_result apply_add(weft_world *w, wf_command *command) {
     if (!command->value || column->key != key) return add_with_care(w, command);
     if (column->flags) {
         if (command->type->traits & WF_KEPT) return add_with_care(w, command);
-        wf_values_give_way(&w->env, command->type, wf_cell(column, row), command->value, 1);
-        drop_cell(w, column, row);
+        w->midway = true;
+        wf_cell_replace(w->store, column, row, command->value);
+    } else {
+        wf_cell_write(&w->head, column, row, command->value);
     }
     command->count = 0;
-    wf_cell_write(&w->head, column, row, command->value);
     return WEFT_OK;
 }
 

@@ -15,8 +15,10 @@ void wf_rows_write(wf_store *store, const weft_archetype *archetype, uint32_t fi
         return;
     }
     weft_column_ *column = wf_column_of(archetype, type);
-    if (!fresh) wf_values_give_way(store->env, type, wf_cell(column, first), values, count);
-    if (!fresh) wf_values_drop(store->env, type, wf_cell(column, first), count);
+    if (!fresh) {
+        wf_values_give_way(store->env, type, wf_cell(column, first), values, count);
+        wf_values_drop(store->env, type, wf_cell(column, first), count);
+    }
     if (stride)
         wf_copy(wf_cell(column, first), values, count * stride);
     else

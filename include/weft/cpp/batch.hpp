@@ -39,7 +39,7 @@ class batch_calls : public event_calls {
         spawn_many<Ts...>(
             count, [&](const weft_batch_desc &desc) { return (made = weft_batch_spawn(raw(), &desc)).count == count; },
             std::forward<FillAndOptions>(rest)...);
-        return ids(made, true);
+        return ids::copy_of(made);
     }
     /// The same under chosen IDs, which are any range of weft::entity.
     template <class... Ts, class Entities, class... FillAndOptions>

@@ -71,12 +71,9 @@ using buffer_cell = weft_buffer_;
 
 template <bool Writes>
 WEFT_ALWAYS_ const buffer_cell *find_buffer(weft_world *w, weft_entity e, const weft_type *type) {
-    weft_column_ *column;
-    size_t row;
-    if (WEFT_LIKELY_(weft_locate_by_key_(w, e, type, WEFT_BUFFER_KEY_, &column, &row) &&
-                     (!Writes || weft_may_write_unless_(w, column, WEFT_GATE_JOB_))))
-        return reinterpret_cast<const buffer_cell *>(column->data) + row;
-    return Writes ? weft_buffer_mut_slow_(w, e, type) : weft_buffer_slow_(w, e, type);
+    if (Writes) return weft_buffer_cell_mut_(w, e, type);
+    const buffer_cell *cell;
+    return weft_locate_buffer_(w, e, type, &cell) ? cell : weft_buffer_slow_(w, e, type);
 }
 
 template <size_t Size> WEFT_ALWAYS_ const void *look_up(const weft_lookup &lookup, weft_entity e) {

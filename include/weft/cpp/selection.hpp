@@ -62,7 +62,8 @@ class selection {
     loop_shape shape;
     uint8_t vias = 0;
     bool failed = false, selects = false, concurrent = false;
-    finisher group_by, run_if;
+    finisher group_by;
+    function<weft_condition(closures &)> run_if;
 
     template <class Value> void set(desc_member member, Value value) { edit(member, &value, sizeof value); }
     WEFT_APART_ void set_text(desc_member member, const char *letters) {
@@ -107,7 +108,7 @@ class selection {
             std::memcpy(place, head.is_text ? static_cast<const void *>(&at) : at, head.member.size);
         }
         if (group_by) group_by(whole, kept);
-        if (run_if) run_if(whole, kept);
+        if (run_if) whole.system.run_if = run_if(kept);
         return !failed && !kept.failed;
     }
 

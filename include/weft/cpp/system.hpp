@@ -65,12 +65,9 @@ template <class... Ts> class system_builder : public detail::term_calls<system_b
     /// Several are joined as by `&&`.
     [[nodiscard]] system_builder run_if(const condition &holds) const {
         system_builder copy = *this;
-        copy.selection_.run_if = [holds, earlier = copy.selection_.run_if](detail::descs &whole,
-                                                                           detail::closures &kept) {
-            if (earlier) earlier(whole, kept);
-            const weft_condition last = make_for_c(holds, kept);
-            whole.system.run_if = earlier ? weft_if_and(whole.system.run_if, last) : last;
-        };
+        auto &joined = copy.selection_.run_if;
+        const condition all = joined ? condition(joined) && holds : holds;
+        joined = [all](detail::closures &kept) { return make_for_c(all, kept); };
         return copy;
     }
     /// Short for `run_if(weft::when(test))`.

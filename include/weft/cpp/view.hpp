@@ -96,13 +96,16 @@ struct id_view {
 class ids {
   public:
     ids() = default;
-    /// With `copies`, it does not depend on the C call's list.
-    explicit ids(weft_ids raw, bool copies = false) : view_{raw}, is_copy_(copies && raw.list) {
-        if (!is_copy_) return;
+    explicit ids(weft_ids raw) : view_{raw} {}
+    /// One that does not depend on the C call's list.
+    static ids copy_of(weft_ids raw) {
         const size_t room = raw.count * sizeof *raw.list;
-        view_.raw.list = static_cast<weft_entity *>(std::memcpy(::operator new(room), raw.list, room));
+        if (raw.list) raw.list = static_cast<weft_entity *>(std::memcpy(::operator new(room), raw.list, room));
+        ids made(raw);
+        made.is_copy_ = raw.list != nullptr;
+        return made;
     }
-    ids(const ids &other) : ids(other.view_.raw, other.is_copy_) {}
+    ids(const ids &other) : ids(other.is_copy_ ? copy_of(other.view_.raw) : ids(other.view_.raw)) {}
     ids(ids &&other) noexcept : view_(std::exchange(other.view_, {})), is_copy_(std::exchange(other.is_copy_, false)) {}
     ids &operator=(ids other) noexcept {
         std::swap(view_, other.view_);

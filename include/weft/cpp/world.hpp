@@ -88,9 +88,7 @@ class world : public detail::save_calls {
 
 namespace detail {
 
-inline void make_lasting_world(shared_state &shared) {
-    ::new (static_cast<void *>(shared.lasting_world)) world(link{shared.own, &shared});
-}
+inline void make_lasting_world(shared_state &shared) { ::new (shared.lasting_world) world(link{shared.own, &shared}); }
 
 } // namespace detail
 } // namespace weft
