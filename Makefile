@@ -6,12 +6,12 @@ export CTEST_PARALLEL_LEVEL = $(JOBS)
 
 NEED = scripts/need.sh
 BUILD = gcc libc6-dev cmake ninja-build pkg-config libxxhash-dev
-CORE = $(BUILD) g++ libyajl-dev
+CORE = $(BUILD) g++ libyajl-dev libzstd-dev
 TESTS = $(CORE) libcmocka-dev libjansson-dev python3
 ALL = $(TESTS) libsdl2-dev libenet-dev luajit lua-busted clang git love luarocks libluajit-5.1-dev
 
 # $(call configure,FOLDER,OPTIONS) prepares build/FOLDER.
-configure = cmake -S . -B build/$(1) -G Ninja --log-level=WARNING $(2)
+configure = cmake -S . -B build/$(1) -G Ninja --log-level=WARNING -DWEFT_RECORDING=ON $(2)
 CHECKED = -DCMAKE_BUILD_TYPE=Debug -DWEFT_TESTS=ON -DWEFT_WERROR=ON
 BENCH = -DWEFT_BENCH=ON -DWEFT_PEERS="$(abspath $(PEERS))"
 SANITIZERS = address,undefined
@@ -112,7 +112,7 @@ docs: PACKAGES = doxygen
 dist: PACKAGES = python3 git
 docs dist:
 	@$(NEED) $(BUILD) $(PACKAGES)
-	$(call configure,maintenance,-DWEFT_JSON=OFF -DWEFT_OUTPUT_DIR="$(CURDIR)/build")
+	$(call configure,maintenance,-DWEFT_JSON=OFF -DWEFT_RECORDING=OFF -DWEFT_OUTPUT_DIR="$(CURDIR)/build")
 	cmake --build build/maintenance --target weft_$@
 
 clean:

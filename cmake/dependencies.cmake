@@ -1,4 +1,4 @@
-# Finds what the libraries need: xxHash's header, threads and, for weft::json, YAJL.
+# Finds what the libraries need: xxHash's header, threads, YAJL for weft::json and zstd for weft::recording.
 
 find_package(PkgConfig QUIET)
 
@@ -31,5 +31,14 @@ if(WEFT_JSON)
         message(FATAL_ERROR "weft::json and the weft command need YAJL 2 (on Debian: libyajl-dev). Install it, add its "
             "prefix to CMAKE_PREFIX_PATH, or set WEFT_YAJL_INCLUDE_DIR and WEFT_YAJL_LIBRARY. -DWEFT_JSON=OFF builds "
             "the core library alone.")
+    endif()
+endif()
+
+if(WEFT_RECORDING)
+    include(${CMAKE_CURRENT_LIST_DIR}/weft-zstd.cmake)
+    if(NOT TARGET weft::zstd)
+        message(FATAL_ERROR "weft::recording needs zstd 1.4 or later (on Debian: libzstd-dev). Install it, add its "
+            "prefix to CMAKE_PREFIX_PATH, or set WEFT_ZSTD_INCLUDE_DIR and WEFT_ZSTD_LIBRARY. -DWEFT_RECORDING=OFF "
+            "builds without it.")
     endif()
 endif()

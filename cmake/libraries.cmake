@@ -1,7 +1,8 @@
-# The libraries: weft::static, weft::shared, weft::weft (whichever BUILD_SHARED_LIBS picks) and weft::json.
+# The libraries: weft::static, weft::shared, weft::weft (whichever BUILD_SHARED_LIBS picks) and the add-ons.
 
 file(GLOB_RECURSE WEFT_SOURCES CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/*.c)
 file(GLOB WEFT_JSON_SOURCES CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/addons/json/*.c)
+file(GLOB WEFT_RECORDING_SOURCES CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/addons/recording/*.c)
 
 # Adds the target weft_<name>, also known as weft::<name>, which builds the file lib<file>.
 function(weft_add_library name file kind)
@@ -75,8 +76,21 @@ add_library(weft::weft ALIAS weft_weft)
 set_target_properties(weft_weft PROPERTIES EXPORT_NAME weft)
 target_link_libraries(weft_weft INTERFACE weft_${default_kind})
 
+string(TOUPPER ${default_kind} kind)
 if(WEFT_JSON)
-    string(TOUPPER ${default_kind} kind)
     weft_add_library(json weft_json ${kind} ${WEFT_JSON_SOURCES})
     target_link_libraries(weft_json PUBLIC weft_weft PRIVATE weft::yajl)
+endif()
+
+function(weft_link_recording target)
+    target_link_libraries(${target} PRIVATE weft::zstd)
+    if(WEFT_THREADS)
+        target_link_libraries(${target} PRIVATE Threads::Threads)
+    endif()
+endfunction()
+
+if(WEFT_RECORDING)
+    weft_add_library(recording weft_recording ${kind} ${WEFT_RECORDING_SOURCES})
+    target_link_libraries(weft_recording PUBLIC weft_weft)
+    weft_link_recording(weft_recording)
 endif()

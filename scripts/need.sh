@@ -23,6 +23,7 @@ provided() {
     libcmocka-dev) pkg-config --exists cmocka ;;
     libjansson-dev) pkg-config --exists jansson ;;
     libyajl-dev) pkg-config --exists yajl ;;
+    libzstd-dev) pkg-config --exists libzstd ;;
     libluajit-5.1-dev) pkg-config --exists luajit ;;
     libsdl2-dev) pkg-config --exists sdl2 ;;
     # These only complete another package, and only Debian splits them off.

@@ -48,6 +48,9 @@ typedef struct weft_load_desc {
     /** By slot, what errors call the saved entities in place of "entity 7". NULL entries keep that. */
     const char *const *entity_names WEFT_ZERO_;
     size_t entity_name_count WEFT_ZERO_;
+    /** Leaves alone what weft_rollback does: the frame clock, and the timers and inboxes of systems outside the fixed
+     *  group. */
+    bool keep_frames WEFT_ZERO_;
 } weft_load_desc;
 
 /** Emits weft_on_before_save, then saves into `*save`, which the caller returns with weft_bytes_free. Refuses, by

@@ -26,6 +26,7 @@
 #include "prefab.h"
 #include "query.h"
 #include "relationship.h"
+#include "replay.h"
 #include "resource.h"
 #include "rollback.h"
 #include "save.h"

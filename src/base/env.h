@@ -27,6 +27,9 @@
 /* Ends the message of an error that a world gives for ever once a callback has been left by force. */
 #define WF_OR_RECOVER ", or call weft_world_recover if an exception or longjmp has left a callback"
 
+/* The values whose copy or drop hook is not run. The unique ones are those that cannot be duplicated. */
+typedef enum wf_exemption { WF_NO_VALUES, WF_UNIQUE_VALUES, WF_ALL_VALUES } wf_exemption;
+
 typedef struct wf_env {
     /* What `temporary` and `scratch` give out is freed before the outermost call on the world returns. */
     wf_heap *heap, *temporary, *scratch;
@@ -44,7 +47,8 @@ typedef struct wf_env {
     bool reporting, holding;
     bool held;            /* the handler has yet to see `last` */
     bool values_in_doubt; /* a hook is running, and values that are still counted may have been dropped */
-    bool skips_drops;     /* such values are being let go: dropping one twice would be worse than never */
+    /* Values that are being moved as bytes, or let go because dropping one twice would be worse than never. */
+    wf_exemption skips_copies, skips_drops;
     weft_error last, reported;
     char message[WEFT_MAX_MESSAGE], system[WEFT_MAX_ERROR_SYSTEM];
 } wf_env;

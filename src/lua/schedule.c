@@ -4,6 +4,7 @@
 #include "schedule/constraint.h"
 #include "schedule/declaration.h"
 #include "schedule/inbox.h"
+#include "schedule/replay.h"
 #include "schedule/run.h"
 
 typedef struct paused_run {
@@ -94,6 +95,8 @@ uint32_t weft_lua_run_on_(weft_lua_run_ *run, uint32_t done) {
     paused_run *paused = paused_in(run);
     wf_walk *walk = &paused->run.walk;
     if (done) wf_loops_reap(paused->w, paused->scope, "system", listed_system(paused, done)->name);
+    if (done && paused->w->schedule->replay.desc.look)
+        wf_look_after(paused->w, paused->scope, listed_system(paused, done));
     walk->next += done;
     if (!wf_walk_on(paused->w, walk)) {
         weft_lua_run_finish_(run);

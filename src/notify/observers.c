@@ -118,6 +118,12 @@ void wf_observers_list(const wf_observers *observers, wf_observer_list *list) {
     }
 }
 
+bool wf_observers_reserve_restore(wf_heap *heap, wf_observers *observers, const wf_observer_list *list,
+                                  uint32_t slots) {
+    if (list->count && !wf_observers_reserve(heap, observers, list->count, slots)) return false;
+    return !observers->ring_places.count || wf_observers_reserve_rings(heap, observers, list->count);
+}
+
 void wf_observers_restore(wf_observers *observers, const wf_observer_list *list) {
     wf_observers_clear_entities(observers);
     for (uint32_t i = 0; i < list->count; i++) {

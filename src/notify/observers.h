@@ -44,6 +44,8 @@ typedef struct wf_observers {
     wf_map rings;                      /* the oldest node of each: see notify/observer_index.c */
     WF_VEC(wf_ring_place) ring_places; /* by node and key; empty until a list has been long */
     wf_map inboxes;                    /* by type key, the first that is open: see notify/post.c */
+    bool posts_nothing_to_frames;      /* steps are being replayed */
+    bool posts_signals_to_nobody;      /* of saves, loads and restores, since those of a search are undone */
 } wf_observers;
 
 /* The first observer that may be for this event at an address in use; 0 if there is none. */
@@ -80,7 +82,8 @@ void wf_observers_clear_entities(wf_observers *observers);
 void wf_observers_list(const wf_observers *observers, wf_observer_list *list);
 void wf_observer_list_clear(wf_observer_list *list);
 
-/* Puts those of a list, for which there is room, in place of the entities' observers. */
+/* The two steps of putting those of a list, whose entities are in the first `slots`, in place of the entities'. */
+bool wf_observers_reserve_restore(wf_heap *heap, wf_observers *observers, const wf_observer_list *list, uint32_t slots);
 void wf_observers_restore(wf_observers *observers, const wf_observer_list *list);
 void wf_observers_free(wf_heap *heap, wf_observers *observers);
 

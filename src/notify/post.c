@@ -54,7 +54,7 @@ weft_result wf_post_check(const weft_world *w, const wf_inbox *first, const weft
 
 weft_result wf_event_keep(const weft_world *w, const wf_type *type, void *to, const void *event) {
     if (type->hooks.drop && !type->hooks.copy) return wf_cannot_duplicate(&w->env, post_call, type);
-    if (!wf_events_copy(&w->env, type, to, event, 1)) return wf_copy_failed(&w->env, post_call, type);
+    if (!wf_structs_copy(&w->env, type, to, event, 1)) return wf_copy_failed(&w->env, post_call, type);
     weft_result result = wf_structs_intern(&w->env, &w->store->types, post_call, type, to, 1);
     if (result) wf_value_decline(&w->env, type, to);
     return result;
@@ -80,15 +80,20 @@ static weft_result write_draft(weft_world *w, wf_inbox *inbox, const void *event
     return WEFT_OK;
 }
 
+static bool is_shut(const wf_observers *observers, const wf_inbox *inbox) {
+    if (WEFT_LIKELY_(!observers->posts_nothing_to_frames) || inbox->owner == WF_OF_STEPS) return false;
+    return inbox->owner == WF_OF_FRAMES || (observers->posts_signals_to_nobody && !inbox->type->handle.size);
+}
+
 weft_result wf_post(weft_world *w, wf_inbox *first, const void *event, const wf_inbox **full) {
     for (wf_inbox *inbox = first; inbox; inbox = inbox->next_open) {
-        weft_result result = is_full(inbox) ? WEFT_OK : write_draft(w, inbox, event);
+        weft_result result = is_full(inbox) || is_shut(w->observers, inbox) ? WEFT_OK : write_draft(w, inbox, event);
         if (!result) continue;
         wf_post_unwind(w);
         return result;
     }
     for (wf_inbox *inbox = first; inbox; inbox = inbox->next_open) {
-        if (!inbox->has_draft) *full = inbox;
+        if (!inbox->has_draft && !is_shut(w->observers, inbox)) *full = inbox;
         inbox->events.count += inbox->has_draft;
         inbox->has_draft = false;
     }

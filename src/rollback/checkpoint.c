@@ -43,12 +43,6 @@ weft_result weft_checkpoint_save(weft_checkpoint *checkpoint) {
     return transfer.result;
 }
 
-static bool reserve_observers(weft_world *w, const weft_checkpoint *checkpoint) {
-    uint32_t count = checkpoint->observers.count;
-    if (count && !wf_observers_reserve(w->env.heap, w->observers, count, checkpoint->image.records.count)) return false;
-    return !w->observers->ring_places.count || wf_observers_reserve_rings(w->env.heap, w->observers, count);
-}
-
 static weft_result restore(weft_checkpoint *checkpoint, const char *call, uint32_t skipped) {
     if (!checkpoint) return WEFT_ERROR_ARGUMENT;
     weft_world *w = checkpoint->world;
@@ -58,7 +52,9 @@ static weft_result restore(weft_checkpoint *checkpoint, const char *call, uint32
         return wf_refuse(&w->env, WEFT_ERROR_STATE, "%s: the checkpoint is empty; call weft_checkpoint_save first",
                          call);
     WF_TRY(wf_store_reserve_restore(&transfer));
-    if (!reserve_observers(w, checkpoint)) return wf_no_memory(&w->env, call);
+    if (!wf_observers_reserve_restore(w->env.heap, w->observers, &checkpoint->observers,
+                                      checkpoint->image.records.count))
+        return wf_no_memory(&w->env, call);
 
     w->midway = true;
     wf_watchers_remember(w);
@@ -92,6 +88,7 @@ weft_result weft_checkpoints_mark_stale(weft_world *w) {
     WF_TRY(wf_require(w, "weft_checkpoints_mark_stale", WF_FORBID_READERS));
     for (weft_checkpoint *checkpoint = w->checkpoints->first; checkpoint; checkpoint = checkpoint->next)
         checkpoint->is_stale = true;
+    w->checkpoints->doubts++;
     return WEFT_OK;
 }
 
@@ -126,17 +123,19 @@ void weft_checkpoint_destroy(weft_checkpoint *checkpoint) {
 }
 
 void wf_checkpoints_free(weft_world *w) {
+    wf_aside_unwind(w);
     while (w->checkpoints->first) free_checkpoint(w->checkpoints->first);
 }
 
 static void free_image(weft_world *w, wf_image *image, bool in_doubt) {
-    w->env.skips_drops = in_doubt;
+    w->env.skips_drops = in_doubt ? WF_ALL_VALUES : WF_NO_VALUES;
     wf_image_free(w->store, image);
-    w->env.skips_drops = false;
+    w->env.skips_drops = WF_NO_VALUES;
 }
 
 void wf_checkpoints_unwind(weft_world *w) {
     wf_index_reveal(w->store);
+    wf_aside_unwind(w);
     for (weft_checkpoint *checkpoint = w->checkpoints->first; checkpoint; checkpoint = checkpoint->next) {
         if (!checkpoint->is_torn) continue;
         free_image(w, &checkpoint->image, true);

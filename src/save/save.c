@@ -34,13 +34,14 @@ static weft_result save_world(weft_world *w, const char *call, weft_bytes *save,
     return wf_codec_end(&codec);
 }
 
-static bool replace_world(const wf_loader *loader) {
+static bool replace_world(const wf_loader *loader, bool keeps_frames) {
     wf_codec *codec = loader->codec;
     weft_world *w = codec->world;
     wf_image *image = w->checkpoints->loading = wf_codec_alloc(codec, 1, sizeof *image);
     if (!image) return false;
-    bool replaced = wf_rebuild(loader, image) &&
-                    wf_codec_step(codec, wf_image_install(w, codec->call, image, loader->document->has_resources));
+    bool replaced =
+        wf_rebuild(loader, image) &&
+        wf_codec_step(codec, wf_image_install(w, codec->call, image, loader->document->has_resources, keeps_frames));
     wf_image_free(loader->store, image);
     w->checkpoints->loading = NULL;
     return replaced;
@@ -70,7 +71,8 @@ weft_result wf_load_check(const weft_world *w, const char *call, const weft_load
 
 void wf_load_planned(const wf_loader *loader, const weft_load_desc *desc) {
     const weft_entity *new_ids = desc->instantiate ? wf_instantiate(loader->codec->world, loader, desc->parent) : NULL;
-    if (desc->instantiate ? new_ids != NULL : replace_world(loader)) run_load_callbacks(loader, desc, new_ids);
+    if (desc->instantiate ? new_ids != NULL : replace_world(loader, desc->keep_frames))
+        run_load_callbacks(loader, desc, new_ids);
 }
 
 static weft_result load_world(wf_codec *codec, const void *data, size_t size, const weft_load_desc *desc) {

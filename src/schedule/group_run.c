@@ -173,8 +173,7 @@ uint32_t wf_groups_run(weft_world *w, weft_phase id, uint32_t at, double dt) {
     if (!phase->is_grouped) wf_groups_form(schedule, id);
     wf_declarations_update(w);
     uint32_t end = phase->order.items[at]->declared->group_end;
-    /* A profiler's hooks bracket each system on the driving thread, and may change the schedule. */
-    if (end == at + 1 || !wf_has_workers(schedule) || schedule->profiler.begin || schedule->profiler.end)
+    if (end == at + 1 || !wf_has_workers(schedule) || wf_runs_one_by_one(schedule))
         return run_next(w, phase, at, phase->order.count, dt);
     run_group(w, phase, at, dt);
     return end - 1;

@@ -1,6 +1,7 @@
 /* Running phases, fixed steps and frames: what is refused, and what comes before and after the walk. */
 #include "schedule/run.h"
 
+#include "schedule/replay.h"
 #include "stage/stranded.h"
 #include "world/upkeep.h"
 
@@ -79,6 +80,9 @@ weft_result wf_run_begin_phase(weft_world *w, wf_run *run, const char *call, wef
     /* A step commits, so nothing but a weft_defer may hold a scope. */
     if (wf_phase_is_under(schedule, WEFT_PHASE_FIXED_GROUP, phase) && w->depth != w->defers)
         return wf_require(w, call, WF_FORBID_SCOPE);
+    /* What the caller has done so far must not be put down to the first system of this phase. */
+    if (schedule->replay.desc.look && schedule->running_system)
+        wf_look_after(w, w->loop_serial, schedule->running_system);
     begin_run(w, run, WF_RUN_PHASE);
     if (weft_phase_is_enabled(w, phase)) walk_alone(w, &run->walk, phase, dt);
     return WEFT_OK;

@@ -1,5 +1,6 @@
 /* Setting a schedule up, with the resources that hold its state, and taking it down. */
 #include "schedule/inbox.h"
+#include "schedule/replay.h"
 #include "schedule/state.h"
 #include "stage/jobs.h"
 
@@ -65,6 +66,7 @@ void wf_schedule_unwind(weft_world *w) {
     if (schedule->leaving) wf_world_fail(w, WEFT_ERROR_STATE);
     schedule->without_steps = schedule->stepping = schedule->leaving = false;
     for (uint32_t i = 0; i < schedule->phases.count; i++) schedule->phases.items[i].running = false;
+    wf_replay_unwind(w);
     wf_inboxes_unwind(w);
     wf_systems_free_retired(w);
     wf_schedule_resync(w);

@@ -71,6 +71,14 @@ typedef struct wf_timer {
     double elapsed;
 } wf_timer;
 
+typedef struct wf_replay {
+    weft_replay_desc desc;
+    bool is_on;
+    bool may_end;             /* it is neither beginning nor ending */
+    bool has_seen_enough;     /* `look` has given false */
+    bool main_off, fixed_off; /* as those groups were before it */
+} wf_replay;
+
 typedef struct wf_schedule {
     weft_world_desc desc; /* with the defaults filled in */
     WF_VEC(wf_phase) phases;
@@ -90,7 +98,11 @@ typedef struct wf_schedule {
     wf_thread_pool *threads;
     uint64_t indices_replaced; /* column indices, when the declarations last copied them */
 
-    bool observed; /* by timing, a profiler or a trace */
+    weft_step_hooks step_hooks;
+    bool in_step_hook;
+    wf_replay replay;
+
+    bool observed; /* by timing, a profiler, a trace or a replay that looks */
     bool timing;
     weft_profiler profiler;
     struct wf_trace *trace;
@@ -108,6 +120,11 @@ void wf_schedule_unwind(weft_world *w);
 
 static inline bool wf_has_workers(const wf_schedule *schedule) {
     return schedule->threads || schedule->desc.tasks.enqueue;
+}
+
+/* Whether something is called on the driving thread between any two systems. */
+static inline bool wf_runs_one_by_one(const wf_schedule *schedule) {
+    return schedule->profiler.begin || schedule->profiler.end || schedule->replay.desc.look;
 }
 
 /* The running system that a call on any context comes from, or NULL. */
@@ -185,7 +202,7 @@ static inline void wf_system_add_time(wf_system *system, uint64_t nanoseconds) {
     system->total_nanoseconds += system->last_nanoseconds = nanoseconds;
 }
 
-/* Follows a change to the timing, the profiler or the trace. */
+/* Follows a change to the timing, the profiler, the trace or the replay. */
 void wf_schedule_note_observers(wf_schedule *schedule);
 
 /* These do nothing without a trace. `job` counts a system's from 1, and is 0 if it has only one. */

@@ -2,7 +2,7 @@
 #include "schedule/schedule.h"
 
 void wf_schedule_note_observers(wf_schedule *schedule) {
-    schedule->observed = schedule->timing || schedule->trace || schedule->profiler.begin || schedule->profiler.end;
+    schedule->observed = schedule->timing || schedule->trace || wf_runs_one_by_one(schedule);
 }
 
 bool weft_system_at(const weft_world *w, uint32_t index, weft_system_info *info) {

@@ -4,6 +4,7 @@
 #include "schedule/constraint.h"
 #include "schedule/declaration.h"
 #include "schedule/inbox.h"
+#include "schedule/replay.h"
 
 /* Past this many steps, a double cannot count them. */
 #define COUNTLESS_STEPS 1e15
@@ -102,6 +103,8 @@ static bool run_systems(weft_world *w, wf_walk *walk, weft_phase id, const wf_ph
         } else if (is_bare(schedule, system) && loops_plainly(system)) {
             i = run_plain_loops(w, id, &phase->order, i, dt);
             system = phase->order.items[i];
+        } else if (schedule->replay.has_seen_enough) {
+            break;
         } else if (wf_is_hosted(system)) {
             walk->phase = id;
             walk->next = i;
@@ -110,6 +113,7 @@ static bool run_systems(weft_world *w, wf_walk *walk, weft_phase id, const wf_ph
         } else {
             i = run_system(w, id, system, i, dt);
             system = phase->order.items[i];
+            if (schedule->replay.desc.look) wf_look_after(w, scope, system);
         }
         if (WEFT_LIKELY_(w->loop_serial == scope)) continue;
         wf_loops_reap(w, scope, "system", system->name);
@@ -153,6 +157,7 @@ static bool begin_step(weft_world *w, wf_walk *walk, uint32_t steps) {
     walk->step_start = schedule->trace ? wf_os_now() : 0;
     walk->dt = schedule->desc.timestep;
     if (w->defers) wf_commit_all(w);
+    if (schedule->step_hooks.before) wf_step_hook_call(w, schedule->step_hooks.before);
     schedule->stepping = true;
     enter_phase(w, wf_phase_at(schedule, WEFT_PHASE_FIXED_GROUP));
     return true;
@@ -164,6 +169,7 @@ static void end_step(weft_world *w, wf_walk *walk) {
     if (walk->step_start) wf_trace_record(w, "weft_step", walk->step_start, wf_os_now());
     wf_steps(w)->step++;
     walk->dt = walk->root_dt;
+    if (w->schedule->step_hooks.after) wf_step_hook_call(w, w->schedule->step_hooks.after);
 }
 
 /* Enters a phase that the walk has come to, unless it has nothing to run. */
@@ -253,6 +259,7 @@ bool wf_walk_on(weft_world *w, wf_walk *walk) {
 }
 
 uint32_t wf_walk_count_hosted(const weft_world *w, const wf_walk *walk, uint32_t most) {
+    if (w->schedule->replay.desc.look) most = 1;
     uint32_t limit = WF_MIN(most, wf_phase_at(w->schedule, walk->phase)->order.count - walk->next);
     for (uint32_t i = 0; i < limit; i++) {
         const wf_system *system = wf_walk_system(w, walk, walk->next + i);

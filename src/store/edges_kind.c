@@ -73,6 +73,8 @@ static weft_result hash_edges(const wf_store *store, wf_hasher *h) {
     return WEFT_OK;
 }
 
+static uint64_t newest_edge_stamp(const wf_store *store) { return store->links.stamp; }
+
 /* NULL, or what is wrong with `*culprit`. */
 static const char *check_link(const wf_store *store, uint32_t link, weft_entity *culprit) {
     const wf_links *links = &store->links;
@@ -181,6 +183,7 @@ const wf_kind wf_edges = {
     .load = load_edge,
     .list = list_edges,
     .hash = hash_edges,
+    .newest_stamp = newest_edge_stamp,
     .check = check_edges,
     .reserve = {[WF_SAVE] = reserve_saved_edges, [WF_RESTORE] = reserve_restored_edges},
     .copy = {[WF_SAVE] = save_edges, [WF_RESTORE] = restore_edges, [WF_INSTALL] = install_edges},

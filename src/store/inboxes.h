@@ -92,13 +92,6 @@ void wf_inbox_shrink(wf_heap *heap, wf_inbox *inbox);
 
 static inline void wf_inbox_begin_era(wf_store *store, wf_inbox *inbox) { inbox->era = ++store->inboxes.eras; }
 
-/* Duplicates events, as wf_values_copy does values. */
-static inline bool wf_events_copy(const wf_env *env, const wf_type *type, void *to, const void *from, uint32_t count) {
-    if (type->hooks.copy) return wf_values_copy(env, type, to, from, count);
-    wf_copy(to, from, (size_t)count * type->handle.size);
-    return true;
-}
-
 /* Takes out of the events the pointers to `gone` and to doomed archetypes, which are about to be freed. */
 void wf_inboxes_forget_archetypes(wf_store *store, const weft_archetype *gone);
 

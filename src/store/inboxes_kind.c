@@ -85,7 +85,7 @@ static void copy_inbox(wf_transfer *t, wf_inbox *to, const wf_inbox *from, uint3
     const wf_env *env = t->store->env;
     uint32_t missing = from->events.count - shared;
     wf_inbox_truncate(env, to, shared);
-    if (!missing || wf_events_copy(env, to->type, wf_inbox_at(to, shared), wf_inbox_at(from, shared), missing))
+    if (!missing || wf_structs_copy(env, to->type, wf_inbox_at(to, shared), wf_inbox_at(from, shared), missing))
         to->events.count += missing;
     else if (!t->result)
         t->result = wf_copy_failed(env, t->call, to->type);

@@ -28,6 +28,16 @@ weft_result wf_store_hash(const wf_store *store, wf_hasher *hasher) {
     return WEFT_OK;
 }
 
+weft_result wf_store_hash_stamps(const wf_store *store, wf_hasher *hasher) {
+    for (uint32_t i = 0; i < WF_KIND_COUNT; i++) {
+        if (wf_kinds[i]->newest_stamp)
+            wf_hasher_add(hasher, wf_kinds[i]->newest_stamp(store));
+        else if (wf_kinds[i]->hash)
+            WF_TRY(wf_kinds[i]->hash(store, hasher));
+    }
+    return WEFT_OK;
+}
+
 weft_result wf_store_check(const wf_store *store, const char *call) {
     for (uint32_t i = 0; i < WF_KIND_COUNT; i++)
         if (wf_kinds[i]->check) WF_TRY(wf_kinds[i]->check(store, call));

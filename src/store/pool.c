@@ -44,7 +44,7 @@ weft_result wf_pools_reserve_copy(const wf_transfer *transfer, wf_pools *to, con
     for (uint32_t i = 0; i < transfer->image->pools.count; i++) {
         const wf_type *type = wf_store_type(transfer->store, i);
         if (!from->items[i].count || type->traits & transfer->skipped) continue;
-        if (!wf_can_duplicate(type)) return wf_cannot_duplicate(env, transfer->call, type);
+        if (!wf_may_copy(env, type)) return wf_cannot_duplicate(env, transfer->call, type);
         if (!wf_pool_reserve(env->heap, &to->items[i], type, from->items[i].count))
             return wf_no_memory(env, transfer->call);
     }

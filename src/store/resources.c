@@ -19,12 +19,18 @@ static bool type_before(const void *a, const void *b) {
     return (*(const wf_type *const *)a)->key < (*(const wf_type *const *)b)->key;
 }
 
+static bool is_hashed_resource(const wf_hasher *h, const wf_type *type) {
+    for (uint32_t i = 0; h->left_out && i < WEFT_MAX_TERMS && h->left_out[i]; i++)
+        if (h->left_out[i]->name && wf_handle_key(h->left_out[i]) == type->key) return false;
+    return !(type->traits & WF_PER_MACHINE);
+}
+
 static weft_result hash_resources(const wf_store *store, wf_hasher *h) {
     WF_VEC(const wf_type *) held = {0};
     if (!wf_vec_reserve(store->env->scratch, &held, store->types.all.count)) return wf_no_memory(store->env, h->call);
     for (uint32_t i = 0; i < store->types.all.count; i++) {
         const wf_type *type = wf_store_type(store, i);
-        if (is_held(store, type) && !(type->traits & WF_PER_MACHINE)) wf_vec_put(&held, type);
+        if (is_held(store, type) && is_hashed_resource(h, type)) wf_vec_put(&held, type);
     }
     wf_sort(held.items, 0, held.count, sizeof(void *), type_before);
     weft_result result = WEFT_OK;

@@ -119,4 +119,9 @@ void wf_sets_free(wf_store *store);
 /* An image's table for a sparse component, with room for `total` rows. NULL if memory ran out. */
 struct wf_table *wf_image_set(wf_heap *heap, wf_image *image, const wf_type *type, uint32_t total);
 
+/* The two steps of exchanging the local components with those of an image that has no other sets. A set keeps its pages
+ * until a compaction, and none may come before the holders are swapped back. */
+bool wf_locals_reserve(const wf_store *store, wf_image *image);
+void wf_locals_swap(wf_store *store, wf_image *image);
+
 #endif

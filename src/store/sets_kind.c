@@ -83,6 +83,13 @@ static weft_result hash_sets(const wf_store *store, wf_hasher *h) {
     return result;
 }
 
+static uint64_t newest_set_stamp(const wf_store *store) {
+    uint64_t newest = 0;
+    WF_EACH_SET(set, store)
+        if (!(set->traits & WF_LOCAL)) newest = WF_MAX(newest, set->table.columns[1].stamp);
+    return newest;
+}
+
 static weft_result check_set(const wf_store *store, const char *call, const wf_set *set) {
     for (uint32_t i = 0, row; i < set->table.count; i++) {
         weft_entity e = wf_set_owners(set)[i];
@@ -168,7 +175,7 @@ static weft_result reserve_saved_sets(wf_transfer *t) {
     const wf_env *env = t->store->env;
     WF_EACH_SET(set, t->store) {
         if (!set->table.count || set->traits & WF_LOCAL) continue;
-        if (!wf_can_duplicate(set->type)) return wf_cannot_duplicate(env, t->call, set->type);
+        if (!wf_may_copy(env, set->type)) return wf_cannot_duplicate(env, t->call, set->type);
         if (!wf_image_set(env->heap, t->image, set->type, set->table.count)) return wf_no_memory(env, t->call);
     }
     return WEFT_OK;
@@ -203,7 +210,7 @@ static weft_result reserve_restored_sets(wf_transfer *t) {
     WF_EACH_SET(set, t->store) {
         const wf_table *table = saved_set(t->image, set);
         if (!table || !table->count) continue;
-        if (!wf_can_duplicate(set->type)) return wf_cannot_duplicate(env, t->call, set->type);
+        if (!wf_may_copy(env, set->type)) return wf_cannot_duplicate(env, t->call, set->type);
         if (!wf_set_reserve(env->heap, set, table->count)) return wf_no_memory(env, t->call);
     }
     return reserve_installed_sets(t);
@@ -247,16 +254,32 @@ static void restore_sets(wf_transfer *t) {
         if (set->traits & WF_LOCAL && (store->index.stamp > t->since || t->rows_changed)) drop_dead_holders(store, set);
 }
 
+static void swap_set(wf_store *store, wf_set *set, wf_table *table) {
+    page_holders(store, set, false);
+    wf_column_swap(&set->table.columns[0], &table->columns[0]);
+    wf_column_swap(&set->table.columns[1], &table->columns[1]);
+    WF_SWAP(uint32_t, set->table.count, table->count);
+    wf_set_measure(set);
+    page_holders(store, set, true);
+    wf_set_values(set)->stamp = store->head->tick;
+}
+
 static void install_sets(wf_transfer *t) {
-    WF_EACH_SET(set, t->store) {
-        wf_table *table = saved_set(t->image, set);
-        if (!table) continue;
-        wf_column_swap(&set->table.columns[0], &table->columns[0]);
-        wf_column_swap(&set->table.columns[1], &table->columns[1]);
-        WF_SWAP(uint32_t, set->table.count, table->count);
-        wf_set_measure(set);
-        page_holders(t->store, set, true);
-        wf_set_values(set)->stamp = t->store->head->tick;
+    WF_EACH_SET(set, t->store)
+        if (saved_set(t->image, set)) swap_set(t->store, set, saved_set(t->image, set));
+}
+
+bool wf_locals_reserve(const wf_store *store, wf_image *image) {
+    WF_EACH_SET(set, store)
+        if (set->traits & WF_LOCAL && !wf_image_set(store->env->heap, image, set->type, 0)) return false;
+    return true;
+}
+
+void wf_locals_swap(wf_store *store, wf_image *image) {
+    WF_EACH_SET(set, store) {
+        if (!saved_set(image, set)) continue;
+        swap_set(store, set, saved_set(image, set));
+        drop_dead_holders(store, set);
     }
 }
 
@@ -269,6 +292,7 @@ const wf_kind wf_sets = {
     .remove = remove_from_set,
     .visit_entity = visit_sets,
     .hash = hash_sets,
+    .newest_stamp = newest_set_stamp,
     .check = check_sets,
     .mark_strings = mark_sets,
     .mark_image_strings = mark_saved_sets,

@@ -9,6 +9,8 @@ static weft_result hash_slots(const wf_store *store, wf_hasher *h) {
     return WEFT_OK;
 }
 
+static uint64_t newest_slot_stamp(const wf_store *store) { return store->index.stamp; }
+
 static weft_result check_slots(const wf_store *store, const char *call) {
     size_t known = store->index.free.count + 1;
     for (uint32_t i = 0; i < store->index.free.count; i++) {
@@ -64,6 +66,7 @@ static void free_saved_slots(const wf_store *store, wf_image *image) {
 
 const wf_kind wf_slots = {
     .hash = hash_slots,
+    .newest_stamp = newest_slot_stamp,
     .check = check_slots,
     .reserve =
         {[WF_SAVE] = reserve_saved_slots, [WF_RESTORE] = reserve_restored_slots, [WF_INSTALL] = reserve_restored_slots},

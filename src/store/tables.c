@@ -97,6 +97,17 @@ static weft_result hash_tables(const wf_store *store, wf_hasher *h) {
     return result;
 }
 
+static uint64_t newest_table_stamp(const wf_store *store) {
+    uint64_t newest = WF_MAX(store->floor_stamp, store->pruned_stamp);
+    for (uint32_t i = 0; i < store->all.count; i++) {
+        const weft_archetype *archetype = store->all.items[i];
+        newest = WF_MAX(newest, archetype->stamp);
+        if (!archetype->count) continue;
+        WF_EACH_COLUMN(column, archetype) newest = WF_MAX(newest, column->stamp);
+    }
+    return newest;
+}
+
 static weft_result check_tables(const wf_store *store, const char *call) {
     for (uint32_t i = 0; i < store->all.count; i++) {
         const weft_archetype *archetype = store->all.items[i];
@@ -147,7 +158,7 @@ static uint32_t copy_rows(wf_transfer *t, const wf_table *table, weft_column_ *t
 
 static weft_result check_copyable(const wf_transfer *t, const wf_table *table) {
     for (uint32_t i = 1; i < table->column_count; i++)
-        if (!wf_can_duplicate(table->columns[i].type))
+        if (!wf_may_copy(t->store->env, table->columns[i].type))
             return wf_cannot_duplicate(t->store->env, t->call, table->columns[i].type);
     return WEFT_OK;
 }
@@ -286,6 +297,7 @@ const wf_kind wf_tables = {
     .mark_strings = mark_tables,
     .mark_image_strings = mark_saved_tables,
     .hash = hash_tables,
+    .newest_stamp = newest_table_stamp,
     .check = check_tables,
     .reserve = {[WF_SAVE] = reserve_saved_tables,
                 [WF_RESTORE] = reserve_restored_tables,

@@ -10,6 +10,7 @@ enum { WF_GATHERED = 512 };
 typedef struct wf_hasher {
     const wf_env *env;
     const char *call;
+    const weft_type *const *left_out; /* resources, in a list as a desc has them; or NULL */
     uint64_t hash;
     WF_VEC(unsigned char) block;
     uint64_t gathered[WF_GATHERED]; /* small numbers, which are hashed together */

@@ -19,8 +19,13 @@ static bool copy_by_hook(const wf_env *env, const wf_type *type, unsigned char *
     return done == count;
 }
 
+static bool is_exempt(wf_exemption exemption, const wf_type *type) {
+    return exemption == WF_ALL_VALUES || (exemption == WF_UNIQUE_VALUES && !wf_can_duplicate(type));
+}
+
 bool wf_values_copy(const wf_env *env, const wf_type *type, void *to, const void *from, uint32_t count) {
-    if (type->hooks.copy) return copy_by_hook(env, type, to, from, type->handle.size, count);
+    if (type->hooks.copy && !is_exempt(env->skips_copies, type))
+        return copy_by_hook(env, type, to, from, type->handle.size, count);
     if (count && type->value_size) memcpy(to, from, (size_t)count * type->value_size);
     return true;
 }
@@ -46,7 +51,7 @@ bool wf_values_repeat(const wf_env *env, const wf_type *type, void *to, const vo
 }
 
 void wf_values_run_drop(const wf_env *env, const wf_type *type, void *values, uint32_t count) {
-    if (env->skips_drops) return;
+    if (is_exempt(env->skips_drops, type)) return;
     bool sealed = wf_seal(env), doubted = wf_doubt_values(env);
     for (size_t i = 0; i < count; i++)
         type->hooks.drop((unsigned char *)values + i * type->handle.size, type->hooks.ctx);

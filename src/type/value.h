@@ -40,6 +40,18 @@ void wf_bytes_repeat(void *to, const void *from, size_t size, size_t count);
 bool wf_values_copy(const wf_env *env, const wf_type *type, void *to, const void *from, uint32_t count);
 bool wf_values_repeat(const wf_env *env, const wf_type *type, void *to, const void *from, uint32_t count);
 
+/* The same for structs of the type, such as events or a buffer's elements. */
+static inline bool wf_structs_copy(const wf_env *env, const wf_type *type, void *to, const void *from, uint32_t count) {
+    if (type->hooks.copy) return wf_values_copy(env, type, to, from, count);
+    wf_copy(to, from, (size_t)count * type->handle.size);
+    return true;
+}
+
+/* Whether wf_values_copy may be given the type now. */
+static inline bool wf_may_copy(const wf_env *env, const wf_type *type) {
+    return env->skips_copies || wf_can_duplicate(type);
+}
+
 void wf_values_run_drop(const wf_env *env, const wf_type *type, void *values, uint32_t count);
 
 static inline void wf_values_drop(const wf_env *env, const wf_type *type, void *values, uint32_t count) {

@@ -65,6 +65,7 @@ weft_result weft_compact(weft_world *w, uint32_t *pruned, uint32_t *shrunk) {
     if (!shrunk) shrunk = &unused[1];
     *pruned = *shrunk = 0;
     WF_TRY(wf_require(w, "weft_compact", WF_FORBID_BUSY_OR_FAILED));
+    if (w->upkeep->is_suspended) return WEFT_OK;
     wf_store *store = w->store;
     /* What a hook left open may list archetypes that are about to go. */
     wf_loops_reap(w, 0, "a hook", NULL);
@@ -143,7 +144,7 @@ static void free_unused_strings(weft_world *w) {
 }
 
 void wf_compact_a_little(weft_world *w) {
-    if (w->head.gate || w->loops.count) return;
+    if (w->head.gate || w->loops.count || w->upkeep->is_suspended) return;
     w->upkeep->turn++;
     free_idle_archetypes(w);
     wf_queries_renumber(w->queries);

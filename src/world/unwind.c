@@ -84,9 +84,9 @@ void wf_world_unwind(weft_world *w) {
     wf_queries_unwind(w->queries);
     wf_strings_rest(&w->store->strings);
     bool in_doubt = w->env.values_in_doubt, had_prepared = drop_prepared_rows(w->store);
-    w->env.skips_drops = in_doubt;
+    w->env.skips_drops = in_doubt ? WF_ALL_VALUES : WF_NO_VALUES;
     if (in_doubt) wf_world_empty(w);
-    w->env.skips_drops = false;
+    w->env.skips_drops = WF_NO_VALUES;
     bool is_whole = free_reserved_ids(w) && !in_doubt && !had_prepared && !w->midway;
     if (!is_whole) wf_world_fail(w, WEFT_ERROR_STATE);
     close_scopes(w);

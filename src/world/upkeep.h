@@ -16,6 +16,8 @@ typedef struct wf_upkeep {
 
     /* How far automatic compaction has come. */
     bool is_automatic;
+    bool is_suspended; /* the world is set aside, and counts on its strings, archetypes and pages */
+
     uint32_t next_archetype;
     uint64_t turn, archetypes_created, strings_added; /* the last two as of the latest turn */
     WF_VEC(wf_idle) idle;                             /* by archetype index */

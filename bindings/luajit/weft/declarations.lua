@@ -220,7 +220,7 @@ typedef struct weft_save_desc { weft_query *filter; const weft_blob *blobs; size
 typedef struct weft_load_desc { bool skip_unknown; bool instantiate; weft_entity parent; void (*on_dropped)(const char
     *type, const char *field, void *ctx); void (*on_entity)(weft_entity saved, weft_entity loaded, void *ctx); void
     (*on_blob)(const weft_blob *blob, void *ctx); void *ctx; const char *const *entity_names; size_t entity_name_count;
-    } weft_load_desc;
+    bool keep_frames; } weft_load_desc;
 weft_result weft_save_memory(weft_world *w, weft_bytes *save, const weft_save_desc *desc);
 weft_result weft_load_memory(weft_world *w, const void *data, size_t size, const weft_load_desc *desc);
 weft_result weft_save_file(weft_world *w, const char *path, const weft_save_desc *desc);
@@ -358,6 +358,25 @@ typedef struct weft_tree_desc { const weft_type *relationship; const weft_type *
     (*run)(const weft_tree *tree, void *ctx); void *ctx; } weft_tree_desc;
 weft_result weft_query_parent_first(weft_query *query, const weft_tree_desc *desc);
 weft_result weft_query_ancestor_first(weft_query *query, const weft_tree_desc *desc);
+typedef struct weft_step_hooks { void (*before)(weft_world *w, void *ctx); void (*after)(weft_world *w, void *ctx); void
+    *ctx; } weft_step_hooks;
+weft_result weft_step_hooks_set(weft_world *w, const weft_step_hooks *hooks);
+weft_result weft_world_hash_without(weft_world *w, const weft_type *const *resources, uint64_t *hash);
+weft_result weft_world_stamp(weft_world *w, const weft_type *const *resources, uint64_t *stamp);
+weft_result weft_resources_save(weft_world *w, const weft_type *const *resources, weft_bytes *save);
+weft_result weft_resources_load(weft_world *w, const weft_type *const *resources, const void *data, size_t size);
+weft_result weft_replay_check(weft_world *w);
+typedef struct weft_replay_desc { bool set_aside; bool (*look)(weft_world *w, const char *system, void *ctx); void *ctx;
+    const char *call; } weft_replay_desc;
+weft_result weft_replay_begin(weft_world *w, const weft_replay_desc *desc);
+weft_result weft_replay_look(weft_world *w);
+weft_result weft_replay_end(weft_world *w);
+bool weft_is_replaying(const weft_world *w);
+weft_result weft_values_hash(const weft_world *w, const weft_type *type, const void *values, uint32_t count, uint64_t
+    *hash);
+weft_result weft_values_copy(const weft_world *w, const weft_type *type, void *to, const void *from, uint32_t count);
+weft_result weft_values_drop(const weft_world *w, const weft_type *type, void *values, uint32_t count);
+uint64_t weft_checksum(const void *data, size_t size);
 weft_result weft_resource_set_raw(weft_world *w, const weft_type *type, const void *value);
 weft_result weft_resource_add_raw(weft_world *w, const weft_type *type);
 const void *weft_resource_raw(const weft_world *w, const weft_type *type);
