@@ -60,7 +60,7 @@ test-scale:
 	cmake --build build/scale --target scale_default_allocator portable_growth portable_mappings
 	$(CTEST) --test-dir build/scale -R '^(scale_default_allocator|portable_growth|portable_mappings)$$'
 
-test-threads: THREADED = test_jobs|test_buffers|test_prefabs|test_concurrency|test_declared|test_inboxes|test_timing|test_via_jobs|test_binding_threads
+test-threads: THREADED = test_jobs|test_buffers|test_prefabs|test_concurrency|test_declared|test_inboxes|test_timing|test_via_jobs|test_binding_threads|test_recording
 test-threads:
 	@$(NEED) $(TESTS)
 	$(call configure,tsan,$(CHECKED) -DWEFT_SANITIZE=thread)

@@ -1,8 +1,8 @@
 # Each test_<topic>.c or .cpp is one cmocka executable, linked with Weft and everything in support/.
 
-if(NOT (WEFT_JSON AND WEFT_FILES AND WEFT_THREADS))
-    message(FATAL_ERROR "WEFT_TESTS needs WEFT_JSON, WEFT_FILES and WEFT_THREADS. The packaging tests make their own "
-        "builds without them.")
+if(NOT (WEFT_JSON AND WEFT_RECORDING AND WEFT_FILES AND WEFT_THREADS))
+    message(FATAL_ERROR "WEFT_TESTS needs WEFT_JSON, WEFT_RECORDING, WEFT_FILES and WEFT_THREADS. The packaging tests "
+        "make their own builds without them.")
 endif()
 
 pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
@@ -14,7 +14,8 @@ add_library(weft_test_base INTERFACE)
 target_include_directories(weft_test_base INTERFACE ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_definitions(weft_test_base INTERFACE WEFT_TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data")
 target_link_libraries(weft_test_base INTERFACE
-    weft::json weft::weft weft::deterministic PkgConfig::JANSSON PkgConfig::CMOCKA Threads::Threads m)
+    weft::json weft::recording weft::weft weft::deterministic
+    PkgConfig::JANSSON PkgConfig::CMOCKA Threads::Threads m)
 
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
 add_library(weft_test_support STATIC ${support_sources})

@@ -14,10 +14,10 @@ static wf_transfer transfer_of(weft_world *w, const char *call) {
                          .archetype_for = wf_archetype_for};
 }
 
-static void free_aside(weft_world *w, wf_exemption undropped) {
+static void free_aside(weft_world *w) {
     wf_aside *aside = w->checkpoints->aside;
-    aside->is_torn = true;
-    w->env.skips_drops = undropped;
+    w->env.skips_drops = aside->unowned;
+    aside->unowned = WF_ALL_VALUES;
     wf_image_free(w->store, &aside->image);
     w->env.skips_drops = WF_NO_VALUES;
     wf_image_free(w->store, &aside->locals);
@@ -50,12 +50,13 @@ static void forget_unique_resources(wf_store *store) {
 weft_result wf_aside_take(weft_world *w, const char *call) {
     wf_aside *aside = w->checkpoints->aside = wf_new(w->env.heap, wf_aside);
     if (!aside) return wf_no_memory(&w->env, call);
-    aside->is_torn = true;
+    aside->unowned = WF_ALL_VALUES;
     wf_errors_hold(&w->env);
     w->env.skips_copies = w->env.skips_drops = WF_UNIQUE_VALUES;
     weft_result result = copy_aside(w, call);
     w->env.skips_copies = WF_NO_VALUES;
-    if (result) free_aside(w, WF_UNIQUE_VALUES);
+    aside->unowned = WF_UNIQUE_VALUES;
+    if (result) free_aside(w);
     WF_TRY(wf_errors_release(&w->env, result));
 
     w->midway = true;
@@ -67,7 +68,7 @@ weft_result wf_aside_take(weft_world *w, const char *call) {
     wf_world_empty(w);
     forget_unique_resources(w->store);
     w->env.skips_drops = WF_NO_VALUES;
-    aside->is_torn = false;
+    aside->unowned = WF_NO_VALUES;
     wf_tell_turned(w);
     w->midway = false;
     return WEFT_OK;
@@ -92,7 +93,7 @@ static weft_result move_back(weft_world *w, const char *call) {
     w->env.skips_copies = WF_ALL_VALUES;
     weft_result result = reserve_return(w, &transfer);
     if (!result) {
-        w->checkpoints->aside->is_torn = true;
+        w->checkpoints->aside->unowned = WF_ALL_VALUES;
         bool doubted = wf_doubt_values(&w->env);
         wf_store_restore(&transfer);
         wf_trust_values(&w->env, doubted);
@@ -129,13 +130,13 @@ weft_result wf_aside_put_back(weft_world *w, const char *call) {
         wf_dispatch(w, WEFT_WORLD, WEFT_TYPE(weft_on_after_restore), NULL);
         result = return_locals_and_observers(w, call);
     }
-    free_aside(w, w->checkpoints->aside->is_torn ? WF_ALL_VALUES : WF_NO_VALUES);
+    free_aside(w);
     return result ? wf_world_fail(w, result) : WEFT_OK;
 }
 
 void wf_aside_unwind(weft_world *w) {
     w->env.skips_copies = WF_NO_VALUES;
     if (!w->checkpoints->aside) return;
-    free_aside(w, w->checkpoints->aside->is_torn ? WF_ALL_VALUES : WF_NO_VALUES);
+    free_aside(w);
     wf_world_fail(w, WEFT_ERROR_STATE);
 }

@@ -9,7 +9,7 @@ typedef struct wf_aside {
     wf_image image;  /* all that weft_rollback would take back */
     wf_image locals; /* the columns of the local sets themselves */
     wf_observer_list observers;
-    bool is_torn; /* the world has some of the image's values too */
+    wf_exemption unowned; /* of the image's values: the world has them too, or they are in doubt */
 } wf_aside;
 
 /* Leaves the world without entities. If that fails, it is as it was. */

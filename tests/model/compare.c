@@ -277,9 +277,17 @@ static uint64_t digest_of_contents(void) {
     return digest;
 }
 
+static void check_stamp(uint64_t hash) {
+    uint64_t before = game.stamp;
+    REQUIRE_OK(weft_world_stamp(game.w, NULL, &game.stamp));
+    REQUIRE(game.stamp != before || hash == game.stamped_hash, "the hash has changed, and the stamp has not");
+    game.stamped_hash = hash;
+}
+
 fingerprint take_fingerprint(void) {
     fingerprint print = {.contents = digest_of_contents()};
     REQUIRE_OK(weft_world_hash(game.w, &print.hash));
+    if (game.watches_stamp) check_stamp(print.hash);
     WEFT_EACH_MATCH(span, game.w, {.with_disabled = true}) {
         for (uint32_t i = 0; i < span->count; i++) print.row_order = scramble(print.row_order + span->entities[i]);
         EACH_TYPE(type, TRANSIENT) print.has_transient |= weft_archetype_has_raw(span->archetype, handles[type]);

@@ -31,6 +31,10 @@ static void play_upkeep(call *c) {
     bool moves_columns = c->kind == CALL_COMPACT || c->kind == CALL_RESERVE;
     bool keeps_world = c->kind != CALL_CLEAR && c->kind != CALL_RESTORE && c->kind != CALL_LOAD;
     fingerprint before = take_fingerprint();
+    if (c->kind == CALL_CHECKPOINT && !game.is_ticking && one_in(4)) {
+        set_aside_and_back();
+        require_fingerprint(before, "being set aside");
+    }
     if (moves_columns) check_trees();
     if (c->kind == CALL_CHECKPOINT || c->kind == CALL_SAVE) compare_worlds();
     make_call(c);
@@ -124,6 +128,7 @@ static void play_call(weft_entity focus) {
     }
     if (c.kind == CALL_SORT && !c.result) check_sorted(c.index);
     if (c.kind == CALL_POLL && !c.result) check_tracker(c.index);
+    if (game.watches_stamp && !game.is_lost && !is_staging() && !ref.is_stepping) take_fingerprint();
     if (!game.is_lost && (c.subject || c.made)) compare_entity(c.made ? c.made : c.subject);
 }
 
@@ -156,6 +161,7 @@ static void open_world(bool is_large, bool is_twin) {
     choose_plan(is_large);
     /* A comparison costs as much as the world is large, but one episode in a few can afford many. */
     calls_to_a_comparison = (one_in(RARE) ? 1 : RARE) * (1 + ref.max_entities / 8);
+    game.watches_stamp = !is_large && one_in(RARE);
     game.uses_heap = game.runs_out_of_memory || one_in(2) != is_twin;
     weft_world_desc desc = {
         .timestep = FRAME_SECONDS, .max_entities = ref.max_entities, .on_error = {count_error, NULL}};

@@ -77,6 +77,8 @@ typedef struct game_state {
     /* Each episode leaves most things out, so that the rest meet often and the fast paths stay open. */
     type_set palette, events;
     uint32_t weights[CALL_KIND_COUNT];
+    bool watches_stamp; /**< Which ends an era of stamps, and so could hide a call that fails to. */
+    uint64_t stamp, stamped_hash;
     bool has_crowd, has_watchers, callbacks_react, runs_out_of_memory;
     uint32_t via_odds, first_systems;
     phase busiest_phase;
@@ -296,6 +298,11 @@ void plan_empty_archetypes(bool is_twin);
 
 /** Does what is due of that plan. Called before each of the episode's own calls. */
 void play_empty_archetypes(void);
+
+/* upkeep.c */
+
+/** Sets the world aside as a search does, and puts it back. Not for systems. */
+void set_aside_and_back(void);
 
 /* out_of_memory.c */
 

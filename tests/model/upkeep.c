@@ -80,6 +80,20 @@ static outcomes load(void) {
     return SUCCESS;
 }
 
+/* The reference is not told what callbacks hear meanwhile, but their counts of rows have to come out even. */
+void set_aside_and_back(void) {
+    game.reactions_left = 0;
+    size_t traced = trace.steps.count;
+    REQUIRE_OK(weft_replay_begin(game.w, &(weft_replay_desc){.set_aside = true}));
+    REQUIRE(!weft_world_stats(game.w).entities, "a world that is set aside still has entities");
+    if (game.save.data && !game.save_is_json && one_in(2))
+        REQUIRE_OK(weft_load_memory(game.w, game.save.data, game.save.size, &(weft_load_desc){.keep_frames = true}));
+    REQUIRE_OK(weft_replay_end(game.w));
+    trace.steps.count = traced;
+    count_everything_as_changed();
+    game.looked_up = 0;
+}
+
 outcomes follow_upkeep(const call *c) {
     if (ref.loops || (ref.defers && c->kind != CALL_CLEAR)) return OUTCOME(WEFT_ERROR_STATE);
     if (ref.is_stepping && c->kind != CALL_RESERVE) return OUTCOME(WEFT_ERROR_STATE);
