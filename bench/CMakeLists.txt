@@ -1,12 +1,17 @@
 # The benchmark. It takes in whichever peers are installed under WEFT_PEERS, and builds neither.
 
+if(NOT (WEFT_JSON AND WEFT_RECORDING) OR BUILD_SHARED_LIBS)
+    message(FATAL_ERROR "WEFT_BENCH measures the static libraries, and needs WEFT_JSON and WEFT_RECORDING.")
+endif()
+
 set(WEFT_PEERS "" CACHE PATH "A prefix with include/flecs.h and lib/libflecs.a, include/entt, or both")
 find_package(Threads REQUIRED)
 
-file(GLOB sources CONFIGURE_DEPENDS *.c weft/*.c weft/*.cpp raw/*.c)
+file(GLOB sources CONFIGURE_DEPENDS *.c weft/*.c weft/*.cpp raw/*.c ../examples/arena/game/*.c)
 add_executable(weft_bench ${sources})
-target_compile_definitions(weft_bench PRIVATE _DEFAULT_SOURCE)
-target_link_libraries(weft_bench PRIVATE weft::static weft::deterministic Threads::Threads m)
+target_compile_definitions(weft_bench PRIVATE _DEFAULT_SOURCE
+    ARENA_PREFABS="${PROJECT_SOURCE_DIR}/examples/arena/prefabs")
+target_link_libraries(weft_bench PRIVATE weft::recording weft::json weft::static weft::deterministic Threads::Threads m)
 # On some processors a short loop is a third slower where it crosses a cache line, which any edit could bring about.
 target_compile_options(weft_bench PRIVATE -falign-loops=64)
 weft_warnings(weft_bench)

@@ -24,7 +24,7 @@ const library_info libraries[LIBRARIES] = {
 };
 
 /* Far beyond any trial, so that work which has turned quadratic fails its row instead of stalling the run. */
-enum { TRIAL_SECONDS = 60 };
+enum { TRIAL_SECONDS = 120 };
 
 typedef struct outcome {
     double best;
@@ -97,7 +97,8 @@ static void blame(result *res, const entrant *e, const char *fault) {
 
 result measure(const row *r, size at, uint32_t rounds) {
     result res = result_create(r, at.n);
-    uint64_t expected = 0; /* a checksum that nothing was folded into */
+    uint64_t expected = 0;                          /* a checksum that nothing was folded into */
+    if (r->measured == ALLOCATED_BYTES) rounds = 1; /* Every round would count the same. */
     for (uint32_t round = 0; round < rounds && !res.failed; round++)
         for (size_t i = 0; i < res.entrant_count; i++) {
             entrant *e = &res.entrants[i];

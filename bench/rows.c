@@ -18,6 +18,7 @@
 #define NO_LIMIT .without = {[LIMIT] = true}
 #define NO_PEERS .without = {[FLECS] = true, [ENTT] = true}
 #define WEFT_ALONE .without = {[FLECS] = true, [ENTT] = true, [LIMIT] = true}
+#define RECORDED(operation) .sizes = {{10000, 3}, {100000, 2}}, .per = (operation), WEFT_ALONE
 
 /* A C++ row comes straight after its C row, so that the machine has little time to change between them. */
 static const row core[] = {
@@ -187,6 +188,23 @@ static const row snapshots[] = {
     {0},
 };
 
+static const row recording[] = {
+    {"step_hashed", "a step of movement and a world hash, without the movement's time", WORK_HASHED_STEP,
+     RECORDED("step")},
+    {"step_recorded", "that step with a recording in memory in place of the hash", WORK_RECORDED_STEP,
+     RECORDED("step"), .bars = {.base = 1.5}, .base_row = "step_hashed"},
+    {"step_recorded_to_file", "the same, to a file too", WORK_RECORDED_STEP_TO_FILE,
+     RECORDED("step"), .bars = {.base = 1.5}, .base_row = "step_hashed"},
+    {"load_and_steps", "a load, and 120 steps with their hashes", WORK_LOAD_AND_STEPS, RECORDED("interval")},
+    {"seek", "to the last step before a keyframe, unpacking included", WORK_SEEK,
+     RECORDED("seek"), .bars = {.base = 1.5}, .base_row = "load_and_steps"},
+    {"seek_back", "one step back, 240 times in a row", WORK_SEEK_BACK,
+     RECORDED("seek"), .bars = {.base = 0.25}, .base_row = "seek"},
+    {"arena_recording", "the file of n steps of the arena, which are ten minutes", WORK_ARENA_RECORDING, ALLOCATED_BYTES,
+     .sizes = {{36000, 1}}, .bars = {.most = 200e6}, .per = "file", WEFT_ALONE},
+    {0},
+};
+
 static const row real_programs[] = {
     {"spawn_alternating", "4 signatures in turn", WORK_SPAWN_SCENE, MEDIUM(3), .scene = {.archetypes = 4}},
     {"spawn_mixed", "with 4 more values of 1, 4, 12 and 64 bytes", WORK_SPAWN_SCENE, MEDIUM(2), .scene = {MIXED}},
@@ -346,6 +364,7 @@ const section sections[] = {
     {"Via, sorting and trackers", following},
     {"Declared systems", declared},
     {"Rollback and saves", snapshots},
+    {"Recording", recording},
     {"Real programs", real_programs},
     {"Sizes of values", value_sizes},
     {"Worlds that change", histories},

@@ -12,7 +12,7 @@ extern "C" {
 #endif
 
 extern const workload weft_entities[], weft_queries[], weft_statuses[], weft_links[], weft_transforms[],
-    weft_pipeline[], weft_snapshots[], weft_data[], weft_follow[], weft_cpp[];
+    weft_pipeline[], weft_snapshots[], weft_recordings[], weft_data[], weft_follow[], weft_cpp[];
 
 /* A world with the scene's types and idle queries, and no entities. Any error in it fails the trial. */
 weft_world *open_world(const scene *s);

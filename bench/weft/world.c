@@ -4,9 +4,9 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-const workload *const with_weft[] = {weft_entities, weft_queries,   weft_statuses, weft_links,  weft_transforms,
-                                     weft_pipeline, weft_snapshots, weft_data,     weft_follow, weft_cpp,
-                                     NULL};
+const workload *const with_weft[] = {weft_entities,   weft_queries,  weft_statuses,  weft_links,
+                                     weft_transforms, weft_pipeline, weft_snapshots, weft_recordings,
+                                     weft_data,       weft_follow,   weft_cpp,       NULL};
 
 /* Handles of the types made at run time, which belong to the world that was opened last. */
 static const weft_type *tag_types[MAX_TAGS], *cargo_types[MAX_CARGO];

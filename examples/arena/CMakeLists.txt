@@ -4,8 +4,8 @@ if(NOT WEFT_SDL2_FOUND)
 endif()
 
 file(GLOB parts CONFIGURE_DEPENDS game/*.c view/*.c)
-add_library(arena STATIC app.c history.c ${parts})
-target_link_libraries(arena PUBLIC weft::json weft::weft weft::deterministic PkgConfig::WEFT_SDL2)
+add_library(arena STATIC app.c past.c ${parts})
+target_link_libraries(arena PUBLIC weft::json weft::recording weft::weft weft::deterministic PkgConfig::WEFT_SDL2)
 target_compile_definitions(arena PUBLIC ARENA_PREFABS="${CMAKE_CURRENT_SOURCE_DIR}/prefabs")
 weft_warnings(arena)
 

@@ -6,13 +6,29 @@
 enum { MOST_WORKERS = 4, MOST_STEPS_A_FRAME = 4 };
 
 static const char QUICK_SAVE[] = "arena.weft";
+static const char USAGE[] = "usage: weft_play [--record FILE | --replay FILE]\n"
+                            "  --record  write the round to a file as it is played\n"
+                            "  --replay  watch such a file\n";
+
+static bool parse_options(int argc, char **argv, AppOptions *options) {
+    if (argc != 3) return argc == 1;
+    if (SDL_strcmp(argv[1], "--record") == 0) options->record = argv[2];
+    if (SDL_strcmp(argv[1], "--replay") == 0) options->replay = argv[2];
+    return options->record || options->replay;
+}
+
+static void press_file_key(App *app, SDL_Scancode key) {
+    if (key == SDL_SCANCODE_F2) app_read_prefabs(app, ARENA_PREFABS);
+    if (key == SDL_SCANCODE_F5) app_save(app, QUICK_SAVE);
+    if (key == SDL_SCANCODE_F9) app_load(app, QUICK_SAVE);
+}
 
 static void press_key(App *app, SDL_Window *window, SDL_Scancode key) {
     bool over = weft_state_is(app->world, "won") || weft_state_is(app->world, "lost");
     Uint32 fullscreen = SDL_GetWindowFlags(window) & SDL_WINDOW_FULLSCREEN_DESKTOP;
     switch (key) {
     case SDL_SCANCODE_RETURN:
-        if (over)
+        if (over && !app->past.is_replay)
             app_restart(app, SDL_GetPerformanceCounter());
         else
             app_toggle_pause(app);
@@ -20,18 +36,18 @@ static void press_key(App *app, SDL_Window *window, SDL_Scancode key) {
     case SDL_SCANCODE_ESCAPE:
     case SDL_SCANCODE_P: app_toggle_pause(app); break;
     case SDL_SCANCODE_TAB: app->overlay.hidden = !app->overlay.hidden; break;
-    case SDL_SCANCODE_F2: app_read_prefabs(app, ARENA_PREFABS); break;
-    case SDL_SCANCODE_F5: app_save(app, QUICK_SAVE); break;
-    case SDL_SCANCODE_F9: app_load(app, QUICK_SAVE); break;
     case SDL_SCANCODE_F11: SDL_SetWindowFullscreen(window, fullscreen ? 0 : SDL_WINDOW_FULLSCREEN_DESKTOP); break;
-    default: break;
+    default:
+        if (!app->past.is_replay) press_file_key(app, key);
+        break;
     }
 }
 
 /* False once the player has quit. SDL gives the mouse in the arena's coordinates, whatever the window's size. */
 static bool handle_events(App *app, SDL_Window *window, Input *input) {
     for (SDL_Event event; SDL_PollEvent(&event);) {
-        bool paused = weft_state_is(app->world, "pause"), playing = weft_state_is(app->world, "play");
+        bool paused = !app->past.is_replay && weft_state_is(app->world, "pause");
+        bool playing = !app->past.is_replay && weft_state_is(app->world, "play");
         switch (event.type) {
         case SDL_QUIT: return false;
         case SDL_MOUSEMOTION: input->aim = (Vec){(float)event.motion.x, (float)event.motion.y}; break;
@@ -100,7 +116,12 @@ static bool open_display(void) {
 }
 
 int main(int argc, char **argv) {
-    (void)argc, (void)argv;
+    AppOptions options = {.seed = SDL_GetPerformanceCounter(),
+                          .workers = (uint32_t)SDL_min(SDL_GetCPUCount(), MOST_WORKERS)};
+    if (!parse_options(argc, argv, &options)) {
+        fputs(USAGE, stderr);
+        return 2;
+    }
     SDL_Window *window = NULL;
     SDL_Renderer *renderer = NULL;
     SDL_SetHint(SDL_HINT_RENDER_VSYNC, "1");
@@ -116,13 +137,13 @@ int main(int argc, char **argv) {
     SDL_SetCursor(crosshair);
 
     App app;
-    app_open(&app, renderer, SDL_GetPerformanceCounter(), (uint32_t)SDL_min(SDL_GetCPUCount(), MOST_WORKERS));
-    run(&app, window, renderer);
+    bool is_open = app_open(&app, renderer, options);
+    if (is_open) run(&app, window, renderer);
     app_close(&app);
 
     SDL_FreeCursor(crosshair);
     SDL_DestroyRenderer(renderer);
     SDL_DestroyWindow(window);
     SDL_Quit();
-    return 0;
+    return is_open ? 0 : 1;
 }

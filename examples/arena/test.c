@@ -14,7 +14,7 @@ enum { SEED = 7, SKIPPED_STEPS = 105 * STEP_RATE, GIFT_OF_GEMS = 1500, BATTLE_ST
 /* Pictures are compared below the gauges and notices, which show what is not in the world. */
 enum { TOP_ROW = 120, PATCH_SIZE = 200, PATCH_COLUMNS = 6, PATCH_ROWS = 3, PATCH_TOLERANCE = 4 };
 
-static const char SAVE[] = "arena-test.weft";
+static const char SAVE[] = "arena-test.weft", RECORDING[] = "arena-test.weftrec";
 static const uint64_t GOLDEN_HASH = 0x9dfd68d87791af9f;
 /* The mean colour of each patch of the frame, since versions of SDL differ in single pixels. */
 static const uint32_t GOLDEN_FRAME[PATCH_ROWS][PATCH_COLUMNS] = {
@@ -33,11 +33,11 @@ typedef struct {
     uint64_t world, picture;
 } Moment;
 
-static void console_open(Console *console, uint32_t workers) {
+static void console_open(Console *console, AppOptions options) {
     console->screen = SDL_CreateRGBSurfaceWithFormat(0, ARENA_WIDTH, ARENA_HEIGHT, 32, SDL_PIXELFORMAT_RGB888);
     console->renderer = SDL_CreateSoftwareRenderer(console->screen);
     CHECK(console->renderer != NULL);
-    app_open(&console->app, console->renderer, SEED, workers);
+    CHECK(app_open(&console->app, console->renderer, options));
     console->app.overlay.hidden = true;
 }
 
@@ -154,7 +154,7 @@ static void only_changed_columns_are_rebuilt(Console *console) {
 /* The second console has other workers and no vertices, so this also shows that no stale vertex is drawn. */
 static void quick_save_continues_elsewhere(Console *console) {
     Console other;
-    console_open(&other, 1);
+    console_open(&other, (AppOptions){.seed = SEED, .workers = 1});
     app_save(&console->app, SAVE);
     app_load(&other.app, SAVE);
     CHECK(remove(SAVE) == 0);
@@ -182,6 +182,22 @@ static void rewind_returns_exactly(Console *console) {
     CHECK(same(look(console), after));
 }
 
+/* The file is read while the game is still writing it, as after a crash. */
+static void replay_shows_what_was_played(Console *console) {
+    enum { SHOWN_STEPS = 20 };
+    Console viewer;
+    console_open(&viewer, (AppOptions){.workers = 1, .replay = RECORDING});
+    weft_steps steps = weft_recording_steps(viewer.app.past.recording);
+    CHECK(weft_recording_seek(viewer.app.past.recording, steps.last - SHOWN_STEPS) == WEFT_OK);
+    app_toggle_pause(&viewer.app);
+    app_play(&viewer.app, NULL, SHOWN_STEPS);
+    CHECK(weft_world_time(viewer.app.world).step == steps.last - SHOWN_STEPS);
+    app_toggle_pause(&viewer.app);
+    for (int i = 0; i < SHOWN_STEPS; i++) app_play(&viewer.app, NULL, 3);
+    CHECK(strcmp(viewer.app.hud.notice, "end of the replay") == 0 && same(look(&viewer), look(console)));
+    console_close(&viewer);
+}
+
 static void pause_freezes_everything(Console *console) {
     Moment before = look(console);
     app_toggle_pause(&console->app);
@@ -201,9 +217,11 @@ static void rewind_undoes_a_defeat(Console *console) {
     draw(console);
     CHECK(weft_state_is(w, "lost") && steps_played(console) == steps + 1);
 
-    app_rewind(&console->app, HISTORY_STEPS);
-    uint32_t rewound = steps + 1 - steps_played(console);
-    CHECK(weft_state_is(w, "play") && rewound <= HISTORY_STEPS && rewound > HISTORY_STEPS - KEYFRAME_STEPS);
+    /* That leads into the pause before, which it skips. */
+    app_rewind(&console->app, 2);
+    CHECK(weft_state_is(w, "play") && steps_played(console) == steps);
+    app_rewind(&console->app, 1);
+    CHECK(weft_state_is(w, "play") && steps_played(console) == steps - REWIND_SPEED);
     CHECK(weft_sync_test(w, &(weft_sync_desc){.steps = 4}) == WEFT_OK);
 }
 
@@ -250,18 +268,20 @@ static void save_of_another_world_is_not_played(Console *console) {
 int main(int argc, char **argv) {
     (void)argc, (void)argv;
     Console console;
-    console_open(&console, 3);
+    console_open(&console, (AppOptions){.seed = SEED, .workers = 3, .record = RECORDING});
     title_waits_for_the_player(&console);
     script_gives_the_golden_hash_and_frame(&console);
     only_changed_columns_are_rebuilt(&console);
     quick_save_continues_elsewhere(&console);
     rewind_returns_exactly(&console);
+    replay_shows_what_was_played(&console);
     pause_freezes_everything(&console);
     rewind_undoes_a_defeat(&console);
     round_is_won_and_starts_again(&console);
     edited_prefab_reaches_what_is_made_of_it(&console);
     save_of_another_world_is_not_played(&console);
     console_close(&console);
+    CHECK(remove(RECORDING) == 0);
     SDL_Quit();
     return 0;
 }

@@ -13,3 +13,8 @@ if(TARGET weft_cli)
     weft_test_example(netplay_desync ${CMAKE_COMMAND} -DNETPLAY=$<TARGET_FILE:weft_netplay>
         -DWEFT=$<TARGET_FILE:weft_cli> -P ${CMAKE_CURRENT_SOURCE_DIR}/desync.cmake)
 endif()
+if(WEFT_TESTS)
+    # They all write the same two recordings.
+    get_directory_property(tests TESTS)
+    set_tests_properties(${tests} PROPERTIES RESOURCE_LOCK netplay_recordings)
+endif()

@@ -132,6 +132,8 @@ weft_world *duel_create(void) {
     return w;
 }
 
+const weft_type *duel_inputs(void) { return WEFT_TYPE(Inputs); }
+
 void duel_step(weft_world *w, const uint8_t buttons[PLAYERS]) {
     weft_resource_set(w, Inputs, {{buttons[0], buttons[1]}});
     CHECK(weft_step(w) == WEFT_OK);

@@ -9,6 +9,9 @@ enum { BUTTON_LEFT = 1, BUTTON_RIGHT = 2, BUTTON_THRUST = 4, BUTTON_FIRE = 8, AL
 
 weft_world *duel_create(void);
 
+/** The resource that duel_step sets. */
+const weft_type *duel_inputs(void);
+
 /** Plays one frame. */
 void duel_step(weft_world *w, const uint8_t buttons[PLAYERS]);
 

@@ -12,11 +12,13 @@ enum { EXIT_DESYNC = 1, EXIT_TROUBLE = 2 };
 enum { FRAMES_PER_DECISION = 15, MOST_FRAMES = 10000000, MOST_LATENCY_MS = 2000, MOST_LOSS_PERCENT = 90 };
 
 static const char *const DESYNC_FILES[PLAYERS] = {"desync-1.weft", "desync-2.weft"};
+static const char *const RECORDINGS[PLAYERS] = {"player-1.weftrec", "player-2.weftrec"};
 static const char USAGE[] = "usage: weft_netplay [--frames N] [--latency MS] [--loss PERCENT] [--desync FRAME]\n"
                             "  --frames   frames to play, at 60 a second (default 3600)\n"
                             "  --latency  delay in each direction, up to 2000 (default 100)\n"
                             "  --loss     packets lost in each direction, up to 90 (default 5)\n"
                             "  --desync   make player 2 get this frame wrong, counting from 0 (default: none)\n"
+                            "Each side records its match, as player-1.weftrec or player-2.weftrec.\n"
                             "Exits with 0 if the players agree, 1 on a desync and 2 on an error.\n";
 
 typedef struct {
@@ -90,7 +92,7 @@ static void report(Match *match, const Link *link) {
 static int run_player(int player, Link *link, const Options *options) {
     Match match = {.player = player, .length = options->frames, .cheat_frame = player == 1 ? options->desync : 0};
     weft_random_seed(&link->luck, (uint64_t)player);
-    match_start(&match);
+    match_start(&match, RECORDINGS[player]);
     play(&match, link);
     report(&match, link);
     match_end(&match);
@@ -123,7 +125,8 @@ int main(int argc, char **argv) {
     int result = run_player(0, &link, &options), status = 0;
     if (waitpid(guest, &status, 0) != guest || !WIFEXITED(status) || WEXITSTATUS(status) != result) return EXIT_TROUBLE;
     if (result == EXIT_DESYNC)
-        printf("to see what differs: weft diff %s %s\n", DESYNC_FILES[0], DESYNC_FILES[1]);
+        printf("to see when and why: weft diff %s %s\nto see what differs: weft diff %s %s\n", RECORDINGS[0],
+               RECORDINGS[1], DESYNC_FILES[0], DESYNC_FILES[1]);
     else
         printf("%u frames at %u ms and %u%% loss: no desync\n", options.frames, options.latency, options.loss);
     return result;

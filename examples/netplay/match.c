@@ -4,6 +4,8 @@
 #include "../check.h"
 #include "duel.h"
 
+#include <weft/recording.h>
+
 static uint32_t smaller(uint32_t a, uint32_t b) { return a < b ? a : b; }
 
 /* The checkpoint before frame 0 sits in the last place of the ring. */
@@ -11,8 +13,11 @@ static weft_checkpoint *checkpoint_before(const Match *match, uint32_t frame) {
     return match->checkpoints[(frame + HISTORY - 1) % HISTORY];
 }
 
-void match_start(Match *match) {
+/* The recording needs no word of rollbacks, and the world's end closes it. */
+void match_start(Match *match, const char *recording_path) {
     match->world = duel_create();
+    CHECK(
+        weft_recording_start(match->world, &(weft_recording_desc){.inputs = {duel_inputs()}, .path = recording_path}));
     match->inputs.width = sizeof(uint8_t);
     match->hashes.width = sizeof(uint64_t);
     for (int i = 0; i < HISTORY; i++) match->checkpoints[i] = weft_checkpoint_create(match->world);
@@ -32,8 +37,8 @@ static void play_frame(Match *match, uint32_t frame) {
     uint8_t buttons[PLAYERS];
     buttons[match->player] = (uint8_t)match->inputs.ours[place];
     buttons[1 - match->player] = match->assumed[place] = remote_input(match, frame);
-    duel_step(match->world, buttons);
     if (frame > 0 && frame == match->cheat_frame) duel_cheat(match->world, match->player);
+    duel_step(match->world, buttons);
 
     CHECK(weft_checkpoint_save(match->checkpoints[place]) == WEFT_OK);
     CHECK(weft_world_hash(match->world, &match->hashes.ours[place]) == WEFT_OK);

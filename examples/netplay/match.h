@@ -21,8 +21,8 @@ typedef struct {
     uint32_t rollbacks, replayed;
 } Match;
 
-/** Starts a match whose first three members are set. */
-void match_start(Match *match);
+/** Starts a match whose first three members are set, and records it to a file. */
+void match_start(Match *match, const char *recording_path);
 void match_end(Match *match);
 
 /** Whether there is a frame to play, and enough is known to play it. */

@@ -14,8 +14,8 @@ struct kept : context {
     kept *older, *newer;
 };
 
-// Owns a query, tracker or checkpoint. It may end after its world, and in a job or a hook, as in a component's
-// destructor. Then the object waits, and is destroyed when the next one is made.
+// Owns a query, tracker, checkpoint or recording. It may end after its world, and in a job or a hook, as in a
+// component's destructor. Then the object waits, and is destroyed when the next one is made.
 class owner {
   public:
     owner() = default;

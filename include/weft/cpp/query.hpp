@@ -127,7 +127,8 @@ template <class... Ts> class query : public detail::term_calls<query<Ts...>> {
     template <class T> [[nodiscard]] tracker<T> track() const {
         const weft_type *type = detail::use<T>(link());
         detail::guard checking(world());
-        if (type && !detail::is_tracked_as(world(), type, detail::listed<T>::first_use)) type = nullptr;
+        if (type && !detail::is_tracked_as(world(), "weft_tracker_create", type, detail::listed<T>::first_use))
+            type = nullptr;
         return checking.pass(
             tracker<T>(link(), type ? weft_tracker_create_raw(lasting_.need(this->selection_), type) : nullptr));
     }

@@ -44,6 +44,9 @@ class rollback_calls : public bundle_calls {
         return guard(raw()).ok(weft_world_hash(raw(), &result)) ? result : 0;
     }
 
+    /// Whether a recording is replaying what runs now, so that the game should play no sound for it.
+    bool is_replaying() const { return weft_is_replaying(raw()); }
+
     /// Runs steps twice, and fails if the passes differ. A lambda applies the inputs before each step: it takes
     /// (weft::world &, uint32_t index), the world alone or nothing.
     bool sync_test(uint32_t steps = 1) { return test_sync({steps, nullptr, nullptr}); }

@@ -24,6 +24,7 @@ inline detail::option<detail::blob_member, weft_blob> blob(text name, bytes cont
 /// Options of a load, as in weft_load_desc.
 WEFT_FLAG_(skip_unknown);
 WEFT_FLAG_(instantiate);
+WEFT_FLAG_(keep_frames);
 /// A weft::entity.
 WEFT_OPTION_(parent);
 /// `void(const char *type, const char *field)`
@@ -59,7 +60,7 @@ template <class Entity> struct save_settings {
 
 template <class Entity> struct load_settings {
     weft_world *w = nullptr;
-    bool skip_unknown = false, instantiate = false;
+    bool skip_unknown = false, instantiate = false, keep_frames = false;
     Entity parent;
     function<void(const char *, const char *)> on_dropped;
     function<void(Entity, Entity)> on_entity;
@@ -97,7 +98,7 @@ template <class Call, class... Options> bool load_with(weft_world *w, Call call,
         set_options(s, options...);
         weft_load_desc desc;
         desc.skip_unknown = s.skip_unknown, desc.instantiate = s.instantiate, desc.parent = s.parent.id(),
-        desc.ctx = &s;
+        desc.keep_frames = s.keep_frames, desc.ctx = &s;
         if (s.on_dropped)
             desc.on_dropped = [](const char *type, const char *field, void *ctx) {
                 settings::template run<&settings::on_dropped>(ctx, type, field);
@@ -139,7 +140,8 @@ class save_calls : public rollback_calls {
             raw(), [&](const weft_save_desc *desc) { return weft_save_file(raw(), path.c_str(), desc); }, options...);
     }
 
-    /// Options: weft::skip_unknown, weft::instantiate, weft::parent, weft::on_dropped, weft::on_entity, weft::on_blob.
+    /// Options: weft::skip_unknown, weft::instantiate, weft::keep_frames, weft::parent, weft::on_dropped,
+    /// weft::on_entity, weft::on_blob.
     template <class... Options> bool load(bytes saved, Options... options) {
         return load_with(
             raw(),

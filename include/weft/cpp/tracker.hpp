@@ -10,11 +10,11 @@ namespace weft {
 namespace detail {
 
 // C tracks a buffer and a value by one call, and gives a list for one and a value for the other.
-inline bool is_tracked_as(weft_world *w, const weft_type *type, role listed_as) {
+inline bool is_tracked_as(weft_world *w, const char *call, const weft_type *type, role listed_as) {
     const bool is_buffer = weft_type_describe(w, type)->buffer;
     return is_buffer == (listed_as == role::buffer) ||
-           report(w, WEFT_ERROR_ARGUMENT, "weft_tracker_create: %s is %s buffer; track it %s weft::buffer<>",
-                  type->name, is_buffer ? "a" : "no", is_buffer ? "as a" : "without");
+           report(w, WEFT_ERROR_ARGUMENT, "%s: %s is %s buffer; track it %s weft::buffer<>", call, type->name,
+                  is_buffer ? "a" : "no", is_buffer ? "as a" : "without");
 }
 
 } // namespace detail
