@@ -4,23 +4,40 @@ if(NOT TARGET weft_shared)
     return()
 endif()
 
-# Prefabs from JSON need weft_json as a shared library, on the same core that the binding has loaded.
-if(TARGET weft_json AND BUILD_SHARED_LIBS)
-    set(json_library weft_json)
-elseif(TARGET weft_json)
-    set(json_library weft_json_shared)
-    weft_add_library(json_shared weft_json SHARED ${WEFT_JSON_SOURCES})
-    target_link_libraries(weft_json_shared PRIVATE weft_shared weft::yajl)
-    # The binding looks for it where the core is. Its import library must not take the static one's name.
-    set_target_properties(weft_json_shared PROPERTIES
-        LIBRARY_OUTPUT_DIRECTORY $<TARGET_FILE_DIR:weft_shared> RUNTIME_OUTPUT_DIRECTORY $<TARGET_FILE_DIR:weft_shared>
-        ARCHIVE_OUTPUT_NAME weft_json_shared EXPORT_COMPILE_COMMANDS OFF WEFT_UNSANITIZED ON)
-    if(WEFT_INSTALL)
-        # Without the plain name, -lweft_json goes on finding the static library.
-        install(TARGETS weft_json_shared LIBRARY NAMELINK_SKIP)
-    elseif(NOT WEFT_TESTS)
-        set_target_properties(weft_json_shared PROPERTIES EXCLUDE_FROM_ALL ON)
+# The binding needs each add-on as a shared library, on the same core that it has loaded. Sets <name>_library to that
+# target, which is a new one unless all libraries are shared.
+function(weft_lua_add_on name)
+    if(BUILD_SHARED_LIBS)
+        set(${name}_library weft_${name} PARENT_SCOPE)
+        return()
     endif()
+    set(target weft_${name}_shared)
+    set(${name}_library ${target} PARENT_SCOPE)
+    weft_add_library(${name}_shared weft_${name} SHARED ${ARGN})
+    target_link_libraries(${target} PRIVATE weft_shared)
+    # The binding looks for it where the core is. Its import library must not take the static one's name.
+    set_target_properties(${target} PROPERTIES
+        LIBRARY_OUTPUT_DIRECTORY $<TARGET_FILE_DIR:weft_shared> RUNTIME_OUTPUT_DIRECTORY $<TARGET_FILE_DIR:weft_shared>
+        ARCHIVE_OUTPUT_NAME ${target} EXPORT_COMPILE_COMMANDS OFF WEFT_UNSANITIZED ON)
+    if(WEFT_INSTALL)
+        # Without the plain name, -lweft_<name> goes on finding the static library.
+        install(TARGETS ${target} LIBRARY NAMELINK_SKIP)
+    elseif(NOT WEFT_TESTS)
+        set_target_properties(${target} PROPERTIES EXCLUDE_FROM_ALL ON)
+    endif()
+endfunction()
+
+if(TARGET weft_json)
+    weft_lua_add_on(json ${WEFT_JSON_SOURCES})
+endif()
+if(TARGET weft_json_shared)
+    target_link_libraries(weft_json_shared PRIVATE weft::yajl)
+endif()
+if(TARGET weft_recording)
+    weft_lua_add_on(recording ${WEFT_RECORDING_SOURCES})
+endif()
+if(TARGET weft_recording_shared)
+    weft_link_recording(weft_recording_shared)
 endif()
 
 if(WEFT_INSTALL)
@@ -46,17 +63,20 @@ if(WEFT_INSTALL)
     file(TO_CMAKE_PATH "${WEFT_LUA_LIBRARY_DIR}" component_library_dir)
     install(PROGRAMS $<TARGET_FILE:weft_shared> DESTINATION ${component_library_dir}
         RENAME ${CMAKE_SHARED_LIBRARY_PREFIX}weft${CMAKE_SHARED_LIBRARY_SUFFIX} ${component})
-    if(json_library)
-        set(component COMPONENT lua-json EXCLUDE_FROM_ALL)
-        install(PROGRAMS $<TARGET_FILE:${json_library}> DESTINATION ${component_library_dir}
-            RENAME ${CMAKE_SHARED_LIBRARY_PREFIX}weft_json${CMAKE_SHARED_LIBRARY_SUFFIX} ${component})
+    foreach(name json recording)
+        if(NOT ${name}_library)
+            continue()
+        endif()
+        set(component COMPONENT lua-${name} EXCLUDE_FROM_ALL)
+        install(PROGRAMS $<TARGET_FILE:${${name}_library}> DESTINATION ${component_library_dir}
+            RENAME ${CMAKE_SHARED_LIBRARY_PREFIX}weft_${name}${CMAKE_SHARED_LIBRARY_SUFFIX} ${component})
         if(CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF")
-            # A plain copy would look for YAJL in the build's folder and in the player's working directory.
+            # A plain copy would look for YAJL or zstd in the build's folder and in the player's working directory.
             install(CODE [[
                 list(GET CMAKE_INSTALL_MANIFEST_FILES -1 copy)
                 file(RPATH_REMOVE FILE "$ENV{DESTDIR}${copy}")]] ${component})
         endif()
-    endif()
+    endforeach()
 endif()
 
 set(environment "WEFT_LIBRARY=$<TARGET_FILE:weft_shared>" "LUA_PATH=${CMAKE_CURRENT_SOURCE_DIR}/?.lua")

@@ -1,9 +1,9 @@
--- Writes weft/declarations.lua from the headers. With --check it only fails if that file is out of date.
+-- Writes weft/declarations.lua and weft/recording_declarations.lua from the headers. With --check it only fails if one
+-- of those files is out of date.
 
 local here = arg[0]:match("^(.*[/\\])") or "./"
 local INCLUDE = here .. "../../include/weft/"
 local BINDING = here .. "../../src/lua/"
-local OUTPUT = here .. "weft/declarations.lua"
 local WIDTH = 120
 
 ---@param path string
@@ -73,22 +73,31 @@ local function wrap(statement)
     return table.concat(lines, "\n")
 end
 
-local lines = { "-- Generated from include/weft and src/lua by generate.lua. Do not edit.", "return [[" }
-local headers = gather(INCLUDE, "weft.h", {}, { ["private.h"] = true })
-for _, header in ipairs(gather(BINDING, "lua.h", headers, {})) do
-    for _, statement in ipairs(declarations(header)) do lines[#lines + 1] = wrap(statement) end
+---@param module string
+---@param origin string
+---@param headers string[]
+local function generate(module, origin, headers)
+    local lines = { ("-- Generated from %s by generate.lua. Do not edit."):format(origin), "return [[" }
+    for _, header in ipairs(headers) do
+        for _, statement in ipairs(declarations(header)) do lines[#lines + 1] = wrap(statement) end
+    end
+    local output, generated = here .. "weft/" .. module .. ".lua", table.concat(lines, "\n") .. "\n]]\n"
+    require("ffi").cdef(assert(loadstring(generated))())
+    if arg[1] == nil then
+        local file = assert(io.open(output, "wb"))
+        assert(file:write(generated))
+        assert(file:close())
+    elseif read(output) ~= generated then
+        io.stderr:write(output, " does not match the headers; run: luajit ", arg[0], "\n")
+        os.exit(1)
+    end
 end
-local generated = table.concat(lines, "\n") .. "\n]]\n"
-require("ffi").cdef(assert(loadstring(generated))())
 
-if arg[1] == nil then
-    local file = assert(io.open(OUTPUT, "wb"))
-    assert(file:write(generated))
-    assert(file:close())
-elseif arg[1] ~= "--check" then
+if arg[1] ~= nil and arg[1] ~= "--check" then
     io.stderr:write("Usage: luajit generate.lua [--check]\n")
     os.exit(2)
-elseif read(OUTPUT) ~= generated then
-    io.stderr:write(OUTPUT, " does not match the headers; run: luajit ", arg[0], "\n")
-    os.exit(1)
 end
+
+local seen = { ["private.h"] = true }
+generate("declarations", "include/weft and src/lua", gather(BINDING, "lua.h", gather(INCLUDE, "weft.h", {}, seen), {}))
+generate("recording_declarations", "include/weft/recording.h", gather(INCLUDE, "recording.h", {}, seen))

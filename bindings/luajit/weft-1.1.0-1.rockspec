@@ -12,7 +12,8 @@ dependencies = { "lua == 5.1" }
 test_dependencies = { "busted" }
 build = {
     type = "command",
-    build_command = 'cmake -S . -B build/luarocks -DWEFT_JSON=OFF "-DWEFT_LUA_LIBRARY_DIR=$(LIBDIR)"'
+    build_command = 'cmake -S . -B build/luarocks -DWEFT_JSON=OFF -DWEFT_RECORDING=OFF'
+        .. ' "-DWEFT_LUA_LIBRARY_DIR=$(LIBDIR)"'
         .. " && cmake --build build/luarocks --config Release --target weft_shared",
     install_command = 'cmake --install build/luarocks --config Release --component lua --prefix "$(LUADIR)"',
     copy_directories = {},

@@ -12,6 +12,7 @@
 #include "inboxes.h"
 #include "loops.h"
 #include "matches.h"
+#include "moments.h"
 #include "prefabs.h"
 #include "saved_values.h"
 #include "saves.h"

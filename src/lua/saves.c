@@ -149,6 +149,7 @@ weft_result weft_lua_load_plan_(weft_lua_load_ *load, const weft_load_desc *desc
     wf_codec *codec = &whole->codec;
     const weft_document *document = &load->document;
     whole->desc = (weft_load_desc){desc->skip_unknown, desc->instantiate, desc->parent, .ctx = whole};
+    whole->desc.keep_frames = desc->keep_frames;
     if (load->prefab) plan_for_prefab(whole);
     if (!plan_stepped_load(whole)) return codec->result;
 

@@ -119,6 +119,12 @@ bool weft_lua_run_holds_(weft_lua_run_ *run, uint32_t listed, const weft_clause_
     return wf_clause_holds(paused->w, listed_system(paused, listed), clause, at, run->dt);
 }
 
+weft_phase weft_lua_next_phase_off_(const weft_world *w, weft_phase after) {
+    for (weft_phase phase = after + 1; weft_phase_name(w, phase); phase++)
+        if (wf_phase_at(w->schedule, phase)->off) return phase;
+    return 0;
+}
+
 weft_result weft_lua_sync_test_(weft_world *w, uint32_t steps, weft_lua_step_fn_ *take_step, void *ctx) {
     return wf_sync_test(w, steps, take_step, ctx);
 }

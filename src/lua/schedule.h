@@ -50,6 +50,9 @@ WEFT_API void weft_lua_run_blame_(weft_lua_run_ *run, uint32_t listed);
 /* Tests a timer or a state, as the clause at place `at` of a listed system's condition. Calls nothing back. */
 WEFT_API bool weft_lua_run_holds_(weft_lua_run_ *run, uint32_t listed, const weft_clause_ *clause, uint32_t at);
 
+/* The first phase after `after` whose own switch is off, whatever those of its groups are; 0 if there is none. */
+WEFT_API weft_phase weft_lua_next_phase_off_(const weft_world *w, weft_phase after);
+
 /* weft_sync_test, with a function that applies the inputs of a step and takes it. */
 typedef weft_result weft_lua_step_fn_(weft_world *w, uint32_t index, void *ctx);
 WEFT_API weft_result weft_lua_sync_test_(weft_world *w, uint32_t steps, weft_lua_step_fn_ *take_step, void *ctx);

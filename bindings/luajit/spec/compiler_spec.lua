@@ -3,12 +3,13 @@ local support = require("spec.support")
 
 local Position, Velocity, Frozen = support.Position, support.Velocity, support.Frozen
 
----Far past the count at which a loop is compiled; as in hot_loop.lua.
+---Far past the count at which a loop is compiled; as in hot_loop.lua and hot_replay.lua.
 local HOT = 400
 
 local WATCH = "world:query({ include = { Frozen }, onEntitiesAdded = count, onEntitiesRemoved = count })"
 local FLIP = "world:set(id, Frozen) world:remove(id, Frozen)"
 local CHURN = "world:despawn(world:spawn(Frozen))"
+local RECORD = "world:startRecording({ keyframeSteps = 1 }) world:observe(0, BeforeSave, count)"
 
 ---Each has a name, what the loop does, what brings callbacks in, and how many of them it counts on each pass.
 local CASES = {
@@ -78,6 +79,9 @@ local CASES = {
         "for _ = 1, 300 do world:defer() end for _ = 1, 400 do world:batchSpawn(1, {}, count) end",
         1,
     },
+    { "a recording of steps", "world:step()", RECORD, 1 },
+    { "a recording of updates", "world:update(1 / 60)", RECORD, 1 },
+    { "a recording of the fixed group", "world:runPhase(phases.FixedUpdateGroup, 1 / 60)", RECORD, 1 },
 }
 
 describe("a hot loop", function()
@@ -92,6 +96,10 @@ describe("a hot loop", function()
             assert.equal(tostring(case[4] * HOT), output)
         end)
     end
+
+    it("may be replayed by a seek or a scan", function()
+        assert.equal(("%d flip %d"):format(HOT, HOT), support.run("luajit spec/hot_replay.lua"))
+    end)
 
     it("may leave many loops early, for the end of its system to close", function()
         local system = "function() for _ = 1, 100 do for _ in query:iter() do break end end count() end"

@@ -143,6 +143,29 @@ describe("a game's own copy of the binding", function()
         end)
     end)
 
+    describe("with a recording", function()
+        it("needs the library for that only to start or open one", function()
+            local output = play([[
+                local world = require("lib.weft").newWorld()
+                require("ffi").load = error
+                print(world:isReplaying(), (pcall(world.openRecording, world, "run.weftrec")))
+                world:startRecording()]])
+            assert.matches("false\tfalse\n", output, 1, true)
+            assert.matches("main.lua:4: a recording needs the library weft_recording; build it", output, 1, true)
+        end)
+
+        it("finds it beside the other, and finishes the file as the program ends", function()
+            local library = LIBRARY:gsub("libweft[^/]*$", "libweft_recording.so")
+            assert.equal("", run(("cp '%s' '%s/game/lib'"):format(library, root)))
+            assert.equal("", play([[
+                world = require("lib.weft").newWorld()
+                world:startRecording({ path = "run.weftrec", keyframeSteps = 1 })
+                world:step()]]))
+            assert.equal("true\n", play([[
+                print(require("lib.weft").newWorld():openRecording("run.weftrec"):getStepInfo(1).hasKeyframe)]]))
+        end)
+    end)
+
     it("lists what it tried, which does not include the working directory", function()
         wantAnotherVersion()
         shell("cp game/lib/libweft.so elsewhere")

@@ -73,6 +73,7 @@ calls.reserveStack = reserving(120)
 
 ---Comes before a callback, from whose first steps an error would unwind through C.
 local reserveForCallback = reserving(198)
+calls.reserveForCallback = reserveForCallback
 
 ---@param fn ffi.cdata*
 ---@param ... any
@@ -140,12 +141,16 @@ local function announcing(world, fn, ...)
 end
 calls.announcing = announcing
 
----The same for one that may close every scope, or run Weft's own systems.
+---The same for one that may close every scope, run Weft's own systems, or come to a recording's hooks around a step.
 ---@param world weft.World
 ---@param fn ffi.cdata*
 ---@param ... any
 ---@return any
 function calls.draining(world, fn, ...)
+    if world._runHooks > 0 then
+        world:_forwardEvents()
+        return interpreted(fn, ...)
+    end
     if world._hears and C.weft_lua_run_may_emit_(world._c) then return announcing(world, fn, ...) end
     return guarded(world, fn, ...)
 end

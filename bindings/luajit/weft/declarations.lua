@@ -547,6 +547,9 @@ typedef struct weft_lua_changes_ { const weft_change *items; } weft_lua_changes_
 int32_t weft_lua_poll_(weft_lua_changes_ *changes, weft_tracker *tracker);
 weft_query *weft_lua_keep_query_(weft_query *query);
 void weft_lua_let_go_of_query_(weft_query *query);
+typedef struct weft_lua_visitor_ { bool (*visit)(double step, const char *system, void *ctx); void *ctx; }
+    weft_lua_visitor_;
+bool weft_lua_visit_moment_(weft_world *w, struct weft_moment moment, void *visitor);
 bool weft_lua_prefab_has_(const weft_prefab *prefab, const weft_type *type);
 bool weft_lua_prefab_part_lacks_(const weft_prefab *prefab, const char *label, const weft_type *type);
 bool weft_lua_prefab_emits_midway_(const weft_prefab *prefab);
@@ -598,6 +601,7 @@ uint32_t weft_lua_run_on_(weft_lua_run_ *run, uint32_t done);
 void weft_lua_run_finish_(weft_lua_run_ *run);
 void weft_lua_run_blame_(weft_lua_run_ *run, uint32_t listed);
 bool weft_lua_run_holds_(weft_lua_run_ *run, uint32_t listed, const weft_clause_ *clause, uint32_t at);
+weft_phase weft_lua_next_phase_off_(const weft_world *w, weft_phase after);
 typedef weft_result weft_lua_step_fn_(weft_world *w, uint32_t index, void *ctx);
 weft_result weft_lua_sync_test_(weft_world *w, uint32_t steps, weft_lua_step_fn_ *take_step, void *ctx);
 weft_result weft_lua_replace_transforms_(weft_world *w, const void *defaults, const weft_type *relative);

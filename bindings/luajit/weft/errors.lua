@@ -96,6 +96,13 @@ function errors.blame(thrown, system, step)
     end
 end
 
+---A failure as part of another message.
+---@param failure weft.Failure
+---@return string
+function errors.describe(failure)
+    return (failure.moment or "") .. (failure.message or tostring(failure.thrown))
+end
+
 ---@param withMoment boolean
 local function raise(withMoment)
     local failure = errors.take() --[[@as weft.Failure]]

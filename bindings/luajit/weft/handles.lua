@@ -1,12 +1,13 @@
 -- The lives of objects that stand for something in C, whose pointer is in their field `_c`.
 
 local ffi = require("ffi")
+local C = require("weft.library")
 local calls = require("weft.calls")
 local fail = require("weft.errors").fail
 
 local handles = {}
 
----Makes every later use of an object an error, but for destroying it again.
+---Makes every later use of an object an error, but for destroying or closing it again.
 ---@param object table
 ---@param reason string
 function handles.revoke(object, reason)
@@ -16,7 +17,7 @@ function handles.revoke(object, reason)
     end
     setmetatable(object, {
         __index = function(_, key)
-            if key == "destroy" then return function() end end
+            if key == "destroy" or key == "close" then return function() end end
             fail("%s", reason)
         end,
     })
@@ -32,11 +33,12 @@ function handles.adopt(world, object)
     return object
 end
 
----Frees what the collector found unused. Not for use in a hook that may only read.
+---Frees what the collector found unused. Not for use in a hook that may only read. It waits for the end of a replay,
+---in which no recording can be closed.
 ---@param world weft.World
 function handles.sweep(world)
     local unused = world._unused
-    while #unused > 0 do
+    while #unused > 0 and not C.weft_is_replaying(world._c) do
         local item = table.remove(unused)
         calls.interpreted(item.destroy, item.pointer)
     end

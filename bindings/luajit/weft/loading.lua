@@ -104,17 +104,24 @@ local function plan(load)
     for _, column in ipairs(inboxColumns) do add(column, 1) end
 end
 
+---@param document ffi.cdata*
+---@return table<string, string>
+function loading.blobsOf(document)
+    local blobs = {}
+    for i = 0, document.blob_count - 1 do
+        local blob = document.blobs[i]
+        blobs[ffi.string(blob.name)] = ffi.string(blob.data, blob.size)
+    end
+    return blobs
+end
+
 ---@param load weft.Load
 ---@return weft.LoadReport
 local function reportOf(load)
-    local document, names, report = load.document, load.c.dropped, { blobs = {}, dropped = {} }
+    local names, report = load.c.dropped, { blobs = loading.blobsOf(load.document), dropped = {} }
     for i = 0, load.c.dropped_count - 1 do
         local field = names[2 * i + 1]
         report.dropped[i + 1] = ffi.string(names[2 * i]) .. (field ~= nil and "." .. ffi.string(field) or "")
-    end
-    for i = 0, document.blob_count - 1 do
-        local blob = document.blobs[i]
-        report.blobs[ffi.string(blob.name)] = ffi.string(blob.data, blob.size)
     end
     return report
 end

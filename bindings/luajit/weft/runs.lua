@@ -234,7 +234,9 @@ function runs.take(world, call, phase, dt)
     if receiver then world._receiver = receiver end
     errors.put(run.failure)
     run.failure, run.nextSpare, world._spareRun = nil, world._spareRun, run
-    return run.c.result
+    local result = run.c.result
+    if world._recorder then world._recorder:_tellOfStop() end
+    return result
 end
 -- Compiled code makes no frame for a function that it inlines, and so would reserve nothing.
 jit.off(runs.take)

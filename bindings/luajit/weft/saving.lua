@@ -19,6 +19,11 @@ local check = errors.check
 
 local saving = {}
 
+local BLOBS = ffi.typeof("weft_blob[?]")
+
+---Keeps what a document points to from the collector.
+local held = {} -- luacheck: ignore 241
+
 ---Copies bytes that Weft gave out, and returns them.
 ---@param world weft.World
 ---@param bytes ffi.cdata* a weft_bytes
@@ -34,8 +39,25 @@ end
 function saving.setBlobs(save, blobs)
     local list = {}
     for name, data in pairs(blobs) do list[#list + 1] = { name, data, #data } end
-    local array = ffi.new("weft_blob[?]", #list, list)
+    local array = ffi.new(BLOBS, #list, list)
     save.kept[array], save.desc.blobs, save.desc.blob_count = list, array, #list
+end
+
+---Makes a save that holds nothing but blobs.
+---@param world weft.World
+---@param blobs table<string, string>
+---@param bytes ffi.cdata* an empty weft_bytes
+function saving.blobsAlone(world, blobs, bytes)
+    local names = {}
+    for name in pairs(blobs) do names[#names + 1] = name end
+    table.sort(names)
+    local array, document = ffi.new(BLOBS, #names), ffi.new("weft_document")
+    for i, name in ipairs(names) do array[i - 1] = { name, blobs[name], #blobs[name] } end
+    document.blobs, document.blob_count, document.slot_count = array, #names, 1
+    held[1], held[2] = array, blobs
+    C.weft_document_encode(world._c, document, bytes)
+    held[1], held[2] = nil, nil
+    check()
 end
 
 ---@param save weft.Save
@@ -92,6 +114,15 @@ function saving.toString(save, style)
     end
     if style then savedValues.serve(world, (encodeValues(save, style)), write) else savedValues.list(world, write) end
     return text
+end
+
+---@param save weft.Save
+---@param style weft.SaveStyle
+---@param bytes ffi.cdata* an empty weft_bytes, which the caller frees after an error too
+function saving.toBytes(save, style, bytes)
+    savedValues.serve(save.world, (encodeValues(save, style)), function()
+        calls.interpreted(C.weft_lua_save_bytes_, save.world._c, save.desc, bytes)
+    end)
 end
 
 ---Replaces what a string.buffer holds. Weft writes straight into it, at the second try if it was too small.

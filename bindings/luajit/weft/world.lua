@@ -19,6 +19,8 @@ local check = errors.check
 ---@field resources table<any, any> by keys from `newKey`
 ---@field _c ffi.cdata*
 ---@field _hooks integer reasons for which Weft may call Lua from any change
+---@field _runHooks integer reasons for which it may do so from a run, between systems
+---@field _recorder weft.Recording|false the one that was started, until it is closed
 ---@field _depth integer callbacks that are running
 ---@field _defers integer that the running callback has left open
 ---@field _loops weft.Loop[] that are open
@@ -79,7 +81,7 @@ local TABLES = {
     "resources", "_loops", "_registered", "_named", "_archetypes", "_boxes", "_unused", "_kept",
     "_boxedTypes", "_fills", "_systems", "_phases", "_bundles", "_prefabs", "_elements",
 }
-local COUNTS = { "_hooks", "_depth", "_defers", "_loopCount", "_nesting", "_eventsTaken" }
+local COUNTS = { "_hooks", "_runHooks", "_depth", "_defers", "_loopCount", "_nesting", "_eventsTaken" }
 
 ---Makes the finalizer of a world. The collector may run it while another world's error is waiting.
 ---@param outliving ffi.cdata*[] the mailbox first
@@ -119,7 +121,7 @@ end
 function World.create(config, class)
     config = checkConfig(config or {})
     local world = setmetatable({ _stranded = false, _hears = false }, class or World)
-    world._receiver = false
+    world._receiver, world._recorder = false, false
     world._nestingLimit = C.WEFT_MAX_NESTING
     for _, name in ipairs(TABLES) do world[name] = {} end
     for _, name in ipairs(COUNTS) do world[name] = 0 end

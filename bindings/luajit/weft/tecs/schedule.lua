@@ -4,6 +4,7 @@ local Pipeline = require("weft.tecs.pipeline")
 local World = require("weft.tecs.world")
 local archetypes = require("weft.archetypes")
 local convert = require("weft.convert")
+local errors = require("weft.errors")
 local handles = require("weft.handles")
 local phases = require("weft.tecs.phases")
 local stranded = require("weft.stranded")
@@ -90,6 +91,20 @@ for _, name in ipairs({ "step", "updateFrame", "syncTest", "checkSchedule" }) do
     World[name] = function(self, ...)
         if self._ownPipeline then self._ownPipeline:apply() end
         method(self, ...)
+    end
+end
+
+local keepSchedule = World._keepSchedule
+
+---@return fun() restore
+function World:_keepSchedule()
+    local pipeline = self._ownPipeline or errors.fail("this world's pipeline takes its own steps, which Weft can "
+        .. "neither record nor replay; create the world without pipelineFactory")
+    pipeline:apply()
+    local switches, restore = pipeline:switches(), keepSchedule(self)
+    return function()
+        restore()
+        pipeline:setSwitches(switches)
     end
 end
 
