@@ -4,9 +4,25 @@ if(NOT TARGET weft_json)
     return()
 endif()
 
-add_executable(weft_cli main.c commands.c info.c show.c)
+# All but the recordings and the operating system, for which the tests have other parts too.
+add_library(weft_cli_core OBJECT
+    main.c commands.c options.c errors.c input.c progress.c text.c values.c lookup.c info.c show.c convert.c diff.c)
+target_link_libraries(weft_cli_core PUBLIC weft::json)
+weft_warnings(weft_cli_core)
+
+if(TARGET weft::recording)
+    add_library(weft_cli_recordings OBJECT
+        recordings/open.c recordings/keyframes.c recordings/info.c recordings/compare.c recordings/diff.c)
+    target_link_libraries(weft_cli_recordings PUBLIC weft::recording)
+else()
+    add_library(weft_cli_recordings OBJECT no_recordings.c)
+endif()
+target_link_libraries(weft_cli_recordings PUBLIC weft::json)
+weft_warnings(weft_cli_recordings)
+
+add_executable(weft_cli os.c)
 set_target_properties(weft_cli PROPERTIES OUTPUT_NAME weft)
-target_link_libraries(weft_cli PRIVATE weft::json)
+target_link_libraries(weft_cli PRIVATE weft_cli_core weft_cli_recordings)
 weft_warnings(weft_cli)
 if(MINGW)
     # The program starts at wmain.

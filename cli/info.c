@@ -1,7 +1,6 @@
 /* `weft info`: a summary of a save. */
 #include "cli.h"
-
-#include <inttypes.h>
+#include "progress.h"
 
 typedef struct type_use {
     uint64_t values, elements;
@@ -31,7 +30,7 @@ static void show_type(const weft_document_type *type, type_use use) {
     printf("%10" PRIu64 "  %-12s  ", use.values, tag ? "tag" : type->buffer ? "buffer" : kinds[type->kind]);
     show_text(stdout, type->name);
     show_fields(type);
-    if (type->buffer) printf(" (%" PRIu64 " element%s)", use.elements, use.elements == 1 ? "" : "s");
+    if (type->buffer) printf(" (%" PRIu64 " element%s)", use.elements, plural(use.elements));
     printf("%s%s\n", encodings[type->encoding], type->enableable ? " (enableable)" : "");
 }
 
@@ -47,7 +46,7 @@ static void show_inboxes(const weft_document *document) {
     }
 }
 
-void show_info(const weft_document *document) {
+static void show_contents(const weft_document *document) {
     type_use uses[WEFT_MAX_TYPES] = {0};
     uint64_t entities = 0, edges = 0;
     for (uint32_t i = 0; i < document->table_count; i++) {
@@ -74,4 +73,17 @@ void show_info(const weft_document *document) {
         show_text(stdout, document->blobs[i].name);
         putchar('\n');
     }
+}
+
+int run_info(tool *t) {
+    const input *in = &t->inputs[0];
+    if (!read_inputs(t, 1)) return STATUS_ERROR;
+    if (in->is_recording && !(t->arguments.options & OPTION_STEP)) return run_recording_info(t);
+    if (!require_documents(t, 1)) return STATUS_ERROR;
+    progress_erase();
+    printf("format:    %s, version %" PRIu32 ", %" PRIu64 " bytes\n", in->was_json ? "JSON" : "binary",
+           weft_document_version(in->document), in->size);
+    if (in->is_recording) printf("keyframe:  of step %" PRIu64 "\n", t->arguments.step);
+    show_contents(in->document);
+    return STATUS_OK;
 }

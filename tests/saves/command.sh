@@ -29,7 +29,7 @@ expect() {
 expect 0 'weft convert IN OUT' --help
 expect 0 'weft 1.' --version
 expect 2 'no command'
-expect 2 'unknown command show' show
+expect 2 'unknown command list' list
 expect 2 'unknown option -x' info -x
 expect 2 'wrong number of files' diff "$sample"
 
