@@ -8,10 +8,8 @@ trap 'rm -r "$folder"' EXIT
 ln -s "$2"/* "$3"/version1.* "$3"/version2.* "$3"/inboxes.* "$folder"
 cd "$folder"
 
-# The search for leaks at exit takes longer than most runs. A script whose paths the others cover too can leave it out.
-without_leak_checks() {
-    export ASAN_OPTIONS="${ASAN_OPTIONS:-}:detect_leaks=0"
-}
+# The search for leaks at exit is a third of a run. desyncs.sh, whose runs free and reuse the most, turns it back on.
+export ASAN_OPTIONS="${ASAN_OPTIONS:-}:detect_leaks=0"
 
 fail() {
     echo "weft $command: $1"

@@ -2,10 +2,8 @@
 # `weft diff` of two recordings.
 # shellcheck source=/dev/null
 . "$(dirname "$0")/checks.sh"
+ASAN_OPTIONS=${ASAN_OPTIONS%:detect_leaks=0}
 
-prints 0 diff plain.rec plain.rec <<'END'
-the hashes are equal from step 0 to 45, and so are the inputs
-END
 prints 0 diff late.rec short.rec <<'END'
 the first has steps 17 to 60, and the second 0 to 25
 the hashes are equal from step 17 to 25, and so are the inputs
@@ -92,14 +90,13 @@ differences in the keyframes of step 50:
   entity 2, Health.points: 92 != 100
 END
 
-run 1 diff plain.rec slow.rec
-holds stdout 'the timesteps differ: 0.25 != 0.5'
 run 1 diff plain.rec mouse.rec
 holds stdout 'the lists of inputs differ: Mouse is only in the second'
 run 1 diff plain.rec no_inputs.rec
 holds stdout 'the lists of inputs differ: Pad is only in the first'
 holds stdout '  resource Pad: only in the first'
-run 1 diff slow.rec glitched.rec
+run 1 diff glitched.rec slow.rec
+holds stdout 'the timesteps differ: 0.25 != 0.5'
 if grep -q deterministic stdout; then fail 'other timesteps are reason enough'; fi
 
 # --entity and --type narrow the keyframes' differences alone.

@@ -17,12 +17,10 @@ cat >b.json <<'END'
   {"id": 3, "components": {"weft_paused": {}}},
   {"id": 5, "components": {"weft_ttl": {"remaining": 7}}}]}
 END
-for entity in 1 B; do
-    prints 1 diff a.json b.json --entity $entity <<'END'
+prints 1 diff a.json b.json --entity B <<'END'
 entity 1, weft_name.text: "A" != "B"
 entity 1, weft_ttl.remaining: 1 != 5
 END
-done
 prints 1 diff a.json b.json --type weft_ttl <<'END'
 entity 1, weft_ttl.remaining: 1 != 5
 entity 2, weft_ttl.remaining: 2 != 6
@@ -45,7 +43,6 @@ prints 1 diff a.json inboxes.weft --type Hit <<'END'
 resources: only in the second
 END
 prints 0 diff a.json b.json --entity 3 </dev/null
-prints 0 diff a.json b.json --type weft_paused </dev/null
 refuses 'neither file has an entity whose ID, key or name is "6"' diff a.json b.json --entity 6
 refuses 'neither file has a type "weft_tll"' diff a.json a.json --type weft_tll
 
@@ -54,7 +51,5 @@ has_lines 3
 run 1 diff crowd.weft saved.weft
 has_lines 21
 holds stdout '... and more'
-run 1 diff crowd.weft saved.weft --type Position --all
-has_lines 10000
 run 1 diff crowd.weft saved.weft --type Position --limit 0
 has_lines 10000

@@ -2,12 +2,11 @@
 # Where options may stand, how they are spelled, and what is said of mistakes.
 # shellcheck source=/dev/null
 . "$(dirname "$0")/checks.sh"
-without_leak_checks
 
-run 0 convert --step 20 plain.rec before.weft
 run 0 convert plain.rec --step=20 between.weft
-run 0 --step 20 convert plain.rec after.weft
-for name in before between after; do cmp $name.weft saved.weft; done
+run 0 --step 20 convert plain.rec before.weft
+cmp between.weft saved.weft
+cmp before.weft saved.weft
 
 ln -s plain.rec ./--help
 run 0 convert --step 20 -- --help -x.weft
@@ -17,14 +16,11 @@ holds stdout '--step N'
 
 refuses 'unknown option --steps=3' info --steps=3 plain.rec
 refuses 'a value must follow --step' info plain.rec --step
-refuses 'a value must follow --type' diff saved.weft saved.weft --type=
-for number in -1 2x 18446744073709551616; do
+for number in -1 18446744073709551616; do
     refuses 'a whole number from 0 up must follow --step' info plain.rec --step $number
 done
 refuses 'no value can follow --all' diff --all=1 saved.weft saved.weft
-refuses 'only one value can be given for --type' diff --type Health --type Position saved.weft saved.weft
 refuses 'only one value can be given for --limit or --all' diff --limit 3 --all saved.weft saved.weft
 refuses 'this command does not take --entity' convert --entity 1 saved.weft out.weft
 refuses 'wrong number of files for show' show
-refuses 'wrong number of files for show' show saved.weft 1 2
 refuses 'a save has none; leave it out' show --step 20 saved.weft

@@ -2,7 +2,6 @@
 # Progress, by the command that is built on fake_os.c, so that no test here waits for a real clock.
 # shellcheck source=/dev/null
 . "$(dirname "$0")/checks.sh"
-without_leak_checks
 
 # With a clock that stands still, only a stage that is expected to take a second is told of.
 export TICK=0

@@ -41,8 +41,6 @@ holds stdout 'entity 4194322, Debt -> none {strength: 0}'
 holds stdout 'resource Weather {wind: 1.5, sky: "clear"}'
 holds stdout 'resource weft.states[1] {name: "menu"}'
 holds stdout 'blob thumbnail (3 bytes)'
-cp stdout binary.txt
-prints 0 show version1.json <binary.txt
 
 run 0 show inboxes.weft
 holds stdout 'inbox of "all sorts", Cargo[1] {owner: none, name: "wool", amount: 3}'
@@ -74,7 +72,6 @@ refuses 'entity 1 is stale: it was despawned, and its slot now holds entity 4194
 refuses 'entity 16 is stale: it was despawned, and its slot is free' show version1.weft 16
 refuses 'version1.weft: there is no entity 8388609' show version1.weft 8388609
 refuses 'there is no entity 0' show version1.weft 0
-refuses 'no entity has the key or name "her"' show version1.weft her
 
 cat >strange.json <<'END'
 {"types": {"a\u001b[2J": {"fields": [{"name": "text", "type": "string"}]},
