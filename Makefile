@@ -15,13 +15,14 @@ configure = cmake -S . -B build/$(1) -G Ninja --log-level=WARNING -DWEFT_RECORDI
 CHECKED = -DCMAKE_BUILD_TYPE=Debug -DWEFT_TESTS=ON -DWEFT_WERROR=ON
 BENCH = -DWEFT_BENCH=ON -DWEFT_PEERS="$(abspath $(PEERS))"
 SANITIZERS = address,undefined
+CONFIGURE_TESTS = $(call configure,test,$(CHECKED) -DWEFT_EXAMPLES=ON -DWEFT_BENCH=ON -DWEFT_SANITIZE=$(SANITIZERS))
 CTEST = ctest --output-on-failure --no-tests=error --timeout 600
 # What reads TECS runs in another folder, so the path is made absolute. Not every shell expands a ~ after the =.
 TECS_PATH = $(if $(filter ~/%,$(firstword $(TECS))),$(subst ~/,$(HOME)/,$(TECS)),$(TECS))
 WITH_TECS = TECS="$(if $(filter-out /%,$(firstword $(TECS_PATH))),$(CURDIR)/)$(TECS_PATH)"
 
-.PHONY: all demo colony play netplay bench bench-lua test test-scale test-threads test-model test-released test-portable
-.PHONY: fuzz coverage typecheck lint format docs dist clean
+.PHONY: all demo colony play netplay bench bench-lua test test-packaging test-scale test-threads test-model test-released
+.PHONY: test-portable fuzz coverage typecheck lint format docs dist clean
 
 all:
 	@$(NEED) $(CORE)
@@ -49,9 +50,15 @@ bench-lua:
 
 test:
 	@$(NEED) $(ALL)
-	$(call configure,test,$(CHECKED) -DWEFT_EXAMPLES=ON -DWEFT_BENCH=ON -DWEFT_SANITIZE=$(SANITIZERS))
+	$(CONFIGURE_TESTS)
 	cmake --build build/test
-	$(WITH_TECS) $(CTEST) --test-dir build/test $(if $(ONLY),-R '$(ONLY)')
+	$(WITH_TECS) $(CTEST) --test-dir build/test $(if $(ONLY),-R '$(ONLY)',-E '^packaging_')
+
+# These make builds of their own.
+test-packaging:
+	@$(NEED) $(ALL)
+	$(CONFIGURE_TESTS)
+	$(CTEST) --test-dir build/test -R '^packaging_.*$(ONLY)'
 
 # The sanitizers replace the default allocator's mappings with malloc, so these run in a release build.
 test-scale:

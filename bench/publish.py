@@ -1,9 +1,9 @@
 #!/usr/bin/env python3
 """Turns the benchmark's JSON into the figures of the manual.
 
-In performance.md it writes a table of the rows that matter to a user, with their chart in performance.svg, and
-the C++ API's speed and compile time. In choosing.md it writes what each form of a status costs. Each replaces what is
-between a pair of the page's lines, such as `<!-- bench -->` and `<!-- /bench -->`.
+In performance.md it writes a table of the rows that matter to a user, with their chart in performance.svg, the
+C++ API's speed and compile time, and the costs of recording. In choosing.md it writes what each form of a status costs.
+Each replaces what is between a pair of the page's lines, such as `<!-- bench -->` and `<!-- /bench -->`.
 """
 import argparse
 import json
@@ -77,6 +77,16 @@ CPP_LINES = [
     Line("get", 10_000, "Get a component"),
     Line("set", 10_000, "Overwrite a component"),
 ]
+
+# Each with the row that it is a multiple of, and what to call that one.
+RECORDING_LINES = [
+    (Line("step_recorded", 100_000, "Record a step, in memory"), "step_hashed", "a world hash"),
+    (Line("step_recorded_to_file", 100_000, "Record it to a file too"), "step_hashed", "a world hash"),
+    (Line("step_recorded_to_file", 10_000, "The same in a smaller world"), "step_hashed", "a world hash"),
+    (Line("seek", 100_000, "Seek as far from a keyframe as can be"), "load_and_steps", "a load and 120 hashed steps"),
+    (Line("seek_back", 100_000, "Seek one step back, again and again"), "seek", "that seek"),
+]
+ARENA_STEPS = 36_000
 
 # A status row is named for its work and its form, as in `flip_tag`.
 STATUS_ENTITIES = 100_000
@@ -156,6 +166,16 @@ def cpp_costs(results):
         return [line.work, f"`{name}`", f"{line.n:,}", figure(c), figure(cpp), f"{cpp / c:.2f}×"]
 
     return markdown_table(["Work, in ns/entity", "Row", "n", "C", "C++", "C++ ÷ C"], 2, map(cells, CPP_LINES))
+
+
+def recording_costs(results):
+    def cells(line, base_row, base):
+        cost, base_cost = (results.at(row, line.n)["weft"] for row in (line.row, base_row))
+        return [line.work, f"`{line.row}`", f"{cost / base_cost:.2f} × {base}", f"{line.n:,}", figure(cost / 1000)]
+
+    table = markdown_table(["Work", "Row", "Which is", "n", "µs"], 3, [cells(*entry) for entry in RECORDING_LINES])
+    megabytes = results.at("arena_recording", ARENA_STEPS)["weft"] / 1e6
+    return f"{table}\n\nTen minutes of the arena make a file of {megabytes:.0f} MB (`arena_recording`)."
 
 
 def compile_times(path):
@@ -257,6 +277,7 @@ def publish(figures, compile_figures, docs):
         performance: filled(performance, {
             "bench": comparison(results),
             "bench-cpp": cpp_costs(results),
+            "bench-recording": recording_costs(results),
             "bench-compile": compile_times(compile_figures),
         }),
         choosing: filled(choosing, {"bench": status_costs(results)}),

@@ -1,12 +1,13 @@
 #!/usr/bin/env bash
 # Usage: fuzz.sh [SECONDS [TARGET...]]
-# Runs each libFuzzer target (binary, json, fields, structs, calls) for SECONDS, 60 by default, under ASan and UBSan.
+# Runs each libFuzzer target (binary, json, recording, fields, structs, calls) for SECONDS, 60 by default, under ASan
+# and UBSan.
 # Inputs pile up in build/fuzz/corpus. One that fails is kept in build/fuzz/failures; give it to the target's program,
 # build/fuzz/tests/fuzz/fuzz_<target>, to see the failure again. WEFT_SHOW_CALLS=1 makes fuzz_calls print its calls.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 build=build/fuzz
-all=(binary json fields structs calls)
+all=(binary json recording fields structs calls)
 seconds=${1:-60}
 targets=("${@:2}")
 ((${#targets[@]})) || targets=("${all[@]}")
@@ -21,7 +22,8 @@ for target in "${targets[@]}"; do
 done
 
 cmake -S . -B $build -G Ninja --log-level=WARNING -DCMAKE_BUILD_TYPE=Debug -DCMAKE_C_FLAGS=-O1 -DWEFT_TESTS=ON \
-    -DCMAKE_C_COMPILER=clang -DCMAKE_CXX_COMPILER=clang++ -DWEFT_SANITIZE=address,undefined,fuzzer-no-link
+    -DCMAKE_C_COMPILER=clang -DCMAKE_CXX_COMPILER=clang++ -DWEFT_RECORDING=ON \
+    -DWEFT_SANITIZE=address,undefined,fuzzer-no-link
 cmake --build $build --target fuzz_seeds "${targets[@]/#/fuzz_}"
 mkdir -p "${all[@]/#/$build/corpus/}" $build/failures
 $build/tests/fuzz/fuzz_seeds $build/corpus

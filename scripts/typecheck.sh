@@ -21,6 +21,7 @@ check_each() {
 for compiler in gcc clang; do
     check_each src "$compiler" -Isrc
     check_each addons "$compiler"
+    check_each addons/recording "$compiler" -DWEFT_NO_THREADS -DWEFT_NO_FILES
     "$compiler" "${flags[@]}" "$1"
     "$compiler" "${flags[@]}" -DWEFT_NO_THREADS -DWEFT_NO_FILES "$1"
     echo "$compiler: ok"
@@ -28,6 +29,7 @@ done
 
 for compiler in g++ clang++; do
     "$compiler" "${cpp_flags[@]}" -Iinclude -include weft/json.hpp tests/cpp_builds/whole_api.cpp
+    "$compiler" "${cpp_flags[@]}" -fno-exceptions -Iinclude tests/packaging/consumer/recording.cpp
     "$compiler" "${cpp_flags[@]}" -DWEFT_NO_THREADS -DWEFT_NO_FILES -DDROP_IN -I"${1%/*}" \
         tests/packaging/consumer/game.cpp
     echo "$compiler: ok"

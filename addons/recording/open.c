@@ -31,11 +31,14 @@ static weft_result check_body(const reader *in, uint32_t checksum) {
     return checksum == in->head.checksum ? WEFT_OK : refuse_record(in, "fails its checksum");
 }
 
+static weft_result make_room(const reader *in, size_t size) {
+    return size < in->r->unpacked.size ? WEFT_OK : wf_recording_allocate(in->r, &in->r->unpacked, size + 1);
+}
+
 static weft_result read_small_body(reader *in) {
-    weft_bytes *bytes = &in->r->unpacked;
-    WF_TRY(wf_recording_allocate(in->r, bytes, in->head.size));
-    WF_TRY(wf_recording_read(in->r, bytes->data, bytes->size));
-    return check_body(in, wf_recording_checksum(0, bytes->data, bytes->size));
+    WF_TRY(make_room(in, in->head.size));
+    WF_TRY(wf_recording_read(in->r, in->r->unpacked.data, in->head.size));
+    return check_body(in, wf_recording_checksum(0, in->r->unpacked.data, in->head.size));
 }
 
 static weft_result keep_small_body(const reader *in, wf_body **body) {
@@ -53,7 +56,7 @@ static weft_result read_setup(reader *in) {
 static weft_result check_keyframe(reader *in, wf_keyframe_head *head) {
     weft_bytes *block = &in->r->unpacked;
     uint32_t checksum = 0, size = in->head.size;
-    WF_TRY(wf_recording_allocate(in->r, block, size < WF_CHECKED_BLOCK ? size + 1 : WF_CHECKED_BLOCK));
+    WF_TRY(make_room(in, size < WF_CHECKED_BLOCK ? size : WF_CHECKED_BLOCK));
     uint32_t done = 0;
     do {
         uint32_t part = size - done < WF_CHECKED_BLOCK ? size - done : WF_CHECKED_BLOCK;
@@ -92,7 +95,7 @@ static weft_result read_inputs(reader *in) {
     WF_TRY(read_small_body(in));
     if (!wf_timeline_has(&r->timeline, in->head.step)) return refuse_record(in, "has the inputs of no step");
     if (in->head.kind == WF_RECORD_PATCH &&
-        (!base || !wf_recording_patch_apply(r->unpacked.data, r->unpacked.size, NULL, base->size)))
+        (!base || !wf_recording_patch_apply(r->unpacked.data, in->head.size, NULL, base->size)))
         return refuse_record(in, "has a patch that fits no inputs");
     WF_TRY(keep_small_body(in, &inputs));
     inputs->base = wf_recording_hold(base);

@@ -26,7 +26,6 @@ static weft_result store_packed(weft_recording *r) {
     if (!p->is_change) r->added_at_keyframe += body->size;
     if (!p->is_change && !r->stopped_by)
         WF_TRY(wf_recording_write(r, WF_RECORD_KEYFRAME, p->step, body->bytes, body->size));
-    wf_recording_trim(&r->timeline, r->max_bytes);
     return WEFT_OK;
 }
 
@@ -140,12 +139,17 @@ static const char *without_call(const char *message) {
     return cause ? cause + strlen(": ") : message;
 }
 
+/* Reports what a catch took as the recording's own error. */
+static weft_result pass_on(weft_recording *r, weft_catch *caught) {
+    if (!weft_catch_end(caught)) return WEFT_OK;
+    return wf_recording_fail(r, caught->error.code, "%s", without_call(caught->error.message));
+}
+
 static weft_result check_recordable(weft_recording *r) {
     weft_catch caught;
     weft_catch_begin(r->w, &caught);
     (void)weft_replay_check(r->w);
-    if (weft_catch_end(&caught))
-        return wf_recording_fail(r, caught.error.code, "%s", without_call(caught.error.message));
+    WF_TRY(pass_on(r, &caught));
     if (weft_world_time(r->w).step < WF_LAST_STEP) return WEFT_OK;
     return wf_recording_fail(r, WEFT_ERROR_LIMIT, "the world is past step 2^62; load one whose clock is sound");
 }
@@ -189,7 +193,7 @@ static weft_result record_end_of_step(weft_recording *r, uint64_t step) {
 }
 
 static void run_step_hook(weft_recording *r, weft_result (*record)(weft_recording *r, uint64_t step)) {
-    if (r->stopped_by || weft_world_failed(r->w)) return;
+    if (!r->timeline.count || r->stopped_by || weft_world_failed(r->w)) return;
     r->is_in_step_hook = true;
     weft_result result = record(r, weft_world_time(r->w).step);
     if (result && !r->stopped_by)
@@ -231,9 +235,19 @@ static weft_result make_setup(weft_recording *r, const weft_recording_desc *desc
     return setup && wf_recording_set_up(r, setup) ? WEFT_OK : wf_recording_no_memory(r);
 }
 
+/* A save of no resources is refused wherever one of the world is, and runs none of the game's code. */
+static weft_result hook_steps(weft_recording *r) {
+    weft_catch caught;
+    weft_catch_begin(r->w, &caught);
+    if (weft_resources_save(r->w, NULL, &r->unpacked) == WEFT_OK)
+        r->is_started = weft_step_hooks_set(r->w, &(weft_step_hooks){before_step, after_step, r}) == WEFT_OK;
+    return pass_on(r, &caught);
+}
+
 /* The file comes last, so that a start which is refused leaves the old one alone. */
 static weft_result start_recording(weft_recording *r, const weft_recording_desc *desc) {
     uint64_t step = weft_world_time(r->w).step;
+    WF_TRY(hook_steps(r));
     WF_TRY(make_setup(r, desc));
     WF_TRY(check_recordable(r));
     if (!wf_recording_reserve_step(&r->timeline)) return wf_recording_no_memory(r);
@@ -241,8 +255,6 @@ static weft_result start_recording(weft_recording *r, const weft_recording_desc 
     WF_TRY(take_stamp(r, step));
     WF_TRY(save_inputs(r));
     weft_bytes_free(r->w, &r->unpacked);
-    WF_TRY(weft_step_hooks_set(r->w, &(weft_step_hooks){before_step, after_step, r}));
-    r->is_started = true;
     if (!desc->path) return WEFT_OK;
     const wf_body *keyframe = wf_timeline_at(&r->timeline, step)->keyframe;
     WF_TRY(wf_recording_open_file(r, desc->path, true));

@@ -33,8 +33,9 @@ weft_result wf_recording_prepare_step(weft_recording *r, uint64_t step) {
 
 static weft_result refuse_difference(weft_recording *r, uint64_t step) {
     double timestep = weft_world_time(r->w).timestep;
-    char why[WEFT_MAX_MESSAGE] = "; replay with the same code and prefabs, and keep all that fixed systems read in "
-                                 "the world or among the inputs";
+    char why[WEFT_MAX_MESSAGE] =
+        "; replay with the same systems, prefabs and enabled phases, and keep all that fixed systems read in "
+        "the world or among the inputs";
     if (r->misloaded != WEFT_NEVER)
         (void)snprintf(why, sizeof why,
                        ", as step %" PRIu64

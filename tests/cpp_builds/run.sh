@@ -47,8 +47,8 @@ builds_beside_the_macros_of_other_libraries() {
     grep -rhE '^#include <[a-z_]+>' "$include/weft" "$here/types.hpp" >system.hpp
     printf '#include <%s.h>\n' stdio stdlib string >>system.hpp
     compile+=(-std=c++17 -fsyntax-only -include system.hpp)
-    "${compile[@]}" -include "$foreign" -include weft/json.hpp "$here/whole_api.cpp"
-    "${compile[@]}" -include weft/json.hpp -include "$foreign" "$here/whole_api.cpp"
+    "${compile[@]}" -include "$foreign" -include weft/json.hpp -include weft/recording.hpp "$here/whole_api.cpp"
+    "${compile[@]}" -include weft/json.hpp -include weft/recording.hpp -include "$foreign" "$here/whole_api.cpp"
 }
 
 older_standard_is_told_which_it_needs() {

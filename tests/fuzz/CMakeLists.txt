@@ -8,7 +8,7 @@ add_executable(fuzz_seeds seeds.c)
 target_link_libraries(fuzz_seeds PRIVATE weft_fuzz_host)
 weft_warnings(fuzz_seeds)
 
-foreach(name binary calls fields json structs)
+foreach(name binary calls fields json recording structs)
     if(WEFT_SANITIZE MATCHES "fuzzer")
         add_executable(fuzz_${name} ${name}.c)
         target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)

@@ -3,6 +3,8 @@
 #include "model/model.h"
 #include "support/sparse.h"
 
+#include <weft/recording.h>
+
 enum { EPISODES = 48, EPISODE_BYTES = 1024, MAX_PATH_BYTES = 4096 };
 
 static const char *folder;
@@ -201,6 +203,28 @@ static void write_scenes(void) {
     }
 }
 
+/* With and without inputs, each with a change and a rollback. */
+static void write_recordings(void) {
+    for (int64_t has_inputs = 0; has_inputs < 2; has_inputs++) {
+        char path[MAX_PATH_BYTES];
+        snprintf(path, sizeof path, "%s/recording/seed-%d", folder, (int)has_inputs);
+        host h;
+        host_open(&h);
+        weft_checkpoint *checkpoint = weft_checkpoint_create(h.w);
+        weft_recording_start(h.w,
+                             &(weft_recording_desc){{has_inputs ? WEFT_TYPE(Score) : NULL}, path, .keyframe_steps = 4});
+        for (int64_t turn = 0; turn < 8; turn++) {
+            if (has_inputs) weft_resource_set(h.w, Score, {turn});
+            if (turn == 1) weft_checkpoint_save(checkpoint);
+            if (turn == 3) weft_rollback(checkpoint);
+            if (turn == 4) weft_set(h.w, h.anchor, Tracked, {2, NULL});
+            weft_step(h.w);
+        }
+        REQUIRE(!h.errors, "%s", weft_last_error(h.w)->message);
+        host_close(&h);
+    }
+}
+
 static void write_fields(void) {
     char text[64];
     for (weft_scalar scalar = WEFT_SCALAR_BOOL; weft_scalar_name(scalar); scalar++) {
@@ -242,6 +266,7 @@ int main(int argc, char **argv) {
     write_old_buffers();
     write_wide_type();
     write_uses_of_prefabs();
+    write_recordings();
     write_fields();
     write_structs();
     write_episodes();

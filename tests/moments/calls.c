@@ -2,6 +2,7 @@
 #include "calls.h"
 
 #include <weft/json.h>
+#include <weft/recording.h>
 
 call_attempt attempt;
 saved_scene binary = {.path = "test_moments.weft"}, json = {.path = "test_moments.json"};
@@ -247,9 +248,47 @@ static int try_saves_and_loads(weft_world *w, int index) {
     return index;
 }
 
+static bool holds_never(UNUSED weft_world *w, UNUSED void *ctx) { return false; }
+static bool scan_no_further(UNUSED weft_world *w, UNUSED weft_moment when, UNUSED void *ctx) { return false; }
+static bool take_no_more(UNUSED weft_moment when, UNUSED const weft_change *change, UNUSED void *ctx) { return false; }
+
+/* Some moments are brought about by a transient component, which the check reports. */
+static bool may_check_replay(weft_world *w) {
+    weft_catch caught;
+    weft_catch_begin(w, &caught);
+    weft_replay_check(w);
+    return weft_catch_end(&caught) != WEFT_ERROR_STATE || weft_replay_check(w) == WEFT_OK;
+}
+
+static int try_recorders_calls(weft_world *w, fixture *f, int index) {
+    weft_bytes bytes;
+    weft_moment found;
+    uint64_t number;
+    Health copy;
+    ALSO_CALL(weft_step_hooks_set, w, NULL)
+    ALSO_CALL(weft_world_hash_without, w, NULL, &number)
+    ALSO_CALL(weft_world_stamp, w, NULL, &number)
+    ALSO("weft_resources_save", gave_bytes(w, weft_resources_save(w, NULL, &bytes), &bytes))
+    ALSO_CALL(weft_resources_load, w, NULL, binary.data, binary.size)
+    ALSO("weft_replay_check", may_check_replay(w))
+    ALSO_CALL(weft_values_hash, w, WEFT_TYPE(Health), &(Health){1}, 1, &number)
+    ALSO_CALL(weft_values_copy, w, WEFT_TYPE(Health), &copy, &(Health){1}, 1)
+    ALSO_CALL(weft_values_drop, w, WEFT_TYPE(Health), &(Health){1}, 1)
+    ALSO("weft_replay_begin", weft_replay_begin(w, NULL) == WEFT_OK && weft_replay_end(w) == WEFT_OK)
+    ALSO_MAKE(weft_recording_start, w, NULL)
+    ALSO_CALL(weft_recording_close, attempt.recording)
+    ALSO_CALL(weft_recording_seek, attempt.recording, 0)
+    ALSO_CALL(weft_recording_scan, attempt.recording, &(weft_scan_desc){.visit = scan_no_further})
+    ALSO_CALL(weft_recording_find, attempt.recording, &(weft_find_desc){.test = holds_never}, &found)
+    ALSO_CALL(weft_recording_history, attempt.recording,
+              &(weft_history_desc){f->a, WEFT_TYPE(Health), .visit = take_no_more})
+    return index;
+}
+
 void try_any_call(weft_world *w, fixture *f) {
     int index = try_whole_world_calls(w, try_setup_calls(w, f, try_entity_calls(w, f, 0)));
-    try_saves_and_loads(w, try_more_setup_calls(w, f, try_more_entity_calls(w, f, index)));
+    index = try_saves_and_loads(w, try_more_setup_calls(w, f, try_more_entity_calls(w, f, index)));
+    try_recorders_calls(w, f, index);
 }
 
 const char *choose_call(fixture *f, int number) {

@@ -15,7 +15,8 @@ typedef struct call_attempt {
     weft_checkpoint *checkpoint;
     weft_bundle *bundle;
     weft_tracker *tracker;
-    weft_entity walker; /* has a buffer, and is the row of the job that in_job runs */
+    struct weft_recording *recording; /* opened only for the calls that take one */
+    weft_entity walker;               /* has a buffer, and is the row of the job that in_job runs */
 } call_attempt;
 
 extern call_attempt attempt;

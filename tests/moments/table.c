@@ -2,6 +2,8 @@
  */
 #include "calls.h"
 
+#include <weft/recording.h>
+
 #include <weft/json.h>
 
 typedef enum column { SCOPE, HOOK, JOB, STEP, EXIT, COLUMN_COUNT } column;
@@ -139,12 +141,15 @@ static void try_and_look(weft_world *w, fixture *f) {
     showed_at_once = differ(before, look(w, f));
 }
 
-static void visit_place(fixture *f, const struct place *place, test_fn *calls, bool traces) {
+static const char recording_path[] = "test_moments.weftrec";
+
+static void visit_place(fixture *f, const struct place *place, test_fn *calls, const char *call) {
     open_scene(f);
     events_heard = 0;
     OBSERVE(f->w, f->a, Hit, .run = count_events, .ctx = &events_heard);
     OBSERVE(f->w, f->a, Ping, .run = count_events, .ctx = &events_heard);
-    if (traces) assert_ok(weft_trace_start(f->w, 1));
+    if (strcmp(call, "weft_trace_stop") == 0) assert_ok(weft_trace_start(f->w, 1));
+    if (strstr(call, "weft_recording")) attempt.recording = weft_recording_open(f->w, recording_path);
     if (place->enter)
         place->enter(f, calls);
     else
@@ -154,7 +159,7 @@ static void visit_place(fixture *f, const struct place *place, test_fn *calls, b
 static void check_cell(fixture *f, const struct place *place, const char *call, sight untouched, uint64_t hash) {
     const table_row *row = row_of(call);
     attempt.has_no_result = false;
-    visit_place(f, place, try_and_look, strcmp(call, "weft_trace_stop") == 0);
+    visit_place(f, place, try_and_look, call);
     bool shows_afterwards = differ(untouched, look(f->w, f));
     outcome seen = f->log.count ? REFUSED : shows_afterwards && !showed_at_once ? STAGED : AT_ONCE;
     if (seen != row->cells[place->column])
@@ -194,9 +199,10 @@ TEST(each_call_does_what_the_manuals_table_says) {
     keep_save(f->w, &binary_prefab, &bytes);
     assert_ok(weft_json_save_memory(f->w, &bytes, &one_entity));
     keep_save(f->w, &json_prefab, &bytes);
+    assert_ok(weft_recording_close(weft_recording_start(f->w, &(weft_recording_desc){.path = recording_path})));
 
     for (const struct place *place = places; place < places + COUNT_OF(places); place++) {
-        visit_place(f, place, no_calls, false);
+        visit_place(f, place, no_calls, "");
         sight untouched = look(f->w, f);
         uint64_t hash = hash_of(f->w);
         for (int number = 0; choose_call(f, number); number++) {
@@ -204,6 +210,7 @@ TEST(each_call_does_what_the_manuals_table_says) {
             if (!is_exception) check_cell(f, place, attempt.listed, untouched, hash);
         }
     }
-    assert_int_equal(remove(binary.path) | remove(json.path) | remove(binary_prefab.path) | remove(json_prefab.path),
+    assert_int_equal(remove(binary.path) | remove(json.path) | remove(binary_prefab.path) | remove(json_prefab.path) |
+                         remove(recording_path),
                      0);
 }

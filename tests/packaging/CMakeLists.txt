@@ -17,6 +17,7 @@ foreach(step
         missing_xxhash_is_fetched
         unreachable_xxhash_names_the_option
         old_xxhash_is_refused
+        missing_zstd_matters_only_on_request
         installing_waits_for_the_locks_of_apt
         missing_tool_is_named_where_there_is_no_apt
         luarocks
@@ -28,8 +29,8 @@ endforeach()
 
 foreach(step
         find_package_gives_static_and_shared
-        find_package_gives_json_on_request
-        yajl_is_found_without_pkg_config
+        find_package_gives_add_ons_on_request
+        yajl_and_zstd_are_found_without_pkg_config
         pkg_config_gives_static_and_shared
         project_without_c_links_weft
         command_and_lua_binding_are_installed

@@ -70,14 +70,13 @@ find_package_gives_static_and_shared() {
     consumer_commands | refute ' -W' "warning flags reach the consumer"
     consumer_commands | grep 'ffp-contract=off.*game\.c'
     consumer_commands | refute 'ffp-contract.*namespaces' "float flags reach a target that did not ask"
-    refute 'WEFT_YAJL|JANSSON|SDL2|CMOCKA' "a package was looked for that the consumer did not ask for" <CMakeCache.txt
+    refute 'WEFT_YAJL|WEFT_ZSTD|JANSSON|SDL2|CMOCKA' "a package was looked for that the consumer did not ask for" <CMakeCache.txt
 }
 
-find_package_gives_json_on_request() {
-    cmake -S "$consumer" -B . -DCMAKE_PREFIX_PATH="$prefix" -DCOMPONENTS=json
-    cmake --build . --target json json_cpp
-    ./json
-    ./json_cpp
+find_package_gives_add_ons_on_request() {
+    cmake -S "$consumer" -B . -DCMAKE_PREFIX_PATH="$prefix" -DCOMPONENTS='json;recording'
+    cmake --build . --target {json,recording}{,_cpp}
+    for program in {json,recording}{,_cpp}; do "./$program"; done
 }
 
 pkg_config_gives_static_and_shared() {
@@ -86,11 +85,13 @@ pkg_config_gives_static_and_shared() {
     pkg-config --cflags --libs weft | xargs cc "$consumer/game.c" -o shared
     pkg-config --cflags --libs --static weft | xargs cc -static "$consumer/game.c" -o static
     pkg-config --cflags --libs weft-json | xargs cc "$consumer/json.c" -o json
+    pkg-config --cflags --libs weft-recording | xargs cc "$consumer/recording.c" -o recording
     pkg-config --cflags --libs weft | xargs c++ -std=c++17 "$consumer/game.cpp" -o shared_cpp
     links_shared_weft shared
     LD_LIBRARY_PATH=$prefix/lib ./shared_cpp
     LD_LIBRARY_PATH=$prefix/lib ./shared
     LD_LIBRARY_PATH=$prefix/lib ./json
+    LD_LIBRARY_PATH=$prefix/lib ./recording
     ./static
 }
 
@@ -168,11 +169,11 @@ headers_give_no_warnings() {
     for compiler in {gcc,clang}' -x c -std=c11' {g++,clang++}' -x c++ -std=c++20'; do
         read -ra compile <<<"$compiler"
         compile+=("${warnings[@]}" -Wundef -I"$prefix/include")
-        "${compile[@]}" -O2 -c "$consumer/game.c" "$consumer/json.c"
+        "${compile[@]}" -O2 -c "$consumer"/{game,json,recording}.c
     done
     for compiler in g++ clang++; do
         "$compiler" -std=c++20 "${warnings[@]}" -Wold-style-cast -I"$prefix/include" -fsyntax-only \
-            "$consumer"/{namespaces,json}.cpp
+            "$consumer"/{namespaces,json,recording}.cpp
     done
 }
 
@@ -221,8 +222,8 @@ headers_avoid_the_macros_of_other_libraries() {
     for compiler in 'cc -x c -std=c11' 'c++ -x c++ -std=c++20'; do
         read -ra compile <<<"$compiler -fsyntax-only -include system.h"
         compile+=("${warnings[@]}" -I"$prefix/include")
-        "${compile[@]}" -include "$foreign" "$consumer"/{game,json}.c
-        "${compile[@]}" -include "$weft" -include "$foreign" "$consumer"/{game,json}.c
+        "${compile[@]}" -include "$foreign" "$consumer"/{game,json,recording}.c
+        "${compile[@]}" -include "$weft" -include "$foreign" "$consumer"/{game,json,recording}.c
     done
     sed -n 's/^#define \([^ ]*\).*/\1/p' "$foreign" >words
     cc -E -dD -include system.h -include "$foreign" -I"$prefix/include" "$weft" |
@@ -303,7 +304,7 @@ fetch_content_brings_the_library_alone() {
     commit_all repository
     build_consumer -DREPOSITORY="file://$PWD/repository"
     consumer_commands | refute ' -W|NDEBUG' "Weft's flags or build type reach the consumer"
-    refute 'WEFT_YAJL|JANSSON|SDL2|CMOCKA|ENET' "a package was looked for that the consumer did not ask for" \
+    refute 'WEFT_YAJL|WEFT_ZSTD|JANSSON|SDL2|CMOCKA|ENET' "a package was looked for that the consumer did not ask for" \
         <CMakeCache.txt
     refute 'weft-src/(tests|examples|bench|cli|addons)/' "more than the core is configured" <compile_commands.json
     find . -name 'libweft*.so' | refute . "the shared library was built unasked"
@@ -312,9 +313,11 @@ fetch_content_brings_the_library_alone() {
 }
 
 subdirectory_builds_without_threads_and_files() {
-    build_consumer -DFOLDER="$sources" -DWEFT_THREADS=OFF -DWEFT_FILES=OFF -DWEFT_WERROR=ON
+    build_consumer -DFOLDER="$sources" -DWEFT_THREADS=OFF -DWEFT_FILES=OFF -DWEFT_RECORDING=ON -DWEFT_WERROR=ON
+    ./recording
     [ "$(./save_file)" = WEFT_ERROR_IO ]
-    nm -u weft/libweft.a | refute ' (pthread_.*|f?open(64)?|rename|fsync)$' "the library still uses threads or files"
+    nm -u weft/libweft{,_recording}.a |
+        refute ' (pthread_.*|f?open(64)?|rename|fsync)$' "the library still uses threads or files"
 }
 
 project_without_c_links_weft() {
@@ -350,10 +353,20 @@ unreachable_xxhash_names_the_option() {
         cmake -S "$consumer" -B . -DFOLDER="$sources" -DWEFT_XXHASH_HEADER=OFF
 }
 
-yajl_is_found_without_pkg_config() {
-    cmake -S "$consumer" -B . -DCMAKE_PREFIX_PATH="$prefix" -DCOMPONENTS=json -DCMAKE_DISABLE_FIND_PACKAGE_PkgConfig=ON
-    cmake --build . --target json
+yajl_and_zstd_are_found_without_pkg_config() {
+    cmake -S "$consumer" -B . -DCMAKE_PREFIX_PATH="$prefix" -DCOMPONENTS='json;recording' \
+        -DCMAKE_DISABLE_FIND_PACKAGE_PkgConfig=ON
+    cmake --build . --target json recording
     ./json
+    ./recording
+}
+
+# A build that has never asked for recordings does not need zstd, and one that asks is told what is missing.
+missing_zstd_matters_only_on_request() {
+    local hidden=(-DWEFT_ZSTD_INCLUDE_DIR=OFF -DWEFT_ZSTD_LIBRARY=OFF)
+    cmake -S "$sources" -B unasked "${hidden[@]}"
+    grep WEFT_RECORDING:BOOL=OFF unasked/CMakeCache.txt
+    expect_failure libzstd-dev cmake -S "$sources" -B asked "${hidden[@]}" -DWEFT_RECORDING=ON
 }
 
 commit_all() {

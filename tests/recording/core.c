@@ -18,7 +18,7 @@ TEST(step_hooks_bracket_each_step_that_is_not_replayed) {
     SYSTEM(w, "step", WEFT_PHASE_FIXED_UPDATE, .run = system_says, .ctx = SAYS(f, "step"));
     assert_ok(weft_step_hooks_set(w, &hooks));
     assert_refused(f, weft_step_hooks_set(w, &hooks), WEFT_ERROR_CONFLICT, "weft_step_hooks_set", "already");
-    assert_nothing(f, weft_recording_start(w, NULL), WEFT_ERROR_CONFLICT, "weft_step_hooks_set", "already");
+    assert_nothing(f, weft_recording_start(w, NULL), WEFT_ERROR_CONFLICT, "weft_recording_start", "already");
     assert_ok(weft_update(w, 2.0 / 60));
     assert_true(!weft_replay_begin(w, NULL) && !weft_step(w) && !weft_replay_look(w) && !weft_replay_end(w));
     assert_true(!weft_step_hooks_set(w, NULL) && !weft_step(w));

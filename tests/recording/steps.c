@@ -188,6 +188,14 @@ GAME_TEST(oldest_steps_go_when_the_budget_is_reached) {
     }
 }
 
+GAME_TEST(only_a_step_makes_the_oldest_ones_go) {
+    weft_recording *recording = RECORD(w, .keyframe_steps = 4, .max_bytes = 1);
+    play_until(w, 8);
+    uint64_t first = weft_recording_steps(recording).first;
+    assert_seeks(w, recording, first);
+    assert_range(recording, first, 8);
+}
+
 /* The memory has forgotten step 3, and starts anew there. The file has not, and must get the change each time. */
 GAME_TEST(file_follows_a_rollback_to_a_step_that_memory_has_forgotten) {
     weft_recording *recording = RECORD(w, .keyframe_steps = 5, .max_bytes = 1, .path = scratch_path());

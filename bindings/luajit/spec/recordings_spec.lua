@@ -183,7 +183,6 @@ for _, module in ipairs({ "weft", "weft.tecs" }) do
         it("drops its oldest steps at maxBytes", function()
             local recording = game.record(world, { maxBytes = 8000, keyframeSteps = 4 })
             local hashes = game.play(world, 40)
-            assertSeeks(recording, hashes, { 40 })
             local first = recording:getSteps()
             assert.is_true(first > 0)
             assertSeeks(recording, hashes, { first })
