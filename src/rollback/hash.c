@@ -8,7 +8,9 @@ static weft_result hash_world(weft_world *w, const char *call, store_hash_fn *ad
                               const weft_type *const *left_out, uint64_t *hash) {
     WF_TRY(wf_require(w, call, WF_FORBID_BUSY_OR_FAILED));
     if (!hash) return wf_null(&w->env, call, "the place for the hash");
-    wf_hasher hasher = {.env = &w->env, .call = call, .left_out = left_out};
+    wf_hasher hasher;
+    wf_hasher_begin(&hasher, &w->env, call);
+    hasher.left_out = left_out;
     weft_result result = add_store(w->store, &hasher);
     uint64_t whole = wf_hasher_end(&hasher);
     if (!result) *hash = whole;

@@ -13,9 +13,15 @@ typedef struct wf_hasher {
     const weft_type *const *left_out; /* resources, in a list as a desc has them; or NULL */
     uint64_t hash;
     WF_VEC(unsigned char) block;
-    uint64_t gathered[WF_GATHERED]; /* small numbers, which are hashed together */
     uint32_t gathered_count;
+    uint64_t gathered[WF_GATHERED]; /* small numbers, which are hashed together */
 } wf_hasher;
+
+/* Zeroing `gathered` would be a large part of hashing a small world. */
+static inline void wf_hasher_begin(wf_hasher *h, const wf_env *env, const char *call) {
+    memset(h, 0, offsetof(wf_hasher, gathered));
+    h->env = env, h->call = call;
+}
 
 void wf_hasher_add(wf_hasher *h, uint64_t number);
 void wf_hasher_add_words(wf_hasher *h, const uint64_t *words, size_t count);

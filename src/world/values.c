@@ -15,7 +15,8 @@ weft_result weft_values_hash(const weft_world *w, const weft_type *handle, const
     wf_type *type;
     WF_TRY(resolve_values(w, __func__, handle, count && !values, &type));
     if (!hash) return wf_null(&w->env, __func__, "the place for the hash");
-    wf_hasher hasher = {.env = &w->env, .call = __func__};
+    wf_hasher hasher;
+    wf_hasher_begin(&hasher, &w->env, __func__);
     wf_hasher_add(&hasher, count);
     weft_result result = wf_hasher_add_structs(&hasher, type, values, count);
     uint64_t whole = wf_hasher_end(&hasher);
