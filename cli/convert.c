@@ -20,6 +20,10 @@ int run_convert(tool *t) {
     const char *path = t->arguments.operands[1];
     weft_bytes json = {0};
     if (!read_inputs(t, 1) || !require_documents(t, 1)) return STATUS_ERROR;
+    if (in->is_recording && strcmp(path, in->path) == 0) {
+        complain(path, "the keyframe would replace its own recording; name another file");
+        return STATUS_ERROR;
+    }
     if (has_json_extension(path) && !convert_to_json(t, in, &json)) return STATUS_ERROR;
     bool is_written = write_output(t, path, json.data ? json : in->save);
     weft_bytes_free(t->world, &json);

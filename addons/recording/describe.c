@@ -7,11 +7,17 @@ weft_steps weft_recording_steps(const weft_recording *r) {
 
 weft_recording_info weft_recording_describe(const weft_recording *r) {
     if (!r) return (weft_recording_info){0};
-    return (weft_recording_info){WEFT_RECORDING_VERSION,          r->keyframe_steps, r->timestep, r->inputs,
-                                 wf_timeline_bytes(&r->timeline), r->file_bytes,     r->is_cut,   r->stopped_by};
+    return (weft_recording_info){.version = WEFT_RECORDING_VERSION,
+                                 .keyframe_steps = r->keyframe_steps,
+                                 .timestep = r->timestep,
+                                 .inputs = r->inputs,
+                                 .bytes = wf_timeline_bytes(&r->timeline),
+                                 .file_bytes = r->file_bytes,
+                                 .is_cut = r->is_cut,
+                                 .stopped_by = *r->stop.message ? r->stop.message : NULL};
 }
 
-bool weft_recording_step_at(const weft_recording *r, uint64_t step, weft_step_info *info) {
+bool weft_recording_describe_step(const weft_recording *r, uint64_t step, weft_step_info *info) {
     if (!r || !info || !wf_timeline_has(&r->timeline, step)) return false;
     const wf_step *recorded = wf_timeline_at(&r->timeline, step);
     bool is_being_packed = r->packing.save.data && r->packing.step == step;
@@ -67,7 +73,7 @@ static weft_result give_save(weft_recording *r, const char *call, uint64_t step,
     if (!result) result = unpack(r, step, save);
     if (result) weft_bytes_free(r->w, save);
     r->call = outer_call;
-    r->is_in_step_hook = was_in_step_hook && !r->stopped_by;
+    r->is_in_step_hook = was_in_step_hook;
     return result;
 }
 
@@ -75,6 +81,6 @@ weft_result weft_recording_keyframe(weft_recording *r, uint64_t step, weft_bytes
     return give_save(r, __func__, step, save, unpack_keyframe);
 }
 
-weft_result weft_recording_inputs(weft_recording *r, uint64_t step, weft_bytes *save) {
+weft_result weft_recording_step_inputs(weft_recording *r, uint64_t step, weft_bytes *save) {
     return give_save(r, __func__, step, save, unpack_inputs);
 }

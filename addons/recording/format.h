@@ -13,7 +13,8 @@ typedef enum wf_record_kind {
     WF_RECORD_KEYFRAME,
     WF_RECORD_INPUTS,
     WF_RECORD_PATCH,
-    WF_RECORD_HASH
+    WF_RECORD_HASH,
+    WF_RECORD_STOP
 } wf_record_kind;
 
 enum {
@@ -27,7 +28,8 @@ enum {
     WF_KEYFRAME_FIXED_BYTES = 16,
     WF_MOST_KEYFRAME_BYTES = 1 << 30, /* packed or not */
     WF_MOST_PACKING = 256,            /* so that a small file cannot claim much memory */
-    WF_RUN_FIXED_BYTES = 8
+    WF_RUN_FIXED_BYTES = 8,
+    WF_MOST_STOP_BYTES = 511
 };
 
 /* What comes before a record's body. */

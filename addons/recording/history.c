@@ -115,9 +115,12 @@ static const char *find_problem(const weft_history_desc *desc, const weft_type_i
 
 weft_result weft_recording_history(weft_recording *r, const weft_history_desc *desc) {
     if (!r) return WEFT_ERROR_ARGUMENT;
-    if (!desc || !desc->type || !desc->type->name || !desc->visit)
+    if (!desc || !desc->visit)
         return wf_recording_refuse(r, __func__, WEFT_ERROR_ARGUMENT,
-                                   "the desc, its type or its `visit` is NULL; pass a valid one");
+                                   "the desc or its `visit` is NULL; pass a valid one");
+    if (!desc->type || !desc->type->name)
+        return wf_recording_refuse(r, __func__, WEFT_ERROR_ARGUMENT,
+                                   "the type is NULL, as weft_type_find gives for an unknown name; pass a valid one");
     weft_result code;
     const char *problem = find_problem(desc, weft_type_describe(r->w, desc->type), &code);
     if (problem) {

@@ -27,7 +27,8 @@ weft_result wf_recording_pack(weft_recording *r, weft_bytes *save, uint64_t step
         return wf_recording_fail(r, WEFT_ERROR_LIMIT,
                                  "the world's save takes about 1 GiB or more; record a smaller one");
     WF_TRY(wf_recording_allocate(r, &p->body, room));
-    *p = (wf_packing){*save, p->body, .step = step, .hash = hash, .is_change = is_change, .task = {.run = pack_save, .ctx = p}};
+    *p = (wf_packing){
+        *save, p->body, .step = step, .hash = hash, .is_change = is_change, .task = {.run = pack_save, .ctx = p}};
     *save = (weft_bytes){0};
     wf_recording_task_start(&p->task);
     return WEFT_OK;

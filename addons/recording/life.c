@@ -3,11 +3,23 @@
 
 #include <stdarg.h>
 
+static weft_result finish(weft_recording *r) {
+    r->is_closing = true;
+    wf_recording_settle(r);
+    FILE *file = r->file;
+    r->file = NULL;
+    r->is_in_step_hook = true;
+    if (file && !wf_recording_os_close(file) && r->is_started && !r->stop.code)
+        (void)wf_recording_fail(r, WEFT_ERROR_IO, "cannot finish %.250s: %s; check the free space", r->path->bytes,
+                                wf_recording_os_reason());
+    wf_recording_tell_of_stop(r);
+    return r->stop.code;
+}
+
 static void free_recording(void *attachment) {
     weft_recording *r = attachment;
     wf_timeline *t = &r->timeline;
-    wf_recording_settle(r);
-    if (r->file) (void)wf_recording_os_close(r->file);
+    if (!r->is_closing) (void)finish(r);
     wf_recording_drop_waypoints(r, 0);
     wf_recording_unfollow(r, &r->followed[0]);
     wf_recording_unfollow(r, &r->followed[1]);
@@ -30,21 +42,22 @@ weft_recording *wf_recording_create(weft_world *w, const char *call, const char 
     return r;
 }
 
+/* Only the world knows whether a jump has left the step hook: until then, it refuses to install another. */
+static bool is_recording_step(weft_recording *r) {
+    if (!r->is_in_step_hook) return false;
+    weft_catch caught;
+    weft_catch_begin(r->w, &caught);
+    (void)weft_step_hooks_set(r->w, &(weft_step_hooks){0});
+    return weft_catch_end(&caught) == WEFT_ERROR_STATE;
+}
+
 weft_result weft_recording_close(weft_recording *r) {
-    if (!r) return WEFT_OK;
-    if (!weft_may_set_up(r->w) || weft_is_replaying(r->w))
+    if (!r || r->is_closing) return WEFT_OK;
+    if (!weft_may_set_up(r->w) || weft_is_replaying(r->w) || is_recording_step(r))
         return wf_recording_refuse(r, __func__, WEFT_ERROR_STATE,
-                                   "a job, a hook or a replay is running; call it afterwards");
+                                   "a job, a hook, a replay or a keyframe's save is running; call it afterwards");
     if (r->is_started) WF_TRY(weft_step_hooks_set(r->w, NULL));
-    wf_recording_settle(r);
-    r->call = __func__;
-    r->is_in_step_hook = false;
-    FILE *file = r->file;
-    r->file = NULL;
-    weft_result result = r->stopped_by;
-    if (file && !wf_recording_os_close(file) && r->is_started && !result)
-        result = wf_recording_fail(r, WEFT_ERROR_IO, "cannot finish %.250s: %s; check the free space", r->path->bytes,
-                                   wf_recording_os_reason());
+    weft_result result = finish(r);
     weft_attachment_release(r);
     return result;
 }
@@ -60,11 +73,21 @@ weft_result wf_recording_fail(weft_recording *r, weft_result code, const char *f
     /* NOLINTNEXTLINE(clang-analyzer-valist.Uninitialized) */
     (void)vsnprintf(message + used, sizeof message - (size_t)used, format, arguments);
     va_end(arguments);
-    if (stops) r->stopped_by = code;
-    r->is_in_step_hook = false;
-    if (!stops || !r->on_stop.report) return weft_world_report(r->w, code, WEFT_NONE, message);
-    r->on_stop.report(&(weft_error){.code = code, .message = message, .step = step}, r->on_stop.ctx);
+    if (!stops) return weft_world_report(r->w, code, WEFT_NONE, message);
+    if (r->stop.code) return code;
+    weft_error_keep(&(weft_error){.code = code, .message = message, .step = step}, &r->stop);
+    (void)wf_recording_write(r, WF_RECORD_STOP, 0, message, strlen(message));
     return code;
+}
+
+void wf_recording_tell_of_stop(weft_recording *r) {
+    if (!r->stop.code || r->has_told_of_stop) return;
+    r->has_told_of_stop = true;
+    weft_kept_error stop = r->stop;
+    if (r->on_stop.report)
+        r->on_stop.report(&(weft_error){.code = stop.code, .message = stop.message, .step = stop.step}, r->on_stop.ctx);
+    else
+        (void)weft_world_report(r->w, stop.code, WEFT_NONE, stop.message);
 }
 
 weft_result wf_recording_refuse(const weft_recording *r, const char *call, weft_result code, const char *problem) {

@@ -119,18 +119,28 @@ static weft_result read_hash(reader *in) {
     return WEFT_OK;
 }
 
+static weft_result read_stop(reader *in) {
+    char *message = in->r->stop.message;
+    _Static_assert(WF_MOST_STOP_BYTES == sizeof in->r->stop.message - 1, "the format has room for any message");
+    WF_TRY(read_small_body(in));
+    memcpy(message, in->r->unpacked.data, in->head.size);
+    return *message && strlen(message) == in->head.size ? WEFT_OK : refuse_record(in, "has no text");
+}
+
 typedef struct record_form {
     weft_result (*read)(reader *in);
     uint32_t most_bytes;
+    uint64_t last_step;
 } record_form;
 
 static const record_form forms[] = {
-    [WF_RECORD_SETUP] = {read_setup, WF_MOST_SETUP_BYTES},
-    [WF_RECORD_CHANGE] = {read_keyframe, WF_MOST_KEYFRAME_BYTES},
-    [WF_RECORD_KEYFRAME] = {read_keyframe, WF_MOST_KEYFRAME_BYTES},
-    [WF_RECORD_INPUTS] = {read_inputs, WEFT_MAX_INPUT_BYTES},
-    [WF_RECORD_PATCH] = {read_inputs, WEFT_MAX_INPUT_BYTES},
-    [WF_RECORD_HASH] = {read_hash, sizeof(uint64_t)},
+    [WF_RECORD_SETUP] = {read_setup, WF_MOST_SETUP_BYTES, 0},
+    [WF_RECORD_CHANGE] = {read_keyframe, WF_MOST_KEYFRAME_BYTES, WF_LAST_STEP},
+    [WF_RECORD_KEYFRAME] = {read_keyframe, WF_MOST_KEYFRAME_BYTES, WF_LAST_STEP},
+    [WF_RECORD_INPUTS] = {read_inputs, WEFT_MAX_INPUT_BYTES, WF_LAST_STEP},
+    [WF_RECORD_PATCH] = {read_inputs, WEFT_MAX_INPUT_BYTES, WF_LAST_STEP},
+    [WF_RECORD_HASH] = {read_hash, sizeof(uint64_t), WF_LAST_STEP},
+    [WF_RECORD_STOP] = {read_stop, WF_MOST_STOP_BYTES, 0},
 };
 
 /* A head has a checksum of its own, which is what tells a file that was cut short from one whose sizes are damaged. */
@@ -142,9 +152,10 @@ static weft_result read_record(reader *in) {
     if (r->is_cut) return WEFT_OK;
     WF_TRY(wf_recording_read(r, bytes, sizeof bytes));
     if (!wf_recording_head_decode(bytes, in->offset, &in->head)) return refuse_record(in, "fails its checksum");
-    if (!head->kind || head->kind >= sizeof forms / sizeof *forms || (head->kind == WF_RECORD_SETUP) != !r->setup)
+    if (!head->kind || head->kind >= sizeof forms / sizeof *forms || (head->kind == WF_RECORD_SETUP) != !r->setup ||
+        *r->stop.message)
         return refuse_record(in, "is of a kind that cannot stand there");
-    if (head->size > forms[head->kind].most_bytes || head->step > WF_LAST_STEP)
+    if (head->size > forms[head->kind].most_bytes || head->step > forms[head->kind].last_step)
         return refuse_record(in, "claims a size or a step past the limit");
     r->is_cut = r->file_bytes - in->offset - sizeof bytes < head->size;
     if (r->is_cut) return WEFT_OK;

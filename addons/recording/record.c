@@ -11,6 +11,26 @@ enum {
 
 static const char attachment_name[] = "weft.recording";
 
+static const char *without_call(const char *message) {
+    const char *cause = strstr(message, ": ");
+    return cause ? cause + strlen(": ") : message;
+}
+
+/* Reports what a catch took as the recording's own error. */
+static weft_result pass_on(weft_recording *r, weft_catch *caught) {
+    if (!weft_catch_end(caught)) return WEFT_OK;
+    return wf_recording_fail(r, caught->error.code, "%s", without_call(caught->error.message));
+}
+
+static weft_result check_recordable(weft_recording *r) {
+    weft_catch caught;
+    weft_catch_begin(r->w, &caught);
+    (void)weft_replay_check_types(r->w);
+    WF_TRY(pass_on(r, &caught));
+    if (weft_world_time(r->w).step < WF_LAST_STEP) return WEFT_OK;
+    return wf_recording_fail(r, WEFT_ERROR_LIMIT, "the world is past step 2^62; load one whose clock is sound");
+}
+
 /* ---- Keyframes ---- */
 
 static weft_result store_packed(weft_recording *r) {
@@ -24,13 +44,13 @@ static weft_result store_packed(weft_recording *r) {
     wf_step *step = wf_timeline_at(&r->timeline, p->step);
     *(p->is_change ? &step->change : &step->keyframe) = body;
     if (!p->is_change) r->added_at_keyframe += body->size;
-    if (!p->is_change && !r->stopped_by)
+    if (!p->is_change && !r->stop.code)
         WF_TRY(wf_recording_write(r, WF_RECORD_KEYFRAME, p->step, body->bytes, body->size));
     return WEFT_OK;
 }
 
 void wf_recording_settle(weft_recording *r) {
-    r->is_in_step_hook = !r->stopped_by;
+    r->is_in_step_hook = true;
     (void)store_packed(r);
     r->is_in_step_hook = false;
     wf_recording_drop_packing(r);
@@ -40,6 +60,7 @@ void wf_recording_settle(weft_recording *r) {
 static weft_result record_change(weft_recording *r, uint64_t step) {
     uint64_t hash;
     wf_body *body;
+    WF_TRY(check_recordable(r));
     WF_TRY(store_packed(r));
     WF_TRY(wf_recording_save(r, &r->unpacked));
     WF_TRY(wf_recording_hash(r, &hash));
@@ -72,6 +93,7 @@ static weft_result compare_with_step(weft_recording *r, uint64_t step, bool *is_
         *is_same = number == r->stamp;
     }
     if (*is_same || !recorded->has_hash) return WEFT_OK;
+    WF_TRY(check_recordable(r));
     WF_TRY(wf_recording_hash(r, &number));
     *is_same = number == recorded->hash;
     return WEFT_OK;
@@ -134,26 +156,6 @@ static weft_result record_inputs(weft_recording *r, uint64_t step) {
 
 /* ---- Steps ---- */
 
-static const char *without_call(const char *message) {
-    const char *cause = strstr(message, ": ");
-    return cause ? cause + strlen(": ") : message;
-}
-
-/* Reports what a catch took as the recording's own error. */
-static weft_result pass_on(weft_recording *r, weft_catch *caught) {
-    if (!weft_catch_end(caught)) return WEFT_OK;
-    return wf_recording_fail(r, caught->error.code, "%s", without_call(caught->error.message));
-}
-
-static weft_result check_recordable(weft_recording *r) {
-    weft_catch caught;
-    weft_catch_begin(r->w, &caught);
-    (void)weft_replay_check(r->w);
-    WF_TRY(pass_on(r, &caught));
-    if (weft_world_time(r->w).step < WF_LAST_STEP) return WEFT_OK;
-    return wf_recording_fail(r, WEFT_ERROR_LIMIT, "the world is past step 2^62; load one whose clock is sound");
-}
-
 static weft_result record_start_of_step(weft_recording *r, uint64_t step) {
     const wf_packing *p = &r->packing;
     bool is_same;
@@ -161,7 +163,6 @@ static weft_result record_start_of_step(weft_recording *r, uint64_t step) {
     r->sought = WEFT_NEVER;
     WF_TRY(compare_with_step(r, step, &is_same));
     r->stamped_step = WEFT_NEVER;
-    if (!is_same) WF_TRY(check_recordable(r));
     if (p->save.data && wf_timeline_has(&r->timeline, step) && p->step + p->is_change > step) {
         wf_recording_cut(&r->timeline, step);
         wf_recording_drop_packing(r);
@@ -187,19 +188,21 @@ static weft_result record_end_of_step(weft_recording *r, uint64_t step) {
     WF_TRY(wf_recording_write(r, WF_RECORD_HASH, step, hash, sizeof hash));
     WF_TRY(take_stamp(r, step));
     if (wf_recording_task_is_done(&r->packing.task)) WF_TRY(store_packed(r));
-    wf_recording_trim(t, r->max_bytes);
+    if (wf_recording_trim(t, r->max_bytes)) r->restarted_at = t->first;
     bool is_due = step % r->keyframe_steps == 0 || t->added > r->added_at_keyframe + r->max_bytes / KEYFRAMES_IN_BUDGET;
     return is_due ? record_keyframe(r, step) : WEFT_OK;
 }
 
 static void run_step_hook(weft_recording *r, weft_result (*record)(weft_recording *r, uint64_t step)) {
-    if (!r->timeline.count || r->stopped_by || weft_world_failed(r->w)) return;
-    r->is_in_step_hook = true;
-    weft_result result = record(r, weft_world_time(r->w).step);
-    if (result && !r->stopped_by)
-        (void)wf_recording_fail(r, result, "%s", without_call(weft_last_error(r->w)->message));
+    if (r->timeline.count && !r->stop.code && !weft_world_failed(r->w)) {
+        r->is_in_step_hook = true;
+        weft_result result = record(r, weft_world_time(r->w).step);
+        if (result && !r->stop.code)
+            (void)wf_recording_fail(r, result, "%s", without_call(weft_last_error(r->w)->message));
+        weft_bytes_free(r->w, &r->unpacked);
+    }
     r->is_in_step_hook = false;
-    weft_bytes_free(r->w, &r->unpacked);
+    wf_recording_tell_of_stop(r);
 }
 
 static void before_step(weft_world *w, void *r) { (void)w, run_step_hook(r, record_start_of_step); }
@@ -208,8 +211,8 @@ static void after_step(weft_world *w, void *r) { (void)w, run_step_hook(r, recor
 /* ---- Starting ---- */
 
 static weft_result make_setup(weft_recording *r, const weft_recording_desc *desc) {
-    size_t size = WF_SETUP_FIXED_BYTES;
-    for (uint32_t i = 0; i < WEFT_MAX_TERMS && desc->inputs[i]; i++) {
+    size_t size = WF_SETUP_FIXED_BYTES, count = 0;
+    for (size_t i = 0; i < WEFT_MAX_TERMS && desc->inputs[i]; count = ++i) {
         const weft_type_info *info = weft_type_describe(r->w, desc->inputs[i]);
         if (!info || info->kind != WEFT_KIND_RESOURCE || info->transient)
             return wf_recording_fail(r, info ? WEFT_ERROR_ARGUMENT : WEFT_ERROR_MISSING,
@@ -229,7 +232,7 @@ static weft_result make_setup(weft_recording *r, const weft_recording_desc *desc
     memcpy(&bits, &timestep, sizeof bits);
     wf_recording_put(bytes, 8, bits);
     wf_recording_put(bytes + 8, 4, desc->keyframe_steps ? desc->keyframe_steps : DEFAULT_KEYFRAME_STEPS);
-    for (size_t i = 0, at = WF_SETUP_FIXED_BYTES; at < size; at += strlen(desc->inputs[i++]->name) + 1)
+    for (size_t i = 0, at = WF_SETUP_FIXED_BYTES; i < count; at += strlen(desc->inputs[i++]->name) + 1)
         memcpy(bytes + at, desc->inputs[i]->name, strlen(desc->inputs[i]->name) + 1);
     wf_body *setup = wf_recording_body(&r->timeline, bytes, (uint32_t)size, 0);
     return setup && wf_recording_set_up(r, setup) ? WEFT_OK : wf_recording_no_memory(r);
@@ -249,7 +252,6 @@ static weft_result start_recording(weft_recording *r, const weft_recording_desc 
     uint64_t step = weft_world_time(r->w).step;
     WF_TRY(hook_steps(r));
     WF_TRY(make_setup(r, desc));
-    WF_TRY(check_recordable(r));
     if (!wf_recording_reserve_step(&r->timeline)) return wf_recording_no_memory(r);
     WF_TRY(record_change(r, step));
     WF_TRY(take_stamp(r, step));

@@ -64,6 +64,7 @@ struct weft_recording {
     wf_body *whole_inputs, *latest_inputs; /* in the order of the file */
 
     FILE *file;
+    bool has_write_failed; /* so the file may end anywhere */
     wf_body *path;
     uint64_t file_bytes;
     bool is_cut;
@@ -72,8 +73,10 @@ struct weft_recording {
     bool is_started, unmarked_writes;
     size_t max_bytes;
     weft_error_handler on_stop;
-    bool is_in_step_hook;
-    weft_result stopped_by;
+    bool is_in_step_hook; /* an error stops the recording. It stays set after a jump out of the hook. */
+    bool is_closing;
+    weft_kept_error stop; /* of one that was opened, only the message is set */
+    bool has_told_of_stop;
     uint64_t stamp, stamped_step; /* the world equals that step while it has this stamp */
     uint64_t restarted_at;        /* where the timeline began anew, and the file's may not have */
     uint64_t added_at_keyframe;
@@ -94,11 +97,14 @@ struct weft_recording {
 /* NULL after an error. */
 weft_recording *wf_recording_create(weft_world *w, const char *call, const char *name, weft_recording_host host);
 
-/* Reports an error under the call in progress. In a step hook it stops the recording. */
+/* Reports an error under the call in progress. In a step hook it stops the recording instead. */
 WF_RECORDING_PRINTF weft_result wf_recording_fail(weft_recording *r, weft_result code, const char *format, ...);
 weft_result wf_recording_no_memory(weft_recording *r);
 
-/* The same for a call that has not begun, and so may have been made from inside another. */
+/* Reports the error that has stopped it, if nobody has heard of that. The recording may be closed when this returns. */
+void wf_recording_tell_of_stop(weft_recording *r);
+
+/* Reports an error for a call that has not begun, and so may have been made from inside another. */
 weft_result wf_recording_refuse(const weft_recording *r, const char *call, weft_result code, const char *problem);
 
 /* Gives zeroed or used bytes the size, or frees them and reports why not. */

@@ -20,12 +20,13 @@ static weft_result scan_steps(weft_recording *r, scanner *s) {
     WF_TRY(wf_recording_go_to(r, step));
     s->has_begun = true;
     WF_TRY(weft_replay_look(r->w));
+    if (step == last) return WEFT_OK;
     for (; step < last && !s->is_over; step++) {
         WF_TRY(wf_recording_prepare_step(r, step));
         WF_TRY(weft_replay_look(r->w));
         if (!s->is_over) WF_TRY(wf_recording_replay_step(r, step, &s->is_over));
     }
-    return WEFT_OK;
+    return weft_replay_look(r->w);
 }
 
 weft_result wf_recording_scan(weft_recording *r, const char *call, const weft_scan_desc *desc) {

@@ -34,8 +34,9 @@ weft_result wf_recording_prepare_step(weft_recording *r, uint64_t step) {
 static weft_result refuse_difference(weft_recording *r, uint64_t step) {
     double timestep = weft_world_time(r->w).timestep;
     char why[WEFT_MAX_MESSAGE] =
-        "; replay with the same systems, prefabs and enabled phases, and keep all that fixed systems read in "
-        "the world or among the inputs";
+        "; replay with the same systems, prefabs and enabled phases, keep all that fixed systems read in the world or "
+        "among the inputs, which weft_sync_test checks, and set unmarked_writes if the game writes between steps "
+        "through a pointer that it kept or got for reading";
     if (r->misloaded != WEFT_NEVER)
         (void)snprintf(why, sizeof why,
                        ", as step %" PRIu64

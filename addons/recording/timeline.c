@@ -95,9 +95,21 @@ static size_t bytes_with_next_step(const wf_timeline *t) {
     return wf_timeline_bytes(t) + (t->count == t->capacity ? t->capacity * sizeof *t->ring : 0);
 }
 
-void wf_recording_trim(wf_timeline *t, size_t most) {
+static void begin_at_change(wf_timeline *t, uint64_t step) {
+    wf_step *first = wf_timeline_at(t, step);
+    wf_keyframe_head head;
+    forget_before(t, step);
+    (void)wf_recording_keyframe_decode(first->change->bytes, first->change->size, &head);
+    *first = (wf_step){.hash = head.hash, .keyframe = first->change, .inputs = first->inputs, .has_hash = true};
+}
+
+bool wf_recording_trim(wf_timeline *t, size_t most) {
     for (uint64_t step = t->first + 1; bytes_with_next_step(t) > most && wf_timeline_has(t, step); step++)
         if (wf_timeline_at(t, step)->keyframe) forget_before(t, step);
+    uint64_t first = t->first;
+    for (uint64_t step = first + 1; bytes_with_next_step(t) > most && wf_timeline_has(t, step); step++)
+        if (wf_timeline_at(t, step)->change) begin_at_change(t, step);
+    return t->first != first;
 }
 
 void wf_recording_free_timeline(wf_timeline *t) {

@@ -59,8 +59,9 @@ void wf_recording_add_step(wf_timeline *t, wf_body *inputs);
 /* Makes a step the last, and forgets what led on from it. */
 void wf_recording_cut(wf_timeline *t, uint64_t step);
 
-/* Forgets the oldest steps, a keyframe at a time, while it takes more than `most` bytes and has a later keyframe. */
-void wf_recording_trim(wf_timeline *t, size_t most);
+/* Forgets the oldest steps, a keyframe at a time, while it takes more than `most` bytes and has a later keyframe.
+ * For want of another it ends at a change, which becomes its step's keyframe, and then gives true. */
+bool wf_recording_trim(wf_timeline *t, size_t most);
 
 void wf_recording_free_timeline(wf_timeline *t);
 

@@ -35,14 +35,21 @@ static void show_keyframes(const weft_recording *recording, uint32_t interval, u
     putchar('\n');
 }
 
-static void show_ending(const weft_recording *recording, bool is_cut) {
+static void show_ending(const weft_recording *recording, const weft_recording_info *info) {
     uint64_t last = weft_recording_steps(recording).last;
-    printf("file:      %s\n", is_cut ? "cut short, in the middle of a record" : "whole");
+    printf("file:      %s\n", info->is_cut ? "cut short, in the middle of a record" : "whole");
     printf("last step: %" PRIu64 " ", last);
     if (step_at(recording, last).has_hash)
         puts("ended");
+    else if (info->stopped_by)
+        puts("has no hash");
     else
-        printf("never ended: the game crashed or was killed in it%s\n", is_cut ? ", or the cut took its end" : "");
+        printf("never ended: the game crashed or was killed in it, or %s\n",
+               info->is_cut ? "the cut took its end" : "the disk was full");
+    if (!info->stopped_by) return;
+    fputs("stopped:   ", stdout);
+    show_text(stdout, info->stopped_by);
+    putchar('\n');
 }
 
 int run_recording_info(tool *t) {
@@ -62,6 +69,6 @@ int run_recording_info(tool *t) {
     printf("timestep:  %g seconds, %g a second\n", info.timestep, 1 / info.timestep);
     show_inputs(&info, in->document);
     show_keyframes(recording, info.keyframe_steps, t->arguments.limit);
-    show_ending(recording, info.is_cut);
+    show_ending(recording, &info);
     return STATUS_OK;
 }

@@ -24,7 +24,7 @@ weft_recording *open_recording(tool *t, const input *in) {
 
 weft_step_info step_at(const weft_recording *recording, uint64_t step) {
     weft_step_info info;
-    return weft_recording_step_at(recording, step, &info) ? info : (weft_step_info){0};
+    return weft_recording_describe_step(recording, step, &info) ? info : (weft_step_info){0};
 }
 
 bool read_keyframe(tool *t, input *in, weft_recording *recording, uint64_t step) {
@@ -38,7 +38,7 @@ bool read_keyframe(tool *t, input *in, weft_recording *recording, uint64_t step)
 bool read_step_inputs(tool *t, input *in, weft_recording *recording, uint64_t step) {
     empty_input(t, in);
     t->path = in->path;
-    return weft_recording_inputs(recording, step, &in->save) == WEFT_OK;
+    return weft_recording_step_inputs(recording, step, &in->save) == WEFT_OK;
 }
 
 static void show_nearest_keyframes(const weft_recording *recording, uint64_t step) {

@@ -47,7 +47,7 @@ const char *past_advance(Past *past, uint32_t steps) {
 /* Pausing is a change between steps, so the recording knows where a pause began. */
 static uint64_t step_before_pause(const Past *past, uint64_t step) {
     weft_step_info info;
-    while (weft_recording_step_at(past->recording, step - 1, &info)) {
+    while (weft_recording_describe_step(past->recording, step - 1, &info)) {
         step--;
         if (info.was_changed) break;
     }

@@ -42,15 +42,16 @@ typedef struct weft_recording_desc {
     /** The game may write between steps through a pointer that it got earlier, or for reading. To notice that, each
      *  step is hashed twice. */
     bool unmarked_writes WEFT_ZERO_;
-    weft_error_handler on_stop
-        WEFT_ZERO_; /**< Gets the error that stops the recording. Default: the world's handler. */
+    /** Gets the error that stops the recording, from a step or the close, in place of the world's handler. It may close
+     *  the recording. */
+    weft_error_handler on_stop WEFT_ZERO_;
     weft_recording_host host WEFT_ZERO_;
 } weft_recording_desc;
 
 /** Records every fixed step from now on; a NULL desc takes every default. A step that follows a seek, a restore or a
  *  load replaces the recorded steps after it, or all of them if its number is not among them.
  *
- *  Gives NULL where a save is refused, for a type that weft_replay_check reports, if the world is being recorded
+ *  Gives NULL where a save is refused, for a type that weft_replay_check_types reports, if the world is being recorded
  *  already, and if the file cannot be written. If one of those comes about later, such as a full disk, the recording
  *  reports it once and stops, and keeps what it has. The step goes on, and does not fail. */
 WEFT_API weft_recording *weft_recording_start(weft_world *w, const weft_recording_desc *desc);
@@ -72,14 +73,15 @@ WEFT_API weft_recording *weft_recording_open_with(weft_world *w, const char *pat
                                                   const weft_recording_open_desc *desc);
 
 /** Finishes the file and frees the recording, and returns the error that stopped it, if one did. Optional: the world's
- *  end does the same. NULL does nothing. Refused, with nothing freed, in a job, a hook or a replay. */
+ *  end does the same. NULL does nothing. Refused, with nothing freed, in a job, a hook, a replay or a keyframe's
+ *  save. */
 WEFT_API weft_result weft_recording_close(weft_recording *recording);
 
 /** False if no file that starts with these bytes is a recording. */
 WEFT_API bool weft_may_be_recording(const void *start, size_t size);
 
 typedef struct weft_steps {
-    uint64_t first WEFT_ZERO_, last WEFT_ZERO_;
+    uint64_t first, last;
 } weft_steps;
 
 /** The steps that it has. Both can be sought. After a crash, seeking the last runs the step that crashed. */
@@ -110,10 +112,11 @@ typedef struct weft_scan_desc {
     weft_steps steps WEFT_ZERO_;
 } weft_scan_desc;
 
-/** Replays steps and shows `visit` the world as it is at the start, before each step once the inputs are set, and after
- *  each system. It then leaves the world as it found it, with its local components and its entities' observers, though
- *  a pointer into it is no longer good. Meanwhile queries and the world's observers hear of each load and step, and of
- *  the world's return as `set_aside` in weft_replay_desc describes. A step that differs is an error, as in a seek. */
+/** Replays steps and shows `visit` the world as it is at the start, before each step once the inputs are set, after
+ *  each system, and at the end. It then leaves the world as it found it, with its local components and its entities'
+ * observers, though a pointer into it is no longer good. Meanwhile queries and the world's observers hear of each load
+ * and step, and of the world's return as `set_aside` in weft_replay_desc describes. A step that differs is an error, as
+ * in a seek. */
 WEFT_API weft_result weft_recording_scan(weft_recording *recording, const weft_scan_desc *desc);
 
 typedef struct weft_history_desc {
@@ -137,7 +140,7 @@ typedef struct weft_find_desc {
 } weft_find_desc;
 
 /** A scan for the first moment after which the test holds. `found->step` is WEFT_NEVER if there is none, or on failure.
- *  The system's name lasts as long as the world. */
+ *  A test that holds from the start gives the first step and no system. A system's name lasts as long as the world. */
 WEFT_API weft_result weft_recording_find(weft_recording *recording, const weft_find_desc *desc, weft_moment *found);
 
 typedef struct weft_recording_info {
@@ -147,7 +150,7 @@ typedef struct weft_recording_info {
     size_t bytes;                   /**< That its steps and keyframes take in memory. */
     uint64_t file_bytes;            /**< 0 without a file. */
     bool is_cut;                    /**< The file that was opened ends in the middle of a record. */
-    weft_result stopped_by;         /**< WEFT_OK unless an error has stopped it. */
+    const char *stopped_by;         /**< The message of the error that stopped it, or NULL. A file keeps that too. */
 } weft_recording_info;
 
 WEFT_API weft_recording_info weft_recording_describe(const weft_recording *recording);
@@ -160,7 +163,7 @@ typedef struct weft_step_info {
 } weft_step_info;
 
 /** Describes a step. False, with no error, if the recording does not have it. */
-WEFT_API bool weft_recording_step_at(const weft_recording *recording, uint64_t step, weft_step_info *info);
+WEFT_API bool weft_recording_describe_step(const weft_recording *recording, uint64_t step, weft_step_info *info);
 
 /** A step's keyframe, which is an ordinary save that the caller returns with weft_bytes_free. Where there is only one
  *  that a change forced, it has that change and the next inputs. WEFT_ERROR_MISSING names the nearest. */
@@ -168,7 +171,7 @@ WEFT_API weft_result weft_recording_keyframe(weft_recording *recording, uint64_t
 
 /** The inputs that were set at a step, for the next, as weft_resources_save gave them. With no inputs they are no
  *  bytes. The last step has none, which is WEFT_ERROR_MISSING. */
-WEFT_API weft_result weft_recording_inputs(weft_recording *recording, uint64_t step, weft_bytes *save);
+WEFT_API weft_result weft_recording_step_inputs(weft_recording *recording, uint64_t step, weft_bytes *save);
 
 WEFT_END_
 

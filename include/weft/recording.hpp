@@ -119,8 +119,9 @@ class recording {
     bool close() {
         if (!raw()) return true;
         detail::guard checking(link_.raw);
-        const bool was_whole = info().stopped_by == WEFT_OK;
-        owner_.reset();
+        const bool is_refused = !weft_may_set_up(link_.raw) || is_replaying();
+        const bool was_whole = weft_recording_close(raw()) == WEFT_OK;
+        if (!is_refused) owner_.disown();
         return checking.pass(was_whole);
     }
 

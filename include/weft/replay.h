@@ -16,7 +16,7 @@ typedef struct weft_step_hooks {
 } weft_step_hooks;
 
 /** Installs hooks around each fixed step that is not replayed; NULL removes them. A world has one pair, and a second is
- *  WEFT_ERROR_CONFLICT. Refused in a job, a hook, a replay and the step hooks themselves. */
+ *  WEFT_ERROR_CONFLICT. Refused in a job, a hook and a replay. The step hooks themselves may only remove them. */
 WEFT_API weft_result weft_step_hooks_set(weft_world *w, const weft_step_hooks *hooks);
 
 /** weft_world_hash as if these resources were not set. Here and below, such a list ends at its first NULL or after
@@ -36,14 +36,16 @@ WEFT_API weft_result weft_resources_save(weft_world *w, const weft_type *const *
 WEFT_API weft_result weft_resources_load(weft_world *w, const weft_type *const *resources, const void *data,
                                          size_t size);
 
-/** Reports by name, as WEFT_ERROR_ARGUMENT, a type in use that a save and a load would not bring back: one with a
- *  `pointer` field and no save hooks, or a transient one that is neither local nor a resource. Refused in a job. */
-WEFT_API weft_result weft_replay_check(weft_world *w);
+/** Reports by name, as WEFT_ERROR_ARGUMENT, a type in use that a save and a load would not bring back: one that a
+ *  save refuses, one with a `pointer` field and no save hooks, or a transient one that is neither local nor a resource.
+ * Refused in a job. */
+WEFT_API weft_result weft_replay_check_types(weft_world *w);
 
 typedef struct weft_replay_desc {
     /** Sets the world aside and leaves it empty, for a load with `keep_frames`. The end of the replay puts it back as
-     *  it was, with its local components and its entities' observers. Queries hear of both as of a load, but for the
-     *  local components, and the end emits weft_on_after_load and then weft_on_after_restore. No inbox gets those. */
+     *  it was, with its local components, its entities' observers and its phases' switches. Queries hear of both as of
+     *  a load, and the end emits weft_on_after_load and then weft_on_after_restore. No inbox gets those, and a query
+     *  that names a local component hears nothing from the beginning to the end. */
     bool set_aside WEFT_ZERO_;
     /** Called after each system, once what it staged has been applied. Declared systems then run one by one. It may be
      *  called more than once for a run, and may only read. Once it gives false, no system runs until the end. */

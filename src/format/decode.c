@@ -215,6 +215,8 @@ static const char *flaw_at_start(const unsigned char *bytes, size_t size) {
         return size < WF_SAVE_HEADER_BYTES + WF_SAVE_CHECKSUM_BYTES ? "the save is truncated; use another copy" : NULL;
     if (size > strlen("\x89WEFT") && memcmp(bytes, WF_SAVE_MAGIC, strlen("\x89WEFT")) == 0)
         return "the save is damaged at its start, as by a transfer in text mode; copy it as a binary file";
+    if (size > strlen("\x89WREC") && memcmp(bytes, "\x89WREC", strlen("\x89WREC")) == 0)
+        return "this is a recording, and not a Weft save; open it with weft_recording_open";
     if (bytes[0] == '{') return "this is not a binary Weft save; if it is JSON, read it as JSON";
     return "this is not a Weft save; check the file's name";
 }

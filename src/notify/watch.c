@@ -19,10 +19,15 @@ static bool watches_too(const weft_world *w, const weft_query *query, const weft
     return next_watcher(w, other, &serial) == query;
 }
 
+/* Local components leave and return with the world, untold. So a query that names one hears of nothing meanwhile. */
+static bool is_set_aside(const weft_world *w, const weft_query *query) {
+    return query->terms.names_local && query->serial <= w->queries->serial_when_aside;
+}
+
 /* The caller holds the query. */
 static void call_with_rows(weft_world *w, const weft_query *query, weft_span_fn *callback, weft_archetype *archetype,
                            uint32_t first, uint32_t count) {
-    if (!callback || !count || query->destroyed) return;
+    if (!callback || !count || query->destroyed || is_set_aside(w, query)) return;
     weft_span span = wf_span(w, archetype, first, count);
     wf_callback begun = wf_callback_begin(w);
     callback(&span, query->desc.ctx);
@@ -31,7 +36,7 @@ static void call_with_rows(weft_world *w, const weft_query *query, weft_span_fn 
 
 static void call_with_archetype(weft_world *w, const weft_query *query, const weft_archetype *archetype) {
     weft_archetype_fn *callback = archetype->count ? query->desc.on_activated : query->desc.on_deactivated;
-    if (!callback) return;
+    if (!callback || is_set_aside(w, query)) return;
     bool sealed = wf_seal(&w->env);
     callback(archetype, query->desc.ctx);
     wf_unseal(&w->env, sealed);

@@ -21,6 +21,7 @@ typedef struct wf_queries {
     wf_archetypes awake;          /* in no order */
     int64_t credit;               /* matches that walks may pass before the next look for empty ones */
     uint64_t serial;              /* of the newest */
+    uint64_t serial_when_aside;   /* that, as it was when the world was set aside; 0 unless it is */
     weft_tracker *trackers;
     weft_shared_ any_is_wanted;
     bool unsettled; /* some query's matches are out of order */

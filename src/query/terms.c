@@ -56,6 +56,7 @@ static weft_result compile_types(const wf_store *store, const wf_env *env, const
         wf_source source = set ? WF_FROM_SET : type->info.enableable ? list->source : WF_FROM_COLUMN;
         terms->items[terms->selecting++] = (wf_term){type, WEFT_NONE, list->op, source, set};
         terms->by_set |= set != NULL;
+        terms->names_local |= set && type->traits & WF_LOCAL;
         terms->by_row |= source != WF_FROM_COLUMN;
     }
     return WEFT_OK;

@@ -34,6 +34,7 @@ typedef struct wf_terms {
     uint32_t selecting, changed;
     bool by_row;              /* some term may split an archetype */
     bool by_set;              /* and one of those names a sparse component, or has a reach: its bits need preparing */
+    bool names_local;         /* some term names a local component */
     WF_VEC(wf_reach) reaches; /* of the via terms in their order, and then of the sparse targets */
 } wf_terms;
 

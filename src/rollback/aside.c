@@ -26,17 +26,24 @@ static void free_aside(weft_world *w) {
     wf_delete(w->env.heap, aside);
     w->checkpoints->aside = NULL;
     w->upkeep->is_suspended = w->observers->posts_signals_to_nobody = false;
+    w->queries->serial_when_aside = 0;
 }
 
 static weft_result copy_aside(weft_world *w, const char *call) {
-    wf_aside *aside = w->checkpoints->aside;
     wf_transfer transfer = transfer_of(w, call);
-    if (!wf_vec_reserve(w->env.heap, &aside->observers, w->observers->on_entities) ||
-        !wf_locals_reserve(w->store, &aside->locals))
-        return wf_no_memory(&w->env, call);
-    WF_TRY(wf_store_reserve_save(&transfer));
-    wf_store_save(&transfer);
-    return transfer.result;
+    wf_errors_hold(&w->env);
+    w->env.skips_copies = w->env.skips_drops = WF_UNIQUE_VALUES;
+    weft_result result = wf_store_reserve_save(&transfer);
+    if (!result) wf_store_save(&transfer);
+    w->env.skips_copies = w->env.skips_drops = WF_NO_VALUES;
+    w->checkpoints->aside->unowned = WF_UNIQUE_VALUES;
+    return result ? result : transfer.result;
+}
+
+static bool holds_unique_values(const wf_store *store) {
+    for (uint32_t i = 0; i < store->types.all.count; i++)
+        if (!wf_can_duplicate(wf_store_type(store, i)) && wf_store_holds(store, wf_store_type(store, i))) return true;
+    return false;
 }
 
 static void forget_unique_resources(wf_store *store) {
@@ -47,28 +54,43 @@ static void forget_unique_resources(wf_store *store) {
     }
 }
 
+static void begin_leaving(weft_world *w) {
+    w->midway = true;
+    w->upkeep->is_suspended = w->observers->posts_signals_to_nobody = true;
+    w->queries->serial_when_aside = w->queries->serial;
+    wf_observers_list(w->observers, &w->checkpoints->aside->observers);
+    wf_locals_swap(w->store, &w->checkpoints->aside->locals);
+    wf_tell_all_removed(w);
+}
+
+static void stay(weft_world *w) {
+    wf_tell_all_added(w);
+    wf_locals_swap(w->store, &w->checkpoints->aside->locals);
+    w->midway = false;
+}
+
+/* A callback may free what a value owns, so one that is moved can only be taken afterwards. */
 weft_result wf_aside_take(weft_world *w, const char *call) {
     wf_aside *aside = w->checkpoints->aside = wf_new(w->env.heap, wf_aside);
     if (!aside) return wf_no_memory(&w->env, call);
     aside->unowned = WF_ALL_VALUES;
-    wf_errors_hold(&w->env);
-    w->env.skips_copies = w->env.skips_drops = WF_UNIQUE_VALUES;
+    if (!wf_vec_reserve(w->env.heap, &aside->observers, w->observers->on_entities) ||
+        !wf_locals_reserve(w->store, &aside->locals)) {
+        free_aside(w);
+        return wf_no_memory(&w->env, call);
+    }
+    bool tells_first = holds_unique_values(w->store);
+    if (tells_first) begin_leaving(w);
     weft_result result = copy_aside(w, call);
-    w->env.skips_copies = WF_NO_VALUES;
-    aside->unowned = WF_UNIQUE_VALUES;
+    if (result && tells_first) stay(w);
     if (result) free_aside(w);
     WF_TRY(wf_errors_release(&w->env, result));
-
-    w->midway = true;
-    w->upkeep->is_suspended = w->observers->posts_signals_to_nobody = true;
-    wf_observers_list(w->observers, &aside->observers);
-    wf_locals_swap(w->store, &aside->locals);
-    wf_tell_all_removed(w);
+    if (!tells_first) begin_leaving(w);
     wf_watchers_remember(w);
+    w->env.skips_drops = WF_UNIQUE_VALUES;
     wf_world_empty(w);
-    forget_unique_resources(w->store);
-    w->env.skips_drops = WF_NO_VALUES;
-    aside->unowned = WF_NO_VALUES;
+    if (tells_first) forget_unique_resources(w->store);
+    w->env.skips_drops = aside->unowned = WF_NO_VALUES;
     wf_tell_turned(w);
     w->midway = false;
     return WEFT_OK;

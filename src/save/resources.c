@@ -92,6 +92,7 @@ static void replace_resource(weft_world *w, const wf_type *type, const void *val
     if (!value) return;
     memcpy(pool->data, value, type->handle.size);
     pool->count = 1;
+    pool->stamp = w->head.tick;
 }
 
 weft_result weft_resources_load(weft_world *w, const weft_type *const *resources, const void *data, size_t size) {

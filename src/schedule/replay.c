@@ -13,7 +13,7 @@ static weft_result require_no_recorder_at_work(const weft_world *w, const char *
 
 weft_result weft_step_hooks_set(weft_world *w, const weft_step_hooks *hooks) {
     WF_TRY(wf_require(w, __func__, WF_FORBID_READERS));
-    WF_TRY(require_no_recorder_at_work(w, __func__));
+    if (hooks || w->schedule->replay.is_on) WF_TRY(require_no_recorder_at_work(w, __func__));
     weft_step_hooks *own = &w->schedule->step_hooks;
     if (hooks && (own->before || own->after))
         return wf_refuse(&w->env, WEFT_ERROR_CONFLICT, "%s: the world has step hooks already; remove those first",
@@ -75,15 +75,22 @@ void wf_look_after(weft_world *w, wf_scope scope, const wf_system *system) {
 
 /* ---- Beginning and ending ---- */
 
-/* A replay switches the groups that lead to a step on, and its end switches them back. */
-static void swap_switches(wf_schedule *schedule) {
-    WF_SWAP(bool, wf_phase_at(schedule, WEFT_PHASE_MAIN_GROUP)->off, schedule->replay.main_off);
-    WF_SWAP(bool, wf_phase_at(schedule, WEFT_PHASE_FIXED_GROUP)->off, schedule->replay.fixed_off);
+void wf_replay_switch_on(wf_schedule *schedule) {
+    wf_phase_at(schedule, WEFT_PHASE_MAIN_GROUP)->off = wf_phase_at(schedule, WEFT_PHASE_FIXED_GROUP)->off = false;
+}
+
+/* What replayed systems did to the other switches stands, unless the world is put back. */
+static void switch_back(wf_schedule *schedule) {
+    wf_phase *main_group = wf_phase_at(schedule, WEFT_PHASE_MAIN_GROUP);
+    wf_phase *fixed_group = wf_phase_at(schedule, WEFT_PHASE_FIXED_GROUP);
+    for (wf_phase *phase = schedule->phases.items; phase != schedule->phases.items + schedule->phases.count; phase++)
+        if (schedule->replay.desc.set_aside || phase == main_group || phase == fixed_group)
+            phase->off = phase->off_before_replay;
 }
 
 static void leave_replay(weft_world *w) {
     wf_schedule *schedule = w->schedule;
-    if (schedule->replay.is_on) swap_switches(schedule);
+    if (schedule->replay.is_on) switch_back(schedule);
     schedule->replay = (wf_replay){0};
     w->observers->posts_nothing_to_frames = false;
     wf_schedule_note_observers(schedule);
@@ -105,7 +112,9 @@ weft_result weft_replay_begin(weft_world *w, const weft_replay_desc *given) {
     if (desc.set_aside) WF_TRY(wf_require(w, call, WF_FORBID_FAILED));
     wf_schedule *schedule = w->schedule;
     schedule->replay = (wf_replay){.desc = desc, .is_on = true};
-    swap_switches(schedule);
+    for (uint32_t i = 0; i < schedule->phases.count; i++)
+        schedule->phases.items[i].off_before_replay = schedule->phases.items[i].off;
+    wf_replay_switch_on(schedule);
     w->observers->posts_nothing_to_frames = true;
     wf_schedule_note_observers(schedule);
     weft_result result = desc.set_aside ? wf_aside_take(w, call) : WEFT_OK;

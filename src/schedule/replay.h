@@ -11,6 +11,9 @@ void wf_step_hook_call(weft_world *w, void (*hook)(weft_world *w, void *ctx));
  * first closes the loops that were opened since `scope`. */
 void wf_look_after(weft_world *w, wf_scope scope, const wf_system *system);
 
+/* Switches on the groups that lead to a step. The replay's end switches them back. */
+void wf_replay_switch_on(wf_schedule *schedule);
+
 /* Ends a replay, without putting the world back. */
 void wf_replay_unwind(weft_world *w);
 

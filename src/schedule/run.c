@@ -120,6 +120,7 @@ static inline weft_result begin_outermost(weft_world *w, wf_run *run, wf_run_kin
 weft_result wf_run_begin_step(weft_world *w, wf_run *run) {
     WF_TRY(wf_require(w, "weft_step", WF_FORBID_STATE_EXIT));
     WF_TRY(begin_outermost(w, run, WF_RUN_STEP, "weft_step", 0));
+    if (w->schedule->replay.is_on) wf_replay_switch_on(w->schedule);
     wf_walk_one_step(w, &run->walk);
     return WEFT_OK;
 }

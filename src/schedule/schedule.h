@@ -45,7 +45,7 @@ static inline bool wf_added_earlier(const void *a, const void *b) {
 typedef struct wf_phase {
     const char *name;
     weft_phase parent, first_child, last_child, previous, next;
-    bool off, running;
+    bool off, off_before_replay, running;
     bool is_last;    /* Weft's own, which stays last in its group and sees all that the others deferred */
     bool stale;      /* `members` is sorted into `order`, which has room for it, when the phase next starts */
     bool is_grouped; /* its declared systems know their groups in `order` */
@@ -74,9 +74,8 @@ typedef struct wf_timer {
 typedef struct wf_replay {
     weft_replay_desc desc;
     bool is_on;
-    bool may_end;             /* it is neither beginning nor ending */
-    bool has_seen_enough;     /* `look` has given false */
-    bool main_off, fixed_off; /* as those groups were before it */
+    bool may_end;         /* it is neither beginning nor ending */
+    bool has_seen_enough; /* `look` has given false */
 } wf_replay;
 
 typedef struct wf_schedule {

@@ -4,7 +4,8 @@
 /* Of several reasons, the one that is nearest to the caller. */
 static const char *why_gated(uint32_t reasons) {
     if (reasons & WF_FORBID_BESIDE_JOBS) return "jobs are running; in a job, change only entities, through span->world";
-    if (reasons & WF_FORBID_HOOK) return "a hook that may only read is running; make the call after it returns";
+    if (reasons & WF_FORBID_HOOK)
+        return "a hook that may only read is running, or a search's callback; make the call after it returns";
     if (reasons & WF_FORBID_JOB) return "a job cannot make this call; make it before or after the parallel loop";
     if (reasons & WF_FORBID_STAGING)
         return "this call would wait for the merge, as only a structural system's may; set `structural` in its desc, "

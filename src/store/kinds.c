@@ -2,6 +2,7 @@
 #include "store/kinds.h"
 
 #include "store/pool.h"
+#include "store/sets.h"
 
 #define POINT_AT_KIND(NAME, kind) &kind,
 const wf_kind *const wf_kinds[WF_KIND_COUNT] = {WF_KINDS(POINT_AT_KIND)};
@@ -17,6 +18,15 @@ bool wf_store_visit_entity(const wf_store *store, weft_entity e, wf_values_fn *v
     return true;
 }
 
+bool wf_store_holds(const wf_store *store, const wf_type *type) {
+    if (type->traits & WF_LOCAL) return false;
+    if (type->traits & WF_SPARSE) return wf_set_of(store, type)->table.count != 0;
+    if (type->info.kind == WEFT_KIND_RESOURCE) return wf_pool_of(store, type)->count != 0;
+    for (uint32_t i = 0; i < store->all.count; i++)
+        if (store->all.items[i]->count && wf_column_of(store->all.items[i], type)) return true;
+    return false;
+}
+
 void wf_store_list(const wf_store *store, wf_values_fn *visit, void *ctx) {
     for (uint32_t i = 0; i < WF_KIND_COUNT; i++)
         if (wf_kinds[i]->list) wf_kinds[i]->list(store, visit, ctx);
@@ -29,6 +39,7 @@ weft_result wf_store_hash(const wf_store *store, wf_hasher *hasher) {
 }
 
 weft_result wf_store_hash_stamps(const wf_store *store, wf_hasher *hasher) {
+    hasher->takes_stamps = true;
     for (uint32_t i = 0; i < WF_KIND_COUNT; i++) {
         if (wf_kinds[i]->newest_stamp)
             wf_hasher_add(hasher, wf_kinds[i]->newest_stamp(store));

@@ -58,6 +58,7 @@ void wf_pools_copy(wf_transfer *transfer, wf_pools *to, const wf_pools *from) {
         const wf_pool *source = &from->items[i];
         wf_pool *pool = &to->items[i];
         if (!(pool->count | source->count) || type->traits & transfer->skipped) continue;
+        if (type->info.kind == WEFT_KIND_RESOURCE) pool->stamp = transfer->store->head->tick;
         wf_pool_clear(env, pool, type);
         wf_vec_copy(&pool->owners, &source->owners);
         if (wf_values_copy(env, type, pool->data, source->data, source->count))

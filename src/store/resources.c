@@ -1,6 +1,8 @@
 /* Resources, as a kind of state: each is the one value in its type's pool, or for Weft's own lists the many. */
 #include "store/pool.h"
 
+enum { MOST_COMPARED_BYTES = 1024 };
+
 static bool is_resource(const wf_type *type) { return type->info.kind == WEFT_KIND_RESOURCE; }
 
 static bool is_held(const wf_store *store, const wf_type *type) {
@@ -25,6 +27,11 @@ static bool is_hashed_resource(const wf_hasher *h, const wf_type *type) {
     return !(type->traits & WF_PER_MACHINE);
 }
 
+/* Games often keep a pointer to a small resource, and Weft writes its own in place. So those go by their values. */
+static bool goes_by_stamp(const wf_type *type) {
+    return !(type->traits & WF_BUILT_IN) && (type->handle.size > MOST_COMPARED_BYTES || type->hooks.save);
+}
+
 static weft_result hash_resources(const wf_store *store, wf_hasher *h) {
     WF_VEC(const wf_type *) held = {0};
     if (!wf_vec_reserve(store->env->scratch, &held, store->types.all.count)) return wf_no_memory(store->env, h->call);
@@ -37,7 +44,10 @@ static weft_result hash_resources(const wf_store *store, wf_hasher *h) {
     for (uint32_t i = 0; i < held.count; i++) {
         const wf_pool *pool = wf_pool_of(store, held.items[i]);
         wf_hasher_add(h, held.items[i]->key);
-        result = wf_hasher_add_values(h, held.items[i], pool->data, pool->count);
+        if (h->takes_stamps && goes_by_stamp(held.items[i]))
+            wf_hasher_add(h, pool->stamp);
+        else
+            result = wf_hasher_add_values(h, held.items[i], pool->data, pool->count);
         if (result) break;
     }
     wf_vec_free(store->env->scratch, &held);

@@ -40,7 +40,7 @@ typedef struct wf_pool {
     unsigned char *data;
     uint32_t count, capacity;
     WF_VEC(uint32_t) owners; /* of edges, the link of each value */
-    uint64_t stamp;          /* of a relationship, when an edge last came or went */
+    uint64_t stamp;          /* when an edge last came or went, or a resource was last given out for writing */
 } wf_pool;
 
 /* By type index; types past the end have no values. */

@@ -11,6 +11,7 @@ typedef struct wf_hasher {
     const wf_env *env;
     const char *call;
     const weft_type *const *left_out; /* resources, in a list as a desc has them; or NULL */
+    bool takes_stamps;                /* in place of values, where there are many */
     uint64_t hash;
     WF_VEC(unsigned char) block;
     uint32_t gathered_count;

@@ -13,6 +13,7 @@ static weft_result resource_to_write(weft_world **context, const char *call, con
     WF_TRY(wf_require(w, call, forbidden));
     WF_TRY(wf_resolve(w, call, handle, WF_RESOURCES, type));
     WF_TRY(wf_require_write(w, call, *type));
+    wf_pool_of(w->store, *type)->stamp = w->store->head->tick;
     if (!((*type)->traits & WF_PRIVATE)) return WEFT_OK;
     return wf_refuse(&w->env, WEFT_ERROR_ARGUMENT, "%s: only Weft writes %s; use a resource of your own", call,
                      (*type)->handle.name);

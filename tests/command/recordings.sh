@@ -30,6 +30,8 @@ run 0 info restless.rec --all
 holds stdout '196, 200'
 tells crashed.rec 'last step: 34 never ended: the game crashed or was killed in it'
 holds stdout 'file:      whole'
+tells version1.weftrec 'last step: 40 has no hash'
+holds stdout 'stopped:   weft_recording: stopped at step 40: Window'
 head -c $(($(wc -c <crashed.rec) - 1)) crashed.rec >cut.rec
 tells cut.rec 'file:      cut short'
 holds stdout 'last step: 33 ended'
@@ -51,6 +53,7 @@ holds stdout 'entity 2, Health {points: 99}'
 
 steps='steps with a keyframe: 0 to 40 every 10'
 refuses "plain.rec: it is a recording, so pick one of its keyframes with --step; $steps" convert plain.rec out.weft
+refuses 'would replace its own recording' convert --step 20 plain.rec plain.rec
 refuses 'with --step' diff saved.weft plain.rec
 refuses "step 25 has no keyframe, and only the game can replay it; the nearest are at 20 and 30; $steps" \
     convert --step 25 plain.rec out.weft

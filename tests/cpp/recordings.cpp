@@ -116,6 +116,12 @@ CPP_TEST(error_that_stops_a_recording_is_thrown_by_no_step) {
     world.add<Frozen>(hero);
     CHECK(world.step());
     assert_error(f, WEFT_ERROR_ARGUMENT, "weft_recording", "Frozen");
+
+    world.remove<Frozen>(hero);
+    CHECK(!recording.close());
+    recording = weft::recording::start(world, weft::on_stop([&](const weft::error &) { CHECK(!recording.close()); }));
+    world.add<Frozen>(hero);
+    CHECK(world.step() && !recording);
 }
 
 } // namespace

@@ -56,11 +56,11 @@ static void read_every_step(host *h, weft_recording *opened) {
     for (uint64_t step = steps.first; step <= steps.last; step++) {
         weft_step_info info;
         weft_bytes save;
-        REQUIRE(weft_recording_step_at(opened, step, &info), "a step is missing");
+        REQUIRE(weft_recording_describe_step(opened, step, &info), "a step is missing");
         REQUIRE(info.has_keyframe || step != steps.first, "the first step has no keyframe");
         if (info.has_keyframe && weft_recording_keyframe(opened, step, &save) == WEFT_OK) weft_bytes_free(h->w, &save);
         if (step == steps.last) continue;
-        REQUIRE_DONE(h, weft_recording_inputs(opened, step, &save));
+        REQUIRE_DONE(h, weft_recording_step_inputs(opened, step, &save));
         weft_bytes_free(h->w, &save);
     }
 }

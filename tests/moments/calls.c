@@ -256,8 +256,8 @@ static bool take_no_more(UNUSED weft_moment when, UNUSED const weft_change *chan
 static bool may_check_replay(weft_world *w) {
     weft_catch caught;
     weft_catch_begin(w, &caught);
-    weft_replay_check(w);
-    return weft_catch_end(&caught) != WEFT_ERROR_STATE || weft_replay_check(w) == WEFT_OK;
+    weft_replay_check_types(w);
+    return weft_catch_end(&caught) != WEFT_ERROR_STATE || weft_replay_check_types(w) == WEFT_OK;
 }
 
 static int try_recorders_calls(weft_world *w, fixture *f, int index) {
@@ -270,7 +270,7 @@ static int try_recorders_calls(weft_world *w, fixture *f, int index) {
     ALSO_CALL(weft_world_stamp, w, NULL, &number)
     ALSO("weft_resources_save", gave_bytes(w, weft_resources_save(w, NULL, &bytes), &bytes))
     ALSO_CALL(weft_resources_load, w, NULL, binary.data, binary.size)
-    ALSO("weft_replay_check", may_check_replay(w))
+    ALSO("weft_replay_check_types", may_check_replay(w))
     ALSO_CALL(weft_values_hash, w, WEFT_TYPE(Health), &(Health){1}, 1, &number)
     ALSO_CALL(weft_values_copy, w, WEFT_TYPE(Health), &copy, &(Health){1}, 1)
     ALSO_CALL(weft_values_drop, w, WEFT_TYPE(Health), &(Health){1}, 1)

@@ -44,13 +44,13 @@ static void record(weft_world *w, uint64_t *hashes) {
     weft_spawn(w, WEFT_VALUE(Place, {0}));
     weft_recording *recording =
         weft_recording_start(w, &(weft_recording_desc){{WEFT_TYPE(Stick)}, path, .keyframe_steps = INTERVAL});
-    for (int16_t step = 0; step <= STEPS; step++) {
+    for (int step = 0; step <= STEPS; step++) {
         weft_bytes keyframe = {0};
         EXPECT(weft_world_hash(w, &hashes[step]) == WEFT_OK);
         if (step % INTERVAL == 0) EXPECT(weft_recording_keyframe(recording, (uint64_t)step, &keyframe) == WEFT_OK);
         weft_bytes_free(w, &keyframe);
         if (step == CHANGED_STEP) weft_spawn(w, WEFT_VALUE(Place, {-1}));
-        weft_resource_set(w, Stick, {step, 0.25, step < 20 ? "go" : "stop"});
+        weft_resource_set(w, Stick, {(int16_t)step, 0.25, step < 20 ? "go" : "stop"});
         EXPECT(weft_step(w) == WEFT_OK);
     }
     EXPECT(weft_recording_steps(weft_recording_open(w, path)).last == STEPS + 1);

@@ -90,6 +90,46 @@ GAME_TEST(queries_hear_a_search_out_and_what_they_do_meanwhile_is_undone) {
     assert_true(rows == (int)count_with(w, Position) && hash_of(w) == hashes[40]);
 }
 
+static void leave_count(weft_span *span, void *rows) { *(int *)rows -= (int)span->count; }
+
+static void dress(weft_world *w, UNUSED weft_entity address, UNUSED const void *event, UNUSED void *ctx) {
+    assert_ok(weft_set(w, VICTIM, Sprite, {0}));
+}
+
+GAME_TEST(queries_that_name_a_local_component_stay_in_step) {
+    int rows[2] = {0};
+    weft_query *bare = QUERY(w, .include = {WEFT_TYPE(Position)}, .exclude = {WEFT_TYPE(Sprite)},
+                             .on_added = enter_grid, .on_removed = leave_count, .ctx = &rows[0]);
+    QUERY(w, .include = {WEFT_TYPE(Sprite)}, .on_added = enter_grid, .on_removed = leave_count, .ctx = &rows[1]);
+    assert_ok(weft_set(w, RUNNER, Sprite, {1}));
+    OBSERVE(w, WEFT_WORLD, weft_on_after_load, .run = dress);
+    weft_recording *recording = RECORD(w, .path = NULL);
+    play_until(w, 10);
+    search(recording);
+    assert_true(rows[0] == (int)weft_query_count(bare) && rows[1] == 1);
+    assert_ok(weft_remove(w, RUNNER, Sprite));
+    assert_true(rows[0] == (int)weft_query_count(bare) && rows[1] == 0);
+}
+
+static void switch_phases(weft_world *w, UNUSED double dt, UNUSED void *ctx) {
+    uint64_t step = weft_world_time(w).step;
+    if (step == 2 || step == 8) assert_ok(weft_phase_set_enabled(w, WEFT_PHASE_UPDATE, step == 8));
+    if (step == 3) assert_ok(weft_phase_set_enabled(w, WEFT_PHASE_FIXED_GROUP, false));
+}
+
+GAME_TEST(system_that_switches_phases_is_replayed_and_a_search_switches_them_back) {
+    weft_moment found;
+    SYSTEM(w, "switch", WEFT_PHASE_FIXED_LAST, .run = switch_phases);
+    weft_recording *recording = RECORD(w, .path = NULL);
+    play_until(w, 4);
+    assert_ok(weft_phase_set_enabled(w, WEFT_PHASE_FIXED_GROUP, true));
+    play_until(w, 10);
+    assert_ok(weft_recording_find(recording, &(weft_find_desc){never, .steps = {0, 6}}, &found));
+    assert_true(weft_phase_is_enabled(w, WEFT_PHASE_UPDATE));
+    assert_seeks(w, recording, 6);
+    assert_true(weft_phase_is_enabled(w, WEFT_PHASE_FIXED_GROUP) && !weft_phase_is_enabled(w, WEFT_PHASE_UPDATE));
+}
+
 static bool note_value(UNUSED weft_moment when, const weft_change *change, void *f) {
     note(f, "%d>%d", ((const Tracked *)change->before)->value, ((const Tracked *)change->now)->value);
     return true;
@@ -119,6 +159,31 @@ GAME_TEST(values_that_cannot_be_duplicated_are_moved) {
     assert_ptr_equal(((const Tracked *)weft_get_raw(w, RUNNER, &sole))->token, values[0].token);
     assert_ptr_equal(((const Tracked *)weft_resource_raw(w, &lone))->token, values[1].token);
     assert_int_equal(f->ledger.live, live);
+}
+
+static void renew_sole(weft_span *span, void *ledger) {
+    Tracked *value = weft_column_mut_raw(span, &sole), fresh = tracked_make(ledger, value->value);
+    tracked_desc(ledger).drop(value, ledger);
+    *value = fresh;
+}
+
+GAME_TEST(moved_value_may_be_replaced_by_a_query_that_hears_it_leave) {
+    weft_type_desc desc = tracked_desc(&f->ledger);
+    desc.type = &sole, desc.copy = NULL;
+    Tracked value = tracked_make(&f->ledger, 1);
+    assert_true(!weft_register_raw(w, &desc) && !weft_set_raw(w, RUNNER, &sole, &value));
+    int rows = 0;
+    QUERY(w, .include = {&sole}, .on_removed = renew_sole, .ctx = &f->ledger);
+    QUERY(w, .include = {&sole}, .on_added = enter_grid, .on_removed = leave_count, .ctx = &rows);
+    assert_ok(weft_set(w, RUNNER, Sprite, {1}));
+    weft_recording *recording = RECORD(w, .path = NULL);
+    play_until(w, 2);
+    int64_t live = f->ledger.live;
+    f->ledger.fail_copy_at = f->ledger.copies + 1;
+    assert_refused(f, weft_replay_begin(w, &(weft_replay_desc){.set_aside = true}), WEFT_ERROR_MEMORY,
+                   "weft_replay_begin", "Tracked");
+    search(recording);
+    assert_true(hash_of(w) == hashes[2] && f->ledger.live == live && rows == 1 && weft_has(w, RUNNER, Sprite));
 }
 
 static void compact_world(weft_world *w, UNUSED weft_entity address, UNUSED const void *event, UNUSED void *ctx) {

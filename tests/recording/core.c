@@ -8,7 +8,8 @@ static void note_before(weft_world *w, void *f) { note(f, "<%" PRIu64, weft_worl
 static void note_after(weft_world *w, void *ctx) {
     fixture *f = ctx;
     note(f, "%" PRIu64 ">", weft_world_time(w).step);
-    assert_refused(f, weft_step_hooks_set(w, NULL), WEFT_ERROR_STATE, "weft_step_hooks_set", "recorded");
+    assert_refused(f, weft_step_hooks_set(w, &(weft_step_hooks){0}), WEFT_ERROR_STATE, "weft_step_hooks_set",
+                   "recorded");
     weft_defer(w);
     weft_spawn_empty(w);
 }
@@ -56,11 +57,48 @@ TEST(hash_and_stamp_leave_out_the_listed_resources) {
     assert_true(stamps[1] == stamps[0] && stamps[2] != stamps[0]);
 }
 
+WEFT_STRUCT(Map, { uint8_t tiles[2000]; });
+
+static bool has_new_stamp(weft_world *w, uint64_t *stamp) {
+    uint64_t old = *stamp;
+    assert_ok(weft_world_stamp(w, NULL, stamp));
+    return *stamp != old;
+}
+
+TEST(stamp_goes_by_the_marks_of_a_large_resource_and_the_value_of_a_small_one) {
+    const weft_type *const map[] = {WEFT_TYPE(Map), NULL};
+    uint64_t stamp = 0;
+    weft_bytes alone, whole;
+    assert_true(!weft_register_resource(w, Map) && !weft_resource_add(w, Map) && !weft_resource_add(w, Score));
+    assert_ok(weft_resources_save(w, map, &alone));
+    assert_ok(weft_save_memory(w, &whole, NULL));
+    weft_checkpoint *checkpoint = saved_now(w);
+    Score *kept = weft_resource_mut(w, Score);
+    assert_true(has_new_stamp(w, &stamp) && weft_resource(w, Map) && !has_new_stamp(w, &stamp));
+    kept->points++;
+    assert_true(has_new_stamp(w, &stamp));
+    kept->points--;
+    for (int way = 0; way < 5; way++) {
+        (void)has_new_stamp(w, &stamp);
+        weft_resource_mut(w, Map)->tiles[7] = 1;
+        assert_true(has_new_stamp(w, &stamp));
+        assert_ok(way == 0   ? weft_rollback(checkpoint)
+                  : way == 1 ? weft_resources_load(w, map, alone.data, alone.size)
+                  : way == 2 ? weft_load_memory(w, whole.data, whole.size, NULL)
+                  : way == 3 ? weft_resource_set(w, Map, {{0}})
+                             : weft_resource_remove(w, Map));
+        assert_true(has_new_stamp(w, &stamp) && !has_new_stamp(w, &stamp));
+    }
+    weft_bytes_free(w, &alone);
+    weft_bytes_free(w, &whole);
+}
+
 TEST(resources_load_all_or_none_and_nothing_else) {
     const weft_type *const both[] = {WEFT_TYPE(weft_random), WEFT_TYPE(Score), NULL};
     weft_bytes without, with;
     assert_ok(weft_resources_save(w, both + 1, &without));
-    assert_true(!weft_resource_set(w, Score, {5}) && !weft_resources_save(w, both, &with));
+    assert_ok(weft_resource_set(w, Score, {5}));
+    assert_ok(weft_resources_save(w, both, &with));
     f->a = weft_spawn_empty(w);
     uint64_t hash = hash_of(w);
     assert_refused(f, weft_resources_load(w, both, with.data, with.size - 1), WEFT_ERROR_FORMAT, "weft_resources_load",

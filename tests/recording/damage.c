@@ -1,7 +1,8 @@
 /* Files that are cut short, damaged, foreign or newer. They are read and forged as docs/recording-format.md says. */
 #include "game.h"
 
-enum { PREAMBLE = 12, HEAD = 24, CHANGE = 2, KEYFRAME = 3, INPUTS = 4, PATCH = 5, HASH = 6, MOST_BYTES = 1 << 14 };
+enum { PREAMBLE = 12, HEAD = 24, CHANGE = 2, KEYFRAME = 3, INPUTS = 4, PATCH = 5, HASH = 6, STOP = 7 };
+enum { MOST_BYTES = 1 << 14 };
 
 typedef struct file {
     uint8_t bytes[MOST_BYTES];
@@ -103,6 +104,8 @@ GAME_TEST(foreign_file_is_refused_for_what_it_is) {
     assert_refuses(f, "{\"entities\": []}", 16, "not a recording");
     assert_refuses(f, "\x89WREC\n\x1a\1\0\0\0\1", 12, "as binary");
     assert_refuses(f, "\x89WREC\r\n\x1a\2\0\0\0", 12, "newer Weft");
+    assert_refused(f, weft_load_file(w, WEFT_TEST_DATA "/version1.weftrec", NULL), WEFT_ERROR_FORMAT, "weft_load_file",
+                   "this is a recording");
 }
 
 typedef struct forgery {
@@ -115,7 +118,9 @@ GAME_TEST(sealed_lie_is_refused_in_little_memory) {
     static const forgery forgeries[] = {
         {1, 0, 4, CHANGE, "kind"},
         {HASH, 0, 4, 1, "kind"},
-        {HASH, 0, 4, 7, "kind"},
+        {HASH, 0, 4, 8, "kind"},
+        {1, 8, 8, 1, "limit"},
+        {HASH, 0, 4, STOP, "limit"},
         {1, HEAD + 8, 4, 0, "setup"},
         {1, HEAD + 17, 1, 'x', "setup"},
         {CHANGE, 4, 4, UINT32_MAX, "limit"},
@@ -140,6 +145,33 @@ GAME_TEST(sealed_lie_is_refused_in_little_memory) {
         assert_refuses(f, copy.bytes, copy.size, lie->subject);
         assert_true(f->heap.peak_bytes < f->heap.bytes + MOST_BYTES);
     }
+}
+
+static void append_stop(file *made, const char *text, size_t size) {
+    size_t record = made->size;
+    memset(made->bytes + record, 0, HEAD);
+    put(made->bytes + record, 4, STOP);
+    put(made->bytes + record + 4, 4, size);
+    memcpy(made->bytes + record + HEAD, text, size);
+    made->size += HEAD + size;
+    seal(made, record);
+}
+
+GAME_TEST(stop_is_text_and_comes_last) {
+    static file copy;
+    const file *made = record_file(w);
+    for (size_t size = 0; size < 3; size += 2) {
+        copy = *made;
+        append_stop(&copy, "a", size);
+        assert_refuses(f, copy.bytes, copy.size, "no text");
+    }
+    copy = *made;
+    append_stop(&copy, "why", 3);
+    weft_recording *opened = open_bytes(w, copy.bytes, copy.size);
+    assert_string_equal(weft_recording_describe(opened).stopped_by, "why");
+    assert_ok(weft_recording_close(opened));
+    append_stop(&copy, "and", 3);
+    assert_refuses(f, copy.bytes, copy.size, "cannot stand there");
 }
 
 GAME_TEST(keyframe_that_is_sealed_but_unsound_or_since_replaced_fails_its_seek) {

@@ -14,7 +14,7 @@ TEST(type_that_a_save_would_lose_is_reported_by_name) {
     assert_true(!weft_remove(w, f->a, Texture) && !weft_add(w, f->a, Ping));
     assert_nothing(f, weft_recording_start(w, NULL), WEFT_ERROR_ARGUMENT, call, "sparse");
     assert_true(!weft_remove(w, f->a, Ping) && !weft_add(w, f->a, Hit));
-    assert_nothing(f, weft_recording_start(w, NULL), WEFT_ERROR_ARGUMENT, "weft_save_memory", "Hit");
+    assert_nothing(f, weft_recording_start(w, NULL), WEFT_ERROR_ARGUMENT, call, "Hit is in use but has no fields");
     assert_ok(weft_remove(w, f->a, Hit));
     assert_non_null(weft_recording_start(w, NULL));
 }
@@ -29,13 +29,13 @@ TEST(pointer_is_reported_wherever_the_simulation_holds_one) {
                                                          .transient = i == 3}));
     f->a = weft_spawn_raw(w, &(weft_value){&handles[3], NULL}, 1);
     SYSTEM(w, "fixed", WEFT_PHASE_FIXED_UPDATE, .run = count_runs, .ctx = &f->calls, .receives = {&handles[2]});
-    assert_ok(weft_replay_check(w));
+    assert_ok(weft_replay_check_types(w));
     assert_ok(weft_emit_raw(w, WEFT_WORLD, &handles[2], &(Texture){f}));
-    assert_refused(f, weft_replay_check(w), WEFT_ERROR_ARGUMENT, "weft_replay_check", "Event");
+    assert_refused(f, weft_replay_check_types(w), WEFT_ERROR_ARGUMENT, "weft_replay_check_types", "Event");
     assert_ok(weft_resource_add_raw(w, &handles[1]));
-    assert_refused(f, weft_replay_check(w), WEFT_ERROR_ARGUMENT, "weft_replay_check", "Single");
+    assert_refused(f, weft_replay_check_types(w), WEFT_ERROR_ARGUMENT, "weft_replay_check_types", "Single");
     assert_ok(weft_add_raw(w, f->a, &handles[0]));
-    assert_refused(f, weft_replay_check(w), WEFT_ERROR_ARGUMENT, "weft_replay_check", "Sparse");
+    assert_refused(f, weft_replay_check_types(w), WEFT_ERROR_ARGUMENT, "weft_replay_check_types", "Sparse");
 }
 
 static void add_texture(weft_world *w, UNUSED double dt, UNUSED void *ctx) {
@@ -53,6 +53,24 @@ GAME_TEST(such_a_type_that_comes_into_use_stops_the_recording) {
     assert_range(recording, 0, 4);
     assert_seeks(w, recording, 4);
     assert_int_equal(weft_recording_close(recording), WEFT_ERROR_ARGUMENT);
+}
+
+static void close_too_soon(UNUSED weft_world *w, UNUSED weft_entity address, UNUSED const void *event,
+                           void *recording) {
+    assert_int_equal(weft_recording_close(recording), WEFT_ERROR_STATE);
+}
+
+GAME_TEST(handler_gets_the_errors_of_a_keyframes_observers_and_not_the_one_that_on_stop_gets) {
+    weft_kept_error stop = {0};
+    weft_recording *recording = RECORD(w, .keyframe_steps = 2, .on_stop = {weft_error_keep, &stop});
+    OBSERVE(w, WEFT_WORLD, weft_on_before_save, .run = close_too_soon, .ctx = recording);
+    play_until(w, 2);
+    assert_error(f, WEFT_ERROR_STATE, "weft_recording_close", "keyframe");
+    static weft_type bare = {.name = "Bare", .size = 1, .align = 1};
+    assert_true(!weft_register_raw(w, &(weft_type_desc){.type = &bare}) && !weft_add_raw(w, RUNNER, &bare));
+    assert_ok(weft_step(w));
+    assert_int_equal(f->log.count, 0);
+    assert_non_null(strstr(stop.message, "stopped at step 2: Bare"));
 }
 
 TEST(inputs_must_be_resources_that_a_save_holds) {

@@ -14,13 +14,14 @@ static weft_recording *open_elsewhere(fixture *f, const char *path) {
     return opened;
 }
 
-/* It has each kind of record: a change, a rollback, and at the end a step that never ended. */
-static void stop_recording(weft_world *w, UNUSED double dt, void *recording) {
-    assert_ok(weft_recording_close(recording)), (void)w;
-}
+WEFT_STRUCT(Window, { void *handle; });
 
+static void open_window(weft_world *w, UNUSED double dt, UNUSED void *ctx) { assert_ok(weft_resource_add(w, Window)); }
+
+/* It has each kind of record: a change, a rollback, and at the end a stop, which leaves a step without a hash. */
 static void play_sample(weft_world *w, const char *path) {
-    weft_recording *recording = RECORD(w, .path = path, .keyframe_steps = 16);
+    weft_kept_error stop = {0};
+    weft_recording *recording = RECORD(w, .path = path, .keyframe_steps = 16, .on_stop = {weft_error_keep, &stop});
     play_until(w, 21);
     assert_ok(weft_set(w, VICTIM, Label, {"changed"}));
     play_until(w, 30);
@@ -28,8 +29,11 @@ static void play_sample(weft_world *w, const char *path) {
     play_until(w, 36);
     assert_ok(weft_rollback(checkpoint));
     play_until(w, 39);
-    SYSTEM(w, "stop", WEFT_PHASE_FIXED_LAST, .run = stop_recording, .ctx = recording);
+    assert_ok(weft_register_resource(w, Window));
+    SYSTEM(w, "window", WEFT_PHASE_FIXED_LAST, .run = open_window);
     play_until(w, 40);
+    assert_true(weft_recording_close(recording) == stop.code && !weft_resource_remove(w, Window));
+    hashes[40] = hash_of(w);
 }
 
 /* WEFT_NEW_SAMPLE=path makes the sample of a new version. Those of released versions are never made again. */
@@ -44,6 +48,7 @@ GAME_TEST(file_of_today_and_the_sample_of_version_1_play_in_another_world) {
         assert_true(info.version == 1 && info.keyframe_steps == 16 && !info.is_cut && !weft_world_stats(f->w).entities);
         assert_true(count_changes(opened) == 1 && step_info(opened, 21).was_changed &&
                     step_info(opened, 32).has_keyframe);
+        assert_true(info.stopped_by && strstr(info.stopped_by, "stopped at step 40: Window"));
         assert_true(step_info(opened, 39).has_hash && !step_info(opened, 40).has_hash);
         for (uint64_t step = 41; step-- > 0;) assert_seeks(f->w, opened, step);
     }
@@ -134,11 +139,41 @@ TEST(full_disk_stops_the_recording_and_not_the_game) {
         assert_ok(weft_catch_end(&caught));
         assert_error(f, WEFT_ERROR_IO, "weft_recording", scratch_path());
         uint64_t last = weft_recording_steps(recording).last;
-        assert_true(last < 60 && weft_recording_describe(recording).stopped_by == WEFT_ERROR_IO);
+        assert_true(last < 60 && strstr(weft_recording_describe(recording).stopped_by, "cannot write"));
         assert_seeks(w, recording, last);
         assert_int_equal(weft_recording_close(recording), WEFT_ERROR_IO);
         weft_recording *opened = weft_recording_open(w, scratch_path());
         assert_seeks(w, opened, weft_recording_steps(opened).last);
+    }
+}
+
+typedef struct closer {
+    weft_recording *recording;
+    int stops;
+} closer;
+
+static void close_on_stop(const weft_error *error, void *ctx) {
+    closer *c = ctx;
+    weft_result result = weft_recording_close(c->recording);
+    assert_true(error->code == WEFT_ERROR_IO && (result == WEFT_OK || result == WEFT_ERROR_IO));
+    c->stops++;
+}
+
+/* The write that fails is a step's, or that of a keyframe which a close or a question has waited for. */
+GAME_TEST(on_stop_may_close_the_recording) {
+    for (uint64_t way = 0; way < 3; way++) {
+        closer c = {0};
+        weft_bytes keyframe = {0};
+        c.recording = RECORD(w, .path = scratch_path(), .keyframe_steps = 4, .on_stop = {close_on_stop, &c});
+        play_until(w, 8 * way + 4);
+        limit_files(weft_recording_describe(c.recording).file_bytes);
+        weft_result result = way == 1   ? weft_recording_keyframe(c.recording, 12, &keyframe)
+                             : way == 2 ? weft_recording_close(c.recording)
+                                        : WEFT_OK;
+        play_until(w, 8 * way + 8);
+        limit_files(RLIM_INFINITY);
+        assert_true(result == (way == 2 ? WEFT_ERROR_IO : WEFT_OK) && c.stops == 1);
+        weft_bytes_free(w, &keyframe);
     }
 }
 

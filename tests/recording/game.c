@@ -93,7 +93,7 @@ void play_until(weft_world *w, uint64_t step) {
 
 weft_step_info step_info(const weft_recording *recording, uint64_t step) {
     weft_step_info info = {0};
-    assert_true(weft_recording_step_at(recording, step, &info));
+    assert_true(weft_recording_describe_step(recording, step, &info));
     return info;
 }
 

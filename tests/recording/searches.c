@@ -76,7 +76,7 @@ GAME_TEST(slices_add_up_to_the_whole_search) {
             assert_ok(HISTORY(recording, RUNNER, Health, .visit = note_change, .steps = {first, first + length}));
         assert_notes(f, all);
     }
-    assert_ok(HISTORY(recording, RUNNER, Health, .visit = note_first, .steps = {2}));
+    assert_ok(HISTORY(recording, RUNNER, Health, .visit = note_first, .steps = {2, 0}));
     assert_notes(f, "5 hurt 90>80");
 
     weft_moment found;
@@ -223,4 +223,22 @@ GAME_TEST(scan_may_only_read_and_runs_no_system_once_it_has_seen_enough) {
     assert_true(runs == 3 && hash_of(w) == hashes[6]);
     play_until(w, 7);
     assert_int_equal(runs, 4);
+}
+
+static bool is_at_step(weft_world *w, void *step) { return weft_world_time(w).step == *(uint64_t *)step; }
+
+GAME_TEST(search_sees_both_ends_of_its_range_and_nothing_of_steps_that_are_not_recorded) {
+    weft_moment found;
+    play_until(w, 3);
+    weft_recording *recording = RECORD(w, .path = NULL);
+    play_until(w, 6);
+    for (uint64_t step = 3; step <= 6; step += 3) {
+        assert_ok(weft_recording_find(recording, &(weft_find_desc){is_at_step, &step, {1, 9}}, &found));
+        assert_true(found.step == step && !found.system);
+    }
+    const weft_steps outside[] = {{1, 2}, {7, 0}};
+    for (size_t i = 0; i < COUNT_OF(outside); i++) {
+        assert_ok(weft_recording_find(recording, &(weft_find_desc){is_at_step, &(uint64_t){6}, outside[i]}, &found));
+        assert_true(found.step == WEFT_NEVER);
+    }
 }

@@ -177,7 +177,7 @@ TEST(calls_refuse_null) {
     assert_true(!weft_recording_start(NULL, NULL) && !weft_recording_open(NULL, "a") && !weft_recording_close(NULL));
     assert_true(weft_recording_seek(NULL, 0) && weft_recording_history(NULL, NULL) && weft_recording_scan(NULL, NULL));
     assert_true(weft_recording_find(NULL, NULL, &found) && found.step == WEFT_NEVER);
-    assert_true(weft_recording_keyframe(NULL, 0, &bytes) && weft_recording_inputs(NULL, 0, &bytes));
+    assert_true(weft_recording_keyframe(NULL, 0, &bytes) && weft_recording_step_inputs(NULL, 0, &bytes));
     assert_true(!weft_recording_steps(NULL).last && !weft_recording_describe(NULL).inputs &&
                 !weft_may_be_recording(NULL, 1));
     assert_nothing(f, weft_recording_open(w, NULL), WEFT_ERROR_ARGUMENT, "weft_recording_open", "path");

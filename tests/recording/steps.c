@@ -9,7 +9,7 @@ GAME_TEST(well_behaved_game_gets_keyframes_only_at_intervals) {
     for (uint64_t step = 0; step <= 250; step++)
         assert_int_equal(step_info(recording, step).has_keyframe, step % 120 == 0);
     assert_int_equal(count_changes(recording), 0);
-    assert_false(weft_recording_step_at(recording, 251, &(weft_step_info){0}));
+    assert_false(weft_recording_describe_step(recording, 251, &(weft_step_info){0}));
     weft_recording_info info = weft_recording_describe(recording);
     assert_true(info.keyframe_steps == 120 && info.timestep == 1.0 / 60 && !info.file_bytes && !info.stopped_by);
     assert_true(strcmp(info.inputs[0]->name, "Input") == 0 && !info.inputs[1]);
@@ -188,6 +188,20 @@ GAME_TEST(oldest_steps_go_when_the_budget_is_reached) {
     }
 }
 
+GAME_TEST(budget_holds_where_every_keyframe_is_a_change) {
+    enum { BUDGET = 24 << 10 };
+    OBSERVE(w, WEFT_WORLD, weft_on_before_save, .run = count_saves);
+    weft_recording *recording = RECORD(w, .max_bytes = BUDGET, .keyframe_steps = 8, .path = scratch_path());
+    play_until(w, 201);
+    uint64_t first = weft_recording_steps(recording).first;
+    assert_true(first > 0 && weft_recording_describe(recording).bytes <= BUDGET);
+    assert_seeks(w, recording, 201);
+    assert_ok(weft_recording_seek(recording, first));
+    play_until(w, first + 2);
+    assert_ok(weft_recording_close(recording));
+    assert_seeks(w, weft_recording_open(w, scratch_path()), first + 2);
+}
+
 GAME_TEST(only_a_step_makes_the_oldest_ones_go) {
     weft_recording *recording = RECORD(w, .keyframe_steps = 4, .max_bytes = 1);
     play_until(w, 8);
@@ -221,7 +235,7 @@ GAME_TEST(keyframes_and_inputs_are_ordinary_saves) {
     assert_ok(weft_recording_keyframe(recording, 30, &keyframe));
     assert_int_equal(keyframe.size, saved.size);
     assert_memory_equal(keyframe.data, saved.data, saved.size);
-    assert_ok(weft_recording_inputs(recording, 25, &inputs));
+    assert_ok(weft_recording_step_inputs(recording, 25, &inputs));
     assert_ok(weft_load_memory(w, inputs.data, inputs.size, NULL));
     assert_string_equal(weft_resource(w, Input)->chat, "hello");
     weft_bytes *all[] = {&saved, &keyframe, &inputs};
@@ -229,9 +243,10 @@ GAME_TEST(keyframes_and_inputs_are_ordinary_saves) {
 
     assert_refused(f, weft_recording_keyframe(recording, 14, &keyframe), WEFT_ERROR_MISSING, "weft_recording_keyframe",
                    "step 10 or 20");
-    assert_refused(f, weft_recording_inputs(recording, 30, &inputs), WEFT_ERROR_MISSING, "weft_recording_inputs",
-                   "last");
-    assert_refused(f, weft_recording_inputs(recording, 31, &inputs), WEFT_ERROR_MISSING, "weft_recording_inputs", "31");
+    assert_refused(f, weft_recording_step_inputs(recording, 30, &inputs), WEFT_ERROR_MISSING,
+                   "weft_recording_step_inputs", "last");
+    assert_refused(f, weft_recording_step_inputs(recording, 31, &inputs), WEFT_ERROR_MISSING,
+                   "weft_recording_step_inputs", "31");
 }
 
 TEST(world_without_inputs_is_recorded_by_a_null_desc) {

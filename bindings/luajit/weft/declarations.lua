@@ -365,7 +365,7 @@ weft_result weft_world_hash_without(weft_world *w, const weft_type *const *resou
 weft_result weft_world_stamp(weft_world *w, const weft_type *const *resources, uint64_t *stamp);
 weft_result weft_resources_save(weft_world *w, const weft_type *const *resources, weft_bytes *save);
 weft_result weft_resources_load(weft_world *w, const weft_type *const *resources, const void *data, size_t size);
-weft_result weft_replay_check(weft_world *w);
+weft_result weft_replay_check_types(weft_world *w);
 typedef struct weft_replay_desc { bool set_aside; bool (*look)(weft_world *w, const char *system, void *ctx); void *ctx;
     const char *call; } weft_replay_desc;
 weft_result weft_replay_begin(weft_world *w, const weft_replay_desc *desc);

@@ -9,8 +9,7 @@ typedef struct weft_recording_host { weft_result (*step)(weft_world *w, void *ct
     size_t size, void *ctx); weft_result (*load_inputs)(weft_world *w, const void *data, size_t size, void *ctx); void
     *ctx; } weft_recording_host;
 typedef struct weft_recording_desc { const weft_type *inputs[WEFT_MAX_TERMS]; const char *path; uint32_t keyframe_steps;
-    size_t max_bytes; bool unmarked_writes; weft_error_handler on_stop ; weft_recording_host host; }
-    weft_recording_desc;
+    size_t max_bytes; bool unmarked_writes; weft_error_handler on_stop; weft_recording_host host; } weft_recording_desc;
 weft_recording *weft_recording_start(weft_world *w, const weft_recording_desc *desc);
 weft_recording *weft_recording_open(weft_world *w, const char *path);
 typedef struct weft_recording_open_desc { bool (*progress)(uint64_t done, uint64_t total, void *ctx); void *ctx;
@@ -32,10 +31,10 @@ weft_result weft_recording_history(weft_recording *recording, const weft_history
 typedef struct weft_find_desc { bool (*test)(weft_world *w, void *ctx); void *ctx; weft_steps steps; } weft_find_desc;
 weft_result weft_recording_find(weft_recording *recording, const weft_find_desc *desc, weft_moment *found);
 typedef struct weft_recording_info { uint32_t version, keyframe_steps; double timestep; const weft_type *const *inputs;
-    size_t bytes; uint64_t file_bytes; bool is_cut; weft_result stopped_by; } weft_recording_info;
+    size_t bytes; uint64_t file_bytes; bool is_cut; const char *stopped_by; } weft_recording_info;
 weft_recording_info weft_recording_describe(const weft_recording *recording);
 typedef struct weft_step_info { uint64_t hash; bool has_hash; bool has_keyframe; bool was_changed; } weft_step_info;
-bool weft_recording_step_at(const weft_recording *recording, uint64_t step, weft_step_info *info);
+bool weft_recording_describe_step(const weft_recording *recording, uint64_t step, weft_step_info *info);
 weft_result weft_recording_keyframe(weft_recording *recording, uint64_t step, weft_bytes *save);
-weft_result weft_recording_inputs(weft_recording *recording, uint64_t step, weft_bytes *save);
+weft_result weft_recording_step_inputs(weft_recording *recording, uint64_t step, weft_bytes *save);
 ]]

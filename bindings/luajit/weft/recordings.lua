@@ -180,8 +180,8 @@ local function search(recording, options, visit)
     errors.checkSystems()
 end
 
----Replays steps, and calls `visit` at the start, before each step once its inputs are set, and after each system. It
----then leaves the world as it found it, though references and tables from `get` are no longer good.
+---Replays steps, and calls `visit` at the start, before each step once its inputs are set, after each system and at
+---the end. It then leaves the world as it found it, though references and tables from `get` are no longer good.
 ---@param visit fun(world: weft.World, step: integer, system: string?): boolean? may only read; false ends the scan
 ---@param options? weft.SearchOptions
 function Recording:scan(visit, options)
@@ -230,7 +230,8 @@ function Recording:getInfo()
     local info = library().weft_recording_describe(self._c)
     return {
         timestep = info.timestep, keyframeSteps = info.keyframe_steps, bytes = tonumber(info.bytes),
-        fileBytes = tonumber(info.file_bytes), isCut = info.is_cut, stoppedBy = stopOf(self),
+        fileBytes = tonumber(info.file_bytes), isCut = info.is_cut,
+        stoppedBy = info.stopped_by ~= nil and ffi.string(info.stopped_by) or nil,
     }
 end
 
@@ -243,7 +244,7 @@ end
 ---@return weft.StepInfo? nil if the recording does not have it
 function Recording:getStepInfo(step)
     local info = ffi.new("weft_step_info")
-    if not library().weft_recording_step_at(self._c, expectStep(step), info) then return nil end
+    if not library().weft_recording_describe_step(self._c, expectStep(step), info) then return nil end
     local hash = info.has_hash and bit.tohex(info.hash) or nil
     return { hash = hash, hasKeyframe = info.has_keyframe, wasChanged = info.was_changed }
 end
@@ -270,6 +271,6 @@ end
 ---@param step integer
 ---@return table<weft.Key|string, any> values by key
 function Recording:getInputs(step)
-    local bytes, host = takeSave(self, library().weft_recording_inputs, step), self._host
+    local bytes, host = takeSave(self, library().weft_recording_step_inputs, step), self._host
     return recordedInputs.fromBlobs(host.world, host.inputs, hosts.blobsOf(host.world, bytes))
 end

@@ -53,6 +53,12 @@ class owner {
         if (kept_) let_go(std::exchange(kept_, nullptr));
     }
 
+    // For an object that has been destroyed already.
+    void disown() noexcept {
+        if (kept_) kept_->destroy = [](void *) {};
+        reset();
+    }
+
   private:
     static void forget(void *record) {
         if (kept **handle = static_cast<kept *>(record)->handle) *handle = nullptr;
