@@ -2,7 +2,7 @@
 #include "recording.h"
 
 static weft_result refuse_file(weft_recording *r, bool writes, const char *reason) {
-    r->has_write_failed |= writes;
+    r->has_file_ended |= writes;
     return wf_recording_fail(r, WEFT_ERROR_IO, "cannot %s %.250s: %s; %s", writes ? "write" : "read", r->path->bytes,
                              reason, writes ? "mend that, or name another file" : "check the path and its permissions");
 }
@@ -26,7 +26,7 @@ weft_result wf_recording_open_file(weft_recording *r, const char *path, bool wri
 }
 
 weft_result wf_recording_write(weft_recording *r, wf_record_kind kind, uint64_t step, const void *body, size_t size) {
-    if (!r->file || r->has_write_failed) return WEFT_OK;
+    if (!r->file || r->has_file_ended) return WEFT_OK;
     unsigned char head[WF_HEAD_BYTES];
     wf_recording_head_encode((wf_record_head){kind, (uint32_t)size, step, wf_recording_checksum(0, body, size)},
                              r->file_bytes, head);

@@ -3,9 +3,18 @@
 
 #include <stdarg.h>
 
+/* Writes the keyframe that is being packed, and then the error that has stopped it, if one has. */
+static void end_file(weft_recording *r) {
+    wf_recording_settle(r);
+    r->is_in_step_hook = true;
+    if (r->stop.code) (void)wf_recording_write(r, WF_RECORD_STOP, 0, r->stop.message, strlen(r->stop.message));
+    r->is_in_step_hook = false;
+    r->has_file_ended = true;
+}
+
 static weft_result finish(weft_recording *r) {
     r->is_closing = true;
-    wf_recording_settle(r);
+    end_file(r);
     FILE *file = r->file;
     r->file = NULL;
     r->is_in_step_hook = true;
@@ -74,15 +83,14 @@ weft_result wf_recording_fail(weft_recording *r, weft_result code, const char *f
     (void)vsnprintf(message + used, sizeof message - (size_t)used, format, arguments);
     va_end(arguments);
     if (!stops) return weft_world_report(r->w, code, WEFT_NONE, message);
-    if (r->stop.code) return code;
     weft_error_keep(&(weft_error){.code = code, .message = message, .step = step}, &r->stop);
-    (void)wf_recording_write(r, WF_RECORD_STOP, 0, message, strlen(message));
     return code;
 }
 
 void wf_recording_tell_of_stop(weft_recording *r) {
     if (!r->stop.code || r->has_told_of_stop) return;
     r->has_told_of_stop = true;
+    end_file(r);
     weft_kept_error stop = r->stop;
     if (r->on_stop.report)
         r->on_stop.report(&(weft_error){.code = stop.code, .message = stop.message, .step = stop.step}, r->on_stop.ctx);

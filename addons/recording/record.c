@@ -43,10 +43,9 @@ static weft_result store_packed(weft_recording *r) {
     WF_TRY(result);
     wf_step *step = wf_timeline_at(&r->timeline, p->step);
     *(p->is_change ? &step->change : &step->keyframe) = body;
-    if (!p->is_change) r->added_at_keyframe += body->size;
-    if (!p->is_change && !r->stop.code)
-        WF_TRY(wf_recording_write(r, WF_RECORD_KEYFRAME, p->step, body->bytes, body->size));
-    return WEFT_OK;
+    if (p->is_change) return WEFT_OK;
+    r->added_at_keyframe += body->size;
+    return wf_recording_write(r, WF_RECORD_KEYFRAME, p->step, body->bytes, body->size);
 }
 
 void wf_recording_settle(weft_recording *r) {

@@ -64,7 +64,7 @@ struct weft_recording {
     wf_body *whole_inputs, *latest_inputs; /* in the order of the file */
 
     FILE *file;
-    bool has_write_failed; /* so the file may end anywhere */
+    bool has_file_ended; /* with a stop, or with a write that failed */
     wf_body *path;
     uint64_t file_bytes;
     bool is_cut;
@@ -73,7 +73,7 @@ struct weft_recording {
     bool is_started, unmarked_writes;
     size_t max_bytes;
     weft_error_handler on_stop;
-    bool is_in_step_hook; /* an error stops the recording. It stays set after a jump out of the hook. */
+    bool is_in_step_hook; /* or at its work, so an error stops the recording. A jump out of the hook leaves it set. */
     bool is_closing;
     weft_kept_error stop; /* of one that was opened, only the message is set */
     bool has_told_of_stop;

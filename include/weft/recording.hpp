@@ -54,7 +54,7 @@ template <class Error> struct recording_settings {
 };
 
 struct scan_settings {
-    weft_steps within;
+    weft_steps within{};
 };
 struct history_settings : scan_settings {
     text_setting field;

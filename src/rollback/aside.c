@@ -7,6 +7,7 @@
 #include "rollback/checkpoint.h"
 #include "store/pool.h"
 #include "store/sets.h"
+#include "store/tables.h"
 #include "world/upkeep.h"
 
 static wf_transfer transfer_of(weft_world *w, const char *call) {
@@ -30,20 +31,35 @@ static void free_aside(weft_world *w) {
 }
 
 static weft_result copy_aside(weft_world *w, const char *call) {
+    wf_aside *aside = w->checkpoints->aside;
     wf_transfer transfer = transfer_of(w, call);
-    wf_errors_hold(&w->env);
-    w->env.skips_copies = w->env.skips_drops = WF_UNIQUE_VALUES;
-    weft_result result = wf_store_reserve_save(&transfer);
-    if (!result) wf_store_save(&transfer);
-    w->env.skips_copies = w->env.skips_drops = WF_NO_VALUES;
-    w->checkpoints->aside->unowned = WF_UNIQUE_VALUES;
-    return result ? result : transfer.result;
+    if (!wf_vec_reserve(w->env.heap, &aside->observers, w->observers->on_entities) ||
+        !wf_locals_reserve(w->store, &aside->locals))
+        return wf_no_memory(&w->env, call);
+    WF_TRY(wf_store_reserve_save(&transfer));
+    wf_store_save(&transfer);
+    return transfer.result;
 }
 
-static bool holds_unique_values(const wf_store *store) {
-    for (uint32_t i = 0; i < store->types.all.count; i++)
-        if (!wf_can_duplicate(wf_store_type(store, i)) && wf_store_holds(store, wf_store_type(store, i))) return true;
-    return false;
+static void retake(const wf_type *type, void *to, const void *from, uint32_t count) {
+    if (count && !wf_can_duplicate(type)) memcpy(to, from, (size_t)count * type->value_size);
+}
+
+/* Until the world is emptied it shares these with the image, and a callback may have replaced what one of them owns. */
+static void retake_unique_values(const wf_store *store, wf_image *image) {
+    for (uint32_t i = 0; i < image->tables.count; i++) {
+        const wf_table *table = &image->tables.items[i];
+        for (uint32_t at = 1; at < table->column_count; at++)
+            retake(table->columns[at].type, table->columns[at].data, weft_columns_(table->home)[at].data, table->count);
+    }
+    for (uint32_t i = 0; i < image->pools.count; i++) {
+        const wf_type *type = wf_store_type(store, i);
+        const wf_pool *taken = &image->pools.items[i], *pool = wf_pool_of(store, type);
+        const wf_table *set = i < image->sets.count ? &image->sets.items[i] : NULL;
+        retake(type, taken->data, pool->data, WF_MIN(taken->count, pool->count));
+        if (set && set->count)
+            retake(type, set->columns[1].data, wf_set_values(wf_set_of(store, type))->data, set->count);
+    }
 }
 
 static void forget_unique_resources(wf_store *store) {
@@ -54,43 +70,30 @@ static void forget_unique_resources(wf_store *store) {
     }
 }
 
-static void begin_leaving(weft_world *w) {
-    w->midway = true;
-    w->upkeep->is_suspended = w->observers->posts_signals_to_nobody = true;
-    w->queries->serial_when_aside = w->queries->serial;
-    wf_observers_list(w->observers, &w->checkpoints->aside->observers);
-    wf_locals_swap(w->store, &w->checkpoints->aside->locals);
-    wf_tell_all_removed(w);
-}
-
-static void stay(weft_world *w) {
-    wf_tell_all_added(w);
-    wf_locals_swap(w->store, &w->checkpoints->aside->locals);
-    w->midway = false;
-}
-
-/* A callback may free what a value owns, so one that is moved can only be taken afterwards. */
 weft_result wf_aside_take(weft_world *w, const char *call) {
     wf_aside *aside = w->checkpoints->aside = wf_new(w->env.heap, wf_aside);
     if (!aside) return wf_no_memory(&w->env, call);
     aside->unowned = WF_ALL_VALUES;
-    if (!wf_vec_reserve(w->env.heap, &aside->observers, w->observers->on_entities) ||
-        !wf_locals_reserve(w->store, &aside->locals)) {
-        free_aside(w);
-        return wf_no_memory(&w->env, call);
-    }
-    bool tells_first = holds_unique_values(w->store);
-    if (tells_first) begin_leaving(w);
+    wf_errors_hold(&w->env);
+    w->env.skips_copies = w->env.skips_drops = WF_UNIQUE_VALUES;
     weft_result result = copy_aside(w, call);
-    if (result && tells_first) stay(w);
+    w->env.skips_copies = WF_NO_VALUES;
+    aside->unowned = WF_UNIQUE_VALUES;
     if (result) free_aside(w);
     WF_TRY(wf_errors_release(&w->env, result));
-    if (!tells_first) begin_leaving(w);
+
+    w->midway = true;
+    w->upkeep->is_suspended = w->observers->posts_signals_to_nobody = true;
+    w->queries->serial_when_aside = w->queries->serial;
+    wf_observers_list(w->observers, &aside->observers);
+    wf_locals_swap(w->store, &aside->locals);
+    wf_tell_all_removed(w);
+    retake_unique_values(w->store, &aside->image);
     wf_watchers_remember(w);
-    w->env.skips_drops = WF_UNIQUE_VALUES;
     wf_world_empty(w);
-    if (tells_first) forget_unique_resources(w->store);
-    w->env.skips_drops = aside->unowned = WF_NO_VALUES;
+    forget_unique_resources(w->store);
+    w->env.skips_drops = WF_NO_VALUES;
+    aside->unowned = WF_NO_VALUES;
     wf_tell_turned(w);
     w->midway = false;
     return WEFT_OK;

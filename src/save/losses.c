@@ -1,7 +1,8 @@
 /* Finding what a save and a load would not bring back. */
 #include "stage/moment.h"
 #include "store/inboxes.h"
-#include "store/kinds.h"
+#include "store/pool.h"
+#include "store/sets.h"
 #include "type/pack.h"
 
 static const char *lost_pointer_field(const wf_type *type) {
@@ -16,6 +17,15 @@ static bool waits_for_a_step(const wf_store *store, const wf_type *type) {
     return false;
 }
 
+static bool is_in_the_simulation(const wf_store *store, const wf_type *type) {
+    if (type->traits & WF_LOCAL) return false;
+    if (type->traits & WF_SPARSE) return wf_set_of(store, type)->table.count != 0;
+    if (type->info.kind == WEFT_KIND_RESOURCE) return wf_pool_of(store, type)->count != 0;
+    for (uint32_t i = 0; i < store->all.count; i++)
+        if (store->all.items[i]->count && wf_column_of(store->all.items[i], type)) return true;
+    return false;
+}
+
 static const char *way_to_leave_out(const wf_type *type) {
     if (type->info.kind == WEFT_KIND_RESOURCE) return ", or make it transient";
     if (wf_is_relationship(type) || wf_is_buffer(type)) return "";
@@ -25,7 +35,7 @@ static const char *way_to_leave_out(const wf_type *type) {
 static weft_result check_type_survives(const weft_world *w, const char *call, const wf_type *type) {
     const char *name = type->handle.name, *pointer = lost_pointer_field(type);
     if (!pointer && !type->info.transient && type->described) return WEFT_OK;
-    bool is_held = wf_store_holds(w->store, type);
+    bool is_held = is_in_the_simulation(w->store, type);
     if (!is_held && !waits_for_a_step(w->store, type)) return WEFT_OK;
     if (type->info.transient)
         return wf_refuse(&w->env, WEFT_ERROR_ARGUMENT,

@@ -2,7 +2,6 @@
 #include "store/kinds.h"
 
 #include "store/pool.h"
-#include "store/sets.h"
 
 #define POINT_AT_KIND(NAME, kind) &kind,
 const wf_kind *const wf_kinds[WF_KIND_COUNT] = {WF_KINDS(POINT_AT_KIND)};
@@ -16,15 +15,6 @@ bool wf_store_visit_entity(const wf_store *store, weft_entity e, wf_values_fn *v
     for (uint32_t i = 0; i < WF_KIND_COUNT; i++)
         if (wf_kinds[i]->visit_entity && !wf_kinds[i]->visit_entity(store, e, visit, ctx)) return false;
     return true;
-}
-
-bool wf_store_holds(const wf_store *store, const wf_type *type) {
-    if (type->traits & WF_LOCAL) return false;
-    if (type->traits & WF_SPARSE) return wf_set_of(store, type)->table.count != 0;
-    if (type->info.kind == WEFT_KIND_RESOURCE) return wf_pool_of(store, type)->count != 0;
-    for (uint32_t i = 0; i < store->all.count; i++)
-        if (store->all.items[i]->count && wf_column_of(store->all.items[i], type)) return true;
-    return false;
 }
 
 void wf_store_list(const wf_store *store, wf_values_fn *visit, void *ctx) {

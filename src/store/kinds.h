@@ -131,9 +131,6 @@ static inline bool wf_values_make_room(wf_store *store, const wf_plan *plan, con
 
 /* These go through every kind. */
 bool wf_store_visit_entity(const wf_store *store, weft_entity e, wf_values_fn *visit, void *ctx);
-/* Whether an entity or a resource has a value of a type that is not local. */
-bool wf_store_holds(const wf_store *store, const wf_type *type);
-
 void wf_store_list(const wf_store *store, wf_values_fn *visit, void *ctx);
 weft_result wf_store_hash(const wf_store *store, wf_hasher *hasher);
 weft_result wf_store_hash_stamps(const wf_store *store, wf_hasher *hasher); /* in place of what they cover */

@@ -136,13 +136,14 @@ static bool note_value(UNUSED weft_moment when, const weft_change *change, void 
 }
 
 static weft_type sole = {.name = "Sole", .size = sizeof(Tracked), .align = alignof(Tracked)};
+static weft_type spare = {.name = "Spare", .size = sizeof(Tracked), .align = alignof(Tracked)};
+static weft_type lone = {.name = "Lone", .size = sizeof(Tracked), .align = alignof(Tracked)};
 
 static void raise_sole(weft_world *w, UNUSED double dt, UNUSED void *ctx) {
     ((Tracked *)weft_get_mut_raw(w, RUNNER, &sole))->value++;
 }
 
 GAME_TEST(values_that_cannot_be_duplicated_are_moved) {
-    static weft_type lone = {.name = "Lone", .size = sizeof(Tracked), .align = alignof(Tracked)};
     weft_type_desc desc = tracked_desc(&f->ledger);
     desc.type = &sole, desc.copy = NULL;
     assert_ok(weft_register_raw(w, &desc));
@@ -161,29 +162,32 @@ GAME_TEST(values_that_cannot_be_duplicated_are_moved) {
     assert_int_equal(f->ledger.live, live);
 }
 
-static void renew_sole(weft_span *span, void *ledger) {
-    Tracked *value = weft_column_mut_raw(span, &sole), fresh = tracked_make(ledger, value->value);
-    tracked_desc(ledger).drop(value, ledger);
-    *value = fresh;
+static void renew_values(weft_span *span, void *ledger) {
+    Tracked *values[] = {weft_column_mut_raw(span, &sole), weft_get_mut_raw(span->world, RUNNER, &spare),
+                         weft_resource_mut_raw(span->world, &lone)};
+    for (size_t i = 0; i < COUNT_OF(values); i++) {
+        Tracked fresh = tracked_make(ledger, values[i]->value);
+        tracked_desc(ledger).drop(values[i], ledger);
+        *values[i] = fresh;
+    }
 }
 
-GAME_TEST(moved_value_may_be_replaced_by_a_query_that_hears_it_leave) {
-    weft_type_desc desc = tracked_desc(&f->ledger);
-    desc.type = &sole, desc.copy = NULL;
-    Tracked value = tracked_make(&f->ledger, 1);
-    assert_true(!weft_register_raw(w, &desc) && !weft_set_raw(w, RUNNER, &sole, &value));
-    int rows = 0;
-    QUERY(w, .include = {&sole}, .on_removed = renew_sole, .ctx = &f->ledger);
-    QUERY(w, .include = {&sole}, .on_added = enter_grid, .on_removed = leave_count, .ctx = &rows);
-    assert_ok(weft_set(w, RUNNER, Sprite, {1}));
+GAME_TEST(moved_values_may_be_replaced_by_a_query_that_hears_them_leave) {
+    weft_type *const types[] = {&sole, &spare, &lone};
+    for (size_t i = 0; i < COUNT_OF(types); i++) {
+        weft_type_desc desc = tracked_desc(&f->ledger);
+        desc.type = types[i], desc.copy = NULL, desc.sparse = i == 1;
+        desc.kind = i == 2 ? WEFT_KIND_RESOURCE : WEFT_KIND_COMPONENT;
+        Tracked value = tracked_make(&f->ledger, 1);
+        assert_ok(weft_register_raw(w, &desc));
+        assert_ok(i == 2 ? weft_resource_set_raw(w, types[i], &value) : weft_set_raw(w, RUNNER, types[i], &value));
+    }
+    QUERY(w, .include = {&sole}, .on_removed = renew_values, .ctx = &f->ledger);
     weft_recording *recording = RECORD(w, .path = NULL);
     play_until(w, 2);
     int64_t live = f->ledger.live;
-    f->ledger.fail_copy_at = f->ledger.copies + 1;
-    assert_refused(f, weft_replay_begin(w, &(weft_replay_desc){.set_aside = true}), WEFT_ERROR_MEMORY,
-                   "weft_replay_begin", "Tracked");
     search(recording);
-    assert_true(hash_of(w) == hashes[2] && f->ledger.live == live && rows == 1 && weft_has(w, RUNNER, Sprite));
+    assert_true(hash_of(w) == hashes[2] && f->ledger.live == live);
 }
 
 static void compact_world(weft_world *w, UNUSED weft_entity address, UNUSED const void *event, UNUSED void *ctx) {

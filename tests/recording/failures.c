@@ -146,6 +146,10 @@ GAME_TEST(search_that_runs_out_of_memory_leaves_the_world_as_it_was) {
         assert_true(result == WEFT_OK || (failed && result == WEFT_ERROR_MEMORY));
         assert_true(hash_of(w) == hash && weft_has(w, RUNNER, Body) && weft_has_observers(w, RUNNER, Ping));
     }
+    /* A search waits for the keyframe that is being packed, and a failure there is told of later. */
+    weft_result stopped_by = weft_recording_close(recording);
+    assert_int_equal(f->log.count, stopped_by == WEFT_ERROR_MEMORY);
+    (void)recover_heap(f);
 }
 
 GAME_TEST(world_that_cannot_be_put_back_has_failed_until_a_seek) {

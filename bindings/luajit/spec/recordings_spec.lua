@@ -322,7 +322,7 @@ for _, module in ipairs({ "weft", "weft.tecs" }) do
             end
             world:addSystem({ phase = tecs.phases.FixedLast, run = function()
                 fails(world:isReplaying() and "being replayed" or "a fixed step", function() recording:seek(0) end)
-                if world:isReplaying() then fails("a replay is running", function() recording:close() end) end
+                if world:isReplaying() then fails("a replay or", function() recording:close() end) end
             end })
             local hashes = game.play(world, 2)
             assertSeeks(recording, hashes, { 1 })
