@@ -17,6 +17,12 @@ bool weft_may_be_recording(const void *start, size_t size) {
     return start && size && memcmp(start, WF_RECORDING_MAGIC, size < WF_MAGIC_BYTES ? size : WF_MAGIC_BYTES) == 0;
 }
 
+bool wf_recording_is_printable(const char *name) {
+    for (const unsigned char *at = (const unsigned char *)name; *at; at++)
+        if (*at < ' ' || *at == 0x7f || (*at == 0xc2 && at[1] < 0xa0)) return false;
+    return true;
+}
+
 static uint32_t checksum_of_pair(uint64_t first, uint64_t second) {
     unsigned char pair[16];
     wf_recording_put(pair, 8, first);

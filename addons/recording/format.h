@@ -48,6 +48,9 @@ typedef struct wf_keyframe_head {
 uint64_t wf_recording_get(const unsigned char *bytes, size_t size);
 void wf_recording_put(unsigned char *bytes, size_t size, uint64_t number);
 
+/* Whether an input may have this name, which errors will quote. */
+bool wf_recording_is_printable(const char *name);
+
 /* Takes a body's checksum on, from 0, by some whole blocks or by all that is left. */
 uint32_t wf_recording_checksum(uint32_t so_far, const unsigned char *bytes, size_t size);
 

@@ -127,7 +127,7 @@ bool wf_recording_set_up(weft_recording *r, wf_body *setup) {
     const char *name = (const char *)setup->bytes + WF_SETUP_FIXED_BYTES,
                *end = (const char *)setup->bytes + setup->size;
     for (uint32_t i = 0; name != end; i++, name += strlen(name) + 1) {
-        if (i == WEFT_MAX_TERMS || !*name || end[-1]) return false;
+        if (i == WEFT_MAX_TERMS || !*name || end[-1] || !wf_recording_is_printable(name)) return false;
         r->input_handles[i].name = name;
         r->inputs[i] = &r->input_handles[i];
     }

@@ -220,6 +220,8 @@ static weft_result make_setup(weft_recording *r, const weft_recording_desc *desc
                                      !info                              ? "not registered"
                                      : info->kind != WEFT_KIND_RESOURCE ? "no resource"
                                                                         : "transient");
+        if (!wf_recording_is_printable(info->type->name))
+            return wf_recording_fail(r, WEFT_ERROR_ARGUMENT, "an input's name has a control character; rename it");
         size += strlen(info->type->name) + 1;
     }
     if (size > WF_MOST_SETUP_BYTES)

@@ -123,6 +123,7 @@ GAME_TEST(sealed_lie_is_refused_in_little_memory) {
         {HASH, 0, 4, STOP, "limit"},
         {1, HEAD + 8, 4, 0, "setup"},
         {1, HEAD + 17, 1, 'x', "setup"},
+        {1, HEAD + 13, 1, '\x1b', "setup"},
         {CHANGE, 4, 4, UINT32_MAX, "limit"},
         {INPUTS, 4, 4, WEFT_MAX_INPUT_BYTES + 1, "limit"},
         {CHANGE, 8, 8, UINT64_MAX, "limit"},

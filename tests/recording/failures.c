@@ -75,6 +75,11 @@ GAME_TEST(handler_gets_the_errors_of_a_keyframes_observers_and_not_the_one_that_
 
 TEST(inputs_must_be_resources_that_a_save_holds) {
     const char *call = "weft_recording_start";
+    static weft_type tabbed = {.name = "a\tb"};
+    assert_ok(weft_register_raw(
+        w, &(weft_type_desc){&tabbed, WEFT_KIND_RESOURCE, .fields = {{.name = "x", .type = "uint8_t"}}}));
+    assert_nothing(f, weft_recording_start(w, &(weft_recording_desc){.inputs = {&tabbed}}), WEFT_ERROR_ARGUMENT, call,
+                   "control character");
     assert_ok(weft_register_resource(w, Ping, .transient = true));
     assert_nothing(f, weft_recording_start(w, &(weft_recording_desc){.inputs = {WEFT_TYPE(Input)}}), WEFT_ERROR_MISSING,
                    call, "Input");
