@@ -114,9 +114,9 @@ typedef struct weft_scan_desc {
 
 /** Replays steps and shows `visit` the world as it is at the start, before each step once the inputs are set, after
  *  each system, and at the end. It then leaves the world as it found it, with its local components and its entities'
- * observers, though a pointer into it is no longer good. Meanwhile queries and the world's observers hear of each load
- * and step, and of the world's return as `set_aside` in weft_replay_desc describes. A step that differs is an error, as
- * in a seek. */
+ *  observers, though a pointer into it is no longer good. Meanwhile queries and the world's observers hear of each load
+ *  and step, and of the world's return as `set_aside` in weft_replay_desc describes. A step that differs is an error,
+ *  as in a seek. */
 WEFT_API weft_result weft_recording_scan(weft_recording *recording, const weft_scan_desc *desc);
 
 typedef struct weft_history_desc {

@@ -38,7 +38,7 @@ WEFT_API weft_result weft_resources_load(weft_world *w, const weft_type *const *
 
 /** Reports by name, as WEFT_ERROR_ARGUMENT, a type in use that a save and a load would not bring back: one that a
  *  save refuses, one with a `pointer` field and no save hooks, or a transient one that is neither local nor a resource.
- * Refused in a job. */
+ *  Refused in a job. */
 WEFT_API weft_result weft_replay_check_types(weft_world *w);
 
 typedef struct weft_replay_desc {
