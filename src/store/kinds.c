@@ -23,15 +23,8 @@ void wf_store_list(const wf_store *store, wf_values_fn *visit, void *ctx) {
 }
 
 weft_result wf_store_hash(const wf_store *store, wf_hasher *hasher) {
-    for (uint32_t i = 0; i < WF_KIND_COUNT; i++)
-        if (wf_kinds[i]->hash) WF_TRY(wf_kinds[i]->hash(store, hasher));
-    return WEFT_OK;
-}
-
-weft_result wf_store_hash_stamps(const wf_store *store, wf_hasher *hasher) {
-    hasher->takes_stamps = true;
     for (uint32_t i = 0; i < WF_KIND_COUNT; i++) {
-        if (wf_kinds[i]->newest_stamp)
+        if (hasher->takes_stamps && wf_kinds[i]->newest_stamp)
             wf_hasher_add(hasher, wf_kinds[i]->newest_stamp(store));
         else if (wf_kinds[i]->hash)
             WF_TRY(wf_kinds[i]->hash(store, hasher));

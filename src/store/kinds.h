@@ -133,7 +133,6 @@ static inline bool wf_values_make_room(wf_store *store, const wf_plan *plan, con
 bool wf_store_visit_entity(const wf_store *store, weft_entity e, wf_values_fn *visit, void *ctx);
 void wf_store_list(const wf_store *store, wf_values_fn *visit, void *ctx);
 weft_result wf_store_hash(const wf_store *store, wf_hasher *hasher);
-weft_result wf_store_hash_stamps(const wf_store *store, wf_hasher *hasher); /* in place of what they cover */
 weft_result wf_store_check(const wf_store *store, const char *call);
 weft_result wf_store_reserve_save(wf_transfer *t);
 weft_result wf_store_reserve_restore(wf_transfer *t);
