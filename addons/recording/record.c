@@ -209,20 +209,25 @@ static void after_step(weft_world *w, void *r) { (void)w, run_step_hook(r, recor
 
 /* ---- Starting ---- */
 
+static weft_result refuse_input(weft_recording *r, weft_result code, const weft_type *input, const char *problem) {
+    return wf_recording_fail(r, code, "the input %.100s is %s; register it as a resource that is not transient",
+                             input->name ? input->name : "with no name", problem);
+}
+
+static weft_result check_input(weft_recording *r, const weft_type *input) {
+    const weft_type_info *info = weft_type_describe(r->w, input);
+    if (!info) return refuse_input(r, WEFT_ERROR_MISSING, input, "not registered");
+    if (info->kind != WEFT_KIND_RESOURCE) return refuse_input(r, WEFT_ERROR_ARGUMENT, input, "no resource");
+    if (info->transient) return refuse_input(r, WEFT_ERROR_ARGUMENT, input, "transient");
+    if (wf_recording_is_printable(input->name)) return WEFT_OK;
+    return wf_recording_fail(r, WEFT_ERROR_ARGUMENT, "an input's name has a control character; rename it");
+}
+
 static weft_result make_setup(weft_recording *r, const weft_recording_desc *desc) {
     size_t size = WF_SETUP_FIXED_BYTES, count = 0;
-    for (size_t i = 0; i < WEFT_MAX_TERMS && desc->inputs[i]; count = ++i) {
-        const weft_type_info *info = weft_type_describe(r->w, desc->inputs[i]);
-        if (!info || info->kind != WEFT_KIND_RESOURCE || info->transient)
-            return wf_recording_fail(r, info ? WEFT_ERROR_ARGUMENT : WEFT_ERROR_MISSING,
-                                     "the input %.100s is %s; register it as a resource that is not transient",
-                                     desc->inputs[i]->name ? desc->inputs[i]->name : "with no name",
-                                     !info                              ? "not registered"
-                                     : info->kind != WEFT_KIND_RESOURCE ? "no resource"
-                                                                        : "transient");
-        if (!wf_recording_is_printable(info->type->name))
-            return wf_recording_fail(r, WEFT_ERROR_ARGUMENT, "an input's name has a control character; rename it");
-        size += strlen(info->type->name) + 1;
+    for (; count < WEFT_MAX_TERMS && desc->inputs[count]; count++) {
+        WF_TRY(check_input(r, desc->inputs[count]));
+        size += strlen(desc->inputs[count]->name) + 1;
     }
     if (size > WF_MOST_SETUP_BYTES)
         return wf_recording_fail(r, WEFT_ERROR_LIMIT, "the names of the inputs take over 64 KiB; shorten them");
@@ -233,8 +238,11 @@ static weft_result make_setup(weft_recording *r, const weft_recording_desc *desc
     memcpy(&bits, &timestep, sizeof bits);
     wf_recording_put(bytes, 8, bits);
     wf_recording_put(bytes + 8, 4, desc->keyframe_steps ? desc->keyframe_steps : DEFAULT_KEYFRAME_STEPS);
-    for (size_t i = 0, at = WF_SETUP_FIXED_BYTES; i < count; at += strlen(desc->inputs[i++]->name) + 1)
-        memcpy(bytes + at, desc->inputs[i]->name, strlen(desc->inputs[i]->name) + 1);
+    for (size_t i = 0, at = WF_SETUP_FIXED_BYTES; i < count; i++) {
+        size_t name_size = strlen(desc->inputs[i]->name) + 1;
+        memcpy(bytes + at, desc->inputs[i]->name, name_size);
+        at += name_size;
+    }
     wf_body *setup = wf_recording_body(&r->timeline, bytes, (uint32_t)size, 0);
     return setup && wf_recording_set_up(r, setup) ? WEFT_OK : wf_recording_no_memory(r);
 }

@@ -19,8 +19,6 @@ local check = errors.check
 
 local saving = {}
 
-local BLOBS = ffi.typeof("weft_blob[?]")
-
 ---Keeps what a document points to from the collector.
 local held = {} -- luacheck: ignore 241
 
@@ -34,12 +32,22 @@ function saving.takeBytes(world, bytes)
     return text
 end
 
+local function isNamedBefore(a, b) return a[1] < b[1] end
+
+---@param blobs table<string, string>
+---@return ffi.cdata* array of weft_blob, by name
+---@return table[] list that it points into
+local function blobArray(blobs)
+    local list = {}
+    for name, data in pairs(blobs) do list[#list + 1] = { name, data, #data } end
+    table.sort(list, isNamedBefore)
+    return ffi.new("weft_blob[?]", #list, list), list
+end
+
 ---@param save weft.Save
 ---@param blobs table<string, string>
 function saving.setBlobs(save, blobs)
-    local list = {}
-    for name, data in pairs(blobs) do list[#list + 1] = { name, data, #data } end
-    local array = ffi.new(BLOBS, #list, list)
+    local array, list = blobArray(blobs)
     save.kept[array], save.desc.blobs, save.desc.blob_count = list, array, #list
 end
 
@@ -48,13 +56,9 @@ end
 ---@param blobs table<string, string>
 ---@param bytes ffi.cdata* an empty weft_bytes
 function saving.blobsAlone(world, blobs, bytes)
-    local names = {}
-    for name in pairs(blobs) do names[#names + 1] = name end
-    table.sort(names)
-    local array, document = ffi.new(BLOBS, #names), ffi.new("weft_document")
-    for i, name in ipairs(names) do array[i - 1] = { name, blobs[name], #blobs[name] } end
-    document.blobs, document.blob_count, document.slot_count = array, #names, 1
-    held[1], held[2] = array, blobs
+    local document, array, list = ffi.new("weft_document"), blobArray(blobs)
+    document.blobs, document.blob_count, document.slot_count = array, #list, 1
+    held[1], held[2] = array, list
     C.weft_document_encode(world._c, document, bytes)
     held[1], held[2] = nil, nil
     check()
