@@ -53,13 +53,21 @@ static bool tell_of_setups(weft_recording *const pair[2]) {
     return differ;
 }
 
+static void tell_of_last_step(const weft_recording *recording, const char *side) {
+    uint64_t last = weft_recording_steps(recording).last;
+    if (step_at(recording, last).has_hash) return;
+    printf("step %" PRIu64 " of the %s %s\n", last, side,
+           weft_recording_describe(recording).stopped_by ? "has no hash: an error stopped the recording"
+                                                         : "never ended");
+}
+
 static void tell_of_extents(weft_recording *const pair[2]) {
     weft_steps a = weft_recording_steps(pair[0]), b = weft_recording_steps(pair[1]);
     if (a.first != b.first || a.last != b.last)
         printf("the first has steps %" PRIu64 " to %" PRIu64 ", and the second %" PRIu64 " to %" PRIu64 "\n", a.first,
                a.last, b.first, b.last);
-    if (!step_at(pair[0], a.last).has_hash) printf("step %" PRIu64 " of the first never ended\n", a.last);
-    if (!step_at(pair[1], b.last).has_hash) printf("step %" PRIu64 " of the second never ended\n", b.last);
+    tell_of_last_step(pair[0], "first");
+    tell_of_last_step(pair[1], "second");
 }
 
 /* ---- Why they part ---- */

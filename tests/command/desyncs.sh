@@ -13,6 +13,8 @@ the first has steps 0 to 34, and the second 0 to 45
 step 34 of the first never ended
 the hashes are equal from step 0 to 33, and so are the inputs
 END
+run 0 diff version1.weftrec version1.weftrec
+holds stdout 'step 40 of the second has no hash: an error stopped the recording'
 refuses 'cannot be compared: the first has steps 0 to 45, and the second 50 to 60' diff plain.rec later.rec
 
 prints 1 diff plain.rec pushed.rec <<'END'
